@@ -1,0 +1,1 @@
+"""The `thrice` command: parse arguments, call one function, render."""

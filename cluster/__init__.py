@@ -1,0 +1,1 @@
+"""The head node: start or join Ray, schedule, retry, resume, collect."""

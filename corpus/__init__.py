@@ -1,0 +1,1 @@
+"""Corpus files, and fetching and caching their sources."""

@@ -1,0 +1,1 @@
+"""The `graph` subject: a tree-sitter code graph."""

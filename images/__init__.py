@@ -1,0 +1,1 @@
+"""Subject files, and building a subject's image."""

@@ -1,0 +1,1 @@
+"""One repository on one node: CPU leases, sandboxes and measurement."""
