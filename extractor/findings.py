@@ -1,0 +1,115 @@
+"""Conclusions drawn from facts: import cycles between files and between packages."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from hashlib import sha256
+
+from msgspec import Struct
+
+from thrice.extractor.facts import ImportFact, ModuleFact
+
+
+class Step(Struct, frozen=True, kw_only=True):
+    """One edge of a witness, and the import that makes it."""
+
+    source: str
+    target: str
+    file: str
+    line: int
+
+
+class Finding(Struct, frozen=True, kw_only=True):
+    id: str
+    kind: str
+    members: tuple[str, ...]
+    witness: tuple[Step, ...]
+
+
+class Findings(Struct, frozen=True, kw_only=True):
+    schema_version: int
+    findings: tuple[Finding, ...]
+
+
+_Graph = dict[str, dict[str, ImportFact]]
+
+
+def find_cycles(modules: Iterable[ModuleFact], imports: Sequence[ImportFact]) -> list[Finding]:
+    packages = {module.file: module.package for module in modules}
+    by_file: _Graph = {}
+    by_package: _Graph = {}
+    for fact in imports:
+        if fact.type_only or fact.target is None or fact.target == fact.file:
+            continue
+        by_file.setdefault(fact.file, {}).setdefault(fact.target, fact)
+        source, target = packages[fact.file], packages.get(fact.target)
+        # A test beside the code may import anything without tying its package to it.
+        if target is not None and source != target and not fact.test:
+            by_package.setdefault(source, {}).setdefault(target, fact)
+    return _cycles("file_cycle", by_file) + _cycles("package_cycle", by_package)
+
+
+def _cycles(kind: str, graph: _Graph) -> list[Finding]:
+    groups = sorted(tuple(sorted(group)) for group in _components(graph) if len(group) > 1)
+    return [
+        Finding(
+            id=f"{kind}:{sha256(chr(0).join(members).encode()).hexdigest()[:16]}",
+            kind=kind,
+            members=members,
+            witness=_shortest_cycle(graph, members),
+        )
+        for members in groups
+    ]
+
+
+def _components(graph: Mapping[str, Iterable[str]]) -> Iterator[list[str]]:
+    """Tarjan's strongly connected components, with a stack of our own for long chains."""
+    order: dict[str, int] = {}
+    # Only nodes that are not yet in a component have an entry here.
+    low: dict[str, int] = {}
+    waiting: list[str] = []
+    for start in graph:
+        path = [] if start in order else [(start, iter(graph[start]))]
+        while path:
+            node, targets = path[-1]
+            if node not in order:
+                order[node] = low[node] = len(order)
+                waiting.append(node)
+            for target in targets:
+                if target not in order:
+                    path.append((target, iter(graph.get(target, ()))))
+                    break
+                if target in low:
+                    low[node] = min(low[node], order[target])
+            else:
+                path.pop()
+                if low[node] < order[node]:
+                    low[path[-1][0]] = min(low[path[-1][0]], low[node])
+                    continue
+                group = []
+                while node in low:
+                    group.append(waiting.pop())
+                    del low[group[-1]]
+                yield group
+
+
+def _shortest_cycle(graph: _Graph, members: tuple[str, ...]) -> tuple[Step, ...]:
+    """A shortest way from the first member back to itself."""
+    start, inside = members[0], set(members)
+    came_from: dict[str, str] = {}
+    queue = deque([start])
+    while start not in came_from:
+        node = queue.popleft()
+        for target in sorted(graph[node]):
+            if target in inside and target not in came_from:
+                came_from[target] = node
+                queue.append(target)
+    steps: list[Step] = []
+    target = start
+    while not steps or target != start:
+        source = came_from[target]
+        fact = graph[source][target]
+        steps.append(Step(source=source, target=target, file=fact.file, line=fact.line))
+        target = source
+    return tuple(reversed(steps))

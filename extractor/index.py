@@ -1,0 +1,147 @@
+"""Index a repository: walk, read, link, find, write."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from hashlib import sha256
+
+from msgspec import DecodeError, Struct, json, msgpack
+
+from thrice.extractor.cache import extractor_version, load_cache, save_cache
+from thrice.extractor.facts import SCHEMA_VERSION, ImportFact, ModuleFact
+from thrice.extractor.findings import Findings, find_cycles
+from thrice.extractor.linking.emit import link
+from thrice.extractor.linking.resolver import Repository
+from thrice.extractor.output import (
+    FACTS_FILE,
+    FINDINGS_FILE,
+    RECEIPT_FILE,
+    OutputFolder,
+    locked_output,
+)
+from thrice.extractor.reading.records import Reading
+from thrice.extractor.receipt import CacheCounts, Receipt, Resolutions, count_files, take_census
+from thrice.extractor.sources import Inventory, take_inventory
+from thrice.extractor.workers import allowed_cpus, read_sources
+
+
+class _Written(Struct, frozen=True, kw_only=True):
+    """What is kept of the facts once they are on disk."""
+
+    digest: str
+    count: int
+    modules: list[ModuleFact]
+    imports: list[ImportFact]
+    references: Resolutions
+
+
+def index(repo: str, *, cpus: int | None = None) -> Receipt:
+    """Write the repository's facts, findings and receipt."""
+    with locked_output(repo) as output:
+        root = os.fsencode(repo)
+        return _index(root, take_inventory(root), output, cpus or allowed_cpus())
+
+
+def current_facts(repo: str) -> bytes:
+    """The content of facts.jsonl, after indexing if the sources or the extractor have changed."""
+    root = os.fsencode(repo)
+    with locked_output(repo) as output:
+        inventory = take_inventory(root)
+        facts = _stored_facts(output, inventory)
+        if facts is None:
+            _index(root, inventory, output, allowed_cpus())
+            facts = output.read(FACTS_FILE)
+        return facts
+
+
+def _stored_facts(output: OutputFolder, inventory: Inventory) -> bytes | None:
+    try:
+        receipt = json.decode(output.read(RECEIPT_FILE), type=Receipt)
+    except (DecodeError, UnicodeDecodeError):
+        return None
+    if (receipt.extractor_version, receipt.source_digest) != (
+        extractor_version(),
+        inventory.digest(),
+    ):
+        return None
+    facts = output.read(FACTS_FILE)
+    return facts if sha256(facts).hexdigest() == receipt.outputs.get(FACTS_FILE) else None
+
+
+def _index(root: bytes, inventory: Inventory, output: OutputFolder, cpus: int) -> Receipt:
+    readings, cache_counts = _read(root, inventory, output, cpus)
+    files: dict[str, Reading | None] = dict.fromkeys(inventory.files)
+    files.update((source.path, readings[source.key]) for source in inventory.sources)
+    # The receipt goes first and comes back last, so it never vouches for a mix of two runs.
+    output.remove(RECEIPT_FILE)
+    written = _write_facts(Repository(files=files, manifests=inventory.manifests), output)
+    findings = tuple(find_cycles(written.modules, written.imports))
+    findings_digest = _write_json(
+        output, FINDINGS_FILE, Findings(schema_version=SCHEMA_VERSION, findings=findings)
+    )
+    source_digest, census = inventory.digest(), take_census(inventory, readings)
+    snapshot = f"{SCHEMA_VERSION} {source_digest} {written.digest} {findings_digest}"
+    receipt = Receipt(
+        schema_version=SCHEMA_VERSION,
+        snapshot_id=sha256(snapshot.encode()).hexdigest(),
+        extractor_version=extractor_version(),
+        source_digest=source_digest,
+        outputs={FACTS_FILE: written.digest, FINDINGS_FILE: findings_digest},
+        facts=written.count,
+        findings=len(findings),
+        files=count_files(census),
+        imports=Resolutions(**Counter[str](fact.resolution for fact in written.imports)),
+        references=written.references,
+        cache=cache_counts,
+        census=census,
+    )
+    _write_json(output, RECEIPT_FILE, receipt)
+    return receipt
+
+
+def _read(
+    root: bytes, inventory: Inventory, output: OutputFolder, cpus: int
+) -> tuple[dict[bytes, Reading], CacheCounts]:
+    """Every source's reading. Fresh ones are encoded too, so cold and warm link alike."""
+    encoded = load_cache(output)
+    cached = len(encoded)
+    missing = {source.key: source for source in inventory.sources if source.key not in encoded}
+    read = sum(source.key in missing for source in inventory.sources)
+    encoded.update(zip(missing, read_sources(root, list(missing.values()), cpus), strict=True))
+    encoded = {source.key: encoded[source.key] for source in inventory.sources}
+    if missing or len(encoded) != cached:
+        save_cache(output, encoded)
+    decode = msgpack.Decoder(Reading).decode
+    readings = {key: decode(encoded.pop(key)) for key in list(encoded)}
+    return readings, CacheCounts(reused=len(inventory.sources) - read, read=read)
+
+
+def _write_facts(repository: Repository, output: OutputFolder) -> _Written:
+    encoder, digest, count = json.Encoder(), sha256(), 0
+    modules, imports = [], []
+    references: Counter[str] = Counter()
+    with output.replace(FACTS_FILE) as stream:
+        for linked in link(repository):
+            lines = encoder.encode_lines(linked.facts)
+            stream.write(lines)
+            digest.update(lines)
+            count += len(linked.facts)
+            modules.append(linked.module)
+            imports += linked.imports
+            for resolution, number in linked.references.items():
+                references[resolution] += number
+    return _Written(
+        digest=digest.hexdigest(),
+        count=count,
+        modules=modules,
+        imports=imports,
+        references=Resolutions(**references),
+    )
+
+
+def _write_json(output: OutputFolder, name: str, document: Struct) -> str:
+    content = json.format(json.encode(document), indent=2) + b"\n"
+    with output.replace(name) as stream:
+        stream.write(content)
+    return sha256(content).hexdigest()

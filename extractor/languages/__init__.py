@@ -1,0 +1,1 @@
+"""One folder per language. Each is found by being here."""

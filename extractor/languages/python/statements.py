@@ -1,0 +1,70 @@
+"""Python's import statements, and `__all__`."""
+
+from tree_sitter import Node
+
+from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.records import STAR
+from thrice.extractor.reading.syntax import Captures
+
+
+def _dotted(declarer: Declarer, node: Node) -> str:
+    parts = []
+    for child in node.named_children:
+        if child.type == "dotted_name":
+            parts.append(_dotted(declarer, child))
+        elif child.type == "import_prefix":
+            parts.append("." * declarer.text(child).count(b"."))
+        elif child.type == "identifier":
+            parts.append(declarer.claim(child).decode("utf-8", "replace"))
+    return ("." if node.type == "dotted_name" else "").join(parts)
+
+
+def _clauses(statement: Node) -> list[tuple[Node, Node | None]]:
+    """Each imported name, with its alias."""
+    clauses = [
+        (clause.child_by_field_name("name") or clause, clause.child_by_field_name("alias"))
+        for clause in statement.children_by_field_name("name")
+    ]
+    return [(name, alias) for name, alias in clauses if name.named_child_count]
+
+
+def plain_import(declarer: Declarer, node: Node, captures: Captures) -> None:
+    for name, alias in _clauses(node):
+        module = _dotted(declarer, name)
+        term = declarer.add_import(module, "", node.start_byte)
+        if alias is None and "." in module:
+            top = module.partition(".")[0]
+            term = declarer.add_import(top, "", node.start_byte, implied=True)
+        declarer.bind_import(alias or name.named_children[0], term)
+
+
+def import_from(declarer: Declarer, node: Node, captures: Captures) -> None:
+    source = node.child_by_field_name("module_name")
+    module = "__future__" if source is None else _dotted(declarer, source)
+    clauses = _clauses(node)
+    if not clauses and declarer.text(node).endswith(b"*"):
+        declarer.add_import(module, STAR, node.start_byte)
+    for name, alias in clauses:
+        term = declarer.add_import(module, _dotted(declarer, name), node.start_byte)
+        declarer.use_imported(name, term)
+        declarer.bind_import(alias or name, term)
+
+
+def checking_only(declarer: Declarer, node: Node, captures: Captures) -> None:
+    if node.start_byte not in declarer.checking_only:
+        declarer.checking_only = range(node.start_byte, node.end_byte)
+
+
+def set_public(declarer: Declarer, value: Node | None, earlier: tuple[str, ...] = ()) -> None:
+    """Note `__all__`, or forget it when only running the module could tell what it holds."""
+    declarer.notes.pop("__all__", None)
+    if value is not None and value.type in ("list", "tuple", "expression_list"):
+        entries = [entry for entry in value.named_children if entry.type != "comment"]
+        if all(entry.type == "string" for entry in entries):
+            names = tuple(declarer.string(entry).strip("\"'") for entry in entries)
+            declarer.notes["__all__"] = earlier + names
+
+
+def more_public(declarer: Declarer, node: Node, captures: Captures) -> None:
+    if "__all__" in declarer.notes:
+        set_public(declarer, node.child_by_field_name("right"), declarer.notes["__all__"])

@@ -1,0 +1,214 @@
+"""How Python's expressions, bindings and annotations read."""
+
+import re
+
+from tree_sitter import Node
+
+from thrice.extractor.languages.python import statements
+from thrice.extractor.reading import expressions as forms
+from thrice.extractor.reading.annotations import CLASS_OF, SAME, TypeNotation
+from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.expressions import Expressions
+from thrice.extractor.reading.records import (
+    AS_TYPE,
+    AS_VALUE,
+    CALL,
+    INSTANCE,
+    ITEM,
+    KEYED,
+    LITERAL,
+    MANY,
+    SUPER,
+    UNKNOWN,
+)
+from thrice.extractor.reading.scopes import Origin
+from thrice.extractor.reading.syntax import Captures, MemberReach, Syntax
+
+_SEQUENCES = (
+    b"list List set Set frozenset FrozenSet Sequence MutableSequence Collection Iterable Iterator"
+    b" Generator AsyncIterable AsyncIterator AsyncGenerator deque Deque"
+)
+_MAPPINGS = b"dict Dict Mapping MutableMapping defaultdict DefaultDict OrderedDict"
+_TRANSPARENT = b"Optional Union Annotated ClassVar Final Awaitable Required NotRequired"
+_LITERALS = (
+    "string concatenated_string integer float true false dictionary set tuple"
+    " list_comprehension set_comprehension dictionary_comprehension"
+)
+_DOTTED_NAME = re.compile(rb"""(?<![\w.'"\x80-\xff])[A-Za-z_\x80-\xff][\w.\x80-\xff]*""")
+
+
+def _call(expressions: Expressions, node: Node) -> int:
+    callee = node.child_by_field_name("function")
+    if callee is None:
+        return UNKNOWN
+    if callee.end_byte - callee.start_byte <= len(b"typing.cast"):
+        name = expressions.declared.text(callee)
+        if name == b"super":
+            return expressions.terms.apply(SUPER, expressions.receiver(node.start_byte))
+        if name in (b"cast", b"t.cast", b"typing.cast"):
+            arguments = node.child_by_field_name("arguments")
+            if arguments is not None and arguments.named_child_count:
+                return expressions.typed(arguments.named_children[0])
+    return expressions.terms.apply(CALL, expressions.term(callee))
+
+
+def _subscript(expressions: Expressions, node: Node) -> int:
+    holder = expressions.term(node.child_by_field_name("value"))
+    index = node.child_by_field_name("subscript")
+    if index is not None and index.type == "slice":
+        return holder
+    return expressions.terms.apply(ITEM, holder)
+
+
+def _conditional(expressions: Expressions, node: Node) -> int:
+    branches = node.named_children
+    return expressions.terms.either(expressions.term(branches[0]), expressions.term(branches[-1]))
+
+
+def _list(expressions: Expressions, node: Node) -> int:
+    return expressions.terms.apply(MANY, forms.first_child(expressions, node)) or LITERAL
+
+
+def _assignment(declarer: Declarer, node: Node, captures: Captures) -> None:
+    target = node.child_by_field_name("left")
+    if target is None:
+        return
+    origin = Origin(node.child_by_field_name("type"), node.child_by_field_name("right"))
+    if target.type == "identifier":
+        declarer.declare(declarer.scopes.current, target, origin, node.end_byte)
+        if declarer.scopes.current.parent is None and declarer.text(target) == b"__all__":
+            statements.set_public(declarer, origin.value)
+    elif target.type == "attribute":
+        holder = target.child_by_field_name("object")
+        name = target.child_by_field_name("attribute")
+        if holder is not None and name is not None and holder.type == "identifier":
+            declarer.assign_field(holder, name, origin)
+
+
+def _bases(declarer: Declarer, node: Node, captures: Captures) -> None:
+    for base in node.named_children:
+        named = base.child_by_field_name("value") if base.type == "subscript" else base
+        if named is not None and named.type not in ("keyword_argument", "comment"):
+            declarer.base(named, captures, "")
+
+
+def _bind_target(declarer: Declarer, pattern: Node, origin: Origin) -> None:
+    alias = pattern.child_by_field_name("alias")
+    pending = [(child, origin) for child in alias.named_children] if alias is not None else []
+    while pending:
+        node, source = pending.pop()
+        if node.type == "identifier":
+            declarer.declare(declarer.scopes.current, node, source, pattern.end_byte)
+        elif node.type in ("tuple", "list", "list_splat", "parenthesized_expression"):
+            pending += [(child, Origin()) for child in reversed(node.named_children)]
+
+
+def _entered(declarer: Declarer, node: Node, captures: Captures) -> None:
+    statement_start = declarer.source.rfind(b"with", 0, node.start_byte)
+    is_async = declarer.source.endswith(b"async ", 0, max(statement_start, 0))
+    method = b"__aenter__" if is_async else b"__enter__"
+    _bind_target(declarer, node, Origin(None, node.named_child(0), (method, CALL)))
+
+
+def _caught(declarer: Declarer, node: Node, captures: Captures) -> None:
+    _bind_target(declarer, node, Origin(None, node.named_child(0), (INSTANCE,)))
+
+
+def _case(declarer: Declarer, node: Node, captures: Captures) -> None:
+    """In a pattern, a bare name binds; a dotted name or a class's name is a use."""
+    pending = [(node, "")]
+    while pending:
+        node, parent = pending.pop()
+        children = node.named_children
+        if node.type == "dotted_name" and (len(children) > 1 or parent == "class_pattern"):
+            path = tuple(declarer.claim(child) for child in children)
+            declarer.extra_uses.append((node.start_byte, path, AS_VALUE))
+        elif node.type != "identifier":
+            pending += [(child, node.type) for child in reversed(children)]
+        elif parent == "keyword_pattern":
+            declarer.claim(node)
+        else:
+            declarer.declare(declarer.scopes.current, node, Origin(), node.end_byte)
+
+
+def _annotation(declarer: Declarer, node: Node, captures: Captures) -> None:
+    """Mark an annotation, and find the names inside its quotes."""
+    if declarer.type_regions and node.start_byte < declarer.type_regions[-1][1]:
+        return
+    declarer.type_regions.append((node.start_byte, node.end_byte))
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        text = declarer.text(node)
+        if b'"' not in text and b"'" not in text:
+            continue
+        if node.type == "string":
+            for content in node.named_children[1:-1]:
+                _use_quoted(declarer, content)
+        elif node.type != "call":
+            pending += _parts_naming_types(declarer, node)
+
+
+def _parts_naming_types(declarer: Declarer, node: Node) -> list[Node]:
+    children = node.named_children
+    if node.type not in ("generic_type", "subscript"):
+        return children
+    generic = declarer.text(children[0]).rpartition(b".")[2]
+    arguments = children[-1].named_children if node.type == "generic_type" else children[1:]
+    if generic == b"Literal":
+        return []
+    return arguments[:1] if generic == b"Annotated" else arguments
+
+
+def _use_quoted(declarer: Declarer, content: Node) -> None:
+    for found in _DOTTED_NAME.finditer(declarer.text(content)):
+        path = tuple(found[0].rstrip(b".").split(b"."))[:8]
+        declarer.extra_uses.append((content.start_byte + found.start(), path, AS_TYPE))
+
+
+SYNTAX = Syntax(
+    forms={
+        "identifier": forms.name,
+        "attribute": forms.member,
+        "call": _call,
+        "subscript": _subscript,
+        "await": forms.first_child,
+        "parenthesized_expression": forms.first_child,
+        "assignment": forms.field("right"),
+        "named_expression": forms.field("value"),
+        "boolean_operator": forms.either("left", "right"),
+        "conditional_expression": _conditional,
+        "list": _list,
+        **dict.fromkeys(_LITERALS.split(), forms.literal),
+    },
+    members={"attribute": ("object", "attribute")},
+    hooks={
+        "annotation": _annotation,
+        "assignment": _assignment,
+        "bases": _bases,
+        "case": _case,
+        "caught": _caught,
+        "checking_only": statements.checking_only,
+        "entered": _entered,
+        "import": statements.plain_import,
+        "import_from": statements.import_from,
+        "more_public": statements.more_public,
+    },
+    types=TypeNotation(
+        generics={
+            **dict.fromkeys(_TRANSPARENT.split(), (SAME, 0)),
+            **dict.fromkeys(_SEQUENCES.split(), (MANY, 0)),
+            **dict.fromkeys(_MAPPINGS.split(), (KEYED, 1)),
+            b"type": (CLASS_OF, 0),
+            b"Type": (CLASS_OF, 0),
+        },
+        empty=frozenset({b"None"}),
+        opaque=frozenset({b"Any", b"object", b"Callable", b"Final", b"ClassVar", b"TypeAlias"}),
+        primitive=frozenset({b"str", b"bytes", b"int", b"float", b"bool"}),
+        receiver=b"Self",
+        noise=rb"""["']|#[^\n]*|\b(?:typing|t)\.""",
+    ),
+    member_reach=MemberReach.CLASS_BODY,
+    signature_in_scope=False,
+    exports_everything=True,
+)

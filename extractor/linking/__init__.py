@@ -1,0 +1,1 @@
+"""Linking: from the readings of all files to facts, without touching the file system."""

@@ -1,0 +1,196 @@
+"""Turn each linked file into its facts, keeping only what findings and the receipt need."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from operator import attrgetter
+
+from msgspec import Struct
+
+from thrice.extractor.facts import (
+    Fact,
+    ImportFact,
+    ModuleFact,
+    ReferenceFact,
+    ReferenceKind,
+    Resolution,
+    SymbolFact,
+    UnresolvedFact,
+)
+from thrice.extractor.language import language_of
+from thrice.extractor.linking.linker import Linker
+from thrice.extractor.linking.meanings import Meaning, Module, Symbol
+from thrice.extractor.linking.resolver import EXTERNAL, Repository, Resolver, Unit
+from thrice.extractor.reading import records
+from thrice.extractor.reading.records import Import
+
+_KINDS: Mapping[int, ReferenceKind] = {
+    records.AS_VALUE: "value_use",
+    records.AS_TYPE: "type_use",
+    records.AS_CALLEE: "call",
+    records.AS_CONSTRUCTOR: "construction",
+    records.AS_BASE: "inheritance",
+    records.AS_IMPORT: "import_use",
+}
+_LINE = attrgetter("line")
+
+
+class LinkedFile(Struct, frozen=True, kw_only=True):
+    module: ModuleFact
+    imports: list[ImportFact]
+    # All of the file's facts, those above included, in the order they are written.
+    facts: list[Fact]
+    references: Mapping[Resolution, int]
+
+
+def link(repository: Repository) -> Iterator[LinkedFile]:
+    """Yield the facts of each source file, in path order."""
+    resolvers: dict[str, Resolver] = {}
+    modules = {}
+    for path, reading in repository.files.items():
+        language = language_of(path)
+        if language is not None and reading is not None and not reading.skipped:
+            if language.folder not in resolvers:
+                resolvers[language.folder] = language.resolver(repository)
+            modules[path] = Module(path, language, reading, resolvers[language.folder])
+    linker = Linker(modules)
+    for module in modules.values():
+        yield _Emitter(linker, module).emit()
+
+
+class _Emitter:
+    def __init__(self, linker: Linker, module: Module) -> None:
+        self._linker = linker
+        self._module = module
+        self._language = module.language.name
+        self._test = re.search(module.language.tests, module.path) is not None
+        # NO_SYMBOL is -1, so it picks the file itself from the end of this list.
+        self._ids = [f"{module.path}:{it.path}" for it in module.reading.definitions]
+        self._ids.append(module.path)
+
+    def emit(self) -> LinkedFile:
+        path, resolver = self._module.path, self._module.resolver
+        name, package = resolver.module_name(path), resolver.package(path)
+        module = ModuleFact("module", self._language, path, 1, name, package, self._test)
+        imports = self._imports()
+        references, counts, unresolved = self._references()
+        facts: list[Fact] = [module]
+        if unresolved:
+            names = dict(sorted(unresolved.items()))
+            facts.append(UnresolvedFact("unresolved", self._language, path, 1, names, self._test))
+        facts += imports
+        facts += self._symbols(name)
+        facts += references
+        facts.sort(key=_LINE)
+        return LinkedFile(module=module, imports=imports, facts=facts, references=counts)
+
+    def _symbols(self, module_name: str) -> list[SymbolFact]:
+        path, ids = self._module.path, self._ids
+        return [
+            SymbolFact(
+                "symbol",
+                self._language,
+                path,
+                line,
+                definition.name,
+                ids[number],
+                f"{module_name}.{definition.path}",
+                kind,
+                ids[definition.parent],
+                self._test,
+            )
+            for number, definition in enumerate(self._module.reading.definitions)
+            for kind, line in dict.fromkeys(definition.sites)
+        ]
+
+    def _imports(self) -> list[ImportFact]:
+        """One fact for the names that a statement takes from one place in one way."""
+        groups: dict[tuple[int, str, Resolution, str | None, bool, bool], list[str]] = {}
+        for wanted in self._module.reading.imports:
+            if not wanted.implied:
+                key = (wanted.line, wanted.specifier, *self._follow(wanted), wanted.deferred)
+                groups.setdefault(key, []).append(wanted.name)
+        return [
+            ImportFact(
+                "import",
+                self._language,
+                self._module.path,
+                line,
+                specifier,
+                resolution,
+                target,
+                tuple(name for name in names if name),
+                type_only,
+                deferred,
+                self._test,
+            )
+            for (line, specifier, resolution, target, type_only, deferred), names in groups.items()
+        ]
+
+    def _follow(self, wanted: Import) -> tuple[Resolution, str | None, bool]:
+        """An import's resolution, its target, and whether it is only for types."""
+        module = self._module
+        unit = module.resolver.resolve(module.path, wanted.specifier)
+        if not isinstance(unit, Unit):
+            return "unresolved" if unit is None else "external", None, wanted.type_only
+        if wanted.name in ("", records.STAR):
+            return "resolved", unit.path, wanted.type_only
+        found = self._linker.exported(unit, wanted.name)
+        if isinstance(found, Unit) and found == module.resolver.fallback(unit, wanted.name):
+            unit = found
+        erased = module.language.erases_type_imports and _is_only_a_type(found)
+        return "resolved", unit.path, wanted.type_only or erased
+
+    def _references(self) -> tuple[list[ReferenceFact], dict[Resolution, int], Counter[str]]:
+        linker, module = self._linker, self._module
+        language, path, ids, test = self._language, module.path, self._ids, self._test
+        meanings = module.meanings
+        facts: dict[ReferenceFact, None] = {}
+        unresolved: Counter[int] = Counter()
+        external = 0
+        numbers = iter(memoryview(module.reading.uses).cast("i"))
+        for line, term, role, owner in zip(numbers, numbers, numbers, numbers, strict=True):
+            found = meanings[term]
+            if found is False:
+                found = linker.meaning(module, term)
+            if isinstance(found, Unit):
+                found = linker.named(found) or found
+            if isinstance(found, Symbol):
+                if role == records.AS_CALLEE and found.definition.nature == records.CLASS:
+                    role = records.AS_CONSTRUCTOR
+                name = found.definition.name
+                fact = ReferenceFact(
+                    _KINDS[role], language, path, line, name, ids[owner], found.id, test
+                )
+                facts[fact] = None
+            elif found is None:
+                unresolved[term] += 1
+            elif found is EXTERNAL:
+                external += 1
+        names: Counter[str] = Counter()
+        for term, count in unresolved.items():
+            names[self._written_name(term)] += count
+        missed = unresolved.total()
+        resolved = len(module.reading.uses) // 16 - external - missed
+        return (
+            list(facts),
+            {"resolved": resolved, "external": external, "unresolved": missed},
+            names,
+        )
+
+    def _written_name(self, term: int) -> str:
+        terms, reading = self._module.terms, self._module.reading
+        if terms[3 * term] == records.IMPORT:
+            wanted = reading.imports[terms[3 * term + 1]]
+            return wanted.name or wanted.specifier
+        if terms[3 * term] in (records.MEMBER, records.GLOBAL):
+            return reading.names[terms[3 * term + 2]]
+        return "?"
+
+
+def _is_only_a_type(meaning: Meaning) -> bool:
+    return isinstance(meaning, Symbol) and all(
+        kind in ("interface", "type") for kind, _ in meaning.definition.sites
+    )

@@ -1,0 +1,244 @@
+"""Work out what terms mean, across files, by scope, imports and declared types alone."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from thrice.extractor import limits
+from thrice.extractor.linking.meanings import Container, Instance, Meaning, Module, Symbol
+from thrice.extractor.linking.resolver import EXTERNAL, Outside, Unit
+from thrice.extractor.reading import records
+from thrice.extractor.reading.records import CLASS, FUNCTION, VARIABLE, WHOLE
+
+_ALIAS_HOPS = 16
+
+
+class Linker:
+    def __init__(self, modules: Mapping[str, Module]) -> None:
+        self.modules = modules
+        self._exported: dict[tuple[Unit, str], Meaning] = {}
+        self._depth = 0
+
+    def meaning(self, module: Module, term: int) -> Meaning:
+        known = module.meanings[term]
+        if not isinstance(known, bool):
+            return known
+        if self._depth >= limits.LINK_DEPTH:
+            return None
+        module.meanings[term] = None  # A term that needs itself finds this.
+        self._depth += 1
+        found = module.meanings[term] = self._evaluate(module, term)
+        self._depth -= 1
+        return found
+
+    def _evaluate(self, module: Module, term: int) -> Meaning:
+        terms, at = module.terms, 3 * term
+        operation, first, second = terms[at], terms[at + 1], terms[at + 2]
+        if operation == records.MEMBER:
+            return self.member(self.meaning(module, first), module.reading.names[second])
+        if operation == records.SYMBOL:
+            return self._symbol(module, first)
+        if operation == records.IMPORT:
+            wanted = module.reading.imports[first]
+            unit = module.resolver.resolve(module.path, wanted.specifier)
+            if isinstance(unit, Unit) and wanted.name:
+                return self.exported(unit, wanted.name)
+            return unit
+        if operation == records.GLOBAL:
+            return self._global(module, module.reading.names[second])
+        if operation == records.CALL:
+            return self._call(module, first)
+        if operation == records.CONSTANT:
+            return EXTERNAL if first == records.LITERAL else None
+        if operation == records.SELF:
+            return Instance(self._symbol(module, first))
+        if operation == records.EITHER:
+            return self._either(module, first, second)
+        return self._derive(operation, self.meaning(module, first))
+
+    def _symbol(self, module: Module, number: int) -> Symbol:
+        symbol = module.symbols[number]
+        if symbol is None:
+            definition = module.reading.definitions[number]
+            symbol = Symbol(module, definition, f"{module.path}:{definition.path}")
+            module.symbols[number] = symbol
+        return symbol
+
+    def _derive(self, operation: int, operand: Meaning) -> Meaning:
+        if operation == records.INSTANCE:
+            return self._instance(operand)
+        if operation in (records.MANY, records.KEYED):
+            return Container(operand, operation == records.KEYED)
+        value = self.value(operand)
+        if operation == records.SUPER:
+            owner = value.of if isinstance(value, Instance) else value
+            return Instance(owner, skip=1) if isinstance(owner, Symbol) else None
+        if isinstance(value, Container):
+            return None if value.is_keyed and operation == records.ELEMENT else value.item
+        # `Box[int]` is still the class Box.
+        is_class = isinstance(value, Symbol) and value.definition.nature == CLASS
+        return value if is_class and operation == records.ITEM else None
+
+    def _either(self, module: Module, first: int, second: int) -> Meaning:
+        one = self.value(self.meaning(module, first))
+        if one is not None and one is not EXTERNAL:
+            return one
+        if one is EXTERNAL and module.terms[3 * first] == records.INSTANCE:
+            return one
+        return self.value(self.meaning(module, second)) or one
+
+    def named(self, meaning: Meaning) -> Meaning:
+        """A module that is one value, as after `module.exports = f`, stands for that value."""
+        for _ in range(_ALIAS_HOPS):
+            if not isinstance(meaning, Unit) or len(meaning.files) != 1:
+                break
+            module = self.modules.get(meaning.files[0])
+            if module is None or WHOLE not in module.reading.exports:
+                break
+            meaning = self.meaning(module, module.reading.exports[WHOLE])
+        return meaning
+
+    def value(self, meaning: Meaning) -> Meaning:
+        """Look through variables to what they hold."""
+        for _ in range(_ALIAS_HOPS):
+            if isinstance(meaning, Unit):
+                meaning = self.named(meaning)
+            if not isinstance(meaning, Symbol):
+                return meaning
+            definition = meaning.definition
+            if definition.nature != VARIABLE or definition.members:
+                return meaning
+            meaning = self.meaning(meaning.module, definition.value)
+        return None
+
+    def _instance(self, meaning: Meaning) -> Meaning:
+        meaning = self.named(meaning)
+        if isinstance(meaning, Symbol):
+            if meaning.definition.alias:
+                return self.meaning(meaning.module, meaning.definition.alias)
+            if not meaning.definition.is_type:
+                meaning = self.value(meaning)
+        if isinstance(meaning, Symbol):
+            return Instance(meaning)
+        return meaning if meaning is EXTERNAL else None
+
+    def _call(self, module: Module, callee: int) -> Meaning:
+        function = self.value(self.meaning(module, callee))
+        if not isinstance(function, Symbol):
+            return None
+        definition = function.definition
+        if definition.nature != FUNCTION:
+            return Instance(function) if definition.nature == CLASS else None
+        if module.terms[3 * callee] == records.MEMBER and _returns_receiver(function):
+            receiver = self.value(self.meaning(module, module.terms[3 * callee + 1]))
+            if isinstance(receiver, Instance):
+                return Instance(receiver.of)
+        return self.value(self.meaning(function.module, definition.value))
+
+    def member(self, holder: Meaning, name: str) -> Meaning:
+        for _ in range(_ALIAS_HOPS):
+            if holder is None or holder is EXTERNAL:
+                return holder
+            if isinstance(holder, Container):
+                return EXTERNAL
+            if isinstance(holder, Unit):
+                return self.exported(holder, name)
+            symbol, skip = (holder.of, holder.skip) if isinstance(holder, Instance) else (holder, 0)
+            definition = symbol.definition
+            if definition.nature != VARIABLE or (definition.is_type and symbol is not holder):
+                return self._inherited(symbol, name, skip)
+            if definition.members and name in definition.members:
+                return self.meaning(symbol.module, definition.members[name])
+            holder = self.meaning(symbol.module, definition.value)
+        return None
+
+    def _inherited(self, symbol: Symbol, name: str, skip: int) -> Meaning:
+        otherwise: Meaning = None
+        for ancestor in self._lineage(symbol)[skip:]:
+            if isinstance(ancestor, Outside):
+                otherwise = EXTERNAL
+            elif (members := ancestor.definition.members) and name in members:
+                return self.meaning(ancestor.module, members[name])
+        return otherwise
+
+    def _lineage(self, symbol: Symbol) -> tuple[Symbol | Outside, ...]:
+        if symbol.lineage is not None:
+            return symbol.lineage
+        if self._depth >= limits.LINK_DEPTH:
+            return (symbol,)
+        symbol.lineage = (symbol,)  # A class that inherits from itself finds this.
+        self._depth += 1
+        order: list[Symbol | Outside] = []
+        for term in symbol.definition.bases:
+            base = self._instance(self.meaning(symbol.module, term))
+            if isinstance(base, Instance):
+                order += self._lineage(base.of)
+            elif base is EXTERNAL:
+                order.append(EXTERNAL)
+        self._depth -= 1
+        # Keeping the last mention puts a shared base after all that derive from it.
+        symbol.lineage = (symbol, *reversed(dict.fromkeys(reversed(order))))
+        return symbol.lineage
+
+    def _global(self, module: Module, name: str) -> Meaning:
+        found = self._search(module.ambient, name) if module.ambient else None
+        if found is None and module.resolver.is_builtin(name):
+            return EXTERNAL
+        return found
+
+    def exported(self, unit: Unit, name: str) -> Meaning:
+        key = (unit, name)
+        found = self._exported.get(key)
+        if found is None:
+            found = self._exported[key] = self._find_export(unit, name)
+        return found
+
+    def _find_export(self, unit: Unit, name: str) -> Meaning:
+        modules = [self.modules[file] for file in unit.files if file in self.modules]
+        for module in modules:
+            term = module.reading.exports.get(name)
+            if term is not None and (found := self.meaning(module, term)) is not None:
+                return found
+        starred = self._search([star for module in modules for star in module.stars], name)
+        if starred is not None and starred is not EXTERNAL:
+            return starred
+        whole = self.named(unit)
+        if whole is not unit and self._depth < limits.LINK_DEPTH:
+            self._depth += 1
+            found = self.member(whole, name)
+            self._depth -= 1
+            if isinstance(found, Symbol):
+                return found
+        return unit.resolver.fallback(unit, name) or starred
+
+    def _search(self, units: Sequence[Unit | Outside], name: str) -> Meaning:
+        """Look for a name behind star imports. The last import wins, as it does when they run."""
+        otherwise: Meaning = None
+        pending, seen = list(units), set()
+        while pending:
+            unit = pending.pop()
+            if isinstance(unit, Outside):
+                otherwise = EXTERNAL
+                continue
+            for file in unit.files:
+                module = self.modules.get(file)
+                if module is None or file in seen:
+                    continue
+                seen.add(file)
+                term = module.reading.exports.get(name)
+                if term is None and not module.stars:
+                    continue
+                if module.resolver.passes_star(module.reading, name):
+                    if term is not None and (found := self.meaning(module, term)) is not None:
+                        return found
+                    pending += module.stars
+        return otherwise
+
+
+def _returns_receiver(function: Symbol) -> bool:
+    terms, term = function.module.terms, function.definition.value
+    while terms[3 * term] == records.EITHER:
+        if terms[3 * terms[3 * term + 2]] == records.SELF:
+            return True
+        term = terms[3 * term + 1]
+    return terms[3 * term] == records.SELF

@@ -1,0 +1,65 @@
+"""What a term can turn out to mean."""
+
+from __future__ import annotations
+
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from thrice.extractor.language import Language
+from thrice.extractor.linking.resolver import Outside, Resolver, Unit
+from thrice.extractor.reading.records import STAR, Definition, Reading
+
+
+class Module:
+    """A source file being linked, with what has been worked out about it so far."""
+
+    __slots__ = (
+        "ambient",
+        "language",
+        "meanings",
+        "path",
+        "reading",
+        "resolver",
+        "stars",
+        "symbols",
+        "terms",
+    )
+
+    def __init__(self, path: str, language: Language, reading: Reading, resolver: Resolver) -> None:
+        self.path = path
+        self.language = language
+        self.reading = reading
+        self.resolver = resolver
+        self.terms = memoryview(reading.terms).cast("i")
+        # False marks a term that has not been looked at.
+        self.meanings: list[Meaning | bool] = [False] * (len(self.terms) // 3)
+        self.symbols: list[Symbol | None] = [None] * len(reading.definitions)
+        stars = (resolver.resolve(path, it.specifier) for it in reading.imports if it.name == STAR)
+        self.stars = tuple(unit for unit in stars if unit is not None)
+        self.ambient = resolver.ambient(path, self.stars)
+
+
+class Symbol(Struct, eq=False, gc=False):
+    """A definition. There is one of these for each, so they compare by identity."""
+
+    module: Module
+    definition: Definition
+    id: str
+    # Itself and its base classes, in the order that members are looked up.
+    lineage: tuple[Symbol | Outside, ...] | None = None
+
+
+class Instance(Struct, frozen=True, gc=False):
+    of: Symbol
+    # 1 for `super`, which starts looking above the class itself.
+    skip: int = 0
+
+
+class Container(Struct, frozen=True, gc=False):
+    item: Meaning
+    is_keyed: bool
+
+
+# None is a meaning that could not be worked out.
+Meaning: TypeAlias = Symbol | Instance | Container | Unit | Outside | None

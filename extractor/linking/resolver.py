@@ -1,0 +1,94 @@
+"""What a language tells the linker: where its imports lead."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from enum import Enum
+
+from msgspec import Struct
+
+from thrice.extractor.reading.records import Reading
+
+
+class Outside(Enum):
+    """Whatever belongs to the language, its standard library or a dependency."""
+
+    EXTERNAL = "external"
+
+
+EXTERNAL = Outside.EXTERNAL
+
+
+class Unit(Struct, frozen=True, cache_hash=True):
+    """What an import names: one file, or a package made of any number of files."""
+
+    path: str
+    files: tuple[str, ...]
+    resolver: Resolver
+
+
+class Repository(Struct, frozen=True, kw_only=True):
+    """All that a resolver may know. Each collection is in path order."""
+
+    # Every walked file, with its reading if it is source.
+    files: Mapping[str, Reading | None]
+    manifests: Mapping[str, bytes]
+
+
+class Resolver(ABC):
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+
+    @abstractmethod
+    def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
+        """Where an import in `file` leads; None if it should be in the repository and is not."""
+
+    @abstractmethod
+    def module_name(self, file: str) -> str:
+        """What the qualified names of the file's definitions begin with."""
+
+    @abstractmethod
+    def is_builtin(self, name: str) -> bool:
+        """Whether the language itself provides this name."""
+
+    def package(self, file: str) -> str:
+        """The package that the file belongs to, for cycles between packages."""
+        return file.rpartition("/")[0] or "."
+
+    def fallback(self, unit: Unit, name: str) -> Unit | None:
+        """What `name` means in a unit that does not export it, such as a submodule."""
+        return None
+
+    def passes_star(self, reading: Reading, name: str) -> bool:
+        """Whether importing everything from the file brings this name."""
+        return True
+
+    def ambient(self, file: str, stars: Sequence[Unit | Outside]) -> Sequence[Unit | Outside]:
+        """The units whose exports `file` can name without importing them one by one."""
+        return stars
+
+
+def parent_of(path: str) -> str:
+    """The folder of a path; the repository's root is the empty string."""
+    return path.rpartition("/")[0]
+
+
+def ancestors(folder: str) -> list[str]:
+    """A folder and each one above it, nearest first."""
+    found = [folder]
+    while folder:
+        folder = parent_of(folder)
+        found.append(folder)
+    return found
+
+
+def join(folder: str, relative: str) -> str:
+    """Join and normalise. A path that leaves the repository keeps its leading `..`."""
+    parts = folder.split("/") if folder else []
+    for step in relative.split("/"):
+        if step == ".." and parts and parts[-1] != "..":
+            parts.pop()
+        elif step not in ("", "."):
+            parts.append(step)
+    return "/".join(parts)

@@ -1,0 +1,1 @@
+"""Reading: a pure function from the bytes of one file to what it declares and uses."""

@@ -1,0 +1,176 @@
+"""What one file declares, gathered in source order. Queries and language hooks both add to it."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from itertools import accumulate
+
+from msgspec import Struct
+from tree_sitter import Node
+
+from thrice.extractor.reading.annotations import Steps
+from thrice.extractor.reading.records import (
+    ALIAS,
+    AS_IMPORT,
+    CLASS,
+    FUNCTION,
+    IMPORT,
+    NO_SYMBOL,
+    SYMBOL,
+    VARIABLE,
+    Import,
+)
+from thrice.extractor.reading.scopes import Binding, Origin, Scope, ScopeMap
+from thrice.extractor.reading.syntax import Syntax
+from thrice.extractor.reading.terms import Terms
+
+
+class Draft(Struct, gc=False):
+    """A definition whose expressions cannot be read until all names are bound."""
+
+    name: str
+    path: str
+    nature: int
+    parent: int
+    term: int
+    sites: list[tuple[str, int]]
+    origins: list[Origin]
+    bases: list[Node]
+    members: dict[bytes, Binding]
+    alias: Node | None = None
+    is_type: bool = False
+
+
+class Declarations:
+    def __init__(self, source: bytes, syntax: Syntax) -> None:
+        self.source = source
+        self.syntax = syntax
+        self.scopes = ScopeMap(len(source))
+        self.terms = Terms()
+        self.drafts: list[Draft] = []
+        self.imports: list[Import] = []
+        self.exports: dict[str, Binding] = {}
+        self.notes: dict[str, tuple[str, ...]] = {}
+        # The start offsets of names that are no use of anything.
+        self.claimed: set[int] = set()
+        # Uses that no capture shows, as (offset, term or path of names, role).
+        self.extra_uses: list[tuple[int, int | Steps, int]] = []
+        self.base_ends: list[int] = []
+        self.type_regions: list[tuple[int, int]] = []
+        # What `@trait.NAME` says of a function, by node id.
+        self.traits: dict[int, str] = {}
+        self.too_deep_at: int | None = None
+        # Terms that hooks have settled, by node id.
+        self.settled: dict[int, int] = {}
+        # Statements whose definitions are exported, as a range of offsets.
+        self.exporting = range(0)
+        # Statements that only a type checker runs.
+        self.checking_only = range(0)
+        # Nature and kind of each node that has a body but no name, by node id.
+        self.nameless: dict[int, tuple[int, str]] = {}
+        # The definition that gives such a node its name, and the receiver it gives it.
+        self.adopted: dict[int, tuple[int, int | None]] = {}
+        self._numbers: dict[tuple[int, bytes], int] = {}
+        self._paths: dict[str, int] = {}
+        self._line_ends = list(accumulate(len(line) + 1 for line in source.split(b"\n")))
+
+    def text(self, node: Node) -> bytes:
+        return self.source[node.start_byte : node.end_byte]
+
+    def string(self, node: Node) -> str:
+        return self.text(node).decode("utf-8", "replace")
+
+    def line(self, offset: int) -> int:
+        return bisect_left(self._line_ends, offset + 1) + 1
+
+    def claim(self, name: Node) -> bytes:
+        """Take a name's text, and keep it from counting as a use."""
+        start = name.start_byte
+        self.claimed.add(start)
+        return self.source[start : name.end_byte]
+
+    def bind(self, scope: Scope, name: bytes, binding: Binding) -> None:
+        bindings = scope.names.get(name)
+        if bindings is None:
+            scope.names[name] = [binding]
+        elif bindings:  # An empty list marks a name as belonging to an outer scope.
+            binding.at = max(binding.at, bindings[-1].at)
+            bindings.append(binding)
+
+    def define(
+        self, name: bytes, nature: int, kind: str, offset: int, *, parent: int, home: int
+    ) -> int:
+        """Add a definition, or one more site to the one that `home` already has by this name.
+
+        `home` is any number that tells this scope from the others in the file.
+        """
+        number = self._numbers.get((home, name))
+        if number is None:
+            number = self._numbers[home, name] = len(self.drafts)
+            text = name.decode("utf-8", "replace")
+            term = self.terms.add(SYMBOL, number)
+            path = self._unique_path(text, parent)
+            self.drafts.append(Draft(text, path, nature, parent, term, [], [], [], {}))
+        draft = self.drafts[number]
+        only_typed = draft.nature == ALIAS or (draft.sites and draft.sites[-1][0] == "interface")
+        if nature != VARIABLE or only_typed or not draft.sites:
+            draft.sites.append((kind, self.line(offset)))
+        if only_typed and nature != ALIAS:
+            draft.nature = nature
+        elif draft.nature == VARIABLE and nature in (FUNCTION, CLASS) and kind != "interface":
+            draft.nature = nature
+            draft.origins.clear()
+        draft.is_type |= nature == CLASS
+        return number
+
+    def _unique_path(self, name: str, parent: int) -> str:
+        path = name if parent == NO_SYMBOL else f"{self.drafts[parent].path}.{name}"
+        count = self._paths[path] = self._paths.get(path, 0) + 1
+        return path if count == 1 else f"{path}#{count}"
+
+    def unwrap(self, node: Node | None) -> Node | None:
+        while node is not None and node.type in self.syntax.wrappers and node.named_child_count:
+            node = node.named_child(0)
+        return node
+
+    def define_value(
+        self, name: bytes, kind: str, offset: int, origin: Origin, *, parent: int, home: int
+    ) -> int:
+        """Define a variable. One that holds a function, class or object literal becomes it."""
+        value = None if origin.steps else self.unwrap(origin.value)
+        body = self.nameless.get(value.id) if value is not None else None
+        nature = VARIABLE
+        if body is not None and body[0] != VARIABLE:
+            nature = body[0]
+            kind = "method" if nature == FUNCTION and kind == "field" else body[1]
+        number = self.define(name, nature, kind, offset, parent=parent, home=home)
+        if body is not None and value is not None:
+            self.adopted[value.id] = (number, None)
+            origin = Origin(type=origin.type)
+        if nature == VARIABLE == self.drafts[number].nature:
+            self.drafts[number].origins.append(origin)
+        return number
+
+    def binding_of(self, number: int, at: int = 0) -> Binding:
+        draft = self.drafts[number]
+        return Binding(at, draft.term, None, True, draft.nature != VARIABLE)
+
+    def add_import(self, specifier: str, name: str, offset: int, **flags: bool) -> int:
+        """Record an import by the statement at `offset`, and return its term."""
+        if offset in self.checking_only:
+            flags["type_only"] = True
+        deferred = flags.pop("deferred", False) or self.scopes.current.in_routine
+        self.imports.append(Import(specifier, name, self.line(offset), deferred=deferred, **flags))
+        return self.terms.add(IMPORT, len(self.imports) - 1)
+
+    def bind_import(self, name: Node, term: int) -> None:
+        scope, text = self.scopes.current, self.claim(name)
+        binding = Binding(name.start_byte, term, None, True)
+        self.bind(scope, text, binding)
+        if scope.hidden_from_routines and scope.symbol != NO_SYMBOL:
+            self.drafts[scope.symbol].members.setdefault(text, binding)
+
+    def use_imported(self, name: Node, term: int) -> None:
+        """Count the name in an import statement as a use of what it imports."""
+        self.claimed.add(name.start_byte)
+        self.extra_uses.append((name.start_byte, term, AS_IMPORT))

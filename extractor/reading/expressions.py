@@ -1,0 +1,128 @@
+"""Turn expressions into terms, once every name in the file is bound."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from thrice.extractor import limits
+from thrice.extractor.reading.annotations import Steps
+from thrice.extractor.reading.declarations import Declarations
+from thrice.extractor.reading.records import GLOBAL, LITERAL, MEMBER, SELF, UNKNOWN
+from thrice.extractor.reading.scopes import Binding, Origin, look_up
+from thrice.extractor.reading.syntax import Form
+
+
+class Expressions:
+    def __init__(self, declared: Declarations) -> None:
+        self.declared = declared
+        self.terms = declared.terms
+        self._forms = declared.syntax.forms
+        self._known = declared.settled
+        self._depth = 0
+
+    def term(self, node: Node | None) -> int:
+        if node is None:
+            return UNKNOWN
+        key = node.id
+        term = self._known.get(key)
+        if term is None:
+            form = self._forms.get(node.type)
+            if form is None or self._depth >= limits.EXPRESSION_DEPTH:
+                return UNKNOWN
+            self._depth += 1
+            term = self._known[key] = form(self, node)
+            self._depth -= 1
+        return term
+
+    def named(self, name: bytes, offset: int) -> int:
+        binding = look_up(self.declared.scopes.at(offset), name, offset)
+        if binding is None:
+            return self.terms.add(GLOBAL, 0, name)
+        return binding.term or self.bound(binding)
+
+    def bound(self, binding: Binding) -> int:
+        if binding.term is None:
+            binding.term = UNKNOWN  # Ends a loop such as `a = b; b = a`.
+            if binding.origin is not None:
+                binding.term = self.origin(binding.origin)
+        return binding.term
+
+    def origin(self, origin: Origin) -> int:
+        value = self.term(origin.value)
+        if origin.steps:
+            value = self.terms.follow(value, origin.steps)
+        if origin.type is None:
+            return value
+        return self.terms.either(self.typed(origin.type), value)
+
+    def typed(self, annotation: Node) -> int:
+        """The term for a value of the type that `annotation` spells."""
+        steps = self.declared.syntax.types.steps(self.declared.text(annotation))
+        return self.path(steps, annotation.start_byte) if steps else UNKNOWN
+
+    def path(self, steps: Steps, offset: int) -> int:
+        first = steps[0]
+        if isinstance(first, bytes):
+            start = self.named(first, offset)
+        else:
+            start = self.receiver(offset) if first == SELF else LITERAL
+        return self.terms.follow(start, steps[1:])
+
+    def receiver(self, offset: int) -> int:
+        return self.declared.scopes.at(offset).receiver
+
+
+# The forms that most grammars need.
+
+
+def name(expressions: Expressions, node: Node) -> int:
+    start = node.start_byte
+    return expressions.named(expressions.declared.source[start : node.end_byte], start)
+
+
+def literal(expressions: Expressions, node: Node) -> int:
+    return LITERAL
+
+
+def receiver(expressions: Expressions, node: Node) -> int:
+    return expressions.receiver(node.start_byte)
+
+
+def first_child(expressions: Expressions, node: Node) -> int:
+    return expressions.term(node.named_child(0)) if node.named_child_count else UNKNOWN
+
+
+def member(expressions: Expressions, node: Node) -> int:
+    holder_field, name_field = expressions.declared.syntax.members[node.type]
+    written = node.child_by_field_name(name_field)
+    if written is None:
+        return UNKNOWN
+    holder = expressions.term(node.child_by_field_name(holder_field))
+    return expressions.terms.add(MEMBER, holder, expressions.declared.text(written))
+
+
+def field(field_name: str) -> Form:
+    """The value of one field, unchanged."""
+    return lambda expressions, node: expressions.term(node.child_by_field_name(field_name))
+
+
+def applied(operation: int, field_name: str) -> Form:
+    """An operation on the value of one field."""
+
+    def form(expressions: Expressions, node: Node) -> int:
+        operand = expressions.term(node.child_by_field_name(field_name))
+        return expressions.terms.apply(operation, operand)
+
+    return form
+
+
+def either(first: str, second: str) -> Form:
+    """The value of one of two fields."""
+
+    def form(expressions: Expressions, node: Node) -> int:
+        return expressions.terms.either(
+            expressions.term(node.child_by_field_name(first)),
+            expressions.term(node.child_by_field_name(second)),
+        )
+
+    return form

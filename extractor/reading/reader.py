@@ -1,0 +1,180 @@
+"""Read one file: decode, parse, match, declare, and find the uses."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import cache
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from thrice.extractor import limits
+from thrice.extractor.language import Language
+from thrice.extractor.reading.captures import BODIES, HANDLERS, Declarer
+from thrice.extractor.reading.declarations import Draft
+from thrice.extractor.reading.decoding import to_utf8
+from thrice.extractor.reading.expressions import Expressions
+from thrice.extractor.reading.grammar import Grammar, first_error, grammar_of
+from thrice.extractor.reading.records import (
+    IMPORT,
+    STAR,
+    UNKNOWN,
+    VARIABLE,
+    Definition,
+    Import,
+    Reading,
+)
+from thrice.extractor.reading.scopes import principal
+from thrice.extractor.reading.syntax import Captures
+from thrice.extractor.reading.uses import Uses
+
+# Start, negated end and pattern put outer nodes first; the arrival number settles any tie.
+_Event = tuple[int, int, int, int, str, Node, Captures]
+_Marks = defaultdict[str, list[Node]]
+
+_MARKING = ("use.", "role.", "trait.")
+_ORIGINS_READ = 6
+
+
+def read(content: bytes, language: Language) -> Reading:
+    source = to_utf8(content)
+    if source is None:
+        return Reading(skipped="binary")
+    if _is_minified(source):
+        return Reading(skipped="minified")
+    grammar = grammar_of(language)
+    tree = grammar.parse(source)
+    if tree is None:
+        return Reading(skipped="parse_budget")
+    matches, is_whole = grammar.match(tree.root_node)
+    events, marks = _sort_matches(grammar, matches)
+    declared = _declare(Declarer(source, grammar.syntax), events, marks)
+    reading = _finish(declared, marks, language)
+    if declared.too_deep_at is not None or not is_whole:
+        line = None if declared.too_deep_at is None else declared.line(declared.too_deep_at)
+        return replace(reading, problem="too_deep", problem_line=line)
+    if tree.root_node.has_error:
+        line = declared.line(first_error(tree.root_node))
+        return replace(reading, problem="syntax_error", problem_line=line)
+    return reading
+
+
+def _is_minified(source: bytes) -> bool:
+    lines = source.count(b"\n") + 1
+    return len(source) >= max(limits.MINIFIED_BYTES, lines * limits.MINIFIED_LINE_BYTES)
+
+
+def _sort_matches(
+    grammar: Grammar, matches: list[tuple[int, Captures]]
+) -> tuple[list[_Event], _Marks]:
+    """Part the matches that declare something, in source order, from those that mark a node."""
+    events: list[_Event] = []
+    marks: _Marks = defaultdict(list)
+    leading = grammar.leading_captures
+    sinks: list[list[Node] | None] = [None] * len(leading)
+    # Taking each match off the list frees its dictionary now, not with the whole file.
+    matches.reverse()
+    while matches:
+        pattern, captures = matches.pop()
+        key = leading[pattern]
+        if key is None:
+            key = leading[pattern] = next(name for name in captures if "." in name)
+        node, sink = captures[key][0], sinks[pattern]
+        if sink is not None:
+            sink.append(node)
+        elif key.startswith(_MARKING):
+            sink = sinks[pattern] = marks[key]
+            sink.append(node)
+        else:
+            event = (node.start_byte, -node.end_byte, pattern, len(events), key, node, captures)
+            events.append(event)
+    events.sort()
+    return events, marks
+
+
+@cache
+def _split_capture(key: str) -> tuple[str, str]:
+    group, name, *flavour = key.split(".", 2)
+    return (group, name) if group == "hook" else (f"{group}.{name}", "".join(flavour))
+
+
+def _declare(declarer: Declarer, events: list[_Event], marks: _Marks) -> Declarer:
+    declarer.traits = {
+        node.id: trait
+        for trait in ("static", "class", "property")
+        for node in marks[f"trait.{trait}"]
+    }
+    for _, _, _, _, key, node, _ in events:
+        if key.startswith("scope.body"):
+            declarer.nameless[node.id] = BODIES[_split_capture(key)[1]]
+    scopes, hooks = declarer.scopes, declarer.syntax.hooks
+    for start, _, _, _, key, node, captures in events:
+        if scopes.current.end <= start:
+            scopes.advance(start)
+        handler, flavour = _split_capture(key)
+        if handler == "hook":
+            hooks[flavour](declarer, node, captures)
+        else:
+            HANDLERS[handler](declarer, node, captures, flavour)
+    scopes.advance(len(declarer.source))
+    return declarer
+
+
+def _finish(declared: Declarer, marks: _Marks, language: Language) -> Reading:
+    expressions = Expressions(declared)
+    uses = Uses(expressions, marks)
+    packed_uses = uses.pack()
+    definitions = tuple(_definition(draft, expressions) for draft in declared.drafts)
+    exports = {name: expressions.bound(binding) for name, binding in declared.exports.items()}
+    if declared.syntax.exports_everything:
+        for name, bindings in declared.scopes.top.names.items():
+            exports[name.decode("utf-8", "replace")] = expressions.bound(principal(bindings))
+    imports = declared.imports
+    if language.erases_type_imports:
+        imports = _mark_erased(declared, uses.needed_as_values | set(exports.values()))
+    return Reading(
+        definitions=definitions,
+        imports=tuple(imports),
+        exports=exports,
+        notes=declared.notes,
+        names=declared.terms.names(),
+        terms=declared.terms.packed.tobytes(),
+        uses=packed_uses,
+    )
+
+
+def _definition(draft: Draft, expressions: Expressions) -> Definition:
+    value = UNKNOWN
+    if draft.origins:
+        # Declared types come first: they outrank whatever was assigned or returned.
+        origins = sorted(draft.origins, key=lambda origin: origin.type is None)
+        for origin in origins[:_ORIGINS_READ]:
+            value = expressions.terms.either(value, expressions.origin(origin))
+    members = {
+        name.decode("utf-8", "replace"): expressions.bound(binding)
+        for name, binding in draft.members.items()
+    }
+    return Definition(
+        draft.name,
+        draft.path,
+        VARIABLE if draft.sites[0][0] == "property" else draft.nature,
+        tuple(draft.sites),
+        draft.parent,
+        value,
+        UNKNOWN if draft.alias is None else expressions.typed(draft.alias),
+        draft.is_type,
+        tuple([expressions.term(base) for base in draft.bases]),
+        members or None,
+    )
+
+
+def _mark_erased(declared: Declarer, needed: set[int]) -> list[Import]:
+    """Mark as type-only each import that binds a name which no running code uses."""
+    imports = list(declared.imports)
+    for bindings in declared.scopes.top.names.values():
+        for binding in bindings:
+            if binding.is_linked and binding.term and binding.term not in needed:
+                operation, number = declared.terms.parts(binding.term)
+                if operation == IMPORT and imports[number].name != STAR:
+                    imports[number] = replace(imports[number], type_only=True)
+    return imports

@@ -1,0 +1,94 @@
+"""What reading one file yields. These records are cached, and private to the extractor.
+
+An expression is kept as a *term*: an operation and two operands, all numbers. Local names are
+already replaced by what they were bound to, so the linker never sees a scope. Equal terms share
+one number, so the linker works each out once.
+"""
+
+from typing import Final
+
+from msgspec import Struct
+
+# Operations. They are plain numbers because the linker compares them millions of times.
+CONSTANT: Final = 0  # UNKNOWN or LITERAL
+SYMBOL: Final = 1  # a definition of this file
+IMPORT: Final = 2  # an import of this file
+GLOBAL: Final = 3  # a name that nothing in this file binds
+MEMBER: Final = 4  # term.name
+CALL: Final = 5  # what calling the term returns
+INSTANCE: Final = 6  # a value whose type is the term
+SELF: Final = 7  # the receiver in a method of a definition
+SUPER: Final = 8  # the term, seen as its base classes
+MANY: Final = 9  # a sequence of the term
+KEYED: Final = 10  # a mapping to the term
+ITEM: Final = 11  # term[...]
+ELEMENT: Final = 12  # what a loop over the term yields
+EITHER: Final = 13  # the first of two terms that says something
+
+# The first two terms of every file.
+UNKNOWN: Final = 0
+LITERAL: Final = 1
+
+# Natures: how a definition behaves, whatever its language calls it.
+VARIABLE: Final = 0
+FUNCTION: Final = 1
+CLASS: Final = 2
+NAMESPACE: Final = 3
+ALIAS: Final = 4
+
+# Roles of a use.
+AS_VALUE: Final = 0
+AS_TYPE: Final = 1
+AS_CALLEE: Final = 2
+AS_CONSTRUCTOR: Final = 3
+AS_BASE: Final = 4
+AS_IMPORT: Final = 5
+
+NO_SYMBOL: Final = -1
+STAR: Final = "*"
+# The export that stands for the module itself, as after `module.exports = f`.
+WHOLE: Final = "="
+
+
+class Definition(Struct, frozen=True, array_like=True, gc=False):
+    name: str
+    # The names of the enclosing definitions and its own; unique within the file.
+    path: str
+    nature: int
+    # The kind and line of each place that defines it: overloads, branches, merged declarations.
+    sites: tuple[tuple[str, int], ...]
+    parent: int
+    # What a variable holds or a function returns.
+    value: int
+    # What the name means as a type, if it is an alias.
+    alias: int
+    is_type: bool
+    bases: tuple[int, ...]
+    members: dict[str, int] | None
+
+
+class Import(Struct, frozen=True, array_like=True, gc=False):
+    specifier: str
+    # One name of the module, STAR for all of them, or empty for the module itself.
+    name: str
+    line: int
+    type_only: bool = False
+    deferred: bool = False
+    # Bound but not asked for, like `a` in Python's `import a.b`. It makes no fact.
+    implied: bool = False
+
+
+class Reading(Struct, frozen=True, array_like=True, gc=False):
+    skipped: str | None = None
+    # Why some facts may be missing, and the first line concerned.
+    problem: str | None = None
+    problem_line: int | None = None
+    definitions: tuple[Definition, ...] = ()
+    imports: tuple[Import, ...] = ()
+    exports: dict[str, int] = {}
+    # Lists that only this language's resolver understands, such as Python's `__all__`.
+    notes: dict[str, tuple[str, ...]] = {}
+    names: tuple[str, ...] = ()
+    # Packed C ints: (operation, operand, operand) for a term; (line, term, role, owner) for a use.
+    terms: bytes = b""
+    uses: bytes = b""

@@ -1,0 +1,45 @@
+"""What a language tells the reader, beside its queries."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from enum import Enum
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from tree_sitter import Node
+
+from thrice.extractor.reading.annotations import TypeNotation
+
+if TYPE_CHECKING:
+    from thrice.extractor.reading.captures import Declarer
+    from thrice.extractor.reading.expressions import Expressions
+
+Captures = dict[str, list[Node]]
+Form = Callable[["Expressions", Node], int]
+Hook = Callable[["Declarer", Node, Captures], None]
+
+
+class MemberReach(Enum):
+    """Where a class's members can be named without a receiver."""
+
+    NOWHERE = "nowhere"
+    CLASS_BODY = "class body"
+    METHODS_TOO = "methods too"
+
+
+class Syntax(Struct, frozen=True, kw_only=True):
+    # How each type of node becomes a term. Any other type is an unknown value.
+    forms: Mapping[str, Form]
+    # For each type of node captured as `@use.member`: the fields of its receiver and its name.
+    members: Mapping[str, tuple[str, str]]
+    # What `@hook.NAME` calls.
+    hooks: Mapping[str, Hook]
+    types: TypeNotation
+    member_reach: MemberReach
+    # Whether defaults and annotations see the function's own parameters.
+    signature_in_scope: bool
+    # Whether every top-level name can be imported, or only those that a hook exports.
+    exports_everything: bool
+    # Types of node that leave the value of their first child as it is, such as parentheses.
+    wrappers: frozenset[str] = frozenset()

@@ -1,0 +1,120 @@
+"""Find the uses in one file: each name that may mean a definition, with its line and role."""
+
+from __future__ import annotations
+
+from array import array
+from bisect import bisect_right
+from collections.abc import Mapping
+from itertools import accumulate
+
+from tree_sitter import Node
+
+from thrice.extractor.reading.expressions import Expressions
+from thrice.extractor.reading.records import (
+    AS_BASE,
+    AS_CALLEE,
+    AS_CONSTRUCTOR,
+    AS_IMPORT,
+    AS_TYPE,
+    AS_VALUE,
+    GLOBAL,
+    MEMBER,
+)
+from thrice.extractor.reading.scopes import look_up
+
+_ROLES = (("role.call", AS_CALLEE), ("role.construct", AS_CONSTRUCTOR))
+
+
+class Uses:
+    def __init__(self, expressions: Expressions, marks: Mapping[str, list[Node]]) -> None:
+        self._expressions = expressions
+        self._declared = expressions.declared
+        self._marks = marks
+        # A callee such as `a.b.c` ends where the name that is called ends.
+        self._roles = {node.end_byte: role for key, role in _ROLES for node in marks[key]}
+        self._roles.update(dict.fromkeys(self._declared.base_ends, AS_BASE))
+        regions = [(node.start_byte, node.end_byte) for node in marks["role.type"]]
+        regions = sorted(regions + self._declared.type_regions)
+        self._type_starts = [start for start, _ in regions]
+        self._type_ends = list(accumulate((end for _, end in regions), max))
+        self._found: list[tuple[int, int, int, int]] = []
+        # The terms of the names that the running program needs.
+        self.needed_as_values: set[int] = set()
+
+    def pack(self) -> bytes:
+        self._declared.claimed.update([node.start_byte for node in self._marks["use.none"]])
+        self._members()
+        self._names(self._marks["use.name"], AS_VALUE)
+        self._names(self._marks["use.type"], AS_TYPE)
+        self._extras()
+        self._found.sort()
+        line, packed = self._declared.line, array("i")
+        for offset, term, role, owner in self._found:
+            packed.extend((line(offset), term, role, owner))
+        return packed.tobytes()
+
+    def _in_type(self, offset: int) -> bool:
+        region = bisect_right(self._type_starts, offset)
+        return region > 0 and offset < self._type_ends[region - 1]
+
+    def _members(self) -> None:
+        declared, term_of = self._declared, self._expressions.term
+        fields, claimed, scope_at = declared.syntax.members, declared.claimed, declared.scopes.at
+        # Inner expressions first, so that a long chain never recurses.
+        for node in sorted(self._marks["use.member"], key=_end):
+            name = node.child_by_field_name(fields[node.type][1])
+            if name is None:
+                continue
+            start = name.start_byte
+            if start in claimed or name.is_missing:
+                continue
+            claimed.add(start)
+            term = term_of(node)
+            if declared.terms.packed[3 * term] == MEMBER:
+                role = self._roles.get(name.end_byte)
+                if role is None:
+                    role = AS_TYPE if self._in_type(start) else AS_VALUE
+                self._found.append((start, term, role, scope_at(start).owner))
+
+    def _names(self, nodes: list[Node], default_role: int) -> None:
+        declared = self._declared
+        source, claimed, scope_at = declared.source, declared.claimed, declared.scopes.at
+        for node in nodes:
+            start = node.start_byte
+            if start in claimed:
+                continue
+            end = node.end_byte
+            scope, name = scope_at(start), source[start:end]
+            binding = look_up(scope, name, start)
+            if binding is None:
+                if not name:
+                    continue
+                term = declared.terms.add(GLOBAL, 0, name)
+            elif binding.is_linked and binding.term:
+                term = binding.term
+            else:
+                continue
+            role = AS_TYPE if default_role == AS_TYPE or self._in_type(start) else AS_VALUE
+            if role == AS_VALUE:
+                self.needed_as_values.add(term)
+            self._found.append((start, term, self._roles.get(end, role), scope.owner))
+
+    def _extras(self) -> None:
+        declared = self._declared
+        for offset, what, role in declared.extra_uses:
+            scope = declared.scopes.at(offset)
+            if isinstance(what, int):
+                self._found.append((offset, what, role, scope.owner))
+                continue
+            first = what[0]
+            binding = look_up(scope, first, offset) if isinstance(first, bytes) else None
+            is_local = binding is not None and not binding.is_linked
+            for length in range(1 + is_local, len(what) + 1):
+                term = self._expressions.path(what[:length], offset)
+                if role not in (AS_TYPE, AS_IMPORT):
+                    self.needed_as_values.add(term)
+                self._found.append((offset, term, role, scope.owner))
+
+
+def _end(node: Node) -> int:
+    return node.end_byte

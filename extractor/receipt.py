@@ -1,0 +1,83 @@
+"""receipt.json: what a run saw, what it made of each file, and what it wrote."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Literal
+
+from msgspec import Struct
+
+from thrice.extractor.reading.records import Reading
+from thrice.extractor.sources import Inventory
+
+Status = Literal["parsed", "parsed_with_errors", "skipped"]
+
+
+class CensusEntry(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    file: str
+    status: Status
+    language: str | None = None
+    reason: str | None = None
+    line: int | None = None
+
+
+class FileCounts(Struct, frozen=True, kw_only=True):
+    parsed: int
+    parsed_with_errors: int
+    skipped: int
+
+
+class Resolutions(Struct, frozen=True, kw_only=True):
+    resolved: int = 0
+    external: int = 0
+    unresolved: int = 0
+
+
+class CacheCounts(Struct, frozen=True, kw_only=True):
+    reused: int
+    read: int
+
+
+class Receipt(Struct, frozen=True, kw_only=True):
+    schema_version: int
+    snapshot_id: str
+    extractor_version: str
+    source_digest: str
+    # The SHA-256 of each output, by file name.
+    outputs: dict[str, str]
+    facts: int
+    findings: int
+    files: FileCounts
+    imports: Resolutions
+    references: Resolutions
+    cache: CacheCounts
+    census: tuple[CensusEntry, ...]
+
+
+def take_census(inventory: Inventory, readings: Mapping[bytes, Reading]) -> tuple[CensusEntry, ...]:
+    entries = [
+        CensusEntry(file=path, status="skipped", reason=reason)
+        for path, reason in inventory.skipped.items()
+    ]
+    for source in inventory.sources:
+        reading = readings[source.key]
+        status: Status = "parsed_with_errors" if reading.problem else "parsed"
+        entries.append(
+            CensusEntry(
+                file=source.path,
+                status="skipped" if reading.skipped else status,
+                language=source.language.name,
+                reason=reading.skipped or reading.problem,
+                line=reading.problem_line,
+            )
+        )
+    return tuple(sorted(entries, key=lambda entry: entry.file))
+
+
+def count_files(census: tuple[CensusEntry, ...]) -> FileCounts:
+    statuses = [entry.status for entry in census]
+    return FileCounts(
+        parsed=statuses.count("parsed"),
+        parsed_with_errors=statuses.count("parsed_with_errors"),
+        skipped=statuses.count("skipped"),
+    )

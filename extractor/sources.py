@@ -1,0 +1,66 @@
+"""Take stock of a repository: which files are source, what they hash to, and the manifests."""
+
+from __future__ import annotations
+
+from hashlib import sha256
+
+from msgspec import Struct
+
+from thrice.extractor import limits
+from thrice.extractor.language import Language, all_languages, language_of
+from thrice.extractor.walk import read_bytes, walk
+
+
+class Source(Struct, frozen=True, gc=False):
+    path: str
+    language: Language
+    size: int
+    # Names the content and the way it is read, and so the reading.
+    key: bytes
+
+
+class Inventory(Struct, frozen=True, kw_only=True):
+    files: list[str]
+    sources: list[Source]
+    manifests: dict[str, bytes]
+    skipped: dict[str, str]
+
+    def digest(self) -> str:
+        """Changes with anything that facts can depend on."""
+        digest = sha256("\0".join(self.files).encode())
+        for source in self.sources:
+            digest.update(source.key)
+        for content in self.manifests.values():
+            digest.update(sha256(content).digest())
+        return digest.hexdigest()
+
+
+def reading_key(language: Language, content: bytes) -> bytes:
+    digest = sha256(f"{language.name} {language.grammar}\0".encode())
+    digest.update(content)
+    return digest.digest()
+
+
+def take_inventory(root: bytes) -> Inventory:
+    listing = walk(root)
+    inventory = Inventory(files=listing.files, sources=[], manifests={}, skipped=listing.skipped)
+    wanted = [manifest for language in all_languages() for manifest in language.manifests]
+    endings = tuple(ending for ending, _ in wanted)
+    for path in listing.files:
+        language = language_of(path)
+        try:
+            if path.endswith(endings):
+                content = read_bytes(root, path, limits.MANIFEST_BYTES)
+                if content and any(path.endswith(end) and mark in content for end, mark in wanted):
+                    inventory.manifests[path] = content
+            if language is None:
+                is_manifest = path in inventory.manifests
+                inventory.skipped[path] = "manifest" if is_manifest else "no_language"
+            elif (content := read_bytes(root, path, limits.SOURCE_BYTES)) is None:
+                inventory.skipped[path] = "too_large"
+            else:
+                key = reading_key(language, content)
+                inventory.sources.append(Source(path, language, len(content), key))
+        except OSError:
+            inventory.skipped[path] = "unreadable"
+    return inventory

@@ -1,0 +1,87 @@
+"""List a repository's files in path order, and say why any entry is left out."""
+
+from __future__ import annotations
+
+import os
+from typing import Final
+
+from msgspec import Struct
+
+from thrice.extractor import limits
+from thrice.extractor.ignore import IgnoreFile, is_ignored, parse_ignore_file
+
+OUTPUT_FOLDER: Final = ".thrice"
+
+# These get no line in the census, which would otherwise change with the first run or with a clone.
+_UNSEEN = frozenset({OUTPUT_FOLDER, ".git", ".hg", ".svn"})
+_DEPENDENCY_FOLDERS = frozenset({"node_modules", "__pycache__"})
+_ENVIRONMENT_MARKS = (b"pyvenv.cfg", b"conda-meta")
+
+
+class Listing(Struct, frozen=True, kw_only=True):
+    files: list[str]
+    # The reason for each entry left out. A folder ends in a slash and stands for all within it.
+    skipped: dict[str, str]
+
+
+def read_bytes(root: bytes, path: str, limit: int) -> bytes | None:
+    """A file's content, or None if it is over the limit. Paths are UTF-8 in any locale."""
+    with open(root + b"/" + path.encode(), "rb", buffering=0) as stream:
+        return None if os.fstat(stream.fileno()).st_size > limit else stream.readall()
+
+
+def walk(root: bytes) -> Listing:
+    listing = Listing(files=[], skipped={})
+    pending: list[tuple[str, tuple[IgnoreFile, ...]]] = [("", ())]
+    while pending:
+        prefix, rules = pending.pop()
+        try:
+            with os.scandir(root + b"/" + prefix.encode()) as found:
+                entries = {entry.name: entry for entry in found}
+        except OSError:
+            listing.skipped[prefix or "./"] = "unreadable"
+            continue
+        if prefix and any(mark in entries for mark in _ENVIRONMENT_MARKS):
+            listing.skipped[prefix] = "dependencies"
+            continue
+        if b".gitignore" in entries and entries[b".gitignore"].is_file(follow_symlinks=False):
+            rules += _ignore_file(root, prefix)
+        for raw_name in sorted(entries):
+            folder = _sort_entry(listing, prefix, entries[raw_name], rules)
+            if folder is not None:
+                pending.append((folder, rules))
+    listing.files.sort()
+    return listing
+
+
+def _ignore_file(root: bytes, prefix: str) -> tuple[IgnoreFile, ...]:
+    try:
+        content = read_bytes(root, f"{prefix}.gitignore", limits.MANIFEST_BYTES)
+    except OSError:
+        return ()
+    return (parse_ignore_file(prefix.count("/"), content or b""),)
+
+
+def _sort_entry(
+    listing: Listing, prefix: str, entry: os.DirEntry[bytes], rules: tuple[IgnoreFile, ...]
+) -> str | None:
+    """Add an entry to the listing, or return it if it is a folder to enter."""
+    name = entry.name.decode("utf-8", "backslashreplace")
+    if name in _UNSEEN:
+        return None
+    path, is_folder = prefix + name, entry.is_dir(follow_symlinks=False)
+    if name.encode() != entry.name:
+        reason = "name_not_utf8"
+    elif is_ignored(rules, path, is_folder=is_folder):
+        reason = "ignored"
+    elif is_folder:
+        if name not in _DEPENDENCY_FOLDERS:
+            return path + "/"
+        reason = "dependencies"
+    elif entry.is_file(follow_symlinks=False):
+        listing.files.append(path)
+        return None
+    else:
+        reason = "symbolic_link" if entry.is_symlink() else "special_file"
+    listing.skipped[path + "/" * is_folder] = reason
+    return None

@@ -1,0 +1,58 @@
+"""Read the sources that the cache lacks, on every allowed CPU."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from msgspec import msgpack
+
+from thrice.extractor import limits
+from thrice.extractor.errors import GraphError
+from thrice.extractor.sources import Source, reading_key
+from thrice.extractor.walk import read_bytes
+
+# A worker costs about as much to start as this much source costs to read.
+_BYTES_PER_WORKER = 256 * 1024
+_FILES_PER_TASK = 8
+
+
+def allowed_cpus() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def read_sources(root: bytes, sources: Sequence[Source], cpus: int) -> Iterator[bytes]:
+    """Yield the encoded reading of each source, in order."""
+    read_one = partial(_read_source, root)
+    workers = min(cpus, sum(source.size for source in sources) // _BYTES_PER_WORKER)
+    if workers < 2:
+        yield from map(read_one, sources)
+        return
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(workers)
+    try:
+        yield from pool.map(read_one, sources, chunksize=_FILES_PER_TASK)
+    except BrokenProcessPool as error:
+        raise GraphError(
+            f"{os.fsdecode(root)}: a worker was killed while reading, perhaps for lack of memory."
+            " Allow more memory or fewer CPUs."
+        ) from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _read_source(root: bytes, source: Source) -> bytes:
+    # A run that finds everything in the cache never loads tree-sitter.
+    from thrice.extractor.reading.reader import read
+
+    try:
+        content = read_bytes(root, source.path, limits.SOURCE_BYTES)
+    except OSError:
+        content = None
+    if content is None or reading_key(source.language, content) != source.key:
+        raise GraphError(f"{source.path}: the file changed while it was indexed. Index again.")
+    return msgpack.encode(read(content, source.language))
