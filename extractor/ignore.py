@@ -6,6 +6,7 @@ compile a regular expression for each, which on a small repository costs more th
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from msgspec import Struct
@@ -68,12 +69,13 @@ def is_ignored(files: tuple[IgnoreFile, ...], path: str, *, is_folder: bool) -> 
         for rule in file.rules:
             if name.endswith(rule.ends) and name.startswith(rule.starts):
                 parts = path.split("/")[file.depth :] if rule.is_anchored else [name]
-                if (is_folder or not rule.folders_only) and _matches(rule.globs, parts):
+                if (is_folder or not rule.folders_only) and matches_path(rule.globs, parts):
                     return rule.ignores
     return False
 
 
-def _matches(globs: tuple[str, ...], parts: list[str]) -> bool:
+def matches_path(globs: Sequence[str], parts: Sequence[str]) -> bool:
+    """Whether a path fits a glob, both split at their slashes. `**` fits any run of parts."""
     # How many parts the globs so far can have used up.
     reached = [0]
     for position, glob in enumerate(globs, 1):

@@ -120,7 +120,8 @@ class Linker:
                 meaning = self.value(meaning)
         if isinstance(meaning, Symbol):
             return Instance(meaning)
-        return meaning if meaning is EXTERNAL else None
+        # A type parameter already stands for a value of its bound.
+        return None if isinstance(meaning, Unit) else meaning
 
     def _call(self, module: Module, callee: int) -> Meaning:
         function = self.value(self.meaning(module, callee))

@@ -10,6 +10,7 @@ from thrice.extractor import limits
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.records import (
     ALIAS,
+    AS_BASE,
     CLASS,
     ELEMENT,
     FUNCTION,
@@ -87,7 +88,7 @@ class Declarer(Declarations):
         scope = self.scopes.enclosing_routine() if flavour == "hoisted" else self.scopes.current
         self.declare(scope, name, origin, (origin.value or name).end_byte)
 
-    def declare(self, scope: Scope, name: Node, origin: Origin, at: int) -> None:
+    def declare(self, scope: Scope, name: Node, origin: Origin, at: int, kind: str = "") -> None:
         """Bind a variable: a definition at the top level and in a class, a local elsewhere."""
         if scope.names.get(self.text(name)) == []:
             return
@@ -99,7 +100,7 @@ class Declarer(Declarations):
                 return
         elif scope.sort == MEMBERS and scope.symbol == NO_SYMBOL:
             return
-        kind = "field" if scope.sort == MEMBERS else "variable"
+        kind = kind or ("field" if scope.sort == MEMBERS else "variable")
         number = self.define_value(
             text, kind, name.start_byte, origin, parent=scope.owner, home=home_of(scope)
         )
@@ -107,11 +108,11 @@ class Declarer(Declarations):
 
     def _bind_local(self, scope: Scope, name: bytes, origin: Origin, at: int) -> None:
         earlier = scope.names.get(name)
-        if earlier and origin.type is None and earlier[-1].origin is not None:
+        if earlier and origin.type is None and earlier[-1].origin and not earlier[-1].origin.steps:
             # Assigning to a name does not take its declared type away.
             declared = earlier[-1].origin.type
             if declared is not None:
-                origin = Origin(declared, origin.value, origin.steps)
+                origin = Origin(declared, None if origin.steps else origin.value)
         self.bind(scope, name, Binding(at, None, origin))
 
     def parameter(self, node: Node, captures: Captures, flavour: str) -> None:
@@ -124,18 +125,6 @@ class Declarer(Declarations):
         elif text not in scope.names:
             origin = Origin(part(node, captures, "type"), part(node, captures, "value"))
             self.bind(scope, text, Binding(0, None, origin))
-
-    def member(self, node: Node, captures: Captures, kind: str) -> None:
-        """An entry of an object literal or an enumeration."""
-        scope = self.scopes.current
-        if scope.symbol == NO_SYMBOL or scope.sort == ROUTINE:
-            return
-        name = part(node, captures, "name") or node
-        if kind == "alias":
-            origin = Origin(None, part(node, captures, "value") or node)
-            self.drafts[scope.symbol].members.setdefault(self.text(name), Binding(0, None, origin))
-        elif self.text(name) not in self.drafts[scope.symbol].members:
-            self.attach(scope.symbol, name, Origin(None, part(node, captures, "value")))
 
     def field(self, node: Node, captures: Captures, flavour: str) -> None:
         name, receiver = part(node, captures, "name"), captures.get("receiver")
@@ -152,7 +141,7 @@ class Declarer(Declarations):
         if receiver:
             operation, number = self.terms.parts(receiver)
             if operation in (SELF, SYMBOL):
-                self.attach(number, name, origin)
+                self.assigned_fields.append((number, name, origin))
 
     def attach(self, holder: int, name: Node, origin: Origin) -> int:
         """Give a definition a member, or tell one that it has of another value."""
@@ -174,15 +163,14 @@ class Declarer(Declarations):
             self.adopted[value.id] = (number, self.terms.add(SELF, holder))
         return number
 
-    def assignment(self, node: Node, captures: Captures, flavour: str) -> None:
+    def assign(self, name: Node, value: Node) -> None:
         """An assignment to a name declared elsewhere gives it a value if it had none."""
-        name = captures["name"][0]
         binding = look_up(self.scopes.current, self.text(name), name.start_byte)
         if binding is None:
             return
-        origin = Origin(None, part(node, captures, "value"))
+        origin = Origin(None, value)
         if binding.origin is not None:
-            if binding.origin.value is None:
+            if binding.origin.value is None and not binding.origin.steps:
                 binding.origin = Origin(binding.origin.type, origin.value)
         elif binding.is_linked and binding.term:
             operation, number = self.terms.parts(binding.term)
@@ -197,9 +185,13 @@ class Declarer(Declarations):
         scope = self.scopes.current
         if scope.sort == MEMBERS and scope.symbol != NO_SYMBOL:
             self.drafts[scope.symbol].bases.append(node)
-        self.base_ends.append(node.end_byte)
+        self.roles[node.end_byte] = AS_BASE
 
     def returned(self, node: Node, captures: Captures, flavour: str) -> None:
+        if node.named_child_count:
+            self.add_result(node.named_children[0])
+
+    def add_result(self, node: Node) -> None:
         scope = self.scopes.enclosing_routine()
         if scope.sort == ROUTINE and scope.symbol != NO_SYMBOL:
             origins = self.drafts[scope.symbol].origins
@@ -231,8 +223,6 @@ class Declarer(Declarations):
         if name is None or name.is_missing or (scope.sort == MEMBERS and scope.symbol == NO_SYMBOL):
             return NO_SYMBOL
         text = self.claim(name)
-        if text.startswith((b'"', b"'")):
-            text = text[1:-1]
         number = self.define(
             text, nature, kind, name.start_byte, parent=scope.owner, home=home_of(scope)
         )
@@ -294,11 +284,9 @@ HANDLERS: dict[str, Handler] = {
     "define.alias": Declarer.alias,
     "define.variable": Declarer.variable,
     "define.parameter": Declarer.parameter,
-    "define.member": Declarer.member,
     "define.field": Declarer.field,
     "scope.block": Declarer.block,
     "scope.body": Declarer.body,
-    "flow.assignment": Declarer.assignment,
     "flow.outer": Declarer.outer,
     "flow.base": Declarer.base,
     "flow.return": Declarer.returned,

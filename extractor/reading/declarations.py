@@ -53,9 +53,12 @@ class Declarations:
         self.notes: dict[str, tuple[str, ...]] = {}
         # The start offsets of names that are no use of anything.
         self.claimed: set[int] = set()
-        # Uses that no capture shows, as (offset, term or path of names, role).
-        self.extra_uses: list[tuple[int, int | Steps, int]] = []
-        self.base_ends: list[int] = []
+        # Uses that no capture shows, as (offset, a term, path of names or origin, role).
+        self.extra_uses: list[tuple[int, int | Steps | Origin, int]] = []
+        # The role of the name that ends at each offset: `a.b.c(...)` calls only the `c`.
+        self.roles: dict[int, int] = {}
+        # Members known only from assignments. They wait, since a declaration may yet come.
+        self.assigned_fields: list[tuple[int, Node, Origin]] = []
         self.type_regions: list[tuple[int, int]] = []
         # What `@trait.NAME` says of a function, by node id.
         self.traits: dict[int, str] = {}
@@ -87,7 +90,8 @@ class Declarations:
         """Take a name's text, and keep it from counting as a use."""
         start = name.start_byte
         self.claimed.add(start)
-        return self.source[start : name.end_byte]
+        text = self.source[start : name.end_byte]
+        return text[1:-1] if text[:1] in b"\"'" else text
 
     def bind(self, scope: Scope, name: bytes, binding: Binding) -> None:
         bindings = scope.names.get(name)

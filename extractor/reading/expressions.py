@@ -49,11 +49,9 @@ class Expressions:
 
     def origin(self, origin: Origin) -> int:
         value = self.term(origin.value)
-        if origin.steps:
-            value = self.terms.follow(value, origin.steps)
-        if origin.type is None:
-            return value
-        return self.terms.either(self.typed(origin.type), value)
+        if origin.type is not None:
+            value = self.terms.either(self.typed(origin.type), value)
+        return self.terms.follow(value, origin.steps) if origin.steps else value
 
     def typed(self, annotation: Node) -> int:
         """The term for a value of the type that `annotation` spells."""

@@ -17,7 +17,6 @@ from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.grammar import Grammar, first_error, grammar_of
 from thrice.extractor.reading.records import (
     IMPORT,
-    STAR,
     UNKNOWN,
     VARIABLE,
     Definition,
@@ -117,6 +116,8 @@ def _declare(declarer: Declarer, events: list[_Event], marks: _Marks) -> Declare
         else:
             HANDLERS[handler](declarer, node, captures, flavour)
     scopes.advance(len(declarer.source))
+    for holder, name, origin in declarer.assigned_fields:
+        declarer.attach(holder, name, origin)
     return declarer
 
 
@@ -131,7 +132,7 @@ def _finish(declared: Declarer, marks: _Marks, language: Language) -> Reading:
             exports[name.decode("utf-8", "replace")] = expressions.bound(principal(bindings))
     imports = declared.imports
     if language.erases_type_imports:
-        imports = _mark_erased(declared, uses.needed_as_values | set(exports.values()))
+        imports = _mark_erased(declared, uses.as_types - uses.as_values)
     return Reading(
         definitions=definitions,
         imports=tuple(imports),
@@ -168,13 +169,11 @@ def _definition(draft: Draft, expressions: Expressions) -> Definition:
     )
 
 
-def _mark_erased(declared: Declarer, needed: set[int]) -> list[Import]:
-    """Mark as type-only each import that binds a name which no running code uses."""
+def _mark_erased(declared: Declarer, only_in_types: set[int]) -> list[Import]:
+    """Mark as type-only each import whose name is used in types and nowhere else."""
     imports = list(declared.imports)
-    for bindings in declared.scopes.top.names.values():
-        for binding in bindings:
-            if binding.is_linked and binding.term and binding.term not in needed:
-                operation, number = declared.terms.parts(binding.term)
-                if operation == IMPORT and imports[number].name != STAR:
-                    imports[number] = replace(imports[number], type_only=True)
+    for term in sorted(only_in_types):
+        operation, number = declared.terms.parts(term)
+        if operation == IMPORT:
+            imports[number] = replace(imports[number], type_only=True)
     return imports

@@ -11,16 +11,14 @@ from tree_sitter import Node
 
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.records import (
-    AS_BASE,
     AS_CALLEE,
     AS_CONSTRUCTOR,
-    AS_IMPORT,
     AS_TYPE,
     AS_VALUE,
     GLOBAL,
     MEMBER,
 )
-from thrice.extractor.reading.scopes import look_up
+from thrice.extractor.reading.scopes import Origin, look_up
 
 _ROLES = (("role.call", AS_CALLEE), ("role.construct", AS_CONSTRUCTOR))
 
@@ -30,16 +28,16 @@ class Uses:
         self._expressions = expressions
         self._declared = expressions.declared
         self._marks = marks
-        # A callee such as `a.b.c` ends where the name that is called ends.
-        self._roles = {node.end_byte: role for key, role in _ROLES for node in marks[key]}
-        self._roles.update(dict.fromkeys(self._declared.base_ends, AS_BASE))
+        self._roles = self._declared.roles
+        self._roles.update({node.end_byte: role for key, role in _ROLES for node in marks[key]})
         regions = [(node.start_byte, node.end_byte) for node in marks["role.type"]]
         regions = sorted(regions + self._declared.type_regions)
         self._type_starts = [start for start, _ in regions]
         self._type_ends = list(accumulate((end for _, end in regions), max))
         self._found: list[tuple[int, int, int, int]] = []
-        # The terms of the names that the running program needs.
-        self.needed_as_values: set[int] = set()
+        # The terms of the names that the running program needs, and of those in types.
+        self.as_values: set[int] = set()
+        self.as_types: set[int] = set()
 
     def pack(self) -> bytes:
         self._declared.claimed.update([node.start_byte for node in self._marks["use.none"]])
@@ -95,14 +93,16 @@ class Uses:
             else:
                 continue
             role = AS_TYPE if default_role == AS_TYPE or self._in_type(start) else AS_VALUE
-            if role == AS_VALUE:
-                self.needed_as_values.add(term)
+            (self.as_types if role == AS_TYPE else self.as_values).add(term)
             self._found.append((start, term, self._roles.get(end, role), scope.owner))
 
     def _extras(self) -> None:
         declared = self._declared
         for offset, what, role in declared.extra_uses:
             scope = declared.scopes.at(offset)
+            if isinstance(what, Origin):
+                holder = self._expressions.origin(Origin(what.type, what.value))
+                what = declared.terms.follow(holder, what.steps)
             if isinstance(what, int):
                 self._found.append((offset, what, role, scope.owner))
                 continue
@@ -111,8 +111,6 @@ class Uses:
             is_local = binding is not None and not binding.is_linked
             for length in range(1 + is_local, len(what) + 1):
                 term = self._expressions.path(what[:length], offset)
-                if role not in (AS_TYPE, AS_IMPORT):
-                    self.needed_as_values.add(term)
                 self._found.append((offset, term, role, scope.owner))
 
 

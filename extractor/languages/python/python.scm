@@ -53,7 +53,7 @@
 (case_clause (case_pattern) @hook.case)
 (global_statement (identifier) @flow.outer)
 (nonlocal_statement (identifier) @flow.outer)
-(return_statement (_) @flow.return)
+(return_statement) @flow.return
 
 ; Imports
 

@@ -1,0 +1,204 @@
+"""How JavaScript and TypeScript bind names: variables, patterns, parameters and members."""
+
+from tree_sitter import Node
+
+from thrice.extractor.languages.javascript import modules
+from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.records import AS_VALUE, ELEMENT, ITEM, NO_SYMBOL, SYMBOL
+from thrice.extractor.reading.scopes import Binding, Origin, Scope, look_up
+from thrice.extractor.reading.syntax import Captures
+
+_NAMES = ("identifier", "shorthand_property_identifier_pattern")
+_PATTERN_STEPS = 8
+_PARAMETER_PROPERTIES = ("accessibility_modifier", "override_modifier", "readonly")
+
+
+def _bind_pattern(declarer: Declarer, scope: Scope, pattern: Node, origin: Origin, at: int) -> None:
+    pending = [(pattern, origin)]
+    while pending:
+        node, origin = pending.pop()
+        kind = node.type
+        if kind in _NAMES:
+            declarer.declare(scope, node, origin, at)
+        elif kind == "object_pattern":
+            entries = [_entry(declarer, entry, origin) for entry in node.named_children]
+            pending += reversed(entries)
+        elif kind == "array_pattern":
+            pending += [(item, _step(origin, ITEM)) for item in reversed(node.named_children)]
+        elif kind == "rest_pattern":
+            pending += [(inner, Origin()) for inner in node.named_children]
+        elif kind in ("assignment_pattern", "object_assignment_pattern"):
+            pending += [(left, origin) for left in node.children_by_field_name("left")]
+
+
+def _entry(declarer: Declarer, entry: Node, holder: Origin) -> tuple[Node, Origin]:
+    """The target of one entry of an object pattern. Its key is a use of that member."""
+    key = entry.child_by_field_name("key") or entry.child_by_field_name("left") or entry
+    origin = Origin()
+    if key.type in ("property_identifier", "shorthand_property_identifier_pattern"):
+        origin = _step(holder, declarer.text(key))
+        if origin.steps:
+            declarer.extra_uses.append((key.start_byte, origin, AS_VALUE))
+    return entry.child_by_field_name("value") or entry, origin
+
+
+def _step(origin: Origin, step: bytes | int) -> Origin:
+    if len(origin.steps) >= _PATTERN_STEPS:
+        return Origin()
+    return Origin(origin.type, origin.value, (*origin.steps, step))
+
+
+def variables(declarer: Declarer, node: Node, captures: Captures) -> None:
+    is_hoisted = node.type == "variable_declaration"
+    scope = declarer.scopes.enclosing_routine() if is_hoisted else declarer.scopes.current
+    for declarator in node.named_children:
+        name = declarator.child_by_field_name("name")
+        if name is None:
+            continue
+        value = declarator.child_by_field_name("value")
+        if value is not None:
+            if modules.bind_required(declarer, scope, name, value):
+                continue
+            value = modules.export_through_variable(declarer, name, value)
+        origin = Origin(declarator.child_by_field_name("type"), value)
+        _bind_pattern(declarer, scope, name, origin, name.start_byte)
+
+
+def parameters(declarer: Declarer, node: Node, captures: Captures) -> None:
+    scope = declarer.scopes.current
+    for parameter in node.named_children:
+        pattern = parameter.child_by_field_name("pattern")
+        if pattern is None:
+            _bind_pattern(declarer, scope, parameter, Origin(), 0)
+            continue
+        origin = Origin(
+            parameter.child_by_field_name("type"), parameter.child_by_field_name("value")
+        )
+        _bind_pattern(declarer, scope, pattern, origin, 0)
+        if pattern.start_byte > parameter.start_byte and scope.parent is not None:
+            is_field = any(child.type in _PARAMETER_PROPERTIES for child in parameter.children)
+            if is_field and scope.parent.symbol != NO_SYMBOL:
+                declarer.attach(scope.parent.symbol, pattern, origin)
+
+
+def arrow(declarer: Declarer, node: Node, captures: Captures) -> None:
+    parameter, body = node.child_by_field_name("parameter"), node.child_by_field_name("body")
+    if parameter is not None:
+        declarer.parameter(parameter, captures, "")
+    if body is not None and body.type != "statement_block":
+        declarer.add_result(body)
+
+
+def method(declarer: Declarer, node: Node, captures: Captures) -> None:
+    """Apply the keywords before a method's name, now that its scope is open."""
+    scope, name = declarer.scopes.current, node.child_by_field_name("name")
+    if name is None or name.start_byte == node.start_byte or scope.symbol == NO_SYMBOL:
+        return
+    keywords = declarer.source[node.start_byte : name.start_byte].split()[-3:]
+    draft = declarer.drafts[scope.symbol]
+    if b"get" in keywords or b"set" in keywords:
+        draft.sites[-1] = ("property", draft.sites[-1][1])
+    if b"static" in keywords and draft.parent != NO_SYMBOL:
+        scope.receiver = declarer.drafts[draft.parent].term
+
+
+def loop(declarer: Declarer, node: Node, captures: Captures) -> None:
+    keyword, target = node.child_by_field_name("kind"), node.child_by_field_name("left")
+    if keyword is None or target is None:
+        return
+    scopes, operator = declarer.scopes, node.child_by_field_name("operator")
+    origin = Origin()
+    if operator is not None and operator.type == "of":
+        origin = Origin(None, node.child_by_field_name("right"), (ELEMENT,))
+    scope = scopes.enclosing_routine() if keyword.type == "var" else scopes.current
+    _bind_pattern(declarer, scope, target, origin, target.start_byte)
+
+
+def catch(declarer: Declarer, node: Node, captures: Captures) -> None:
+    for parameter in node.children_by_field_name("parameter"):
+        _bind_pattern(declarer, declarer.scopes.current, parameter, Origin(), 0)
+
+
+def entries(declarer: Declarer, node: Node, captures: Captures) -> None:
+    """The entries of an object literal are members of the definition that holds it."""
+    holder = declarer.scopes.current.symbol
+    if holder == NO_SYMBOL:
+        return
+    for entry in node.named_children:
+        key = value = entry if entry.type == "shorthand_property_identifier" else None
+        if entry.type == "pair":
+            key, value = entry.child_by_field_name("key"), entry.child_by_field_name("value")
+        if key is None or value is None or not key.type.endswith("property_identifier"):
+            continue
+        if value.type.endswith("identifier") or modules.required(declarer, value):
+            alias = Binding(0, None, Origin(None, value))
+            declarer.drafts[holder].members.setdefault(declarer.text(key), alias)
+        else:
+            declarer.attach(holder, key, Origin(None, value))
+
+
+def assignment(declarer: Declarer, node: Node, captures: Captures) -> None:
+    target, value = node.child_by_field_name("left"), node.child_by_field_name("right")
+    if target is None or value is None:
+        return
+    if target.type == "identifier":
+        declarer.assign(target, value)
+    elif target.type == "member_expression" and not modules.export_assigned(declarer, node):
+        _extend_definition(declarer, target, modules.final_value(declarer, value))
+
+
+def _extend_definition(declarer: Declarer, target: Node, value: Node) -> None:
+    """`a.f = function`, `A.prototype.f = ...` and `A.prototype = {...}` add members."""
+    holder, name = target.child_by_field_name("object"), target.child_by_field_name("property")
+    if holder is None or name is None or declarer.scopes.current.in_routine:
+        return
+    path = declarer.text(holder)
+    binding = look_up(declarer.scopes.current, path.removesuffix(b".prototype"), holder.start_byte)
+    if binding is None or not binding.term or not binding.is_linked:
+        return
+    operation, number = declarer.terms.parts(binding.term)
+    if operation != SYMBOL:
+        return
+    if declarer.text(name) == b"prototype":
+        if value.type == "object":
+            declarer.adopted[value.id] = (number, None)
+    elif value.id in declarer.nameless or path.endswith(b".prototype"):
+        declarer.attach(number, name, Origin(None, value))
+
+
+def enumerators(declarer: Declarer, node: Node, captures: Captures) -> None:
+    for entry in node.named_children:
+        if entry.type != "comment":
+            name = entry.child_by_field_name("name") or entry
+            declarer.declare(declarer.scopes.current, name, Origin(), 0, kind="field")
+
+
+def type_parameter(declarer: Declarer, node: Node, captures: Captures) -> None:
+    name = node.named_child(0) if node.type == "infer_type" else node.child_by_field_name("name")
+    if name is None:
+        return
+    text, scope = declarer.claim(name), declarer.scopes.current
+    if node.type != "index_signature" and scope.parent is not None:
+        limit = node.child_by_field_name("constraint")
+        origin = Origin(limit.named_child(0) if limit and limit.named_child_count else None)
+        declarer.bind(scope, text, Binding(0, None, origin))
+
+
+def labels(declarer: Declarer, node: Node, captures: Captures) -> None:
+    for element in node.named_children:
+        if element.type in ("required_parameter", "optional_parameter"):
+            declarer.claimed.update((element.start_byte, element.start_byte + len("...")))
+
+
+def bases(declarer: Declarer, node: Node, captures: Captures) -> None:
+    for base in node.named_children:
+        named = base.child_by_field_name("name") if base.type == "generic_type" else base
+        if named is not None and named.type not in ("type_arguments", "comment"):
+            declarer.base(named, captures, "")
+
+
+def import_alias(declarer: Declarer, node: Node, captures: Captures) -> None:
+    if node.named_child_count < 2:
+        return
+    name, value = node.named_children[:2]
+    declarer.declare(declarer.scopes.current, name, Origin(None, value), name.start_byte)

@@ -1,0 +1,41 @@
+; Patterns are flat where they can be: in these large grammars, each pattern that names a child
+; adds milliseconds to every cold run.
+
+; Definitions and scopes
+
+[(function_declaration) (generator_function_declaration) (method_definition)] @define.function
+(class_declaration) @define.class
+[(function_expression) (generator_function)] @scope.body.function
+(arrow_function) @scope.body.closure
+(class) @scope.body.class
+(object) @scope.body.object
+[
+  (statement_block)
+  (switch_body)
+  (for_statement)
+  (for_in_statement)
+  (catch_clause)
+] @scope.block
+
+; Bindings
+
+(object) @hook.entries
+(method_definition) @hook.method
+(formal_parameters) @hook.parameters
+(arrow_function) @hook.arrow
+[(lexical_declaration) (variable_declaration)] @hook.variables
+(for_in_statement) @hook.loop
+(catch_clause) @hook.catch
+(assignment_expression) @hook.assignment
+(return_statement) @flow.return
+
+; Modules
+
+(import_statement) @hook.import
+(export_statement) @hook.export
+
+; Uses
+
+[(identifier) (shorthand_property_identifier)] @use.name
+(member_expression) @use.member
+[(call_expression) (new_expression)] @hook.call

@@ -1,0 +1,49 @@
+"""Read JSON as `tsconfig.json` and `package.json` are really written."""
+
+import re
+from collections.abc import Iterable
+
+from msgspec import DecodeError, json
+
+from thrice.extractor.reading.decoding import to_utf8
+
+_STRING = rb'("(?:[^"\\\n]|\\.)*+")'
+_COMMENT = _STRING + rb"|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
+_TRAILING_COMMA = _STRING + rb"|,(?=\s*[\]}])"
+
+
+def parse_object(content: bytes) -> dict[str, object]:
+    """The file's top-level object, despite comments and trailing commas; empty if it is broken."""
+    text = to_utf8(content) or b""
+    for extra in (_COMMENT, _TRAILING_COMMA, None):
+        try:
+            return table(json.decode(text))
+        except (DecodeError, RecursionError):
+            if extra is not None:
+                text = re.sub(extra, rb"\1", text)
+    return {}
+
+
+def table(value: object) -> dict[str, object]:
+    return value if isinstance(value, dict) else {}
+
+
+def items(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]
+
+
+def strings(value: object) -> list[str]:
+    return [item for item in items(value) if isinstance(item, str)]
+
+
+def best_pattern(patterns: Iterable[str], text: str) -> tuple[str, str] | None:
+    """The exact pattern, or else the one with the longest prefix, and what its `*` stands for."""
+    best, longest = None, -1
+    for pattern in patterns:
+        if pattern == text:
+            return pattern, ""
+        prefix, star, suffix = pattern.partition("*")
+        rest = text[len(prefix) :]
+        if star and len(prefix) > longest and text.startswith(prefix) and rest.endswith(suffix):
+            best, longest = (pattern, rest.removesuffix(suffix)), len(prefix)
+    return best

@@ -1,0 +1,117 @@
+"""Resolve specifiers as the TypeScript compiler and Node do, among the walked files."""
+
+from collections.abc import Iterable, Sequence
+
+from thrice.extractor.languages.javascript.builtins import GLOBALS, NODE_MODULES
+from thrice.extractor.languages.javascript.packages import Packages
+from thrice.extractor.languages.javascript.tsconfig import Configs
+from thrice.extractor.linking.resolver import (
+    EXTERNAL,
+    Outside,
+    Repository,
+    Resolver,
+    Unit,
+    join,
+    parent_of,
+)
+from thrice.extractor.reading.records import Reading
+
+_TYPED = (".ts", ".tsx", ".mts", ".cts")
+_TYPED_FIRST = (".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".json")
+_PLAIN_FIRST = (".js", ".jsx", ".mjs", ".cjs", ".json", ".ts", ".tsx", ".mts", ".cts", ".d.ts")
+# TypeScript code names the file that the compiler will write.
+_COMPILED_FROM = {
+    "js": (".ts", ".tsx", ".d.ts"),
+    "jsx": (".tsx", ".ts", ".d.ts"),
+    "mjs": (".mts", ".d.mts"),
+    "cjs": (".cts", ".d.cts"),
+}
+
+
+class JavaScriptResolver(Resolver):
+    def __init__(self, repository: Repository) -> None:
+        super().__init__(repository)
+        self._packages = Packages(repository.manifests)
+        self._configs = Configs(repository.manifests, self._packages)
+        self._resolved: dict[tuple[str, str, bool], Unit | Outside | None] = {}
+        # Declaration files whose names are global, by the package that they belong to.
+        self._globals: dict[str | None, list[Unit]] = {}
+        for path, reading in repository.files.items():
+            if reading is not None and "globals" in reading.notes and path.endswith(".d.ts"):
+                owner = self._packages.owner(parent_of(path))
+                self._globals.setdefault(owner, []).append(self._unit(path))
+
+    def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
+        if not specifier:  # How a CommonJS file names its own `exports`.
+            return self._unit(file)
+        key = (parent_of(file), specifier, file.endswith(_TYPED))
+        if key not in self._resolved:
+            self._resolved[key] = self._resolve(*key)
+        return self._resolved[key]
+
+    def module_name(self, file: str) -> str:
+        return file.rpartition(".")[0].removesuffix(".d")
+
+    def is_builtin(self, name: str) -> bool:
+        return name in GLOBALS or name.startswith(("HTML", "SVG"))
+
+    def fallback(self, unit: Unit, name: str) -> Unit | None:
+        # The default import of a CommonJS module, or of a stylesheet, is the module.
+        return unit if name == "default" else None
+
+    def passes_star(self, reading: Reading, name: str) -> bool:
+        return name != "default"
+
+    def ambient(self, file: str, stars: Sequence[Unit | Outside]) -> Sequence[Unit | Outside]:
+        # `export *` passes names on without binding them here.
+        return self._globals.get(self._packages.owner(parent_of(file)), ()) if self._globals else ()
+
+    def _unit(self, path: str) -> Unit:
+        return Unit(path, (path,), self)
+
+    def _resolve(self, folder: str, specifier: str, typed: bool) -> Unit | Outside | None:
+        specifier = specifier.partition("?")[0]
+        if specifier in (".", "..") or specifier.startswith(("./", "../")):
+            path = join(folder, specifier)
+            if specifier.endswith(("/", ".")):
+                return self._folder(path, typed)
+            return self._first([path], typed)
+        if specifier in NODE_MODULES and not typed:
+            return EXTERNAL
+        configs = self._configs.governing(folder)
+        for config in configs:
+            if found := self._first(config.candidates(specifier), typed):
+                return found
+        ours = self._packages.candidates(folder, specifier)
+        if ours is not None:
+            return self._first(ours, typed)
+        is_alias = specifier.startswith(("/", "@/", "~/"))
+        return None if is_alias or any(it.claims(specifier) for it in configs) else EXTERNAL
+
+    def _first(self, paths: Iterable[str], typed: bool) -> Unit | None:
+        for path in paths:
+            if found := self._file(path, typed) or self._folder(path, typed):
+                return found
+        return None
+
+    def _file(self, path: str, typed: bool) -> Unit | None:
+        files = self.repository.files
+        stem, _, extension = path.rpartition(".")
+        sources = [stem + suffix for suffix in _COMPILED_FROM.get(extension, ())]
+        for candidate in (*sources, path) if typed else (path, *sources):
+            if candidate in files:
+                return self._unit(candidate)
+        for suffix in _TYPED_FIRST if typed else _PLAIN_FIRST:
+            if path + suffix in files:
+                return self._unit(path + suffix)
+        return None
+
+    def _folder(self, folder: str, typed: bool) -> Unit | None:
+        for entry in (*self._packages.entries(folder), None):
+            found = self._file(entry, typed) if entry is not None else None
+            if found := found or self._file(join(entry or folder, "index"), typed):
+                return found
+        return None
+
+
+RESOLVER = JavaScriptResolver

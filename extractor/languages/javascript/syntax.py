@@ -1,0 +1,145 @@
+"""How the expressions and types of JavaScript and TypeScript read."""
+
+from tree_sitter import Node
+
+from thrice.extractor.languages.javascript import bindings, modules
+from thrice.extractor.reading import expressions as forms
+from thrice.extractor.reading.annotations import SAME, TypeNotation
+from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.expressions import Expressions
+from thrice.extractor.reading.records import (
+    AS_CALLEE,
+    AS_CONSTRUCTOR,
+    CALL,
+    INSTANCE,
+    ITEM,
+    KEYED,
+    LITERAL,
+    MANY,
+    SUPER,
+    UNKNOWN,
+)
+from thrice.extractor.reading.syntax import Captures, MemberReach, Syntax
+
+_TRANSPARENT = b"Promise PromiseLike Awaited Readonly Partial Required NonNullable Omit Pick"
+_SEQUENCES = b"Array ReadonlyArray Set ReadonlySet Iterable AsyncIterable IterableIterator"
+_LITERALS = ("string", "template_string", "number", "regex", "true", "false")
+_either_operand = forms.either("left", "right")
+
+
+def _member(expressions: Expressions, node: Node) -> int:
+    if expressions.declared.source.endswith(b".prototype", 0, node.end_byte):
+        holder = expressions.term(node.child_by_field_name("object"))
+        return expressions.terms.apply(INSTANCE, holder)
+    return forms.member(expressions, node)
+
+
+def _super(expressions: Expressions, node: Node) -> int:
+    return expressions.terms.apply(SUPER, expressions.receiver(node.start_byte))
+
+
+def _cast(expressions: Expressions, node: Node) -> int:
+    children = node.named_children
+    declared = expressions.typed(children[-1]) if len(children) > 1 else UNKNOWN
+    return declared or forms.first_child(expressions, node)
+
+
+def _binary(expressions: Expressions, node: Node) -> int:
+    operator = node.child_by_field_name("operator")
+    chooses = operator is not None and operator.type in ("||", "??")
+    return _either_operand(expressions, node) if chooses else UNKNOWN
+
+
+def _array(expressions: Expressions, node: Node) -> int:
+    return expressions.terms.apply(MANY, forms.first_child(expressions, node)) or LITERAL
+
+
+def _call(declarer: Declarer, node: Node, captures: Captures) -> None:
+    callee = node.child_by_field_name("function")
+    if callee is None:
+        for constructor in node.children_by_field_name("constructor"):
+            declarer.roles[constructor.end_byte] = AS_CONSTRUCTOR
+    else:
+        declarer.roles[callee.end_byte] = AS_CALLEE
+        modules.required(declarer, node)
+
+
+def _tag(declarer: Declarer, node: Node, captures: Captures) -> None:
+    """An element calls its component once. A lower-case tag is the host's, not a name."""
+    name = node.child_by_field_name("name")
+    if name is None:
+        return
+    text = declarer.text(name)
+    if node.type == "jsx_closing_element" or (text[:1].islower() and b"." not in text):
+        declarer.claimed.update(range(name.start_byte, name.end_byte))
+    else:
+        declarer.roles[name.end_byte] = AS_CALLEE
+
+
+SYNTAX = Syntax(
+    forms={
+        "identifier": forms.name,
+        "type_identifier": forms.name,
+        "shorthand_property_identifier": forms.name,
+        "this": forms.receiver,
+        "super": _super,
+        "member_expression": _member,
+        "nested_identifier": forms.member,
+        "nested_type_identifier": forms.member,
+        "call_expression": forms.applied(CALL, "function"),
+        "new_expression": forms.applied(INSTANCE, "constructor"),
+        "subscript_expression": forms.applied(ITEM, "object"),
+        "assignment_expression": forms.field("right"),
+        "await_expression": forms.first_child,
+        "parenthesized_expression": forms.first_child,
+        "non_null_expression": forms.first_child,
+        "satisfies_expression": forms.first_child,
+        "instantiation_expression": forms.first_child,
+        "as_expression": _cast,
+        "binary_expression": _binary,
+        "ternary_expression": forms.either("consequence", "alternative"),
+        "array": _array,
+        **dict.fromkeys(_LITERALS, forms.literal),
+    },
+    members={
+        "member_expression": ("object", "property"),
+        "nested_identifier": ("object", "property"),
+        "nested_type_identifier": ("module", "name"),
+    },
+    hooks={
+        "arrow": bindings.arrow,
+        "assignment": bindings.assignment,
+        "bases": bindings.bases,
+        "call": _call,
+        "catch": bindings.catch,
+        "entries": bindings.entries,
+        "enumerators": bindings.enumerators,
+        "export": modules.export_statement,
+        "import": modules.import_statement,
+        "import_alias": bindings.import_alias,
+        "labels": bindings.labels,
+        "loop": bindings.loop,
+        "method": bindings.method,
+        "parameters": bindings.parameters,
+        "program": modules.program,
+        "tag": _tag,
+        "type_parameter": bindings.type_parameter,
+        "variables": bindings.variables,
+    },
+    types=TypeNotation(
+        generics={
+            **dict.fromkeys(_TRANSPARENT.split(), (SAME, 0)),
+            **dict.fromkeys(_SEQUENCES.split(), (MANY, 0)),
+            b"Record": (KEYED, 1),
+        },
+        empty=frozenset({b"null", b"undefined", b"void", b"never"}),
+        opaque=frozenset({b"any", b"unknown", b"object", b"const"}),
+        primitive=frozenset(b"string number boolean bigint symbol true false".split()),
+        receiver=b"this",
+        noise=rb"^:|\breadonly\s|//[^\n]*",
+    ),
+    member_reach=MemberReach.NOWHERE,
+    signature_in_scope=True,
+    exports_everything=False,
+    wrappers=frozenset({"parenthesized_expression", "as_expression", "satisfies_expression"}),
+)
