@@ -7,7 +7,8 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from thrice.extractor.errors import GraphError
 
@@ -16,6 +17,12 @@ if TYPE_CHECKING:
 
 _COULD_NOT_BE_DONE = 2
 _INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # Asking for the terminal's width would import shutil and three compressors on every run.
+        super().__init__(formatter_class=partial(argparse.HelpFormatter, width=100), **options)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -44,9 +51,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="thrice-graph", description="A code graph of a repository."
-    )
+    parser = _Parser(prog="thrice-graph", description="A code graph of a repository.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     index = commands.add_parser("index", help="write facts, findings and a receipt to REPO/.thrice")

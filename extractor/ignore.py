@@ -32,6 +32,8 @@ class IgnoreFile(Struct, frozen=True):
     depth: int
     # The last rule in the file comes first, since it decides.
     rules: tuple[Rule, ...]
+    # The rules that a name can match, by its last character; filled as names come.
+    by_ending: dict[str, list[Rule]] = {}
 
 
 def parse_ignore_file(depth: int, content: bytes) -> IgnoreFile:
@@ -66,7 +68,11 @@ def is_ignored(files: tuple[IgnoreFile, ...], path: str, *, is_folder: bool) -> 
     """Whether git would ignore `path`, given the ignore files above it, outermost first."""
     name = path.rpartition("/")[2]
     for file in reversed(files):
-        for rule in file.rules:
+        rules = file.by_ending.get(name[-1])
+        if rules is None:
+            rules = [rule for rule in file.rules if rule.ends[-1:] in ("", name[-1])]
+            file.by_ending[name[-1]] = rules
+        for rule in rules:
             if name.endswith(rule.ends) and name.startswith(rule.starts):
                 parts = path.split("/")[file.depth :] if rule.is_anchored else [name]
                 if (is_folder or not rule.folders_only) and matches_path(rule.globs, parts):

@@ -12,6 +12,8 @@ MINIFIED_LINE_BYTES: Final = 1000
 # Tree-sitter reports progress after a fixed number of steps, and the budget counts those reports.
 PARSE_REPORTS_BASE: Final = 2000
 PARSE_BYTES_PER_REPORT: Final = 10
+# How many times a file with syntax errors may be cut to be parsed again.
+PARSE_PIECES: Final = 2000
 
 # Matches that the query may hold open at once. Each level of nesting can hold a few.
 OPEN_MATCHES: Final = 256

@@ -203,20 +203,26 @@ class Declarer(Declarations):
             self.scopes.open(BLOCK, node)
 
     def body(self, node: Node, captures: Captures, flavour: str) -> None:
-        """A function, class or object that has no name but the one a variable gives it."""
+        """A function, class or object that is an expression. A variable may give it a name."""
         outer = self.scopes.current
         number, receiver = self.adopted.get(node.id, (NO_SYMBOL, None))
-        scope = self._open(node, self.nameless[node.id][0], number)
+        nature, kind = self.nameless[node.id]
+        name = node.child_by_field_name("name")
+        if name is not None and number == NO_SYMBOL:
+            text, offset = self.text(name), name.start_byte
+            number = self.define(text, nature, kind, offset, parent=outer.owner, home=-node.id)
+        scope = self._open(node, nature, number)
         if scope is None:
             return
         if flavour == "closure" or (scope.sort == MEMBERS and number == NO_SYMBOL):
             scope.receiver = outer.receiver
         elif receiver is not None and scope.sort == ROUTINE:
             scope.receiver = receiver
-        name = node.child_by_field_name("name")
+        if flavour == "closure" and number != NO_SYMBOL:
+            for result in node.children_by_field_name("body"):
+                self.add_result(result)
         if name is not None:
-            own = Binding(0, UNKNOWN) if number == NO_SYMBOL else self.binding_of(number)
-            self.bind(scope, self.claim(name), own)
+            self.bind(scope, self.claim(name), self.binding_of(number))
 
     def _named(self, node: Node, captures: Captures, nature: int, kind: str) -> int:
         scope, name = self.scopes.current, part(node, captures, "name")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
+from bisect import bisect_right
 from itertools import accumulate
 
 from msgspec import Struct
@@ -75,7 +75,7 @@ class Declarations:
         self.adopted: dict[int, tuple[int, int | None]] = {}
         self._numbers: dict[tuple[int, bytes], int] = {}
         self._paths: dict[str, int] = {}
-        self._line_ends = list(accumulate(len(line) + 1 for line in source.split(b"\n")))
+        self.line_ends = list(accumulate(map(len, source.splitlines(keepends=True))))
 
     def text(self, node: Node) -> bytes:
         return self.source[node.start_byte : node.end_byte]
@@ -84,7 +84,7 @@ class Declarations:
         return self.text(node).decode("utf-8", "replace")
 
     def line(self, offset: int) -> int:
-        return bisect_left(self._line_ends, offset + 1) + 1
+        return bisect_right(self.line_ends, min(offset, len(self.source) - 1)) + 1
 
     def claim(self, name: Node) -> bytes:
         """Take a name's text, and keep it from counting as a use."""

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from thrice.extractor import limits
 from thrice.extractor.reading.annotations import Steps
 from thrice.extractor.reading.declarations import Declarations
-from thrice.extractor.reading.records import GLOBAL, LITERAL, MEMBER, SELF, UNKNOWN
+from thrice.extractor.reading.records import GLOBAL, INSTANCE, LITERAL, MEMBER, SELF, UNKNOWN
 from thrice.extractor.reading.scopes import Binding, Origin, look_up
 from thrice.extractor.reading.syntax import Form
 
@@ -96,7 +96,10 @@ def member(expressions: Expressions, node: Node) -> int:
     if written is None:
         return UNKNOWN
     holder = expressions.term(node.child_by_field_name(holder_field))
-    return expressions.terms.add(MEMBER, holder, expressions.declared.text(written))
+    text = expressions.declared.text(written)
+    if text == expressions.declared.syntax.instance_member:
+        return expressions.terms.apply(INSTANCE, holder)
+    return expressions.terms.add(MEMBER, holder, text)
 
 
 def field(field_name: str) -> Form:

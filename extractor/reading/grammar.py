@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from functools import cache
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING, cast
 
-from tree_sitter import Node, Parser, Point, Query, QueryCursor, Tree
+from tree_sitter import Node, Parser, Point, Query, QueryCursor, Range
 from tree_sitter_language_pack import get_language
 
 from thrice.extractor import limits
@@ -15,7 +17,8 @@ from thrice.extractor.reading.syntax import Captures
 if TYPE_CHECKING:
     from tree_sitter_language_pack import SupportedLanguage
 
-_CHUNK_BYTES = 64 * 1024
+# Small, because a query's predicates fetch a node's text through the same callback.
+_CHUNK_BYTES = 4096
 
 
 class Grammar:
@@ -24,11 +27,30 @@ class Grammar:
         self._query = Query(self._grammar, language.query_source())
         self._parser = Parser(self._grammar)
         self.syntax = language.syntax()
-        # Filled as patterns first match: the capture that says what each one means.
-        self.leading_captures: list[str | None] = [None] * self._query.pattern_count
 
-    def parse(self, source: bytes) -> Tree | None:
-        """The tree, or None if the parser used up its budget."""
+    def parse(self, source: bytes) -> list[Node] | None:
+        """The roots of one or more trees that cover the source; None if the budget ran out.
+
+        A syntax error can swallow all that follows it. Where it has, the file is parsed again in
+        pieces, so that the error costs only the statement it is in.
+        """
+        whole = self._parse_pieces(source, [0, len(source)])
+        if whole is None or not whole[0].has_error:
+            return whole
+        cuts = self._swallowed_statements(source, whole[0])
+        return (cuts and self._parse_pieces(source, [0, *cuts, len(source)])) or whole
+
+    def _swallowed_statements(self, source: bytes, root: Node) -> list[int]:
+        starts = re.compile(b"\n(?=%b)" % self.syntax.statement_start)
+        faulty = [root] if root.is_error else [it for it in root.children if it.has_error]
+        offsets = (
+            found.end()
+            for node in faulty
+            for found in starts.finditer(source, node.start_byte, node.end_byte)
+        )
+        return [at for at in islice(offsets, limits.PARSE_PIECES) if not _is_in_text(root, at)]
+
+    def _parse_pieces(self, source: bytes, cuts: list[int]) -> list[Node] | None:
         reports_left = limits.PARSE_REPORTS_BASE + len(source) // limits.PARSE_BYTES_PER_REPORT
 
         def read(offset: int, point: Point) -> bytes:
@@ -39,19 +61,33 @@ class Grammar:
             reports_left -= 1
             return reports_left < 0
 
-        try:
-            return self._parser.parse(read, progress_callback=is_spent)
-        except ValueError:
-            if reports_left >= 0:
-                raise
-            # A cancelled parser would resume this file when given the next.
-            self._parser = Parser(self._grammar)
-            return None
+        roots = []
+        for start, end in pairwise(cuts):
+            # Lines are counted from offsets, so the points only need to be in order.
+            self._parser.included_ranges = [Range((0, 0), (end, 0), start, end)]
+            try:
+                roots.append(self._parser.parse(read, progress_callback=is_spent).root_node)
+            except ValueError:
+                if reports_left >= 0:
+                    raise
+                # A cancelled parser would resume this file when given the next.
+                self._parser = Parser(self._grammar)
+                return None
+        return roots
 
-    def match(self, root: Node) -> tuple[list[tuple[int, Captures]], bool]:
+    def match(self, roots: list[Node]) -> tuple[list[tuple[int, Captures]], bool]:
         """The query's matches, and whether that is all of them."""
-        cursor = QueryCursor(self._query, match_limit=limits.OPEN_MATCHES)
-        return cursor.matches(root), not cursor.did_exceed_match_limit
+        matches, is_whole = [], True
+        for root in roots:
+            cursor = QueryCursor(self._query, match_limit=limits.OPEN_MATCHES)
+            matches += cursor.matches(root)
+            is_whole &= not cursor.did_exceed_match_limit
+        return matches, is_whole
+
+
+def _is_in_text(root: Node, offset: int) -> bool:
+    node = root.descendant_for_byte_range(offset, offset + 1)
+    return node is not None and ("string" in node.type or "comment" in node.type)
 
 
 @cache

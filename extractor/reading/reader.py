@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from functools import cache
+from itertools import groupby
+from operator import itemgetter
 
 from msgspec.structs import replace
 from tree_sitter import Node
@@ -14,7 +16,7 @@ from thrice.extractor.reading.captures import BODIES, HANDLERS, Declarer
 from thrice.extractor.reading.declarations import Draft
 from thrice.extractor.reading.decoding import to_utf8
 from thrice.extractor.reading.expressions import Expressions
-from thrice.extractor.reading.grammar import Grammar, first_error, grammar_of
+from thrice.extractor.reading.grammar import first_error, grammar_of
 from thrice.extractor.reading.records import (
     IMPORT,
     UNKNOWN,
@@ -42,18 +44,18 @@ def read(content: bytes, language: Language) -> Reading:
     if _is_minified(source):
         return Reading(skipped="minified")
     grammar = grammar_of(language)
-    tree = grammar.parse(source)
-    if tree is None:
+    roots = grammar.parse(source)
+    if roots is None:
         return Reading(skipped="parse_budget")
-    matches, is_whole = grammar.match(tree.root_node)
-    events, marks = _sort_matches(grammar, matches)
+    matches, is_whole = grammar.match(roots)
+    events, marks = _sort_matches(matches)
     declared = _declare(Declarer(source, grammar.syntax), events, marks)
     reading = _finish(declared, marks, language)
     if declared.too_deep_at is not None or not is_whole:
         line = None if declared.too_deep_at is None else declared.line(declared.too_deep_at)
         return replace(reading, problem="too_deep", problem_line=line)
-    if tree.root_node.has_error:
-        line = declared.line(first_error(tree.root_node))
+    if len(roots) > 1 or roots[0].has_error:
+        line = declared.line(first_error(next((it for it in roots if it.has_error), roots[-1])))
         return replace(reading, problem="syntax_error", problem_line=line)
     return reading
 
@@ -63,30 +65,23 @@ def _is_minified(source: bytes) -> bool:
     return len(source) >= max(limits.MINIFIED_BYTES, lines * limits.MINIFIED_LINE_BYTES)
 
 
-def _sort_matches(
-    grammar: Grammar, matches: list[tuple[int, Captures]]
-) -> tuple[list[_Event], _Marks]:
+def _sort_matches(matches: list[tuple[int, Captures]]) -> tuple[list[_Event], _Marks]:
     """Part the matches that declare something, in source order, from those that mark a node."""
     events: list[_Event] = []
     marks: _Marks = defaultdict(list)
-    leading = grammar.leading_captures
-    sinks: list[list[Node] | None] = [None] * len(leading)
-    # Taking each match off the list frees its dictionary now, not with the whole file.
-    matches.reverse()
-    while matches:
-        pattern, captures = matches.pop()
-        key = leading[pattern]
-        if key is None:
-            key = leading[pattern] = next(name for name in captures if "." in name)
-        node, sink = captures[key][0], sinks[pattern]
-        if sink is not None:
-            sink.append(node)
-        elif key.startswith(_MARKING):
-            sink = sinks[pattern] = marks[key]
-            sink.append(node)
+    matches.sort(key=itemgetter(0))
+    for pattern, group in groupby(matches, key=itemgetter(0)):
+        found = [captures for _, captures in group]
+        key = next(name for name in found[0] if "." in name)
+        nodes = [captures[key][0] for captures in found]
+        if key.startswith(_MARKING):
+            marks[key] += nodes
         else:
-            event = (node.start_byte, -node.end_byte, pattern, len(events), key, node, captures)
-            events.append(event)
+            events += [
+                (node.start_byte, -node.end_byte, pattern, number, key, node, found[number])
+                for number, node in enumerate(nodes)
+            ]
+    matches.clear()
     events.sort()
     return events, marks
 

@@ -36,10 +36,14 @@ class Syntax(Struct, frozen=True, kw_only=True):
     # What `@hook.NAME` calls.
     hooks: Mapping[str, Hook]
     types: TypeNotation
+    # A regular expression for the start of a line that can only begin a top-level statement.
+    statement_start: bytes
     member_reach: MemberReach
     # Whether defaults and annotations see the function's own parameters.
     signature_in_scope: bool
     # Whether every top-level name can be imported, or only those that a hook exports.
     exports_everything: bool
+    # The member of a class that stands for its instances.
+    instance_member: bytes | None = None
     # Types of node that leave the value of their first child as it is, such as parentheses.
     wrappers: frozenset[str] = frozenset()

@@ -6,6 +6,7 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Mapping
 from itertools import accumulate
+from operator import attrgetter
 
 from tree_sitter import Node
 
@@ -46,33 +47,37 @@ class Uses:
         self._names(self._marks["use.type"], AS_TYPE)
         self._extras()
         self._found.sort()
-        line, packed = self._declared.line, array("i")
+        ends = self._declared.line_ends
+        packed: list[int] = []
         for offset, term, role, owner in self._found:
-            packed.extend((line(offset), term, role, owner))
-        return packed.tobytes()
+            packed += (bisect_right(ends, offset) + 1, term, role, owner)
+        return array("i", packed).tobytes()
 
     def _in_type(self, offset: int) -> bool:
         region = bisect_right(self._type_starts, offset)
         return region > 0 and offset < self._type_ends[region - 1]
 
     def _members(self) -> None:
-        declared, term_of = self._declared, self._expressions.term
-        fields, claimed, scope_at = declared.syntax.members, declared.claimed, declared.scopes.at
+        # This repeats the `member` form, because it is the reader's hottest loop.
+        declared, term_of, add = self._declared, self._expressions.term, self._declared.terms.add
+        source, claimed, settled = declared.source, declared.claimed, declared.settled
+        fields, instance_member = declared.syntax.members, declared.syntax.instance_member
+        scope_at, role_at, found = declared.scopes.at, self._roles.get, self._found
         # Inner expressions first, so that a long chain never recurses.
-        for node in sorted(self._marks["use.member"], key=_end):
-            name = node.child_by_field_name(fields[node.type][1])
-            if name is None:
+        for node in sorted(self._marks["use.member"], key=attrgetter("end_byte")):
+            holder_field, name_field = fields[node.type]
+            written = node.child_by_field_name(name_field)
+            if written is None:
                 continue
-            start = name.start_byte
-            if start in claimed or name.is_missing:
+            start, end = written.byte_range
+            name = source[start:end]
+            if start in claimed or not name or name == instance_member:
                 continue
             claimed.add(start)
-            term = term_of(node)
-            if declared.terms.packed[3 * term] == MEMBER:
-                role = self._roles.get(name.end_byte)
-                if role is None:
-                    role = AS_TYPE if self._in_type(start) else AS_VALUE
-                self._found.append((start, term, role, scope_at(start).owner))
+            holder = term_of(node.child_by_field_name(holder_field))
+            term = settled[node.id] = add(MEMBER, holder, name)
+            role = role_at(end) or (AS_TYPE if self._in_type(start) else AS_VALUE)
+            found.append((start, term, role, scope_at(start).owner))
 
     def _names(self, nodes: list[Node], default_role: int) -> None:
         declared = self._declared
@@ -112,7 +117,3 @@ class Uses:
             for length in range(1 + is_local, len(what) + 1):
                 term = self._expressions.path(what[:length], offset)
                 self._found.append((offset, term, role, scope.owner))
-
-
-def _end(node: Node) -> int:
-    return node.end_byte

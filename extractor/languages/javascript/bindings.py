@@ -81,14 +81,6 @@ def parameters(declarer: Declarer, node: Node, captures: Captures) -> None:
                 declarer.attach(scope.parent.symbol, pattern, origin)
 
 
-def arrow(declarer: Declarer, node: Node, captures: Captures) -> None:
-    parameter, body = node.child_by_field_name("parameter"), node.child_by_field_name("body")
-    if parameter is not None:
-        declarer.parameter(parameter, captures, "")
-    if body is not None and body.type != "statement_block":
-        declarer.add_result(body)
-
-
 def method(declarer: Declarer, node: Node, captures: Captures) -> None:
     """Apply the keywords before a method's name, now that its scope is open."""
     scope, name = declarer.scopes.current, node.child_by_field_name("name")
@@ -150,14 +142,18 @@ def assignment(declarer: Declarer, node: Node, captures: Captures) -> None:
 def _extend_definition(declarer: Declarer, target: Node, value: Node) -> None:
     """`a.f = function`, `A.prototype.f = ...` and `A.prototype = {...}` add members."""
     holder, name = target.child_by_field_name("object"), target.child_by_field_name("property")
-    if holder is None or name is None or declarer.scopes.current.in_routine:
+    if holder is None or name is None:
         return
     path = declarer.text(holder)
-    binding = look_up(declarer.scopes.current, path.removesuffix(b".prototype"), holder.start_byte)
+    root = path.removesuffix(b".prototype")
+    binding = look_up(declarer.scopes.current, root, holder.start_byte)
     if binding is None or not binding.term or not binding.is_linked:
         return
     operation, number = declarer.terms.parts(binding.term)
-    if operation != SYMBOL:
+    # A function that replaces a method of a top-level definition, as a test does, defines nothing.
+    if operation != SYMBOL or (
+        declarer.scopes.current.in_routine and binding in declarer.scopes.top.names.get(root, ())
+    ):
         return
     if declarer.text(name) == b"prototype":
         if value.type == "object":

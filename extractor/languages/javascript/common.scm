@@ -1,6 +1,3 @@
-; Patterns are flat where they can be: in these large grammars, each pattern that names a child
-; adds milliseconds to every cold run.
-
 ; Definitions and scopes
 
 [(function_declaration) (generator_function_declaration) (method_definition)] @define.function
@@ -21,8 +18,8 @@
 
 (object) @hook.entries
 (method_definition) @hook.method
-(formal_parameters) @hook.parameters
-(arrow_function) @hook.arrow
+(formal_parameters . (_)) @hook.parameters
+(arrow_function parameter: (_) @define.parameter)
 [(lexical_declaration) (variable_declaration)] @hook.variables
 (for_in_statement) @hook.loop
 (catch_clause) @hook.catch
@@ -33,9 +30,12 @@
 
 (import_statement) @hook.import
 (export_statement) @hook.export
+(call_expression function: (import)) @hook.load
+(call_expression function: (identifier) arguments: (arguments . (string) .)) @hook.load
 
 ; Uses
 
 [(identifier) (shorthand_property_identifier)] @use.name
 (member_expression) @use.member
-[(call_expression) (new_expression)] @hook.call
+(call_expression function: (_) @role.call)
+(new_expression constructor: (_) @role.construct)

@@ -33,9 +33,17 @@ def _has_keyword(node: Node, keyword: str) -> bool:
 
 def program(declarer: Declarer, node: Node, captures: Captures) -> None:
     statements = node.named_children
-    if statements and all(statement.type in _DECLARATIONS for statement in statements):
+    is_whole_file = declarer.text(node).strip() == declarer.source.strip()
+    if is_whole_file and all(statement.type in _DECLARATIONS for statement in statements):
         declarer.exporting = range(node.end_byte)
         declarer.notes[GLOBALS_NOTE] = ()
+
+
+def augmentation(declarer: Declarer, node: Node, captures: Captures) -> None:
+    """`declare module "./x"` adds types to another file, and so depends on it."""
+    specifier = _unquoted(declarer, node)
+    if specifier.startswith("."):
+        declarer.add_import(specifier, "", node.start_byte, type_only=True)
 
 
 def import_statement(declarer: Declarer, node: Node, captures: Captures) -> None:

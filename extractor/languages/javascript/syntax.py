@@ -9,7 +9,6 @@ from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.records import (
     AS_CALLEE,
-    AS_CONSTRUCTOR,
     CALL,
     INSTANCE,
     ITEM,
@@ -25,13 +24,6 @@ _TRANSPARENT = b"Promise PromiseLike Awaited Readonly Partial Required NonNullab
 _SEQUENCES = b"Array ReadonlyArray Set ReadonlySet Iterable AsyncIterable IterableIterator"
 _LITERALS = ("string", "template_string", "number", "regex", "true", "false")
 _either_operand = forms.either("left", "right")
-
-
-def _member(expressions: Expressions, node: Node) -> int:
-    if expressions.declared.source.endswith(b".prototype", 0, node.end_byte):
-        holder = expressions.term(node.child_by_field_name("object"))
-        return expressions.terms.apply(INSTANCE, holder)
-    return forms.member(expressions, node)
 
 
 def _super(expressions: Expressions, node: Node) -> int:
@@ -54,14 +46,8 @@ def _array(expressions: Expressions, node: Node) -> int:
     return expressions.terms.apply(MANY, forms.first_child(expressions, node)) or LITERAL
 
 
-def _call(declarer: Declarer, node: Node, captures: Captures) -> None:
-    callee = node.child_by_field_name("function")
-    if callee is None:
-        for constructor in node.children_by_field_name("constructor"):
-            declarer.roles[constructor.end_byte] = AS_CONSTRUCTOR
-    else:
-        declarer.roles[callee.end_byte] = AS_CALLEE
-        modules.required(declarer, node)
+def _load(declarer: Declarer, node: Node, captures: Captures) -> None:
+    modules.required(declarer, node)
 
 
 def _tag(declarer: Declarer, node: Node, captures: Captures) -> None:
@@ -83,7 +69,7 @@ SYNTAX = Syntax(
         "shorthand_property_identifier": forms.name,
         "this": forms.receiver,
         "super": _super,
-        "member_expression": _member,
+        "member_expression": forms.member,
         "nested_identifier": forms.member,
         "nested_type_identifier": forms.member,
         "call_expression": forms.applied(CALL, "function"),
@@ -107,10 +93,9 @@ SYNTAX = Syntax(
         "nested_type_identifier": ("module", "name"),
     },
     hooks={
-        "arrow": bindings.arrow,
         "assignment": bindings.assignment,
+        "augmentation": modules.augmentation,
         "bases": bindings.bases,
-        "call": _call,
         "catch": bindings.catch,
         "entries": bindings.entries,
         "enumerators": bindings.enumerators,
@@ -118,6 +103,7 @@ SYNTAX = Syntax(
         "import": modules.import_statement,
         "import_alias": bindings.import_alias,
         "labels": bindings.labels,
+        "load": _load,
         "loop": bindings.loop,
         "method": bindings.method,
         "parameters": bindings.parameters,
@@ -138,8 +124,10 @@ SYNTAX = Syntax(
         receiver=b"this",
         noise=rb"^:|\breadonly\s|//[^\n]*",
     ),
+    statement_start=rb"(?:export|import|async|function|class|interface|type|enum|const|let|var) ",
     member_reach=MemberReach.NOWHERE,
     signature_in_scope=True,
     exports_everything=False,
+    instance_member=b"prototype",
     wrappers=frozenset({"parenthesized_expression", "as_expression", "satisfies_expression"}),
 )

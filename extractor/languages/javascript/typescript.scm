@@ -14,6 +14,7 @@
 [(type_parameter) (mapped_type_clause) (infer_type) (index_signature)] @hook.type_parameter
 (tuple_type) @hook.labels
 [(extends_clause) (implements_clause) (extends_type_clause)] @hook.bases
+(module name: (string) @hook.augmentation)
 (import_alias) @hook.import_alias
 
 (type_identifier) @use.type

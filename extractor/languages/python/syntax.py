@@ -208,6 +208,7 @@ SYNTAX = Syntax(
         receiver=b"Self",
         noise=rb"""["']|#[^\n]*|\b(?:typing|t)\.""",
     ),
+    statement_start=rb"(?:async |def |class |import |from [\w.]+ import |\w+ = )",
     member_reach=MemberReach.CLASS_BODY,
     signature_in_scope=False,
     exports_everything=True,
