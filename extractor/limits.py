@@ -9,14 +9,19 @@ MANIFEST_BYTES: Final = 256 * 1024
 MINIFIED_BYTES: Final = 16 * 1024
 MINIFIED_LINE_BYTES: Final = 1000
 
-# Tree-sitter reports progress after a fixed number of steps, and the budget counts those reports.
-PARSE_REPORTS_BASE: Final = 2000
-PARSE_BYTES_PER_REPORT: Final = 10
+# A parse may take this many steps. A step is a progress report, which tree-sitter makes after a
+# fixed amount of work, or a read of 4 KiB, which catches a scanner that looks far ahead many times.
+PARSE_STEPS_BASE: Final = 20_000
+PARSE_BYTES_PER_STEP: Final = 10
 # How many times a file with syntax errors may be cut to be parsed again.
 PARSE_PIECES: Final = 2000
 
 # Matches that the query may hold open at once. Each level of nesting can hold a few.
 OPEN_MATCHES: Final = 256
+
+# Tree-sitter's queries slow down without bound on trees deeper, or error nodes wider, than this.
+TREE_DEPTH: Final = 2000
+ERROR_WIDTH: Final = 20_000
 
 SCOPE_DEPTH: Final = 200
 EXPRESSION_DEPTH: Final = 60

@@ -90,6 +90,8 @@ def find_symbol(facts: bytes, wanted: str) -> SymbolFact:
     exact = [
         it for it in symbols.values() if it.id == f"{path}:{name}" or it.qualified_name == name
     ]
+    if path and not exact:
+        exact = [it for it in symbols.values() if it.id == f"{it.file}:{name}"]
     candidates = exact or list(symbols.values())
     if len(candidates) == 1:
         return candidates[0]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -10,6 +11,7 @@ from msgspec import msgpack
 
 from thrice.extractor import limits
 from thrice.extractor.errors import GraphError
+from thrice.extractor.reading.records import Reading
 from thrice.extractor.sources import Source, reading_key
 from thrice.extractor.walk import read_bytes
 
@@ -55,4 +57,13 @@ def _read_source(root: bytes, source: Source) -> bytes:
         content = None
     if content is None or reading_key(source.language, content) != source.key:
         raise GraphError(f"{source.path}: the file changed while it was indexed. Index again.")
-    return msgpack.encode(read(content, source.language))
+    try:
+        reading = read(content, source.language)
+    except (LookupError, RecursionError, AttributeError) as error:
+        # A tree of a shape that no rule foresaw costs its own file, not the whole index.
+        print(
+            f"thrice-graph: {source.path}: skipped for {error!r}. Please report it.",
+            file=sys.stderr,
+        )
+        reading = Reading(skipped="internal_error")
+    return msgpack.encode(reading)

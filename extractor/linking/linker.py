@@ -208,7 +208,7 @@ class Linker:
             self._depth += 1
             found = self.member(whole, name)
             self._depth -= 1
-            if isinstance(found, Symbol):
+            if isinstance(found, Symbol | Unit):
                 return found
         return unit.resolver.fallback(unit, name) or starred
 

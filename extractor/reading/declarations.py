@@ -69,6 +69,8 @@ class Declarations:
         self.exporting = range(0)
         # Statements that only a type checker runs.
         self.checking_only = range(0)
+        # Top-level statements whose bindings give way to earlier ones, as after a failed import.
+        self.fallback = range(0)
         # Nature and kind of each node that has a body but no name, by node id.
         self.nameless: dict[int, tuple[int, str]] = {}
         # The definition that gives such a node its name, and the receiver it gives it.
@@ -97,9 +99,13 @@ class Declarations:
         bindings = scope.names.get(name)
         if bindings is None:
             scope.names[name] = [binding]
-        elif bindings:  # An empty list marks a name as belonging to an outer scope.
+        elif not bindings:
+            return  # An empty list marks a name as belonging to an outer scope.
+        elif scope.parent is not None or binding.at not in self.fallback:
             binding.at = max(binding.at, bindings[-1].at)
             bindings.append(binding)
+        elif binding.is_definition and binding.term and bindings[-1].term:
+            bindings[-1].term = self.terms.either(bindings[-1].term, binding.term)
 
     def define(
         self, name: bytes, nature: int, kind: str, offset: int, *, parent: int, home: int

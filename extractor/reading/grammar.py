@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from functools import cache
 from itertools import islice, pairwise
 from typing import TYPE_CHECKING, cast
@@ -19,6 +20,22 @@ if TYPE_CHECKING:
 
 # Small, because a query's predicates fetch a node's text through the same callback.
 _CHUNK_BYTES = 4096
+
+
+class _MeteredSource:
+    """Feeds the parser, and ends the file early once its steps are used up."""
+
+    def __init__(self, source: bytes) -> None:
+        self._source = source
+        self.steps_left = limits.PARSE_STEPS_BASE + len(source) // limits.PARSE_BYTES_PER_STEP
+
+    def read(self, offset: int, point: Point) -> bytes:
+        self.steps_left -= 1
+        return self._source[offset : offset + _CHUNK_BYTES] if self.steps_left >= 0 else b""
+
+    def is_spent(self, offset: int, has_error: bool) -> bool:
+        self.steps_left -= 1
+        return self.steps_left < 0
 
 
 class Grammar:
@@ -51,38 +68,52 @@ class Grammar:
         return [at for at in islice(offsets, limits.PARSE_PIECES) if not _is_in_text(root, at)]
 
     def _parse_pieces(self, source: bytes, cuts: list[int]) -> list[Node] | None:
-        reports_left = limits.PARSE_REPORTS_BASE + len(source) // limits.PARSE_BYTES_PER_REPORT
-
-        def read(offset: int, point: Point) -> bytes:
-            return source[offset : offset + _CHUNK_BYTES]
-
-        def is_spent(offset: int, has_error: bool) -> bool:
-            nonlocal reports_left
-            reports_left -= 1
-            return reports_left < 0
-
+        reader = _MeteredSource(source)
         roots = []
         for start, end in pairwise(cuts):
             # Lines are counted from offsets, so the points only need to be in order.
             self._parser.included_ranges = [Range((0, 0), (end, 0), start, end)]
             try:
-                roots.append(self._parser.parse(read, progress_callback=is_spent).root_node)
+                tree = self._parser.parse(reader.read, progress_callback=reader.is_spent)
             except ValueError:
-                if reports_left >= 0:
+                if reader.steps_left >= 0:
                     raise
+            if reader.steps_left < 0:
                 # A cancelled parser would resume this file when given the next.
                 self._parser = Parser(self._grammar)
                 return None
+            roots.append(tree.root_node)
+        # The trees go on reading through it, for the predicates of the query.
+        reader.steps_left = sys.maxsize
         return roots
 
     def match(self, roots: list[Node]) -> tuple[list[tuple[int, Captures]], bool]:
         """The query's matches, and whether that is all of them."""
         matches, is_whole = [], True
         for root in roots:
-            cursor = QueryCursor(self._query, match_limit=limits.OPEN_MATCHES)
-            matches += cursor.matches(root)
-            is_whole &= not cursor.did_exceed_match_limit
+            depth, width = _extent(root)
+            is_whole &= depth <= limits.TREE_DEPTH and width <= limits.ERROR_WIDTH
+            if width <= limits.ERROR_WIDTH:
+                cursor = QueryCursor(self._query, match_limit=limits.OPEN_MATCHES)
+                cursor.set_max_start_depth(limits.TREE_DEPTH)
+                matches += cursor.matches(root)
+                is_whole &= not cursor.did_exceed_match_limit
         return matches, is_whole
+
+
+def _extent(root: Node) -> tuple[int, int]:
+    """A tree's depth and its widest error, visiting only nodes large enough to pass a limit."""
+    deepest = widest = 0
+    pending = [(root, 0)]
+    while pending:
+        node, depth = pending.pop()
+        if node.descendant_count + depth > limits.TREE_DEPTH:
+            deepest = max(deepest, depth)
+            if node.is_error:
+                widest = max(widest, node.child_count)
+            if depth <= limits.TREE_DEPTH:
+                pending += [(child, depth + 1) for child in node.named_children]
+    return deepest, widest
 
 
 def _is_in_text(root: Node, offset: int) -> bool:

@@ -133,10 +133,7 @@ def _reads_outward(scope: Scope, first: Binding, offset: int) -> bool:
 
 
 def principal(bindings: list[Binding]) -> Binding:
-    """What a name means once its scope has run: a definition, or else the first binding.
-
-    The first, because later ones are mostly fallbacks, as in `except ImportError: json = None`.
-    """
+    """What a name means once its scope has run: a definition, or else the first binding."""
     if len(bindings) > 1:
         for binding in bindings:
             if binding.is_definition:

@@ -47,3 +47,8 @@ class Syntax(Struct, frozen=True, kw_only=True):
     instance_member: bytes | None = None
     # Types of node that leave the value of their first child as it is, such as parentheses.
     wrappers: frozenset[str] = frozenset()
+
+
+def first_named(node: Node) -> Node | None:
+    """After a syntax error, even a child that the grammar requires may be absent."""
+    return node.named_child(0) if node.named_child_count else None

@@ -6,7 +6,7 @@ from thrice.extractor.languages.javascript import modules
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.records import AS_VALUE, ELEMENT, ITEM, NO_SYMBOL, SYMBOL
 from thrice.extractor.reading.scopes import Binding, Origin, Scope, look_up
-from thrice.extractor.reading.syntax import Captures
+from thrice.extractor.reading.syntax import Captures, first_named
 
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")
 _PATTERN_STEPS = 8
@@ -170,13 +170,13 @@ def enumerators(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 
 def type_parameter(declarer: Declarer, node: Node, captures: Captures) -> None:
-    name = node.named_child(0) if node.type == "infer_type" else node.child_by_field_name("name")
+    name = first_named(node) if node.type == "infer_type" else node.child_by_field_name("name")
     if name is None:
         return
     text, scope = declarer.claim(name), declarer.scopes.current
     if node.type != "index_signature" and scope.parent is not None:
         limit = node.child_by_field_name("constraint")
-        origin = Origin(limit.named_child(0) if limit and limit.named_child_count else None)
+        origin = Origin(first_named(limit) if limit is not None else None)
         declarer.bind(scope, text, Binding(0, None, origin))
 
 

@@ -2,10 +2,11 @@
 
 from tree_sitter import Node
 
+from thrice.extractor import limits
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.records import NO_SYMBOL, STAR, WHOLE
 from thrice.extractor.reading.scopes import Binding, Origin, Scope
-from thrice.extractor.reading.syntax import Captures
+from thrice.extractor.reading.syntax import Captures, first_named
 
 # The specifier by which a CommonJS file names its own `exports`.
 OWN_MODULE = ""
@@ -162,14 +163,15 @@ def _exported_value(declarer: Declarer, name: bytes, place: Node, value: Node) -
 
 def final_value(declarer: Declarer, value: Node) -> Node:
     """The `c` of `a = b = (c)`."""
-    while True:
+    for _ in range(limits.EXPRESSION_DEPTH):
         value = declarer.unwrap(value) or value
         inner = (
             value.child_by_field_name("right") if value.type == "assignment_expression" else None
         )
         if inner is None:
-            return value
+            break
         value = inner
+    return value
 
 
 def export_assigned(declarer: Declarer, assignment: Node) -> bool:
@@ -199,14 +201,14 @@ def export_assigned(declarer: Declarer, assignment: Node) -> bool:
 
 def export_through_variable(declarer: Declarer, name: Node, value: Node) -> Node:
     """In `var app = module.exports = {}` the variable is the module. Return what it holds."""
-    link: Node | None = value
+    link = declarer.unwrap(value)
     while link is not None and link.type == "assignment_expression":
         target = link.child_by_field_name("left")
         if target is not None and declarer.text(target) == b"module.exports":
             declarer.exports[WHOLE] = _alias(name)
             declarer.settled[link.id] = 0
             return final_value(declarer, value)
-        link = link.child_by_field_name("right")
+        link = declarer.unwrap(link.child_by_field_name("right"))
     return value
 
 
@@ -253,7 +255,7 @@ def bind_required(declarer: Declarer, scope: Scope, target: Node, value: Node) -
     if not declarer.source.startswith((b"require(", b"await import("), value.start_byte):
         return False
     picked = value.child_by_field_name("property")
-    call = value if value.type == "call_expression" else value.named_child(0)
+    call = value if value.type == "call_expression" else first_named(value)
     specifier = _specifier(declarer, call) if call is not None else None
     if call is None or specifier is None:
         return False

@@ -38,7 +38,7 @@ class Packages:
                 members = self._workspaces.setdefault(parent_of(path), {})
                 members.update(self._members(parent_of(path), globs))
 
-    def owner(self, folder: str) -> str | None:
+    def _owner(self, folder: str) -> str | None:
         """The folder of the nearest package.json."""
         return next((above for above in ancestors(folder) if above in self._documents), None)
 
@@ -50,7 +50,7 @@ class Packages:
 
     def candidates(self, folder: str, specifier: str) -> list[str] | None:
         """The paths that a bare specifier may mean; None if it names no package of ours."""
-        owner = self.owner(folder)
+        owner = self._owner(folder)
         if specifier.startswith("#"):
             if owner is None:
                 return None

@@ -34,11 +34,11 @@ class JavaScriptResolver(Resolver):
         self._packages = Packages(repository.manifests)
         self._configs = Configs(repository.manifests, self._packages)
         self._resolved: dict[tuple[str, str, bool], Unit | Outside | None] = {}
-        # Declaration files whose names are global, by the package that they belong to.
+        # Declaration files whose names are global, by the config that they fall under.
         self._globals: dict[str | None, list[Unit]] = {}
         for path, reading in repository.files.items():
             if reading is not None and "globals" in reading.notes and path.endswith(".d.ts"):
-                owner = self._packages.owner(parent_of(path))
+                owner = self._configs.nearest(parent_of(path))
                 self._globals.setdefault(owner, []).append(self._unit(path))
 
     def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
@@ -64,7 +64,9 @@ class JavaScriptResolver(Resolver):
 
     def ambient(self, file: str, stars: Sequence[Unit | Outside]) -> Sequence[Unit | Outside]:
         # `export *` passes names on without binding them here.
-        return self._globals.get(self._packages.owner(parent_of(file)), ()) if self._globals else ()
+        return (
+            self._globals.get(self._configs.nearest(parent_of(file)), ()) if self._globals else ()
+        )
 
     def _unit(self, path: str) -> Unit:
         return Unit(path, (path,), self)

@@ -45,26 +45,27 @@ class Configs:
         self._manifests = manifests
         self._packages = packages
         self._loaded: dict[str, Config] = {}
-        self._by_folder: dict[str, list[Config]] = {}
+        self._nearest: dict[str, str | None] = {}
+        self._governing: dict[str, list[Config]] = {}
 
-    def governing(self, folder: str) -> list[Config]:
-        """The nearest config, then those that it refers to from the same folder."""
-        if folder not in self._by_folder:
+    def nearest(self, folder: str) -> str | None:
+        if folder not in self._nearest:
             paths = (
-                join(above, name)
+                f"{above}/{name}".lstrip("/")
                 for above in ancestors(folder)
                 for name in ("tsconfig.json", "jsconfig.json")
             )
-            nearest = next((path for path in paths if path in self._manifests), None)
-            if nearest is None:
-                self._by_folder[folder] = []
-            elif parent_of(nearest) != folder:
-                self._by_folder[folder] = self.governing(parent_of(nearest))
-            else:
-                self._by_folder[folder] = [
-                    self._load(it, 0) for it in self._with_references(nearest)
-                ]
-        return self._by_folder[folder]
+            self._nearest[folder] = next((it for it in paths if it in self._manifests), None)
+        return self._nearest[folder]
+
+    def governing(self, folder: str) -> list[Config]:
+        """The nearest config, then those that it refers to in its own folder."""
+        path = self.nearest(folder)
+        if path is None:
+            return []
+        if path not in self._governing:
+            self._governing[path] = [self._load(it, 0) for it in self._with_references(path)]
+        return self._governing[path]
 
     def _with_references(self, path: str) -> list[str]:
         listed = items(parse_object(self._manifests[path]).get("references"))

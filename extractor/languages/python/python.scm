@@ -49,6 +49,7 @@
 (for_statement left: (identifier) @name right: (_) @value) @define.variable.element
 (for_in_clause left: (identifier) @name right: (_) @value) @define.variable.element
 (with_item value: (as_pattern) @hook.entered)
+(except_clause) @hook.fallback
 (except_clause (as_pattern) @hook.caught)
 (case_clause (case_pattern) @hook.case)
 (global_statement (identifier) @flow.outer)
@@ -57,12 +58,13 @@
 
 ; Imports
 
-(import_statement) @hook.import
-[(import_from_statement) (future_import_statement)] @hook.import_from
+; Before the imports: a block of one statement has the same range as that statement.
 (if_statement
   condition: [(identifier) (attribute)] @_condition
   consequence: (_) @hook.checking_only
   (#match? @_condition "(^|[.])TYPE_CHECKING$"))
+(import_statement) @hook.import
+[(import_from_statement) (future_import_statement)] @hook.import_from
 (augmented_assignment left: (identifier) @_name (#eq? @_name "__all__")) @hook.more_public
 
 ; Uses

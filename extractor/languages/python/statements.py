@@ -55,6 +55,10 @@ def checking_only(declarer: Declarer, node: Node, captures: Captures) -> None:
         declarer.checking_only = range(node.start_byte, node.end_byte)
 
 
+def fallback(declarer: Declarer, node: Node, captures: Captures) -> None:
+    declarer.fallback = range(node.start_byte, node.end_byte + 1)
+
+
 def set_public(declarer: Declarer, value: Node | None, earlier: tuple[str, ...] = ()) -> None:
     """Note `__all__`, or forget it when only running the module could tell what it holds."""
     declarer.notes.pop("__all__", None)

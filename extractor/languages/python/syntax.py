@@ -22,7 +22,7 @@ from thrice.extractor.reading.records import (
     UNKNOWN,
 )
 from thrice.extractor.reading.scopes import Origin
-from thrice.extractor.reading.syntax import Captures, MemberReach, Syntax
+from thrice.extractor.reading.syntax import Captures, MemberReach, Syntax, first_named
 
 _SEQUENCES = (
     b"list List set Set frozenset FrozenSet Sequence MutableSequence Collection Iterable Iterator"
@@ -57,7 +57,9 @@ def _subscript(expressions: Expressions, node: Node) -> int:
     index = node.child_by_field_name("subscript")
     if index is not None and index.type == "slice":
         return holder
-    return expressions.terms.apply(ITEM, holder)
+    terms = expressions.terms
+    own = terms.follow(holder, (b"__getitem__", CALL)) if holder else UNKNOWN
+    return terms.either(terms.apply(ITEM, holder), own)
 
 
 def _conditional(expressions: Expressions, node: Node) -> int:
@@ -107,11 +109,11 @@ def _entered(declarer: Declarer, node: Node, captures: Captures) -> None:
     statement_start = declarer.source.rfind(b"with", 0, node.start_byte)
     is_async = declarer.source.endswith(b"async ", 0, max(statement_start, 0))
     method = b"__aenter__" if is_async else b"__enter__"
-    _bind_target(declarer, node, Origin(None, node.named_child(0), (method, CALL)))
+    _bind_target(declarer, node, Origin(None, first_named(node), (method, CALL)))
 
 
 def _caught(declarer: Declarer, node: Node, captures: Captures) -> None:
-    _bind_target(declarer, node, Origin(None, node.named_child(0), (INSTANCE,)))
+    _bind_target(declarer, node, Origin(None, first_named(node), (INSTANCE,)))
 
 
 def _case(declarer: Declarer, node: Node, captures: Captures) -> None:
@@ -190,6 +192,7 @@ SYNTAX = Syntax(
         "caught": _caught,
         "checking_only": statements.checking_only,
         "entered": _entered,
+        "fallback": statements.fallback,
         "import": statements.plain_import,
         "import_from": statements.import_from,
         "more_public": statements.more_public,

@@ -1,0 +1,64 @@
+"""Build small repositories, index them, and read the outputs back."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from thrice.extractor.index import index
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+Files = Mapping[str, str | bytes]
+
+
+def write(repo: Path, files: Files) -> Path:
+    repo.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        path = repo / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return repo
+
+
+def fixture_files(language: str) -> dict[str, bytes]:
+    repo = FIXTURES / language / "repo"
+    paths = sorted(path for path in repo.rglob("*") if path.is_file())
+    return {path.relative_to(repo).as_posix(): path.read_bytes() for path in paths}
+
+
+def outputs(repo: Path) -> tuple[bytes, bytes, str]:
+    """What must be the same in every run: the facts, the findings and the snapshot id."""
+    folder = repo / ".thrice"
+    snapshot = json.loads((folder / "receipt.json").read_bytes())["snapshot_id"]
+    return (folder / "facts.jsonl").read_bytes(), (folder / "findings.json").read_bytes(), snapshot
+
+
+def facts_of(repo: Path, files: Files) -> list[dict[str, Any]]:
+    index(str(write(repo, files)), cpus=1)
+    return [json.loads(line) for line in outputs(repo)[0].splitlines()]
+
+
+def uses_of(repo: Path, files: Files, target: str) -> list[str]:
+    """Each use of a symbol, as `file:line kind`."""
+    facts = facts_of(repo, files)
+    assert target in [fact.get("id") for fact in facts]
+    return [
+        f"{fact['file']}:{fact['line']} {fact['kind']}"
+        for fact in facts
+        if "source" in fact and fact["target"] == target
+    ]
+
+
+def imports_of(repo: Path, files: Files, file: str) -> dict[str, str]:
+    """Where each specifier in a file leads: a path, `external` or `unresolved`."""
+    return {
+        fact["name"]: fact.get("target", fact["resolution"])
+        for fact in facts_of(repo, files)
+        if fact["kind"] == "import" and fact["file"] == file
+    }
+
+
+def census_of(repo: Path) -> dict[str, str]:
+    """Each entry's reason, or its status if it needs none."""
+    return {entry.file: entry.reason or entry.status for entry in index(str(repo), cpus=1).census}

@@ -1,0 +1,141 @@
+"""The outputs depend on the sources alone: not on the cache, the place or the process."""
+
+import os
+import random
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import pytest
+
+import thrice.extractor
+from tests.extractor.support import census_of, facts_of, fixture_files, outputs, write
+from thrice.extractor.index import index
+from thrice.extractor.receipt import CacheCounts
+
+EVERYTHING = {
+    **fixture_files("python"),
+    **{f"js/{name}": content for name, content in fixture_files("javascript").items()},
+    **{f"ts/{name}": content for name, content in fixture_files("typescript").items()},
+}
+SOURCES = [name for name in EVERYTHING if name.endswith((".py", ".ts", ".tsx", ".js", ".jsx"))]
+
+
+def cold(repo: Path, cpus: int = 1) -> tuple[bytes, bytes, str]:
+    shutil.rmtree(repo / ".thrice", ignore_errors=True)
+    index(str(repo), cpus=cpus)
+    return outputs(repo)
+
+
+def mutate(chance: random.Random, content: bytes) -> bytes:
+    """Drop, repeat, swap or corrupt a few tokens."""
+    tokens = re.findall(rb"\w+|\W", content) or [b""]
+    for _ in range(chance.randint(1, 6)):
+        at, other = chance.randrange(len(tokens)), chance.choice(tokens)
+        tokens[at] = chance.choice((b"", other, other + tokens[at], chance.randbytes(1)))
+    return b"".join(tokens)
+
+
+def test_a_warm_run_reads_only_the_edited_file_and_writes_again(tmp_path: Path) -> None:
+    expected = cold(write(tmp_path, EVERYTHING))
+    (tmp_path / ".thrice/facts.jsonl").write_text("stale")
+    assert index(str(tmp_path)).cache == CacheCounts(reused=len(SOURCES), read=0)
+    assert outputs(tmp_path) == expected
+    write(tmp_path, {SOURCES[0]: "x = 1"})
+    assert index(str(tmp_path)).cache == CacheCounts(reused=len(SOURCES) - 1, read=1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_warm_after_edits_equals_cold(tmp_path: Path, seed: int) -> None:
+    chance = random.Random(seed)
+    cold(write(tmp_path, EVERYTHING))
+    for _ in range(10):
+        edited, copied, copy, removed = chance.choices(list(EVERYTHING), k=4)
+        write(tmp_path, {edited: mutate(chance, EVERYTHING[edited]), copy: EVERYTHING[copied]})
+        (tmp_path / removed).unlink(missing_ok=True)
+        index(str(tmp_path), cpus=1)
+        assert outputs(tmp_path) == cold(tmp_path)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_mutated_sources_never_crash(tmp_path: Path, seed: int) -> None:
+    chance = random.Random(seed)
+    files = {name: mutate(chance, content) for name, content in EVERYTHING.items()}
+    facts = facts_of(tmp_path, files)
+    assert "internal_error" not in census_of(tmp_path).values()
+    ends = {fact[end] for fact in facts if "source" in fact for end in ("source", "target")}
+    assert ends <= {fact.get("id", fact["file"]) for fact in facts}
+
+
+def test_moving_lines_changes_only_lines(tmp_path: Path) -> None:
+    before = facts_of(tmp_path, EVERYTHING)
+    after = facts_of(tmp_path, {name: b"\n\n" + EVERYTHING[name] for name in SOURCES})
+    assert [fact | {"line": 0} for fact in after] == [fact | {"line": 0} for fact in before]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda cache: b"",
+        lambda cache: cache[: len(cache) // 2],
+        lambda cache: cache.replace(b"price", b"prize"),
+        lambda cache: b"\xff" * 100,
+    ],
+)
+def test_a_damaged_cache_is_read_anew(tmp_path: Path, damage: Callable[[bytes], bytes]) -> None:
+    expected = cold(write(tmp_path, EVERYTHING))
+    cache = tmp_path / ".thrice/readings.cache"
+    cache.write_bytes(damage(cache.read_bytes()))
+    assert index(str(tmp_path)).cache == CacheCounts(reused=0, read=len(SOURCES))
+    assert outputs(tmp_path) == expected
+
+
+def test_workers_change_nothing(tmp_path: Path) -> None:
+    padding = {f"pad{number}.py": f"# {number} {'x' * 80}\n" * 3000 for number in range(4)}
+    write(tmp_path, {**EVERYTHING, **padding})
+    assert cold(tmp_path, cpus=3) == cold(tmp_path, cpus=1)
+
+
+def copy_of_the_extractor(folder: Path) -> Path:
+    package = folder / "thrice/extractor"
+    source = Path(thrice.extractor.__file__).parent
+    shutil.copytree(source, package, ignore=shutil.ignore_patterns("__pycache__"))
+    return package
+
+
+def run_copy(package: Path, repo: Path, **environment: str) -> str:
+    # -S keeps an installed thrice from being found first; its dependencies are named instead.
+    path = [str(package.parent.parent), *(it for it in sys.path if it.endswith("-packages"))]
+    command = [sys.executable, "-S", "-m", "thrice.extractor", "index", str(repo)]
+    environment["PYTHONPATH"] = os.pathsep.join(path)
+    return subprocess.check_output(command, env=environment, cwd=repo.parent, text=True)
+
+
+def test_place_seed_locale_and_listing_order_change_nothing(tmp_path: Path) -> None:
+    files = {**EVERYTHING, "déjà vu/ü.py": b"def f(): ..."}
+    expected = cold(write(tmp_path / "one", files))
+    other = write(tmp_path / "é lse/two", dict(reversed(files.items())))
+    package = copy_of_the_extractor(tmp_path / "copy")
+    run_copy(package, other, PYTHONHASHSEED="7", LC_ALL="C", PYTHONUTF8="0")
+    assert outputs(other) == expected
+
+
+def test_a_changed_query_empties_the_cache(tmp_path: Path) -> None:
+    package, repo = copy_of_the_extractor(tmp_path / "copy"), write(tmp_path / "r", {"a.py": ""})
+    index(str(repo))
+    assert run_copy(package, repo).endswith("; 1 came from the cache\n")
+    with (package / "languages/python/python.scm").open("a") as query:
+        query.write("; changed\n")
+    assert run_copy(package, repo).endswith("; 0 came from the cache\n")
+
+
+def test_runs_at_the_same_time_take_turns(tmp_path: Path) -> None:
+    expected = cold(write(tmp_path, EVERYTHING))
+    shutil.rmtree(tmp_path / ".thrice")
+    command = [sys.executable, "-m", "thrice.extractor", "index", str(tmp_path)]
+    runs = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for _ in range(3)]
+    assert [run.wait() for run in runs] == [0, 0, 0]
+    assert outputs(tmp_path) == expected
