@@ -19,6 +19,9 @@ class Expressions:
         self._forms = declared.syntax.forms
         self._known = declared.settled
         self._depth = 0
+        self._varying = declared.scopes.varying_names()
+        # The terms of the imports, definitions and globals that mean the same all over the file.
+        self.fixed: dict[bytes, int] = {}
 
     def term(self, node: Node | None) -> int:
         if node is None:
@@ -35,10 +38,21 @@ class Expressions:
         return term
 
     def named(self, name: bytes, offset: int) -> int:
-        binding = look_up(self.declared.scopes.at(offset), name, offset)
+        term = self.fixed.get(name)
+        if term is None:
+            binding = self.binding(name, offset)
+            term = binding.term or self.bound(binding)
+        return term
+
+    def binding(self, name: bytes, offset: int) -> Binding:
+        scopes = self.declared.scopes
+        varies = name in self._varying
+        binding = look_up(scopes.at(offset) if varies else scopes.top, name, offset)
         if binding is None:
-            return self.terms.add(GLOBAL, 0, name)
-        return binding.term or self.bound(binding)
+            binding = Binding(0, self.terms.add(GLOBAL, 0, name), None, True)
+        if not varies and binding.is_linked and binding.term:
+            self.fixed[name] = binding.term
+        return binding
 
     def bound(self, binding: Binding) -> int:
         if binding.term is None:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 from functools import cache
+from importlib.machinery import PathFinder
+from importlib.util import module_from_spec
 from itertools import islice, pairwise
 from typing import TYPE_CHECKING, cast
 
+from tree_sitter import Language as Tables
 from tree_sitter import Node, Parser, Point, Query, QueryCursor, Range
-from tree_sitter_language_pack import get_language
 
 from thrice.extractor import limits
 from thrice.extractor.language import Language
@@ -18,8 +21,26 @@ from thrice.extractor.reading.syntax import Captures
 if TYPE_CHECKING:
     from tree_sitter_language_pack import SupportedLanguage
 
+_PACK = "tree_sitter_language_pack"
 # Small, because a query's predicates fetch a node's text through the same callback.
 _CHUNK_BYTES = 4096
+
+
+def _load(grammar: str) -> Tables:
+    """Load one grammar's extension module. Importing its package takes several times as long."""
+    pack = PathFinder.find_spec(_PACK)
+    folders = [
+        os.path.join(it, "bindings") for it in (pack and pack.submodule_search_locations) or ()
+    ]
+    spec = PathFinder.find_spec(f"{_PACK}.bindings.{grammar}", folders)
+    if spec is None or spec.loader is None:
+        # The pack takes a few grammars from other packages.
+        from tree_sitter_language_pack import get_language
+
+        return get_language(cast("SupportedLanguage", grammar))
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return Tables(module.language())
 
 
 class _MeteredSource:
@@ -40,7 +61,7 @@ class _MeteredSource:
 
 class Grammar:
     def __init__(self, language: Language) -> None:
-        self._grammar = get_language(cast("SupportedLanguage", language.grammar))
+        self._grammar = _load(language.grammar)
         self._query = Query(self._grammar, language.query_source())
         self._parser = Parser(self._grammar)
         self.syntax = language.syntax()

@@ -64,6 +64,7 @@ class ScopeMap:
         self.depth = 0
         self._starts = [0]
         self._scopes = [self.top]
+        self._inner: list[Scope] = []
 
     def advance(self, offset: int) -> None:
         """Close the scopes that end at or before `offset`."""
@@ -87,11 +88,17 @@ class ScopeMap:
         )
         self._starts.append(node.start_byte)
         self._scopes.append(scope)
+        self._inner.append(scope)
         self.depth += 1
         return scope
 
     def at(self, offset: int) -> Scope:
         return self._scopes[bisect_right(self._starts, offset) - 1]
+
+    def varying_names(self) -> set[bytes]:
+        """The names whose meaning depends on where they stand. Most of a file's names do not."""
+        varying = {name for name, bindings in self.top.names.items() if len(bindings) > 1}
+        return varying.union(*[scope.names for scope in self._inner])
 
     def enclosing_routine(self) -> Scope:
         """The current scope, or the nearest around it that is no mere block."""

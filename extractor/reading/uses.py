@@ -16,7 +16,6 @@ from thrice.extractor.reading.records import (
     AS_CONSTRUCTOR,
     AS_TYPE,
     AS_VALUE,
-    GLOBAL,
     MEMBER,
 )
 from thrice.extractor.reading.scopes import Origin, look_up
@@ -82,24 +81,26 @@ class Uses:
     def _names(self, nodes: list[Node], default_role: int) -> None:
         declared = self._declared
         source, claimed, scope_at = declared.source, declared.claimed, declared.scopes.at
+        fixed, binding_of = self._expressions.fixed.get, self._expressions.binding
+        role_at, found, type_starts = self._roles.get, self._found, self._type_starts
         for node in nodes:
             start = node.start_byte
             if start in claimed:
                 continue
             end = node.end_byte
-            scope, name = scope_at(start), source[start:end]
-            binding = look_up(scope, name, start)
-            if binding is None:
-                if not name:
-                    continue
-                term = declared.terms.add(GLOBAL, 0, name)
-            elif binding.is_linked and binding.term:
+            name = source[start:end]
+            term = fixed(name)
+            if term is None:
+                binding = binding_of(name, start)
                 term = binding.term
+                if not (binding.is_linked and term and name):
+                    continue
+            if default_role == AS_TYPE or (type_starts and self._in_type(start)):
+                self.as_types.add(term)
+                found.append((start, term, role_at(end, AS_TYPE), scope_at(start).owner))
             else:
-                continue
-            role = AS_TYPE if default_role == AS_TYPE or self._in_type(start) else AS_VALUE
-            (self.as_types if role == AS_TYPE else self.as_values).add(term)
-            self._found.append((start, term, self._roles.get(end, role), scope.owner))
+                self.as_values.add(term)
+                found.append((start, term, role_at(end, AS_VALUE), scope_at(start).owner))
 
     def _extras(self) -> None:
         declared = self._declared
