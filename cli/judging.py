@@ -1,0 +1,129 @@
+"""The commands that judge stored sweeps."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from thrice.cli.markdown import markdown
+from thrice.cli.output import Block, report
+from thrice.cli.settings import json_option, with_options
+from thrice.cli.views.ceilings import grading_blocks, pinned_blocks
+from thrice.cli.views.comparison import comparison_blocks
+from thrice.cluster.options import Options
+from thrice.results.graders import ceilings_grade
+from thrice.results.graders import compare as comparing
+from thrice.results.graders.accepted import read_accepted
+from thrice.results.graders.ceilings_file import read_ceilings
+from thrice.results.graders.ceilings_pin import pin_to_file
+from thrice.results.store.sweeps import open_store
+from thrice.results.sweep import ExitCode
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+_file_option = click.option(
+    "--file",
+    "path",
+    type=FILE,
+    default="ceilings.toml",
+    envvar="THRICE_CEILINGS",
+    show_default=True,
+    help="The ceilings file.",
+)
+accept_option = click.option(
+    "--accept", type=FILE, envvar="THRICE_ACCEPT", help="A file of intended drops in facts."
+)
+markdown_option = click.option(
+    "--markdown", "as_markdown", is_flag=True, help="Print Markdown for a pull-request comment."
+)
+
+
+def report_any(as_json: bool, as_markdown: bool, document: object, blocks: Iterable[Block]) -> None:
+    if as_markdown and not as_json:
+        sys.stdout.write(markdown(blocks))
+    else:
+        report(as_json, document, blocks)
+
+
+@click.group()
+def ceilings() -> None:
+    """Pin memory ceilings, and grade sweeps against them."""
+
+
+@ceilings.command()
+@click.argument("references", metavar="SWEEP...", nargs=-1, required=True)
+@_file_option
+@with_options("store")
+@json_option
+def pin(references: tuple[str, ...], path: Path, options: Options, as_json: bool) -> ExitCode:
+    """Set ceilings from sweeps of one build and one shape.
+
+    \b
+    thrice ceilings pin latest --file ceilings.toml
+    """
+    store = open_store(options.store)
+    sweeps = [store.load(reference) for reference in references]
+    pinned = pin_to_file(sweeps, path)
+    report(as_json, pinned, pinned_blocks(pinned, path))
+    codes = {sweep.exit_code for sweep in sweeps}
+    return ExitCode.of(failed=ExitCode.FAILED in codes, error=ExitCode.ERROR in codes)
+
+
+@ceilings.command()
+@click.argument("reference", metavar="SWEEP")
+@_file_option
+@click.option("--tighten", is_flag=True, help="Lower the ceilings that could come down.")
+@with_options("store")
+@markdown_option
+@json_option
+def grade(
+    reference: str, path: Path, tighten: bool, options: Options, as_markdown: bool, as_json: bool
+) -> ExitCode:
+    """Grade a sweep's memory against the ceilings of its shape.
+
+    \b
+    thrice ceilings grade latest --file ceilings.toml
+    """
+    pinned = read_ceilings(path)
+    grading = ceilings_grade.grade(open_store(options.store).load(reference), pinned)
+    tightened = ceilings_grade.tighten(grading, pinned, path) if tighten else None
+    document = {**dict(grading), "tightened": tightened}
+    report_any(as_json, as_markdown, document, grading_blocks(grading, tightened))
+    return grading.exit_code
+
+
+@click.command()
+@click.argument("before", metavar="SWEEP")
+@click.argument("after", metavar="SWEEP")
+@accept_option
+@click.option(
+    "--examples",
+    type=click.IntRange(0),
+    default=10,
+    show_default=True,
+    help="Facts shown per group.",
+)
+@with_options("store")
+@markdown_option
+@json_option
+def compare(
+    before: str,
+    after: str,
+    accept: Path | None,
+    examples: int,
+    options: Options,
+    as_markdown: bool,
+    as_json: bool,
+) -> ExitCode:
+    """Show the facts that came and went. Any decrease fails.
+
+    \b
+    thrice compare 20260105 latest --accept accepted.toml
+    """
+    store, accepted = open_store(options.store), read_accepted(accept) if accept else ()
+    comparison = comparing.compare(
+        store.load(before), store.load(after), store.open_blob, accepted, examples=examples
+    )
+    report_any(as_json, as_markdown, comparison, comparison_blocks(comparison))
+    return comparison.exit_code

@@ -1,0 +1,83 @@
+"""The entry point: the list of commands, and errors as messages and exit codes."""
+
+import os
+import signal
+import sys
+import traceback
+from typing import NoReturn
+
+import click
+
+from thrice.cli import causes, judging, running, stored, upkeep
+from thrice.cli.output import Line, show, show_json
+from thrice.results.errors import ThriceError, explained
+from thrice.results.graders.verdict import NotComparableError
+from thrice.results.sweep import ExitCode
+
+INTERRUPTED = 130
+
+
+@click.group(
+    commands=[
+        running.sweep,
+        running.attach,
+        running.cancel,
+        stored.list_sweeps,
+        stored.show,
+        stored.logs,
+        stored.verify,
+        stored.archive,
+        judging.ceilings,
+        judging.compare,
+        causes.ab,
+        causes.bisect,
+        causes.shrink,
+        upkeep.doctor,
+        upkeep.clean,
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="thrice")
+def thrice() -> None:
+    """See what a change did to a code-analysis tool, on real repositories.
+
+    Exit codes: 0 pass, 1 a check failed, 2 bad usage or work not done, 3 not comparable.
+    """
+
+
+def _interrupt(*_: object) -> NoReturn:
+    # A second Ctrl-C must not cut short the removal of containers.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
+def _run() -> int:
+    try:
+        with explained():
+            return int(thrice.main(prog_name="thrice", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        return ExitCode.ERROR
+    except (click.Abort, KeyboardInterrupt):
+        return INTERRUPTED
+    except ThriceError as error:
+        message = "\n".join([str(error), *getattr(error, "__notes__", ())])
+        show([Line(f"error: {message}", "red")], stderr=True)
+        if "--json" in sys.argv:
+            show_json({"error": message})
+        return ExitCode.NOT_COMPARABLE if isinstance(error, NotComparableError) else ExitCode.ERROR
+    except Exception:
+        # Python's own exit code would be 1, which says that the subject failed a check.
+        traceback.print_exc()
+        return ExitCode.ERROR
+
+
+def main() -> NoReturn:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number == signal.SIGINT or signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, _interrupt)
+    code = _run()
+    if code == INTERRUPTED:
+        sys.stdout.flush()
+        os._exit(code)  # without waiting for a download in another thread
+    sys.exit(code)

@@ -1,0 +1,97 @@
+"""The one way to the terminal. Nothing that passes through here is read as markup or controls."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from pydantic_core import to_jsonable_python
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from thrice.results.text import printable
+
+_STYLES = {
+    "ok": "green",
+    "pass": "green",
+    "good": "green",
+    "complete": "green",
+    "lower": "green",
+    "warning": "yellow",
+    "skipped": "yellow",
+    "incomplete": "yellow",
+    "not_comparable": "yellow",
+    "error": "yellow",
+    "source_unavailable": "yellow",
+    "infrastructure": "yellow",
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    style: str = ""
+    link: str | None = None
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table, whatever it ends up drawn with. A heading that starts with > is right-aligned."""
+
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str | Line]]
+
+
+Block = Line | Grid
+
+
+def outcome(word: str) -> Line:
+    return Line(word, _STYLES.get(word, "bold red"))
+
+
+def console(*, stderr: bool = False) -> Console:
+    stream = sys.stderr if stderr else sys.stdout
+    # A pipe has no width, and a wrapped table is hard on grep.
+    return Console(file=stream, width=None if stream.isatty() else 400, highlight=False)
+
+
+def text(cell: str | Line) -> Text:
+    line = cell if isinstance(cell, Line) else Line(cell)
+    shown = f"{line.text}  {line.link}" if line.link else line.text
+    return Text(printable(shown), style=line.style)
+
+
+def table(grid: Grid) -> Table:
+    drawn = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    for heading in grid.headings:
+        right = heading.startswith(">")
+        drawn.add_column(
+            heading.removeprefix(">"), justify="right" if right else "left", overflow="fold"
+        )
+    for row in grid.rows:
+        drawn.add_row(*map(text, row))
+    return drawn
+
+
+def show(blocks: Iterable[Block], *, stderr: bool = False) -> None:
+    terminal = console(stderr=stderr)
+    for block in blocks:
+        if isinstance(block, Line):
+            terminal.print(text(block), soft_wrap=True)
+        elif block.rows:
+            terminal.print()
+            terminal.print(table(block))
+            terminal.print()
+
+
+def show_json(document: object) -> None:
+    sys.stdout.write(json.dumps(to_jsonable_python(document), indent=2) + "\n")
+
+
+def report(as_json: bool, document: object, blocks: Iterable[Block]) -> None:
+    if as_json:
+        show_json(document)
+    else:
+        show(blocks)

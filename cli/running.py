@@ -1,0 +1,130 @@
+"""The commands that run a sweep, or look after one on a cluster."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from thrice.cli.output import Line, report, show
+from thrice.cli.progress import Display, showing_progress
+from thrice.cli.settings import JOB_OPTIONS, json_option, with_options
+from thrice.cli.views.sweep import sweep_blocks, sweep_document
+from thrice.cluster.events import Event, Planned
+from thrice.cluster.options import Options
+from thrice.results.errors import ThriceError
+from thrice.results.sweep import ExitCode, Sweep
+
+
+class _DetachedError(Exception):
+    pass
+
+
+@contextmanager
+def watched() -> Iterator[Display]:
+    """Show progress, and if the sweep stops early, say what became of it."""
+    with showing_progress() as display:
+        try:
+            yield display
+        except KeyboardInterrupt:
+            show(_way_back(display, still_running=True), stderr=True)
+            raise
+        except ThriceError as error:
+            for line in _way_back(display, still_running=False):
+                error.add_note(line.text)
+            raise
+
+
+def _way_back(display: Display, *, still_running: bool) -> Iterator[Line]:
+    plan = display.planned.plans[0] if display.planned else None
+    if still_running and (sent := display.submitted):
+        where = f"{sent.sweep_id} --address {sent.address}"
+        yield Line(
+            f"The sweep goes on. Follow it with `thrice attach {where}`, or `thrice cancel` it."
+        )
+    elif plan and plan.command == "sweep":
+        yield Line(f"What was recorded is kept. Go on with `thrice sweep --resume {plan.id}`.")
+
+
+def _report(sweep: Sweep, as_json: bool) -> ExitCode:
+    report(as_json, sweep_document(sweep), sweep_blocks(sweep))
+    return sweep.exit_code
+
+
+@click.command()
+@with_options(*JOB_OPTIONS)
+@click.option("--resume", metavar="SWEEP", help="Run only the jobs that this sweep lacks.")
+@click.option("--detach", is_flag=True, help="With --address: leave once the sweep has started.")
+@json_option
+def sweep(options: Options, resume: str | None, detach: bool, as_json: bool) -> ExitCode:
+    """Run a tool cold, warm and warm on each repository.
+
+    \b
+    thrice sweep --subject mytool.toml --repos requests,flask
+    """
+    from thrice.cluster import commands
+
+    if detach and not options.address:
+        raise ThriceError("--detach needs --address: only a cluster can go on without you.")
+    with watched() as display:
+
+        def observe(event: Event) -> None:
+            display(event)
+            if detach and isinstance(event, Planned):
+                raise _DetachedError
+
+        try:
+            done = (
+                commands.resume(resume, options, observe)
+                if resume
+                else commands.sweep(options, observe)
+            )
+        except _DetachedError:
+            assert display.planned
+            document = {"id": display.planned.plans[0].id, "complete": False}
+            report(as_json, document, _way_back(display, still_running=True))
+            return ExitCode.PASS
+    return _report(done, as_json)
+
+
+def _address(options: Options) -> str:
+    if not options.address:
+        raise ThriceError("Name the cluster with --address or THRICE_ADDRESS.")
+    return options.address
+
+
+@click.command()
+@click.argument("reference", metavar="[SWEEP]", default="latest")
+@with_options("address")
+@json_option
+def attach(reference: str, options: Options, as_json: bool) -> ExitCode:
+    """Follow a sweep on a cluster to its end.
+
+    \b
+    thrice attach latest --address http://127.0.0.1:8265
+    """
+    from thrice.cluster.remote import Cluster
+
+    cluster = Cluster(_address(options))
+    with watched() as display:
+        sweeps = cluster.follow(cluster.resolve(reference), display)
+    return _report(sweeps[-1], as_json)
+
+
+@click.command()
+@click.argument("reference", metavar="SWEEP")
+@with_options("address")
+@json_option
+def cancel(reference: str, options: Options, as_json: bool) -> ExitCode:
+    """Stop a sweep on a cluster. It can be resumed.
+
+    \b
+    thrice cancel latest --address http://127.0.0.1:8265
+    """
+    from thrice.cluster.remote import Cluster
+
+    cluster = Cluster(_address(options))
+    sweep_id = cluster.resolve(reference)
+    cancelled = cluster.cancel(sweep_id)
+    said = f"Sweep {sweep_id} {'is cancelled' if cancelled else 'had already ended'}."
+    report(as_json, {"id": sweep_id, "cancelled": cancelled}, [Line(said)])
+    return ExitCode.PASS

@@ -1,0 +1,121 @@
+"""Options that commands share: from flags, THRICE_* variables and thrice.toml, in that order."""
+
+import functools
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+from pydantic import ValidationError
+
+from thrice.cluster.options import Options
+from thrice.results.errors import ThriceError
+from thrice.results.locations import anchored, parse_mirrors
+from thrice.results.userfiles import cause_of, read_file
+
+SETTINGS_FILE = "thrice.toml"
+
+R = TypeVar("R")
+
+_SHARED: dict[str, dict[str, Any]] = {
+    "corpus": {"metavar": "NAME|FILE", "help": "The repositories to sweep. [default: quick]"},
+    "repos": {"metavar": "A,B", "help": "Only these repositories of the corpus."},
+    "subject": {
+        "metavar": "NAME|FILE[@VERSION]",
+        "help": "The tool: graph, enola, ctags or a subject file. [default: graph]",
+    },
+    "memory": {"metavar": "SIZE", "help": "Memory for each job. [default: 2GiB]"},
+    "cpus": {"metavar": "N", "help": "Physical cores for each job. [default: 1]"},
+    "slots": {"metavar": "N", "help": "The most jobs at once on a node. [default: all that fit]"},
+    "timeout": {"metavar": "SECONDS", "help": "The deadline for each run. [default: 900]"},
+    "sandbox": {
+        "type": click.Choice(["auto", "docker", "process"]),
+        "help": "auto is Docker if an engine answers. [default: auto]",
+    },
+    "probe": {
+        "is_flag": True,
+        "help": "Measure the heap, which costs a little time. [default: on]",
+    },
+    "vary": {
+        "is_flag": True,
+        "help": "Also vary the path, hash seed, locale, time zone and files.",
+    },
+    "edits": {"is_flag": True, "help": "Also change files, and require warm to equal cold."},
+    "address": {"metavar": "URL", "help": "The dashboard of a Ray cluster to run on."},
+    "store": {"metavar": "DIR|s3://...", "help": "Where sweeps are kept."},
+    "store_patience": {
+        "metavar": "SECONDS",
+        "help": "How long to wait at the end for a store that is down. [default: 600]",
+    },
+    "mirror": {
+        "metavar": "PREFIX=TARGET",
+        "multiple": True,
+        "help": "Fetch URLs that start with PREFIX from TARGET. Can be repeated.",
+    },
+    "base_image": {"metavar": "IMAGE", "help": "The image that subjects are built on."},
+    "registry": {"metavar": "HOST", "help": "Where to pull the default base image from."},
+}
+JOB_OPTIONS = tuple(_SHARED)
+
+json_option = click.option(
+    "--json", "as_json", is_flag=True, envvar="THRICE_JSON", help="Print one JSON document."
+)
+
+
+def with_options(*names: str) -> Callable[[Callable[..., R]], Callable[..., R]]:
+    """Give a command these shared flags, and pass it the result as `options`."""
+
+    def decorate(command: Callable[..., R]) -> Callable[..., R]:
+        @functools.wraps(command)
+        def wrapped(**arguments: Any) -> R:
+            given = {name: arguments.pop(name) for name in names}
+            return command(options=resolve(given), **arguments)
+
+        for name in reversed(names):
+            flag, settings = name.replace("_", "-"), _SHARED[name]
+            spelled = f"--{flag}/--no-{flag}" if settings.get("is_flag") else f"--{flag}"
+            default = () if settings.get("multiple") else None
+            add = click.option(
+                spelled, envvar=f"THRICE_{name.upper()}", default=default, **settings
+            )
+            wrapped = add(wrapped)
+        return wrapped
+
+    return decorate
+
+
+def split_list(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(word.strip() for word in text.split(",") if word.strip()))
+
+
+def resolve(flags: dict[str, Any]) -> Options:
+    given = {name: value for name, value in flags.items() if value not in (None, ())}
+    saved = _from_file(Path.cwd())
+    if "repos" in given:
+        given["repos"] = split_list(given["repos"])
+    if "mirror" in given:
+        given["mirrors"] = saved.get("mirrors", {}) | parse_mirrors(given.pop("mirror"))
+    try:
+        return Options.model_validate(saved | given)
+    except ValidationError as error:
+        problems = (
+            f"--{str(d['loc'][0]).replace('_', '-')}: {cause_of(d)}" for d in error.errors()
+        )
+        raise ThriceError("\n".join(problems)) from error
+
+
+def _from_file(folder: Path) -> dict[str, Any]:
+    """The nearest thrice.toml, here or above. Its relative paths start at the file."""
+    candidates: Iterable[Path] = (place / SETTINGS_FILE for place in (folder, *folder.parents))
+    path = next((candidate for candidate in candidates if candidate.is_file()), None)
+    if not path:
+        return {}
+    options, home = read_file(path, Options), path.parent
+    saved = options.model_dump(include=options.model_fields_set)
+    for key in saved.keys() & {"corpus", "subject"}:
+        if (home / saved[key].partition("@")[0]).is_file():
+            saved[key] = str(home / saved[key])
+    if options.store:
+        saved["store"] = anchored(options.store, home)
+    saved["mirrors"] = {prefix: anchored(url, home) for prefix, url in options.mirrors.items()}
+    return saved

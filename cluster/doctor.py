@@ -1,0 +1,145 @@
+"""Checking that this machine can sweep, by doing each thing for real."""
+
+import secrets
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from enum import StrEnum
+
+import docker
+
+from thrice.cluster.options import Options
+from thrice.cluster.private_ray import private_ray
+from thrice.cluster.remote import Cluster
+from thrice.cluster.version import harness_version
+from thrice.images.engine import NoEngineError, connect, find_system_image
+from thrice.jobs.container import open_container
+from thrice.jobs.cpus import capacity
+from thrice.jobs.slot import Slot
+from thrice.results.disk import cache_folder
+from thrice.results.errors import ThriceError, explained
+from thrice.results.model import Record
+from thrice.results.programs import run_program
+from thrice.results.store.sweeps import open_store
+from thrice.results.text import GIB, MIB, format_size, plural
+
+# Whether the engine can apply each limit, by its name in `docker info`.
+_LIMITS = {"MemoryLimit": "memory", "CPUSet": "cpuset", "PidsLimit": "pids"}
+_ENOUGH_DISK, _SOME_DISK = 10 * GIB, GIB
+
+
+class Health(StrEnum):
+    OK = "ok"
+    WARNING = "warning"
+    FAILED = "failed"
+
+
+class Checkup(Record):
+    name: str
+    status: Health
+    detail: str
+    fix: str | None = None
+
+
+def doctor(options: Options) -> Iterator[Checkup]:
+    yield _attempt("git", _git, "Install git.")
+    try:
+        with closing(connect()) as engine:
+            yield Checkup(name="docker", status=Health.OK, detail=engine.version()["Version"])
+            yield _attempt(
+                "cgroups",
+                lambda: _cgroups(engine),
+                "Use an engine run by root, or delegate memory, cpuset and pids on cgroup v2.",
+            )
+            yield _slots(options, engine)
+    except NoEngineError as error:
+        yield Checkup(
+            name="docker",
+            status=Health.FAILED if options.sandbox == "docker" else Health.WARNING,
+            detail=f"{error} Jobs would not be isolated, and no cgroups would limit them.",
+            fix="Start Docker, join the docker group, or set DOCKER_HOST.",
+        )
+        yield _slots(options, None)
+    yield _attempt("ray", _ray, "Reinstall thrice, and check that /tmp and /dev/shm have room.")
+    yield _disk()
+    yield _attempt("store", lambda: _store(options), "Mend that, or choose another with --store.")
+    if address := options.address:
+        yield _attempt(
+            "cluster", lambda: Cluster(address).address, "Check --address and the token."
+        )
+
+
+def _attempt(name: str, check: Callable[[], str], fix: str) -> Checkup:
+    try:
+        with explained():
+            return Checkup(name=name, status=Health.OK, detail=check())
+    except ThriceError as error:
+        return Checkup(name=name, status=Health.FAILED, detail=str(error), fix=fix)
+
+
+def _git() -> str:
+    return run_program(["git", "--version"]).decode().strip()
+
+
+def _cgroups(engine: docker.DockerClient) -> str:
+    info = engine.info()
+    version = f"v{info.get('CgroupVersion', 1)}"
+    if lacking := [name for key, name in _LIMITS.items() if not info.get(key)]:
+        raise ThriceError(
+            f"The engine has no {' or '.join(lacking)} controller (cgroup {version})."
+        )
+    image = find_system_image(engine)
+    if not image:
+        return f"{version}; the engine offers the limits, and each job will read them back"
+    slot = Slot(cpus=(capacity(engine).cores[0].cpu,), memory_bytes=64 * MIB)
+    with open_container(engine, image, slot, sweep_id="doctor", repo="doctor"):
+        return f"{version}; limits read back from inside a container"
+
+
+def _slots(options: Options, engine: docker.DockerClient | None) -> Checkup:
+    node = capacity(engine)
+    slots = node.slots(options.cpus, options.memory, options.slots)
+    return Checkup(
+        name="slots",
+        status=Health.OK if slots else Health.FAILED,
+        detail=f"{slots} of {plural(options.cpus, 'core')} and {format_size(options.memory)}, "
+        f"from {plural(len(node.cores), 'core')} and {format_size(node.memory_bytes)}",
+        fix=None if slots else "Lower --cpus or --memory.",
+    )
+
+
+def _ray() -> str:
+    with private_ray(1, GIB):
+        import ray
+        from ray.exceptions import RayError
+
+        try:
+            answer = ray.get(ray.remote(harness_version).remote(), timeout=120)
+        except RayError as error:
+            raise ThriceError(f"Ray started but could not run a task: {error}") from error
+        return f"{ray.__version__} ran a task of thrice {answer}"
+
+
+def _disk() -> Checkup:
+    folder = next(path for path in (cache_folder(), *cache_folder().parents) if path.exists())
+    free = shutil.disk_usage(folder).free
+    status = (
+        Health.OK if free > _ENOUGH_DISK else Health.WARNING if free > _SOME_DISK else Health.FAILED
+    )
+    return Checkup(
+        name="disk",
+        status=status,
+        detail=f"{format_size(free)} free for {cache_folder()}",
+        fix=None if status is Health.OK else "Run `thrice clean`, or move it with THRICE_CACHE.",
+    )
+
+
+def _store(options: Options) -> str:
+    store, key = open_store(options.store), f"activity/doctor-{secrets.token_hex(8)}"
+    store.backend.create(key, b"thrice")
+    try:
+        if store.read(key) != b"thrice":
+            raise ThriceError(f"{store.location} did not return what was written to it.")
+    finally:
+        store.backend.delete(key)
+    return f"{store.location} takes writes and holds {plural(len(store.sweep_ids()), 'sweep')}"

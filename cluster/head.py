@@ -1,0 +1,44 @@
+"""The program that a submitted sweep runs on the head node."""
+
+import os
+import sys
+from contextlib import ExitStack
+
+from thrice.cluster.driver import drive
+from thrice.cluster.events import EVENT_PREFIX, Event, Failed, Notice
+from thrice.cluster.options import Options
+from thrice.cluster.parcel import unpack
+from thrice.cluster.venue import ThisCluster
+from thrice.images.recipe import BuildError
+from thrice.results.errors import ThriceError, explained
+
+
+def _print(event: Event) -> None:
+    sys.stdout.write(f"\n{EVENT_PREFIX}{event.model_dump_json()}\n")
+    sys.stdout.flush()
+
+
+def main() -> int:
+    try:
+        with explained(), ExitStack() as held:
+            request = unpack(held)
+            request = request.model_copy(update={"options": _with_own_settings(request.options)})
+            venue = ThisCluster(request.options, held, lambda text: _print(Notice(text=text)))
+            drive(request, venue, _print)
+    except ThriceError as error:
+        _print(Failed(message=str(error), unbuildable=isinstance(error, BuildError)))
+        return 2
+    return 0
+
+
+def _with_own_settings(options: Options) -> Options:
+    """What the submitter left open comes from the head node's environment."""
+    names = ("store", "base_image", "registry")
+    own = {
+        name: getattr(options, name) or os.environ.get(f"THRICE_{name.upper()}") for name in names
+    }
+    return options.model_copy(update=own)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

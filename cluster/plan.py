@@ -1,0 +1,85 @@
+"""From a request and its builds to the plans that are stored and the jobs that are run."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from thrice.cluster.options import Request
+from thrice.cluster.version import harness_version
+from thrice.corpus.files import Repo
+from thrice.jobs.spec import JobSpec, Side
+from thrice.results.errors import ThriceError
+from thrice.results.shape import (
+    Conditions,
+    RepoShape,
+    SandboxKind,
+    condition_differences,
+    differences,
+)
+from thrice.results.sweep import Invocation, Plan
+
+
+def make_plan(request: Request, side: Side) -> Plan:
+    options, build = request.options, side.build
+    return Plan(
+        id=side.sweep_id,
+        command=request.command,
+        started_at=datetime.now(UTC),
+        thrice_version=harness_version(),
+        invocation=Invocation(
+            corpus=request.corpus,
+            subject=build.recipe.reference,
+            slots=options.slots,
+            timeout_s=options.timeout,
+            probe=options.probe,
+        ),
+        subject=build.summary(),
+        conditions=Conditions(
+            sandbox=SandboxKind.DOCKER if build.image else SandboxKind.PROCESS,
+            memory_bytes=options.memory,
+            cpus=options.cpus,
+            base=build.system.base,
+            subject=build.recipe.subject.name,
+            heap_probe=build.heap_probe,
+            repos={
+                repo.name: RepoShape(pin=repo.pin, memory_bytes=_extra_memory(request, repo))
+                for repo in request.repos
+            },
+        ),
+        checks=request.checks,
+        source_links={repo.name: repo.source_link for repo in request.repos if repo.source_link},
+    )
+
+
+def make_spec(request: Request, sides: Sequence[Side], repo: Repo) -> JobSpec:
+    options = request.options
+    return JobSpec(
+        repo=repo,
+        sides=tuple(sides),
+        memory_bytes=_extra_memory(request, repo) or options.memory,
+        sweep_memory_bytes=options.memory,
+        cpus=options.cpus,
+        timeout_s=max(options.timeout, repo.timeout or 0),
+        checks=request.checks,
+        slots=options.slots,
+        mirrors=options.mirrors,
+        shipped=request.shipped,
+    )
+
+
+def require_same(stored: Plan, wanted: Plan) -> None:
+    """A sweep's records must all come from one build under one shape."""
+    found = [
+        *differences(stored.subject, wanted.subject, "build"),
+        *condition_differences(stored.conditions, wanted.conditions),
+        *differences(stored.checks, wanted.checks),
+        *(d for d in differences(stored.invocation, wanted.invocation) if d.field == "slots"),
+    ]
+    if found:
+        raise ThriceError(
+            f"Sweep {stored.id} cannot be resumed with another subject build or shape:\n"
+            + "\n".join(f"  {difference}" for difference in found[:12])
+        )
+
+
+def _extra_memory(request: Request, repo: Repo) -> int | None:
+    return repo.memory if repo.memory and repo.memory > request.options.memory else None

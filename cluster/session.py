@@ -1,0 +1,92 @@
+"""One command's sweeps, run here or on a cluster. All commands that run jobs use this."""
+
+import secrets
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from thrice.cluster.driver import drive
+from thrice.cluster.events import Notice, Observer, Submitted
+from thrice.cluster.options import Options, Request
+from thrice.cluster.outcome import Outcome
+from thrice.cluster.remote import Cluster
+from thrice.cluster.venue import ThisMachine
+from thrice.corpus.files import load_corpus
+from thrice.corpus.sources import pinned
+from thrice.images.recipe import Recipe, load_recipe
+from thrice.images.subject import Heap
+from thrice.jobs.profile import PROFILER
+from thrice.results.cache import scratch_folder
+from thrice.results.errors import explained
+from thrice.results.shape import HeapProbe
+from thrice.results.sweep import Checks, Sweep
+
+
+def new_sweep_id() -> str:
+    """Sorts by time, down to the millisecond, and does not collide between machines."""
+    now = datetime.now(UTC)
+    return f"{now:%Y%m%d-%H%M%S}-{now.microsecond // 1000:03x}{secrets.token_hex(2)}"
+
+
+class Session:
+    def __init__(self, options: Options, observe: Observer, held: ExitStack) -> None:
+        corpus = load_corpus(options.corpus).restricted_to(options.repos)
+        self._corpus, self.repos = corpus.reference, tuple(pinned(repo) for repo in corpus.repos)
+        if options.store and "://" not in options.store:
+            store = str(Path(options.store).expanduser().absolute())
+            options = options.model_copy(update={"store": store})
+        self._options, self._observe, self._held = options, observe, held
+        self._machine: ThisMachine | None = None
+
+    def run(
+        self,
+        command: str,
+        subjects: Sequence[str],
+        checks: Checks | None = None,
+        *,
+        resume: str | None = None,
+    ) -> list[Sweep]:
+        """One sweep per subject. Two subjects share each repository's slot."""
+        options, stem = self._options, resume or new_sweep_id()
+        ids = (stem,) if len(subjects) == 1 else (f"{stem}-a", f"{stem}-b")
+        checks = (checks or Checks()).model_copy(
+            update={"vary": options.vary, "edits": options.edits}
+        )
+        with scratch_folder() as room:
+            request = Request(
+                command=command,
+                sweep_ids=ids,
+                recipes=tuple(self._recipe(subject, checks, room) for subject in subjects),
+                corpus=self._corpus,
+                repos=self.repos,
+                options=options,
+                checks=checks,
+                resume=resume is not None,
+            )
+            if not options.address:
+                self._machine = self._machine or ThisMachine(options, self._held, self.notify)
+                outcome = Outcome(self._observe)
+                drive(request, self._machine, outcome)
+                return outcome.sweeps()
+            cluster = Cluster(options.address)
+            cluster.submit(request)
+        self._observe(Submitted(sweep_id=ids[0], address=cluster.address))
+        return cluster.follow(ids[0], self._observe)
+
+    def notify(self, text: str) -> None:
+        self._observe(Notice(text=text))
+
+    def _recipe(self, subject: str, checks: Checks, room: Path) -> Recipe:
+        recipe = load_recipe(subject, self._options.mirrors, room)
+        if not self._options.probe:
+            recipe = recipe.with_subject(heap=Heap(probe=HeapProbe.NONE))
+        if checks.profile:
+            recipe = recipe.with_subject(pip=(*recipe.subject.pip, PROFILER))
+        return recipe
+
+
+@contextmanager
+def open_session(options: Options, observe: Observer) -> Iterator[Session]:
+    with explained(), ExitStack() as held:
+        yield Session(options, observe, held)

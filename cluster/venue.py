@@ -1,0 +1,95 @@
+"""Where a driver's jobs run: a private Ray on this machine, or the cluster that it is in."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, suppress
+from typing import Protocol
+
+import docker
+
+from thrice.cluster.nodes import NodeKind, Nodes, inspect_cluster
+from thrice.cluster.options import Options
+from thrice.cluster.private_ray import private_ray
+from thrice.cluster.version import harness_version
+from thrice.corpus.sources import cached_summary, open_source
+from thrice.corpus.tree import SourceError
+from thrice.images.engine import NoEngineError, Notify, connect
+from thrice.jobs.cpus import capacity
+from thrice.jobs.process import NOT_ISOLATED
+from thrice.jobs.spec import JobSpec
+from thrice.results.errors import ThriceError
+from thrice.results.text import plural
+
+FETCHERS = 4
+
+
+class Venue(Protocol):
+    engine: docker.DockerClient | None
+    nodes: Nodes
+
+    def start(self, specs: Sequence[JobSpec]) -> object:
+        """Get ready to take these jobs. Returns the depot, if workers need one."""
+
+
+def _engine(
+    options: Options, held: ExitStack, notify: Notify, *, may_fall_back: bool
+) -> docker.DockerClient | None:
+    try:
+        if options.sandbox != "process":
+            return held.enter_context(closing(connect()))
+    except NoEngineError as error:
+        if options.sandbox == "docker" or not may_fall_back:
+            where = "" if may_fall_back else "The head node builds the subject's image. "
+            raise ThriceError(f"{where}{error} Start Docker, or use --sandbox process.") from error
+        notify(str(error))
+    notify(NOT_ISOLATED)
+    return None
+
+
+class ThisMachine:
+    """Ray starts with the first job, and then serves every sweep until `held` closes."""
+
+    def __init__(self, options: Options, held: ExitStack, notify: Notify) -> None:
+        self._held, self._notify, self._started = held, notify, False
+        self.engine = _engine(options, held, notify, may_fall_back=True)
+        found = capacity(self.engine)
+        self._size = (len(found.cores), found.memory_bytes)
+        self.nodes = Nodes(
+            alive=(NodeKind(cpus=len(found.cores), memory_bytes=found.memory_bytes),)
+        )
+
+    def start(self, specs: Sequence[JobSpec]) -> None:
+        self._fetch([spec for spec in specs if not cached_summary(spec.repo)])
+        if not self._started:
+            self._held.enter_context(private_ray(*self._size))
+            self._started = True
+
+    def _fetch(self, specs: Sequence[JobSpec]) -> None:
+        """Ahead of the jobs, so that sizes are known and no download disturbs a measurement."""
+
+        def fetch(spec: JobSpec) -> None:
+            with suppress(SourceError), open_source(spec.repo, spec.mirrors):
+                pass  # a failure is met again by its job, which records it
+
+        if specs:
+            self._notify(f"Fetching {plural(len(specs), 'repository', 'repositories')}.")
+            pool = ThreadPoolExecutor(FETCHERS)
+            try:
+                list(pool.map(fetch, specs))
+            finally:
+                pool.shutdown(wait=False, cancel_futures=True)
+
+
+class ThisCluster:
+    def __init__(self, options: Options, held: ExitStack, notify: Notify) -> None:
+        import ray
+
+        self._held = held
+        self.engine = _engine(options, held, notify, may_fall_back=False)
+        ray.init(address="auto", log_to_driver=False)
+        self.nodes = inspect_cluster(harness_version(), needs_docker=self.engine is not None)
+
+    def start(self, specs: Sequence[JobSpec]) -> object:
+        from thrice.cluster.depot import open_depot
+
+        return self._held.enter_context(open_depot()) if self.engine else None

@@ -1,0 +1,154 @@
+"""Corpus files: a list of repositories, each pinned to exact content."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+from packaging.requirements import InvalidRequirement, Requirement
+from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
+
+from thrice.results.errors import ThriceError, suggestion
+from thrice.results.locations import anchored, local_path
+from thrice.results.userfiles import Name, SlotMemory, Table, Trimmed, read_file
+
+SHIPPED = Path(__file__).parent / "corpora"
+ORIGINS = ("git", "pypi", "archive", "path")
+
+
+class Repo(Table):
+    name: Name
+    git: Trimmed | None = None
+    commit: Trimmed | None = None
+    pypi: Trimmed | None = None
+    archive: Trimmed | None = None
+    path: Trimmed | None = None
+    sha256: Trimmed | None = None
+    memory: SlotMemory | None = None
+    timeout: PositiveFloat | None = None
+    files: PositiveInt | None = None
+    browse: Trimmed | None = None
+
+    @field_validator("commit")
+    @classmethod
+    def _whole_commit(cls, commit: str | None) -> str | None:
+        if commit and not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", commit.lower()):
+            raise ValueError(
+                f'"{commit}" is not a full commit id, so it pins nothing. '
+                "`git rev-parse` prints all 40 digits"
+            )
+        return commit and commit.lower()
+
+    @field_validator("sha256")
+    @classmethod
+    def _whole_digest(cls, sha256: str | None) -> str | None:
+        digest = sha256 and sha256.lower().removeprefix("sha256:")
+        if digest is not None and not re.fullmatch("[0-9a-f]{64}", digest):
+            raise ValueError(f'"{sha256}" is not 64 hexadecimal digits')
+        return digest
+
+    @field_validator("pypi")
+    @classmethod
+    def _one_release(cls, requirement: str | None) -> str | None:
+        if requirement:
+            release_of(requirement)
+        return requirement
+
+    @model_validator(mode="after")
+    def _one_pinned_origin(self) -> Self:
+        given = [origin for origin in ORIGINS if getattr(self, origin)]
+        if len(given) != 1:
+            raise ValueError(
+                f"needs exactly one of {', '.join(ORIGINS)}, "
+                f"and has {' and '.join(given) or 'none'}"
+            )
+        if self.git and not self.commit:
+            raise ValueError('git needs a commit = "..." to pin it')
+        if (self.pypi or self.archive) and not self.sha256:
+            raise ValueError(f'{given[0]} needs the file\'s sha256 = "..." to pin it')
+        if (self.commit and not self.git) or (self.sha256 and self.git):
+            raise ValueError(f"{given[0]} is not pinned by {'sha256' if self.git else 'commit'}")
+        return self
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the content exists only on the machine that read the corpus file."""
+        return not self.pypi and local_path(self.git or self.archive or self.path or "") is not None
+
+    @property
+    def pin(self) -> str:
+        if self.git:
+            return f"git:{self.commit}"
+        return f"{'tree' if self.path else 'sha256'}:{self.sha256 or 'unknown'}"
+
+    @property
+    def source_link(self) -> str | None:
+        forge = re.fullmatch(r"(https://git(?:hub|lab)\.com/.+?)(?:\.git)?/?", self.git or "")
+        return self.browse or (forge and f"{forge[1]}/blob/{self.commit}/{{path}}#L{{line}}")
+
+
+def release_of(requirement: str) -> tuple[str, str]:
+    """The project and the version in `name==1.2`."""
+    try:
+        parsed = Requirement(requirement)
+        (specifier,) = parsed.specifier
+        if specifier.operator == "==" and "*" not in specifier.version:
+            return parsed.name, specifier.version
+    except (InvalidRequirement, ValueError):
+        pass
+    raise ValueError(f'"{requirement}" is not one release. Write it like django==5.2')
+
+
+class _CorpusFile(Table):
+    repo: tuple[Repo, ...] = Field(default=())
+
+    @model_validator(mode="after")
+    def _distinct_names(self) -> Self:
+        if not self.repo:
+            raise ValueError("lists no repository. Add a [[repo]] table")
+        # Names become file names, and some file systems ignore case.
+        name, count = Counter(repo.name.casefold() for repo in self.repo).most_common(1)[0]
+        if count > 1:
+            raise ValueError(f'{count} repositories are named "{name}". Rename all but one')
+        return self
+
+
+@dataclass(frozen=True, kw_only=True)
+class Corpus:
+    reference: str
+    """A shipped corpus's name, or an absolute path."""
+    repos: tuple[Repo, ...]
+
+    def restricted_to(self, names: Sequence[str]) -> "Corpus":
+        known = [repo.name for repo in self.repos]
+        problems = [
+            f'The corpus {self.reference} has no repository "{name}". {suggestion(name, known)}'
+            for name in names
+            if name not in known
+        ]
+        if problems:
+            raise ThriceError("\n".join(problems))
+        return replace(self, repos=tuple(r for r in self.repos if not names or r.name in names))
+
+
+def load_corpus(reference: str | Path) -> Corpus:
+    """A shipped corpus by name, or a corpus file by path."""
+    shipped = {path.stem: path for path in SHIPPED.glob("*.toml")}
+    path = shipped.get(str(reference)) or Path(reference).expanduser()
+    if not path.exists():
+        raise ThriceError(
+            f'"{reference}" is neither a corpus file nor a shipped corpus. '
+            + suggestion(str(reference), shipped)
+        )
+    repos = tuple(_anchored(repo, path.parent) for repo in read_file(path, _CorpusFile).repo)
+    name = str(reference) if str(reference) in shipped else str(path.absolute())
+    return Corpus(reference=name, repos=repos)
+
+
+def _anchored(repo: Repo, folder: Path) -> Repo:
+    locations = {"git": repo.git, "archive": repo.archive, "path": repo.path}
+    return repo.model_copy(
+        update={key: anchored(value, folder) for key, value in locations.items() if value}
+    )

@@ -1,0 +1,218 @@
+"""From `NAME[@VERSION]` or a file to a recipe: a subject and a frozen copy of its files."""
+
+import hashlib
+import os
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from packaging.requirements import InvalidRequirement, Requirement
+
+from thrice.images.revisions import History
+from thrice.images.subject import Copy, Subject, filled
+from thrice.results.disk import sha256_of, sha256_of_file
+from thrice.results.errors import ThriceError, suggestion
+from thrice.results.locations import Mirrors, anchored, files_in, local_path
+from thrice.results.model import Record
+from thrice.results.userfiles import read_file
+
+SHIPPED = Path(__file__).parent / "subjects"
+WORKTREE = "worktree"
+
+# Left by running or testing a tool; they would change its key without changing the tool.
+_LITTER = {"__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".DS_Store"}
+
+
+class BuildError(ThriceError):
+    """This version of the subject cannot be built. Another may be."""
+
+
+class Recipe(Record):
+    """All that a build needs, with nothing that refers to the machine it was made on."""
+
+    reference: str
+    subject: Subject
+    folder: Path
+    files_digest: str
+    key: str
+
+    def with_subject(self, **changes: object) -> "Recipe":
+        """For changes in how the subject is measured. It stays the same build, with one key."""
+        return self.model_copy(update={"subject": self.subject.model_copy(update=changes)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class SubjectFile:
+    name: str
+    """A shipped subject's name, or an absolute path."""
+    path: Path
+    version: str | None
+
+    @classmethod
+    def find(cls, reference: str) -> "SubjectFile":
+        shipped = {path.stem: path for path in SHIPPED.glob("*.toml")}
+        # Both a path and a git revision can hold an @.
+        cuts = [len(reference), *(i for i, c in enumerate(reference) if c == "@")]
+        for name, version in ((reference[:cut], reference[cut + 1 :] or None) for cut in cuts):
+            if name in shipped:
+                return cls(name=name, path=shipped[name].resolve(), version=version)
+            if (path := Path(name).expanduser()).is_file():
+                return cls(name=os.path.abspath(path), path=path.resolve(), version=version)
+        name = reference.partition("@")[0]
+        raise ThriceError(
+            f'"{name}" is neither a subject file nor a shipped subject. {suggestion(name, shipped)}'
+        )
+
+    @property
+    def reference(self) -> str:
+        return f"{self.name}@{self.version}" if self.version else self.name
+
+    def read(self) -> Subject:
+        return _anchored(read_file(self.path, Subject), self.path.parent)
+
+    def history(self, mirrors: Mirrors) -> History:
+        """The repository whose revisions are this subject's versions."""
+        subject = self.read()
+        if subject.git:
+            return History.at(subject.git, mirrors)
+        inside = Path(subject.files[0].source) if subject.files else self.path
+        if history := History.around(inside.resolve()):
+            return history
+        raise ThriceError(
+            f"{self.path}: the subject has no versions to choose from. It needs git, a "
+            "{version} in pip, apt or image, or files that are kept in a git repository."
+        )
+
+
+def load_recipe(reference: str, mirrors: Mirrors, room: Path) -> Recipe:
+    """Copy the subject's files below `room`, so that an edit during a sweep cannot reach it."""
+    file = SubjectFile.find(reference)
+    folder = Path(tempfile.mkdtemp(prefix="subject-", dir=room)) / "files"
+    subject = file.read()
+    if subject.git:
+        subject = _from_git(file, subject, mirrors, folder)
+    elif file.version and file.version != WORKTREE:
+        subject = _at_version(file, subject, file.version, mirrors, folder.with_name("checkout"))
+    if subject.installs_a_version and not subject.version:
+        raise ThriceError(f'{file.path}: uses {{version}} but has no version = "...".')
+    folder.mkdir(exist_ok=True)
+    for copy in subject.files:
+        if not os.path.exists(copy.source):
+            raise BuildError(f"{file.reference}, files: {copy.source} does not exist.")
+        _copy(Path(copy.source), folder / copy.to)
+    subject, digest = _portable(subject), _digest(folder)
+    chosen = subject.model_dump_json(exclude={"version"}, exclude_defaults=True)
+    return Recipe(
+        reference=file.reference,
+        subject=subject,
+        folder=folder,
+        files_digest=digest,
+        key=sha256_of(f"{chosen} {digest}".encode())[:16],
+    )
+
+
+def _anchored(subject: Subject, folder: Path) -> Subject:
+    files = tuple(
+        Copy(source=os.path.abspath(folder / Path(copy.source).expanduser()), to=copy.to)
+        for copy in subject.files
+    )
+    # A project or a wheel on this machine travels with the other files.
+    pip = list(subject.pip)
+    for number, requirement in enumerate(pip):
+        if requirement.startswith((".", "/", "~")):
+            source = anchored(requirement, folder)
+            files += (Copy(source=source, to=f"pip-{number}/{os.path.basename(source)}"),)
+            pip[number] = f"{{subject}}/{files[-1].to}"
+    git = subject.git and anchored(subject.git, folder)
+    return subject.model_copy(update={"files": files, "pip": tuple(pip), "git": git})
+
+
+def _from_git(file: SubjectFile, subject: Subject, mirrors: Mirrors, folder: Path) -> Subject:
+    local = local_path(subject.git or "")
+    has_worktree = local is not None and (local / ".git").exists()
+    revision = file.version or subject.version or (WORKTREE if has_worktree else "HEAD")
+    if revision != WORKTREE:
+        history = file.history(mirrors)
+        revision = history.commit(revision)
+        history.check_out(revision, folder)
+    elif local and has_worktree:
+        _copy(local, folder)
+    else:
+        raise ThriceError(f"{file.path}: {subject.git} has no working tree on this machine.")
+    return subject.model_copy(update={"version": revision[:12]})
+
+
+def _at_version(
+    file: SubjectFile, subject: Subject, version: str, mirrors: Mirrors, checkout: Path
+) -> Subject:
+    if subject.installs_a_version:
+        return subject.model_copy(update={"version": version})
+    if subject.pip and not subject.files:
+        pip = (_repinned(subject.pip[0], version), *subject.pip[1:])
+        return subject.model_copy(update={"version": version, "pip": pip})
+    history = file.history(mirrors)
+    commit = history.commit(version)
+    history.check_out(commit, checkout)
+
+    def then(path: Path) -> Path:
+        inside = path.resolve().is_relative_to(history.folder)
+        return checkout / path.resolve().relative_to(history.folder) if inside else path
+
+    if then(file.path).is_file():
+        # The subject file of that revision knows that revision's command and dependencies.
+        try:
+            subject = _anchored(read_file(then(file.path), Subject), file.path.parent)
+        except ThriceError as error:
+            raise BuildError(f"At {version}: {error}") from error
+    files = tuple(Copy(source=str(then(Path(copy.source))), to=copy.to) for copy in subject.files)
+    return subject.model_copy(update={"version": commit[:12], "files": files})
+
+
+def _repinned(requirement: str, version: str) -> str:
+    try:
+        parsed = Requirement(requirement)
+    except InvalidRequirement as error:
+        raise ThriceError(f'"{requirement}" cannot be given the version {version}.') from error
+    extras = f"[{','.join(sorted(parsed.extras))}]" if parsed.extras else ""
+    return f"{parsed.name}{extras}=={version}"
+
+
+def _portable(subject: Subject) -> Subject:
+    values = {"version": subject.version or ""}
+    return subject.model_copy(
+        update={
+            "files": (),
+            "git": None,
+            "pip": tuple(filled(text, values) for text in subject.pip),
+            "apt": tuple(filled(text, values) for text in subject.apt),
+            "build": tuple(filled(text, values) for text in subject.build),
+            "image": subject.image and filled(subject.image, values),
+        }
+    )
+
+
+def _copy(source: Path, destination: Path) -> None:
+    pairs = [(source, destination)]
+    if source.is_dir():
+        names = [name for name in files_in(source) if _LITTER.isdisjoint(name.split("/"))]
+        pairs = [(source / name, destination / name) for name in names]
+    for origin, target in pairs:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if origin.is_file():
+            shutil.copyfile(origin, target)
+            target.chmod(0o755 if origin.stat().st_mode & 0o100 else 0o644)
+        else:
+            target.symlink_to(os.readlink(origin))
+
+
+def _digest(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for name in files_in(folder):
+        path = folder / name
+        if path.is_symlink():
+            content = f"link {os.readlink(path)}"
+        else:
+            content = f"{path.stat().st_mode & 0o100} {sha256_of_file(path)}"
+        digest.update(os.fsencode(f"{name}\0{content}\0"))
+    return digest.hexdigest()

@@ -1,0 +1,138 @@
+"""Subject files: all that thrice knows about a tool."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, Field, field_validator, model_validator
+
+from thrice.results.errors import suggestion
+from thrice.results.facts import FactLayout
+from thrice.results.shape import HeapProbe
+from thrice.results.text import GIB, parse_size
+from thrice.results.userfiles import Name, Size, Table, Trimmed
+
+STDOUT = "{stdout}"
+PLACEHOLDERS = ("repo", "subject", "home", "name", "version")
+
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+
+
+def filled(text: str, values: Mapping[str, str]) -> str:
+    """Replace the placeholders that have a value. Other braces belong to the tool."""
+    return _PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), text)
+
+
+def _inside(path: str) -> str:
+    normal = posixpath.normpath(path.removeprefix("{repo}/"))
+    if normal.startswith("/") or normal.split("/")[0] in (".", ".."):
+        raise ValueError(f'"{path}" should be a relative path that stays inside its folder')
+    return normal
+
+
+def _one_group(pattern: str) -> str:
+    try:
+        groups = re.compile(pattern).groups
+    except re.error as error:
+        raise ValueError(f"not a regular expression: {error}") from error
+    if groups != 1:
+        raise ValueError(f"needs exactly one (group) around the value, and has {groups}")
+    return pattern
+
+
+def _no_stray_placeholder(word: str) -> str:
+    stray = re.match(r"\{(\w+)\}(/|$)", word)
+    if stray and stray[1] not in PLACEHOLDERS and "Did you" in suggestion(stray[1], PLACEHOLDERS):
+        raise ValueError(f"{{{stray[1]}}} is no placeholder. {suggestion(stray[1], PLACEHOLDERS)}")
+    return word
+
+
+InnerPath = Annotated[Trimmed, AfterValidator(_inside)]
+Pattern = Annotated[str, AfterValidator(_one_group)]
+Command = Annotated[
+    tuple[Annotated[str, AfterValidator(_no_stray_placeholder)], ...], Field(min_length=1)
+]
+
+
+class Copy(Table):
+    source: Trimmed = Field(alias="from")
+    to: InnerPath
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_path(cls, data: Any) -> Any:
+        if not isinstance(data, str):
+            return data
+        path = posixpath.normpath(data.strip())
+        outside = path.startswith(("/", "~")) or path.split("/")[0] == ".."
+        if path == "." or posixpath.basename(path) == "..":
+            raise ValueError(f'"{data}" needs a name. Write {{ from = "{data}", to = "tool" }}')
+        return {"from": path, "to": posixpath.basename(path) if outside else path}
+
+
+class Index(Table):
+    command: Command
+    outputs: tuple[InnerPath, ...] = Field(min_length=1)
+    cwd: Trimmed | None = None
+    exit_codes: tuple[int, ...] = (0,)
+    max_output: Size = 4 * GIB
+
+
+class Snapshot(Table):
+    file: InnerPath
+    key: Trimmed = "snapshot_id"
+
+
+class Heap(Table):
+    probe: HeapProbe = HeapProbe.MALLOC
+    command: Command | None = None
+    peak: Pattern | None = None
+    unit: Trimmed = "B"
+    allocations: Pattern | None = None
+
+    @field_validator("unit")
+    @classmethod
+    def _known_unit(cls, unit: str) -> str:
+        parse_size(f"1{unit}")
+        return unit
+
+    @model_validator(mode="after")
+    def _patterns_go_with_reported(self) -> Self:
+        if self.probe is HeapProbe.REPORTED and not self.peak:
+            raise ValueError('probe = "reported" needs peak, a pattern that finds the figure')
+        if self.probe is not HeapProbe.REPORTED and (self.peak or self.allocations):
+            raise ValueError('peak and allocations need probe = "reported"')
+        return self
+
+
+class Subject(Table):
+    name: Name
+    version: Trimmed | None = None
+    files: tuple[Copy, ...] = ()
+    pip: tuple[Trimmed, ...] = ()
+    apt: tuple[Trimmed, ...] = ()
+    git: Trimmed | None = None
+    image: Trimmed | None = None
+    build: tuple[str, ...] = ()
+    env: dict[str, str] = Field(default_factory=dict)
+    index: Index
+    facts: FactLayout | None = None
+    snapshot: Snapshot | None = None
+    heap: Heap = Heap()
+
+    @field_validator("facts")
+    @classmethod
+    def _facts_inside(cls, facts: FactLayout | None) -> FactLayout | None:
+        return facts and facts.model_copy(update={"file": _inside(facts.file)})
+
+    @model_validator(mode="after")
+    def _facts_are_an_output(self) -> Self:
+        if self.facts and self.facts.file not in self.index.outputs:
+            hint = suggestion(self.facts.file, self.index.outputs)
+            raise ValueError(f'facts.file "{self.facts.file}" is not in index.outputs. {hint}')
+        return self
+
+    @property
+    def installs_a_version(self) -> bool:
+        return any("{version}" in text for text in (*self.pip, *self.apt, self.image or ""))

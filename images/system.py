@@ -1,0 +1,40 @@
+"""What a subject is installed onto: an image, or this machine."""
+
+import json
+import sys
+
+from thrice.results.model import Record
+from thrice.results.programs import run_program
+from thrice.results.shape import BaseSystem
+
+# Runs under whatever Python an image has.
+DESCRIBE = """
+import json, os, platform, sys
+try:
+    name = dict(line.strip().split("=", 1) for line in open("/etc/os-release") if "=" in line)
+    name = " ".join(name.get(key, "").strip('"') for key in ("ID", "VERSION_ID")).strip()
+except OSError:
+    name = " ".join([platform.system(), platform.mac_ver()[0] or platform.release()])
+try:
+    libc = os.confstr("CS_GNU_LIBC_VERSION")
+except (ValueError, OSError):
+    libc = None
+libc = libc or ("musl" if sys.platform == "linux" else sys.platform)
+base = {"os": name, "libc": libc, "python": platform.python_version()}
+print(json.dumps({"base": base, "machine": platform.machine()}))
+"""
+
+
+class System(Record):
+    base: BaseSystem
+    machine: str
+
+    @property
+    def glibc(self) -> int | None:
+        """The minor version of glibc 2, or None with another C library."""
+        name, _, version = self.base.libc.partition(" ")
+        return int(version.split(".")[1]) if name == "glibc" else None
+
+
+def this_system() -> System:
+    return System.model_validate(json.loads(run_program([sys.executable, "-ISc", DESCRIBE])))

@@ -1,0 +1,11 @@
+"""The ways a job can fail that are not the subject's fault."""
+
+from thrice.results.errors import ThriceError
+
+
+class SandboxLostError(ThriceError):
+    """The sandbox went away mid-job. A new one may do better."""
+
+
+class UnfitNodeError(ThriceError):
+    """No job can run properly here until somebody mends it, so the sweep stops."""

@@ -1,0 +1,188 @@
+"""One repository on one node: get its source, lease a slot, run, and hand over the results."""
+
+import os
+import socket
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+import docker
+
+from thrice.corpus.sources import Source, open_source
+from thrice.corpus.tree import SourceError, TreeFile, list_tree
+from thrice.images.build import Build
+from thrice.jobs.container import open_container
+from thrice.jobs.cpus import capacity
+from thrice.jobs.errors import UnfitNodeError
+from thrice.jobs.kinds import observe
+from thrice.jobs.leases import lease, turn
+from thrice.jobs.process import open_process
+from thrice.jobs.sandbox import Sandbox
+from thrice.jobs.slot import Slot
+from thrice.jobs.spec import Chunk, JobSpec, Message, Result, Side, Step
+from thrice.jobs.three_runs import Observed
+from thrice.jobs.workspace import Workspace
+from thrice.results.blobs import BlobFolder, chunks_of, lines_of
+from thrice.results.cache import scratch_folder
+from thrice.results.facts import count_facts
+from thrice.results.records import JobRecord, Node, Run, Status
+from thrice.results.shape import NodeShape
+from thrice.results.text import MIB, format_size, plural
+
+TRAVEL_CHUNK = 2 * MIB
+# Disturbances below this share of a job's time, or this many seconds, are ordinary noise.
+NOTICEABLE_SHARE, NOTICEABLE_S = 0.1, 0.5
+
+Say = Callable[[Message], None]
+
+
+def run_job(spec: JobSpec, engine: docker.DockerClient | None, say: Say) -> None:
+    """Ends with one Result per side. Pins the calling thread, so give it one of its own."""
+    started_at = datetime.now(UTC)
+    with ExitStack() as held:
+        say(Step(slot=None, doing="fetching"))
+        try:
+            source = held.enter_context(open_source(spec.repo, spec.mirrors, spec.shipped))
+        except SourceError as error:
+            for result in unrun(spec, Status.SOURCE_UNAVAILABLE, str(error)):
+                say(result)
+            return
+        blobs = BlobFolder(held.enter_context(scratch_folder()))
+        with _leased(spec, engine, say) as (slot, slots), source.tar.open("rb") as tar:
+            start = time.monotonic()
+            job = _Job(spec, engine, source, tar.fileno(), slot, slots, blobs, say)
+            observations = observe(spec, job.workspace)
+            records = [
+                job.record(side, observed, started_at, time.monotonic() - start)
+                for side, observed in zip(spec.sides, observations, strict=True)
+            ]
+        for blob in {blob.sha256: blob for r in records for _, blob in r.blobs()}.values():
+            with blobs.open_compressed(blob) as stream:
+                for data in chunks_of(stream, TRAVEL_CHUNK):
+                    say(Chunk(sha256=blob.sha256, data=data))
+        for side, record in zip(spec.sides, records, strict=True):
+            say(Result(sweep_id=side.sweep_id, record=record))
+
+
+def unrun(spec: JobSpec, status: Status, reason: str) -> list[Result]:
+    """The results of a job whose subject never got its chance."""
+    record = JobRecord(
+        name=spec.repo.name,
+        status=status,
+        reason=reason,
+        pin=spec.repo.pin,
+        started_at=datetime.now(UTC),
+    )
+    return [Result(sweep_id=side.sweep_id, record=record) for side in spec.sides]
+
+
+@contextmanager
+def _leased(
+    spec: JobSpec, engine: docker.DockerClient | None, say: Say
+) -> Iterator[tuple[Slot, int]]:
+    node = capacity(engine)
+    if not node.slots(spec.cpus, spec.memory_bytes):
+        raise UnfitNodeError(
+            f"{spec.repo.name} needs {plural(spec.cpus, 'core')} and "
+            f"{format_size(spec.memory_bytes)}, but the node has "
+            f"{plural(len(node.cores), 'physical core')} and {format_size(node.memory_bytes)}."
+        )
+    slots = node.slots(spec.cpus, spec.sweep_memory_bytes, spec.slots)
+    waiting = Step(slot=None, doing="waiting for a free core")
+    with (
+        turn(spec.sides[0].sweep_id, slots),
+        lease(node.cores, spec.cpus, lambda: say(waiting)) as cpus,
+    ):
+        if node.is_this_machine and hasattr(os, "sched_setaffinity"):
+            # Hashing and counting happen between this job's runs, not during a neighbour's.
+            os.sched_setaffinity(0, cpus)
+        yield Slot(cpus=cpus, memory_bytes=spec.memory_bytes), slots
+
+
+@dataclass
+class _Job:
+    spec: JobSpec
+    engine: docker.DockerClient | None
+    source: Source
+    tar: int
+    slot: Slot
+    slots: int
+    blobs: BlobFolder
+    say: Say
+    files: Sequence[TreeFile] = ()
+    sandboxes: dict[str, Sandbox] = field(default_factory=dict)
+
+    @contextmanager
+    def workspace(self, side: Side, observed: Observed, prefix: str) -> Iterator[Workspace]:
+        place = f"{socket.gethostname()} cpu {','.join(map(str, self.slot.cpus))}"
+        self.say(Step(slot=place, doing=f"{prefix}starting"))
+        self.files = self.files or list_tree(self.source.tar)
+        with self._sandbox(side.build, side.sweep_id) as sandbox:
+            self.sandboxes[side.sweep_id] = sandbox
+            yield Workspace(
+                sandbox=sandbox,
+                build=side.build,
+                name=self.spec.repo.name,
+                files=self.files,
+                tar=self.tar,
+                blobs=self.blobs,
+                memory_bytes=self.slot.memory_bytes,
+                timeout_s=self.spec.timeout_s,
+                announce=lambda label: self.say(Step(slot=place, doing=prefix + label)),
+                notes=observed.notes,
+            )
+
+    def _sandbox(self, build: Build, sweep_id: str) -> AbstractContextManager[Sandbox]:
+        name = self.spec.repo.name
+        if self.engine and build.image:
+            return open_container(self.engine, build.image, self.slot, sweep_id=sweep_id, repo=name)
+        return open_process(build.recipe.key, self.slot, repo=name)
+
+    def record(
+        self, side: Side, observed: Observed, started_at: datetime, duration_s: float
+    ) -> JobRecord:
+        sandbox, layout = self.sandboxes[side.sweep_id], side.build.recipe.subject.facts
+        facts = layout and observed.runs[0].output(layout.file)
+        counts = count_facts(lines_of(self.blobs.open, facts), layout) if layout and facts else {}
+        missing, notes = self.source.summary.missing_files, list(dict.fromkeys(observed.notes))
+        if missing:
+            notes.append(
+                f"The source lacks {plural(len(missing), 'file')}: {', '.join(missing[:5])}."
+            )
+        return JobRecord(
+            name=self.spec.repo.name,
+            status=observed.status,
+            reason=observed.reason,
+            pin=self.source.pin(self.spec.repo),
+            missing_files=missing,
+            build=sandbox.build,
+            node=self._node(sandbox, observed.runs),
+            started_at=started_at,
+            duration_s=round(duration_s, 3),
+            facts=sum(sum(kinds.values()) for kinds in counts.values()) if facts else None,
+            fact_counts=counts,
+            runs=tuple(observed.runs),
+            trials=tuple(observed.trials),
+            drift=tuple(observed.drift),
+            notes=tuple(notes),
+            allocations_by_stack=observed.profile,
+            shrunk=observed.shrunk,
+        )
+
+    def _node(self, sandbox: Sandbox, runs: Sequence[Run]) -> Node:
+        seen = [run.interference for run in runs if run.interference]
+        noticeable = max(NOTICEABLE_S, NOTICEABLE_SHARE * sum(run.wall_s for run in runs))
+        return Node(
+            name=socket.gethostname(),
+            cpus=self.slot.cpus,
+            shape=NodeShape(
+                cpu_model=sandbox.machine.cpu_model,
+                architecture=sandbox.machine.architecture,
+                cgroup_version=sandbox.machine.cgroup_version if self.engine else None,
+                slots=self.slots,
+            ),
+            throttled=any(i.throttled for i in seen) or sum(i.stolen_s for i in seen) > noticeable,
+            outside_load=sum(i.outside_cpu_s for i in seen) > noticeable,
+        )

@@ -1,0 +1,49 @@
+"""What a job does with its slot, for each build that it was given."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+
+from thrice.jobs.edits import try_edits
+from thrice.jobs.profile import profile
+from thrice.jobs.shrink import shrink
+from thrice.jobs.spec import JobSpec, Side
+from thrice.jobs.three_runs import Observed, run_three_times
+from thrice.jobs.vary import try_variations
+from thrice.jobs.workspace import RunFailedError, Workspace
+from thrice.results.sweep import Checks
+
+OpenWorkspace = Callable[[Side, Observed, str], AbstractContextManager[Workspace]]
+
+
+def observe(spec: JobSpec, open_workspace: OpenWorkspace) -> list[Observed]:
+    """Every round gets a new sandbox. The order alternates, so neither build always goes first."""
+    checks = spec.checks
+    sides = [(side, Observed(), letter) for side, letter in zip(spec.sides, "AB", strict=False)]
+    for number in range(1, checks.rounds + 1):
+        for side, observed, letter in sides if number % 2 else reversed(sides):
+            if observed.failure:
+                continue
+            prefix = f"{letter}, round {number}: " if len(sides) > 1 else ""
+            with open_workspace(side, observed, prefix) as workspace:
+                workspace.round = number
+                _examine(workspace, observed, checks if number == 1 else Checks())
+                if checks.profile and number == checks.rounds and not observed.failure:
+                    observed.profile = profile(workspace)
+                if checks.shrink_s and observed.status.is_subject_failure:
+                    observed.shrunk = shrink(
+                        workspace, observed, checks.shrink_s, lambda w, o: _examine(w, o, checks)
+                    )
+    return [observed for _, observed, _ in sides]
+
+
+def _examine(workspace: Workspace, observed: Observed, checks: Checks) -> None:
+    workspace.start_afresh()
+    run_three_times(workspace, observed)
+    try:
+        if checks.vary and not observed.failure:
+            try_variations(workspace, observed)
+        if checks.edits and not observed.failure:
+            try_edits(workspace, observed)
+    except RunFailedError as failure:
+        observed.failure = failure
+        observed.trials.append(failure.run)

@@ -1,0 +1,208 @@
+"""Talking to the agent in a sandbox. Whatever comes back is checked before it is believed."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache, partial
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any, TypeVar
+
+from thrice.jobs.errors import SandboxLostError
+from thrice.results.blobs import CHUNK
+from thrice.results.model import Record
+from thrice.results.records import Interference
+from thrice.results.text import MIB, printable
+
+BOOTSTRAP = """
+import json, sys, types
+sys.modules["agent"] = package = types.ModuleType("agent")
+package.__path__ = []
+for name, source in json.loads(sys.stdin.buffer.readline()):
+    sys.modules["agent." + name] = module = types.ModuleType("agent." + name)
+    module.__package__ = "agent"
+    setattr(package, name, module)
+    exec(compile(source, name, "exec"), module.__dict__)
+package.serve.main(sys.argv[1])
+"""
+# Each after those that it imports.
+_AGENT_MODULES = ("machine", "processes", "heap", "measure", "files", "serve")
+_FILES_PER_ORDER = 500
+
+T = TypeVar("T")
+
+
+class Machine(Record):
+    """The sandbox as seen from inside."""
+
+    cpu_model: str
+    architecture: str
+    cgroup_version: int | None
+    memory: int | None
+    can_swap: bool
+    processes: int | None
+    cpus: tuple[int, ...]
+    is_root: bool
+    has_capabilities: bool
+    can_gain_privileges: bool
+    has_network: bool
+    root_is_writable: bool
+
+
+class Stop(StrEnum):
+    TIME = "time"
+    MEMORY = "memory"
+    OUTPUT = "output"
+
+
+class Figures(Record):
+    exit_code: int
+    stopped_for: Stop | None
+    wall_s: float
+    cpu_s: float
+    peak_rss_bytes: int
+    rss_timeline: tuple[tuple[float, int], ...]
+    left_running: int
+    free_disk_bytes: int
+    interference: Interference
+    peak_heap_bytes: int | None = None
+    allocations: int | None = None
+    heap_escaped: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finished:
+    figures: Figures
+    stdout: bytes
+    stderr: bytes
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class NewFile:
+    path: str
+    size: int
+    content: Iterable[bytes]
+    executable: bool = False
+    link: str | None = None
+    modified: float | None = None
+
+
+class OutputRefusedError(Exception):
+    pass
+
+
+@cache
+def _agent_source() -> bytes:
+    folder = Path(__file__).with_name("agent")
+    sources = [(name, (folder / f"{name}.py").read_text("utf-8")) for name in _AGENT_MODULES]
+    return json.dumps(sources).encode() + b"\n"
+
+
+class Sandbox:
+    """A container or a process with the agent in it. Both kinds are driven by this class."""
+
+    def __init__(
+        self,
+        send: Callable[[bytes], object],
+        answers: IO[bytes],
+        *,
+        root: str,
+        build: str,
+        pin_to: Sequence[int] = (),
+        watch_memory: int | None = None,
+    ) -> None:
+        self._send_bytes, self._answers, self._watch_memory = send, answers, watch_memory
+        self.root, self.build = root, build
+        self._send([_agent_source()])
+        hello = self._ask("describe", cpus=pin_to)
+        self.machine = Machine.model_validate(hello["machine"])
+        self.environment: Mapping[str, str] = hello["environment"]
+
+    def reset(self, folders: Sequence[str]) -> None:
+        """Remove all that earlier runs wrote, and make these folders."""
+        self._ask("reset", folders=folders)
+
+    def write(self, root: str, files: Sequence[NewFile]) -> None:
+        for start in range(0, len(files), _FILES_PER_ORDER):
+            batch = files[start : start + _FILES_PER_ORDER]
+            rows = [(f.path, f.size, f.executable, f.link, f.modified) for f in batch]
+            self._ask("write", chain.from_iterable(f.content for f in batch), root=root, files=rows)
+
+    def move(self, paths: Iterable[tuple[str, str | None]]) -> None:
+        """Rename files, or delete those with no new name."""
+        self._ask("move", paths=list(paths))
+
+    def identify(self, root: str, names: Sequence[str]) -> dict[str, object]:
+        return dict(zip(names, self._ask("identify", root=root, names=names)["files"], strict=True))
+
+    def run(
+        self,
+        command: Sequence[str],
+        *,
+        env: Mapping[str, str],
+        cwd: str,
+        timeout_s: float,
+        probe: str | None = None,
+        stdout: str | None = None,
+        max_output: int = 0,
+    ) -> Finished:
+        answer = self._ask(
+            "run",
+            command=command,
+            env=env,
+            cwd=cwd,
+            timeout_s=timeout_s,
+            probe=probe,
+            stdout=stdout,
+            max_output=max_output,
+            memory=self._watch_memory,
+            scratch=self.root,
+        )
+        out, err = (b"".join(self._receive(size, MIB)) for size in answer["sizes"])
+        return Finished(figures=Figures.model_validate(answer["figures"]), stdout=out, stderr=err)
+
+    def read(self, root: str, name: str, limit: int) -> Iterator[bytes]:
+        """A plain file's bytes. They must all be taken before the next order."""
+        answer = self._ask("read", root=root, name=name, limit=limit)
+        if "refused" in answer:
+            raise OutputRefusedError(printable(str(answer["refused"]))[:300])
+        return self._receive(answer["size"], limit)
+
+    def _ask(self, verb: str, content: Iterable[bytes] = (), **fields: object) -> dict[str, Any]:
+        self._send(chain([json.dumps({"verb": verb, **fields}).encode() + b"\n"], content))
+        line = self._guarded(lambda: self._answers.readline(MIB))
+        try:
+            answer: dict[str, Any] = json.loads(line)
+        except ValueError:
+            said = f": {printable(line[:300].decode(errors='replace')).strip()}" if line else ""
+            raise SandboxLostError(f"the sandbox ended unexpectedly{said}") from None
+        if "error" in answer:
+            raise SandboxLostError(printable(str(answer["error"]))[:300])
+        return answer
+
+    def _send(self, pieces: Iterable[bytes]) -> None:
+        waiting = bytearray()
+        for piece in pieces:
+            waiting += piece
+            if len(waiting) >= CHUNK:
+                self._guarded(partial(self._send_bytes, bytes(waiting)))
+                waiting.clear()
+        self._guarded(partial(self._send_bytes, bytes(waiting)))
+
+    def _receive(self, size: object, limit: int) -> Iterator[bytes]:
+        if not isinstance(size, int) or not 0 <= size <= limit:
+            raise SandboxLostError("the sandbox announced more than was asked for")
+        while size:
+            chunk = self._guarded(partial(self._answers.read, min(size, CHUNK)))
+            if not chunk:
+                raise SandboxLostError("the sandbox ended unexpectedly")
+            size -= len(chunk)
+            yield chunk
+
+    @staticmethod
+    def _guarded(exchange: Callable[[], T]) -> T:
+        try:
+            return exchange()
+        except OSError as error:
+            raise SandboxLostError(f"the sandbox ended unexpectedly: {error}") from error

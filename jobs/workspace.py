@@ -1,0 +1,243 @@
+"""A private copy of one repository in a sandbox, and runs of the subject on it."""
+
+import os
+import re
+import signal
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from thrice.corpus.tree import FILE_TIME, TreeFile
+from thrice.images.build import Build
+from thrice.images.subject import STDOUT, filled
+from thrice.jobs.errors import UnfitNodeError
+from thrice.jobs.sandbox import Finished, NewFile, OutputRefusedError, Sandbox, Stop
+from thrice.results.blobs import CHUNK, BlobFolder
+from thrice.results.facts import lookup, parse_fields
+from thrice.results.records import Output, Run, RunKind, Status
+from thrice.results.shape import HeapProbe
+from thrice.results.text import MIB, excerpt, format_size, parse_size, printable
+
+_LARGEST_RECEIPT = 256 * MIB
+_FULL_DISK = 4 * MIB
+
+
+class RunFailedError(Exception):
+    def __init__(self, status: Status, reason: str, run: Run) -> None:
+        super().__init__(reason)
+        self.status, self.reason, self.run = status, reason, run
+
+
+def hash_seed(seed: int) -> dict[str, str]:
+    return {"PYTHONHASHSEED": str(seed), "PERL_HASH_SEED": str(seed)}
+
+
+@dataclass(kw_only=True)
+class Workspace:
+    sandbox: Sandbox
+    build: Build
+    name: str
+    files: Sequence[TreeFile]
+    tar: int
+    """An open descriptor of the source's tar file."""
+    blobs: BlobFolder
+    memory_bytes: int
+    timeout_s: float
+    announce: Callable[[str], None]
+    round: int = 1
+    notes: list[str] = field(default_factory=list)
+    repo: str = ""
+
+    @property
+    def home(self) -> str:
+        return f"{self.sandbox.root}/home"
+
+    def content(self, file: TreeFile) -> Iterator[bytes]:
+        for start in range(0, file.size, CHUNK):
+            yield os.pread(self.tar, min(CHUNK, file.size - start), file.offset + start)
+
+    def start_afresh(
+        self,
+        files: Sequence[TreeFile] | None = None,
+        *,
+        parent: str = "src",
+        modified: Callable[[TreeFile], float] = lambda _: FILE_TIME,
+    ) -> None:
+        """A new copy of the repository, an empty home, and nothing left of any earlier run."""
+        root = self.sandbox.root
+        self.repo = f"{root}/{parent}/{self.name}"
+        self.sandbox.reset([self.repo, self.home, f"{root}/cwd", f"{root}/tmp"])
+        # Links go last, so that no file is ever written through one.
+        ordered = sorted(self.files if files is None else files, key=lambda f: bool(f.link))
+        copies = [
+            NewFile(
+                path=file.path,
+                size=file.size,
+                content=self.content(file),
+                executable=file.executable,
+                link=file.link,
+                modified=modified(file),
+            )
+            for file in ordered
+        ]
+        self.sandbox.write(self.repo, copies)
+
+    def environment(self, extra: Mapping[str, str] | None = None) -> dict[str, str]:
+        inherited = {
+            key: value for key, value in self.sandbox.environment.items() if key != "LC_ALL"
+        }
+        return {
+            **inherited,
+            "PATH": f"{self.build.programs_folder}:{inherited.get('PATH', os.defpath)}",
+            "HOME": self.home,
+            "TMPDIR": f"{self.sandbox.root}/tmp",
+            "USER": "thrice",
+            "LANG": "C.UTF-8",
+            "TZ": "UTC",
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "PYTHONDONTWRITEBYTECODE": "1",
+            **hash_seed(1),
+            **(extra or {}),
+            **{key: self._filled(value) for key, value in self.build.recipe.subject.env.items()},
+        }
+
+    def execute(
+        self, env: Mapping[str, str], *, timeout_s: float, probe: str | None = None
+    ) -> Finished:
+        subject = self.build.recipe.subject
+        index = subject.index
+        return self.sandbox.run(
+            [self._filled(word) for word in subject.heap.command or index.command],
+            env=env,
+            cwd=os.path.join(self.repo, self._filled(index.cwd))
+            if index.cwd
+            else f"{self.sandbox.root}/cwd",
+            timeout_s=timeout_s,
+            probe=probe,
+            stdout=f"{self.sandbox.root}/stdout" if STDOUT in index.outputs else None,
+            max_output=index.max_output,
+        )
+
+    def run(self, kind: RunKind, label: str, env: Mapping[str, str] | None = None) -> Run:
+        """One measured run with its outputs stored. Raises RunFailedError if the subject fails."""
+        self.announce(label)
+        outputs = self.build.recipe.subject.index.outputs
+        before = self.sandbox.identify(self.repo, outputs)
+        finished = self.execute(
+            self.environment(env), timeout_s=self.timeout_s, probe=self.build.probe_library
+        )
+        run = self._measured(kind, label, finished)
+        try:
+            self._check_exit(run, finished)
+            after = self.sandbox.identify(self.repo, outputs)
+            written = tuple(
+                self._output(run, name, name == STDOUT or before[name] != after[name])
+                for name in outputs
+            )
+            if not any(output.size for output in written):
+                raise RunFailedError(Status.NO_OUTPUT, f"the {label} run wrote nothing", run)
+            return run.model_copy(update={"outputs": written, "snapshot_id": self._snapshot(run)})
+        except RunFailedError as failure:
+            if finished.figures.free_disk_bytes < _FULL_DISK:
+                raise UnfitNodeError(
+                    f"The disk that holds the jobs' files is full: {failure.reason}."
+                ) from None
+            raise
+
+    def _filled(self, text: str) -> str:
+        values = {
+            "repo": self.repo,
+            "home": self.home,
+            "name": self.name,
+            "subject": self.build.subject_folder,
+            "version": self.build.recipe.subject.version or "",
+        }
+        return filled(text, values)
+
+    def _measured(self, kind: RunKind, label: str, finished: Finished) -> Run:
+        figures, heap = finished.figures, self.build.recipe.subject.heap
+        peak, allocations = figures.peak_heap_bytes, figures.allocations
+        if heap.probe is HeapProbe.REPORTED:
+            peak = _reported(heap.peak, finished, parse_size(f"1{heap.unit}"))
+            allocations = _reported(heap.allocations, finished, 1)
+            if peak is None:
+                self.notes.append("The heap was not measured: heap.peak matched no output.")
+        elif figures.heap_escaped:
+            self.notes.append(
+                f"The heap was not measured: {printable(figures.heap_escaped)} did not load the "
+                "malloc probe. It may be linked statically or started with an empty environment."
+            )
+        if figures.left_running:
+            self.notes.append("A run left processes behind, which were ended.")
+        return Run(
+            kind=kind,
+            label=label,
+            round=self.round,
+            exit_code=figures.exit_code,
+            wall_s=figures.wall_s,
+            cpu_s=figures.cpu_s,
+            peak_rss_bytes=figures.peak_rss_bytes,
+            peak_heap_bytes=peak,
+            allocations=allocations,
+            rss_timeline=figures.rss_timeline,
+            interference=figures.interference,
+            stdout=self.blobs.add([finished.stdout]) if finished.stdout else None,
+            stderr=self.blobs.add([finished.stderr]) if finished.stderr else None,
+        )
+
+    def _check_exit(self, run: Run, finished: Finished) -> None:
+        index, stop = self.build.recipe.subject.index, finished.figures.stopped_for
+        if stop is Stop.MEMORY:
+            status, what = Status.OUT_OF_MEMORY, f"needed over {format_size(self.memory_bytes)}"
+        elif stop is Stop.TIME:
+            status, what = Status.TIMEOUT, f"was still going after {self.timeout_s:g} s"
+        elif stop is Stop.OUTPUT:
+            status, what = Status.NO_OUTPUT, f"printed over {format_size(index.max_output)}"
+        elif run.exit_code not in index.exit_codes:
+            status, what = Status.CRASHED, _how_it_ended(run.exit_code)
+            if last := finished.stderr.strip().splitlines()[-1:]:
+                what += f": {excerpt(last[0], 200)}"
+        else:
+            return
+        raise RunFailedError(status, f"the {run.label} run {what}", run)
+
+    def _read(self, run: Run, name: str, limit: int) -> Iterator[bytes]:
+        root, path = (self.sandbox.root, "stdout") if name == STDOUT else (self.repo, name)
+        try:
+            return self.sandbox.read(root, path, limit)
+        except OutputRefusedError as refusal:
+            reason = f"after the {run.label} run, {name} {refusal}"
+            raise RunFailedError(Status.NO_OUTPUT, reason, run) from None
+
+    def _output(self, run: Run, name: str, rewritten: bool) -> Output:
+        blob = self.blobs.add(self._read(run, name, self.build.recipe.subject.index.max_output))
+        if not rewritten and run.kind is RunKind.COLD:
+            reason = f"{name} came with the repository, and the {run.label} run did not write it"
+            raise RunFailedError(Status.NO_OUTPUT, reason, run)
+        if not rewritten:
+            self.notes.append(f"A warm run did not rewrite {name}, so its match proves nothing.")
+        return Output(name=name, sha256=blob.sha256, size=blob.size, rewritten=rewritten)
+
+    def _snapshot(self, run: Run) -> str | None:
+        snapshot = self.build.recipe.subject.snapshot
+        if not snapshot:
+            return None
+        receipt = b"".join(self._read(run, snapshot.file, _LARGEST_RECEIPT))
+        value = lookup(parse_fields(receipt), snapshot.key)
+        if value is None:
+            reason = f'after the {run.label} run, {snapshot.file} has no JSON key "{snapshot.key}"'
+            raise RunFailedError(Status.NO_OUTPUT, reason, run)
+        return printable(str(value))[:200]
+
+
+def _how_it_ended(exit_code: int) -> str:
+    if exit_code >= 0:
+        return f"exited with {exit_code}"
+    return f"was ended by signal {-exit_code} ({signal.strsignal(-exit_code)})"
+
+
+def _reported(pattern: str | None, finished: Finished, unit: int) -> int | None:
+    """The highest figure that the pattern finds in the logs."""
+    text = (finished.stdout + b"\n" + finished.stderr).decode(errors="replace")
+    found = re.findall(pattern, text) if pattern else []
+    numbers = [float(match) for match in found if re.fullmatch(r"\d{1,18}(\.\d+)?", match)]
+    return round(max(numbers) * unit) if numbers else None

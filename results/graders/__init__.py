@@ -1,0 +1,1 @@
+"""Judging stored sweeps. Nothing here needs Docker or Ray."""

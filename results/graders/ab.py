@@ -1,0 +1,73 @@
+"""What changed between two builds that ran side by side."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+from thrice.results.blobs import BlobOpener, lines_of
+from thrice.results.graders.accepted import Acceptance
+from thrice.results.graders.compare import Comparison, compare
+from thrice.results.graders.profiles import ProfileDiff, diff_profiles
+from thrice.results.graders.ratios import Ratio, ratios
+from thrice.results.model import Record
+from thrice.results.records import Status
+from thrice.results.sweep import ExitCode, SubjectBuild, Sweep
+
+
+class AbRepo(Record):
+    name: str
+    status_a: Status
+    status_b: Status
+    ratios: tuple[Ratio, ...]
+    notes: tuple[str, ...]
+
+
+class AbReport(Record):
+    a: SubjectBuild
+    b: SubjectBuild
+    rounds: int
+    overall: tuple[Ratio, ...]
+    repos: tuple[AbRepo, ...]
+    comparison: Comparison
+    profile: ProfileDiff | None
+    profile_missing: bool
+
+    @property
+    def exit_code(self) -> ExitCode:
+        """Time and memory are reported, not judged: that is what ceilings are for."""
+        code = self.comparison.exit_code
+        return ExitCode.ERROR if self.profile_missing and code is ExitCode.PASS else code
+
+
+def report(
+    a: Sweep, b: Sweep, open_blob: BlobOpener, accepted: Sequence[Acceptance] = ()
+) -> AbReport:
+    by_repo, overall = ratios(a, b)
+    pairs = list(zip(a.records, b.records, strict=True))
+    profiles = [
+        (first.allocations_by_stack, second.allocations_by_stack)
+        for first, second in pairs
+        if first.allocations_by_stack and second.allocations_by_stack
+    ]
+    stacks = [
+        chain.from_iterable(lines_of(open_blob, blob) for blob in side)
+        for side in zip(*profiles, strict=True)
+    ]
+    return AbReport(
+        a=a.plan.subject,
+        b=b.plan.subject,
+        rounds=a.plan.checks.rounds,
+        overall=tuple(overall),
+        repos=tuple(
+            AbRepo(
+                name=first.name,
+                status_a=first.status,
+                status_b=second.status,
+                ratios=tuple(by_repo[first.name]),
+                notes=tuple(dict.fromkeys((*first.notes, *second.notes))),
+            )
+            for first, second in pairs
+        ),
+        comparison=compare(a, b, open_blob, accepted),
+        profile=diff_profiles(*stacks) if profiles else None,
+        profile_missing=a.plan.checks.profile and not profiles,
+    )

@@ -1,0 +1,135 @@
+"""Grading a sweep's memory against the ceilings of its own shape."""
+
+from pathlib import Path
+
+from thrice.results.graders.ceilings_file import Ceilings, Limit, RepoCeilings, write_limits
+from thrice.results.graders.ceilings_pin import limit_above
+from thrice.results.graders.measures import Measure
+from thrice.results.graders.verdict import Verdict, exit_code_of, trouble_with
+from thrice.results.model import Record
+from thrice.results.records import JobRecord, RunKind
+from thrice.results.shape import Difference, condition_differences, differences
+from thrice.results.sweep import ExitCode, Sweep
+
+
+class Reading(Record):
+    measure: Measure
+    value: float | None
+    ceiling: float
+    headroom_pct: float | None
+    """Negative above the ceiling."""
+    could_be: float | None = None
+    """A lower ceiling that this sweep would justify."""
+
+
+class GradedRepo(Record):
+    name: str
+    verdict: Verdict
+    reason: str | None = None
+    section: int | None = None
+    readings: tuple[Reading, ...] = ()
+    facts_change_pct: float | None = None
+    allocations_change_pct: float | None = None
+
+
+class Grading(Record):
+    sweep: str
+    repos: tuple[GradedRepo, ...]
+    differences: tuple[Difference, ...] = ()
+    """From the nearest shape in the file, when something was not comparable."""
+
+    @property
+    def exit_code(self) -> ExitCode:
+        return exit_code_of(repo.verdict for repo in self.repos)
+
+
+def grade(sweep: Sweep, ceilings: Ceilings) -> Grading:
+    shape, records = sweep.shape, sweep.by_name()
+    apart = [condition_differences(section.conditions, shape) for section in ceilings.shape]
+    matching = [position for position, found in enumerate(apart) if not found]
+    rows, found = [], [] if matching else min(apart, key=len, default=[])
+    for name in shape.repos:
+        record = records.get(name)
+        nodes = {position: _node_differences(ceilings, position, record) for position in matching}
+        position = next((position for position in matching if not nodes[position]), None)
+        if position is None:
+            found += [d for d in min(nodes.values(), key=len, default=[]) if d not in found]
+            reason = "another shape" if ceilings.shape else "the file has no ceilings"
+            rows.append(GradedRepo(name=name, verdict=Verdict.NOT_COMPARABLE, reason=reason))
+        elif trouble := trouble_with(record):
+            rows.append(GradedRepo(name=name, verdict=trouble[0], reason=trouble[1]))
+        elif record:
+            rows.append(_grade_repo(record, ceilings.shape[position].repos[name], position))
+    return Grading(sweep=sweep.id, repos=tuple(rows), differences=tuple(found))
+
+
+def tighten(grading: Grading, ceilings: Ceilings, path: Path) -> int:
+    """Lower the ceilings that could come down, in repositories that pass. Returns how many."""
+    lowered = {}
+    for repo in grading.repos:
+        for reading in repo.readings if repo.verdict is Verdict.PASS else ():
+            if (
+                reading.could_be is not None
+                and reading.value is not None
+                and repo.section is not None
+            ):
+                old = ceilings.shape[repo.section].repos[repo.name].limits[reading.measure]
+                new = limit_above(reading.measure, reading.value, old.margin_pct)
+                key = (repo.section, repo.name, reading.measure)
+                lowered[key] = new.model_copy(update={"tightened_by": grading.sweep})
+    if lowered:
+        write_limits(path, lowered)
+    return len(lowered)
+
+
+def _node_differences(
+    ceilings: Ceilings, position: int, record: JobRecord | None
+) -> list[Difference]:
+    pinned = ceilings.shape[position].node_of(record.name) if record else None
+    return (
+        differences(pinned, record.node.shape, "node") if pinned and record and record.node else []
+    )
+
+
+def _grade_repo(record: JobRecord, pinned: RepoCeilings, position: int) -> GradedRepo:
+    readings = [_read(record, measure, limit) for measure, limit in pinned.limits.items()]
+    over = [r.measure.label for r in readings if r.value is not None and r.value > r.ceiling]
+    unmeasured = [reading.measure.label for reading in readings if reading.value is None]
+    verdict, reason = Verdict.PASS, None
+    if over:
+        verdict, reason = Verdict.FAIL, f"above the ceiling: {', '.join(over)}"
+    elif pinned.facts and record.facts == 0:
+        verdict, reason = Verdict.FAIL, "it has no facts any more"
+    elif unmeasured:
+        verdict, reason = Verdict.ERROR, f"not measured: {', '.join(unmeasured)}"
+    elif not readings:
+        verdict, reason = Verdict.ERROR, "it has no ceiling; pin a sweep in which it ends well"
+    return GradedRepo(
+        name=record.name,
+        verdict=verdict,
+        reason=reason,
+        section=position,
+        readings=tuple(readings),
+        facts_change_pct=_change_pct(pinned.facts, record.facts),
+        allocations_change_pct=_change_pct(pinned.allocations, record.allocations(RunKind.COLD)),
+    )
+
+
+def _read(record: JobRecord, measure: Measure, limit: Limit) -> Reading:
+    value = measure.of(record)
+    if value is None:
+        return Reading(measure=measure, value=None, ceiling=limit.ceiling, headroom_pct=None)
+    lower = limit_above(measure, value, limit.margin_pct).ceiling
+    # A drop within the margin is as likely to be luck, and following it would cause false alarms.
+    worth_it = lower * (1 + limit.margin_pct / 100) < limit.ceiling
+    return Reading(
+        measure=measure,
+        value=measure.rounded(value),
+        ceiling=limit.ceiling,
+        headroom_pct=round(100 * (1 - value / limit.ceiling), 2) if limit.ceiling else None,
+        could_be=lower if worth_it else None,
+    )
+
+
+def _change_pct(before: float | None, after: float | None) -> float | None:
+    return round(100 * (after / before - 1), 2) if before and after is not None else None

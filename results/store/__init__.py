@@ -1,0 +1,1 @@
+"""Sweeps at rest, in a folder or a bucket."""

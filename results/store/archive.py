@@ -1,0 +1,81 @@
+"""Copying a sweep between stores, in the order that keeps the copy readable at every step."""
+
+import io
+from concurrent.futures import ThreadPoolExecutor
+
+from thrice.results.disk import sha256_of
+from thrice.results.errors import ThriceError
+from thrice.results.model import Record
+from thrice.results.records import Blob
+from thrice.results.store.activity import writing
+from thrice.results.store.sweeps import Store, blob_key, manifest_key, plan_key, record_key
+from thrice.results.store.verify import blob_fault
+
+COPIERS = 4
+
+
+class Archived(Record):
+    id: str
+    destination: str
+    complete: bool
+    blobs_copied: int
+    blobs_skipped: int
+
+
+def archive(source: Store, reference: str, destination: Store) -> Archived:
+    """Copy a sweep and read it back. Repeating it finishes or repairs an earlier copy."""
+    sweep = source.load(reference)
+    manifest = source.manifest(sweep.id) if sweep.complete else None
+    blobs = {blob.sha256: blob for record in sweep.records for _, blob in record.blobs()}
+    with writing(destination), ThreadPoolExecutor(COPIERS) as pool:
+
+        def copy(key: str, sha256: str | None) -> None:
+            _copy_document(source, destination, key, sha256)
+
+        def copy_record(name: str) -> None:
+            copy(record_key(sweep.id, name), manifest.record_sha256[name] if manifest else None)
+
+        copy(plan_key(sweep.id), manifest.plan_sha256 if manifest else None)
+        copied = sum(pool.map(lambda blob: _copy_blob(source, destination, blob), blobs.values()))
+        list(pool.map(copy_record, sweep.by_name()))
+        if manifest:
+            copy(manifest_key(sweep.id), None)
+    return Archived(
+        id=sweep.id,
+        destination=destination.location,
+        complete=sweep.complete,
+        blobs_copied=copied,
+        blobs_skipped=len(blobs) - copied,
+    )
+
+
+def _copy_blob(source: Store, destination: Store, blob: Blob) -> bool:
+    if not blob_fault(destination, blob):
+        return False
+    key = blob_key(blob.sha256)
+    with source.backend.open(key) as stream:
+        destination.backend.put(key, stream)
+    if blob_fault(destination, blob):
+        destination.backend.delete(key)
+        raise _damaged(source if blob_fault(source, blob) else destination, key)
+    return True
+
+
+def _copy_document(source: Store, destination: Store, key: str, sha256: str | None) -> None:
+    content = source.read(key)
+    if sha256 not in (None, sha256_of(content)):
+        raise _damaged(source, key)
+    if not destination.backend.create(key, content) and destination.read(key) != content:
+        sealed = destination.backend.exists(manifest_key(key.split("/")[1]))
+        if sealed and not source.backend.exists(manifest_key(key.split("/")[1])):
+            return  # an unfinished copy of a sweep has nothing to teach a finished one
+        destination.backend.put(key, io.BytesIO(content))
+    if destination.read(key) != content:
+        raise _damaged(destination, key)
+
+
+def _damaged(store: Store, key: str) -> ThriceError:
+    return ThriceError(
+        f"{store.location}/{key} does not match its hash, so the copy is not complete. "
+        "`thrice verify` names what it belongs to."
+    )

@@ -1,0 +1,138 @@
+"""The layout of a store, the same in a folder and in a bucket.
+
+sweeps/ID/plan.json        written first
+sweeps/ID/jobs/NAME.json   one per repository, after the blobs that it names
+sweeps/ID/manifest.json    written last: its presence makes the sweep complete
+blobs/AB/SHA256.zst        outputs and logs, shared between sweeps
+"""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import IO
+
+from thrice.results.blobs import decompressed
+from thrice.results.disk import data_folder, sha256_of
+from thrice.results.errors import ThriceError, suggestion
+from thrice.results.records import Blob, JobRecord
+from thrice.results.store.backend import Backend, MissingKeyError
+from thrice.results.store.folder import FolderBackend
+from thrice.results.sweep import Manifest, Plan, Sweep
+
+READERS = 8
+
+
+def plan_key(sweep_id: str) -> str:
+    return f"sweeps/{sweep_id}/plan.json"
+
+
+def manifest_key(sweep_id: str) -> str:
+    return f"sweeps/{sweep_id}/manifest.json"
+
+
+def record_key(sweep_id: str, name: str) -> str:
+    return f"sweeps/{sweep_id}/jobs/{name}.json"
+
+
+def blob_key(sha256: str) -> str:
+    return f"blobs/{sha256[:2]}/{sha256}.zst"
+
+
+def open_store(location: str | Path | None = None) -> "Store":
+    """A folder or `s3://bucket/prefix`. The default is a folder in the user's data directory."""
+    text = str(location or data_folder() / "store")
+    if text.startswith("s3://"):
+        from thrice.results.store.s3 import S3Backend  # boto3 is slow to import
+
+        return Store(S3Backend(text))
+    if "://" in text:
+        raise ThriceError(f"The store {text} is neither a folder nor s3://bucket/prefix.")
+    return Store(FolderBackend(Path(text).expanduser().absolute()))
+
+
+class Store:
+    def __init__(self, backend: Backend) -> None:
+        self.backend = backend
+
+    @property
+    def location(self) -> str:
+        return self.backend.location
+
+    def read(self, key: str) -> bytes:
+        with self.backend.open(key) as stream:
+            return stream.read()
+
+    def sweep_ids(self) -> list[str]:
+        """Oldest first."""
+        ids = self.backend.folders("sweeps")
+        with ThreadPoolExecutor(READERS) as pool:
+            planned = pool.map(self.backend.exists, map(plan_key, ids))
+            return [sweep_id for sweep_id, exists in zip(ids, planned, strict=True) if exists]
+
+    def resolve(self, reference: str) -> str:
+        """The id meant by an id, a unique prefix or `latest`."""
+        if reference in self.backend.folders("sweeps"):
+            return reference
+        ids = self.sweep_ids()
+        if not ids:
+            raise ThriceError(
+                f"{self.location} holds no sweep. Run `thrice sweep`, or set --store."
+            )
+        if reference == "latest":
+            return ids[-1]
+        matches = [sweep_id for sweep_id in ids if sweep_id.startswith(reference)]
+        if len(matches) > 1:
+            raise ThriceError(f'"{reference}" could be any of {", ".join(matches[-8:])}.')
+        if not matches:
+            hint = suggestion(reference, [*ids, "latest"])
+            raise ThriceError(f'{self.location} has no sweep "{reference}". {hint}')
+        return matches[0]
+
+    def plan(self, sweep_id: str) -> Plan:
+        key = plan_key(sweep_id)
+        return Plan.decode(self.read(key), f"{self.location}/{key}")
+
+    def manifest(self, sweep_id: str) -> Manifest | None:
+        key = manifest_key(sweep_id)
+        try:
+            return Manifest.decode(self.read(key), f"{self.location}/{key}")
+        except MissingKeyError:
+            return None
+
+    def record(self, sweep_id: str, name: str) -> JobRecord:
+        key = record_key(sweep_id, name)
+        return JobRecord.decode(self.read(key), f"{self.location}/{key}")
+
+    def recorded_names(self, sweep_id: str) -> set[str]:
+        keys = (entry.key for entry in self.backend.entries(f"sweeps/{sweep_id}/jobs"))
+        return {key.rpartition("/")[2].removesuffix(".json") for key in keys}
+
+    def load(self, reference: str) -> Sweep:
+        return self.sweep(self.resolve(reference))
+
+    def sweep(self, sweep_id: str) -> Sweep:
+        plan, manifest = self.plan(sweep_id), self.manifest(sweep_id)
+        present = manifest.record_sha256 if manifest else self.recorded_names(sweep_id)
+        names = [name for name in plan.conditions.repos if name in present]
+        with ThreadPoolExecutor(READERS) as pool:
+            records = tuple(pool.map(lambda name: self.record(sweep_id, name), names))
+        return Sweep(plan=plan, records=records, finished_at=manifest and manifest.finished_at)
+
+    @contextmanager
+    def open_blob(self, blob: Blob) -> Iterator[IO[bytes]]:
+        with self.backend.open(blob_key(blob.sha256)) as raw, decompressed(raw, blob) as stream:
+            yield stream
+
+    def seal(self, sweep_id: str) -> None:
+        """Write the manifest, from what is really stored."""
+        names = list(self.plan(sweep_id).conditions.repos)
+        with ThreadPoolExecutor(READERS) as pool:
+            hashes = pool.map(lambda name: sha256_of(self.read(record_key(sweep_id, name))), names)
+            manifest = Manifest(
+                finished_at=datetime.now(UTC),
+                plan_sha256=sha256_of(self.read(plan_key(sweep_id))),
+                record_sha256=dict(zip(names, hashes, strict=True)),
+            )
+        self.backend.create(manifest_key(sweep_id), manifest.encode())

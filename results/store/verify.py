@@ -1,0 +1,96 @@
+"""Re-hashing a stored sweep."""
+
+from concurrent.futures import ThreadPoolExecutor
+from enum import StrEnum
+from typing import TypeVar
+
+from thrice.results.blobs import is_intact
+from thrice.results.disk import sha256_of
+from thrice.results.errors import ThriceError
+from thrice.results.model import Document, Record
+from thrice.results.records import Blob, JobRecord
+from thrice.results.store.backend import MissingKeyError
+from thrice.results.store.sweeps import (
+    READERS,
+    Store,
+    blob_key,
+    manifest_key,
+    plan_key,
+    record_key,
+)
+from thrice.results.sweep import ExitCode, Manifest, Plan
+
+D = TypeVar("D", bound=Document)
+
+
+class Fault(StrEnum):
+    MISSING = "missing"
+    DAMAGED = "damaged"
+
+
+class Problem(Record):
+    fault: Fault
+    what: str
+    key: str
+
+
+class Verification(Record):
+    id: str
+    complete: bool
+    records: int
+    blobs: int
+    problems: tuple[Problem, ...]
+
+    @property
+    def exit_code(self) -> ExitCode:
+        return ExitCode.of(failed=bool(self.problems))
+
+
+def blob_fault(store: Store, blob: Blob) -> Fault | None:
+    try:
+        with store.backend.open(blob_key(blob.sha256)) as stream:
+            return None if is_intact(stream, blob) else Fault.DAMAGED
+    except MissingKeyError:
+        return Fault.MISSING
+
+
+def verify(store: Store, reference: str) -> Verification:
+    """Name everything in a sweep that is missing or does not match its hash."""
+    sweep_id = store.resolve(reference)
+    problems: list[Problem] = []
+
+    def read(kind: type[D], what: str, key: str, sha256: str | None) -> D | None:
+        try:
+            raw = store.read(key)
+        except MissingKeyError:
+            problems.append(Problem(fault=Fault.MISSING, what=what, key=key))
+            return None
+        try:
+            if sha256 in (None, sha256_of(raw)):
+                return kind.decode(raw, key)
+        except ThriceError:
+            pass
+        problems.append(Problem(fault=Fault.DAMAGED, what=what, key=key))
+        return None
+
+    manifest = read(Manifest, "manifest", manifest_key(sweep_id), None)
+    plan = read(Plan, "plan", plan_key(sweep_id), manifest.plan_sha256 if manifest else None)
+    hashes = manifest.record_sha256 if manifest else {}
+    names = list(plan.conditions.repos if plan else hashes)
+    blobs: dict[str, tuple[str, Blob]] = {}
+    for name in names:
+        record = read(JobRecord, f"{name}: record", record_key(sweep_id, name), hashes.get(name))
+        for what, blob in record.blobs() if record else ():
+            blobs.setdefault(blob.sha256, (f"{name}: {what}", blob))
+    with ThreadPoolExecutor(READERS) as pool:
+        faults = pool.map(lambda entry: blob_fault(store, entry[1]), blobs.values())
+        for (what, blob), fault in zip(blobs.values(), faults, strict=True):
+            if fault:
+                problems.append(Problem(fault=fault, what=what, key=blob_key(blob.sha256)))
+    return Verification(
+        id=sweep_id,
+        complete=manifest is not None,
+        records=len(names),
+        blobs=len(blobs),
+        problems=tuple(problems),
+    )

@@ -1,0 +1,118 @@
+"""A sweep as it is stored: a plan written first, job records, and a manifest written last."""
+
+from datetime import datetime
+from enum import IntEnum
+
+from thrice.results.facts import FactLayout
+from thrice.results.model import Document, Record
+from thrice.results.records import JobRecord
+from thrice.results.shape import Conditions, RepoShape, Shape
+
+
+class ExitCode(IntEnum):
+    PASS = 0
+    FAILED = 1
+    ERROR = 2
+    NOT_COMPARABLE = 3
+
+    @classmethod
+    def of(cls, *, failed: bool, error: bool = False, not_comparable: bool = False) -> "ExitCode":
+        if failed:
+            return cls.FAILED
+        return cls.ERROR if error else cls.NOT_COMPARABLE if not_comparable else cls.PASS
+
+
+class SubjectBuild(Record):
+    name: str
+    version: str | None = None
+    key: str
+    """A hash of everything that the user chose: the subject file, its files, its packages."""
+    image: str | None = None
+    packages: tuple[str, ...] = ()
+    facts: FactLayout | None = None
+
+    def is_same_build(self, other: "SubjectBuild") -> bool:
+        return (self.key, self.packages) == (other.key, other.packages)
+
+    def __str__(self) -> str:
+        return f"{self.name}@{self.version}" if self.version else self.name
+
+
+class Checks(Record):
+    """What each job does beyond its three runs."""
+
+    vary: bool = False
+    edits: bool = False
+    rounds: int = 1
+    profile: bool = False
+    shrink_s: float | None = None
+
+
+class Invocation(Record):
+    """What was asked for, so that a resumed sweep needs no options."""
+
+    corpus: str
+    subject: str
+    slots: int | None = None
+    timeout_s: float
+    probe: bool = True
+
+
+class Plan(Document):
+    id: str
+    command: str = "sweep"
+    started_at: datetime
+    thrice_version: str
+    invocation: Invocation
+    subject: SubjectBuild
+    conditions: Conditions
+    checks: Checks = Checks()
+    source_links: dict[str, str] = {}  # noqa: RUF012 - pydantic copies defaults
+    """For each repository that has one, a URL with {path} and {line} to fill in."""
+
+
+class Manifest(Document):
+    finished_at: datetime
+    plan_sha256: str
+    record_sha256: dict[str, str]
+
+
+class Sweep(Record):
+    plan: Plan
+    records: tuple[JobRecord, ...]
+    finished_at: datetime | None = None
+
+    @property
+    def id(self) -> str:
+        return self.plan.id
+
+    @property
+    def complete(self) -> bool:
+        return self.finished_at is not None
+
+    @property
+    def pending(self) -> list[str]:
+        done = {record.name for record in self.records}
+        return [name for name in self.plan.conditions.repos if name not in done]
+
+    @property
+    def shape(self) -> Shape:
+        """The plan's conditions, with what only the jobs could see: nodes and missing files."""
+        repos = dict(self.plan.conditions.repos)
+        for record in self.records:
+            repos[record.name] = RepoShape(
+                pin=record.pin, memory_bytes=repos[record.name].memory_bytes
+            )
+        nodes = {record.node.shape for record in self.records if record.node}
+        node = nodes.pop() if len(nodes) == 1 else None
+        return Shape(**{**dict(self.plan.conditions), "repos": repos}, node=node)
+
+    @property
+    def exit_code(self) -> ExitCode:
+        return ExitCode.of(
+            failed=any(record.status.is_subject_failure for record in self.records),
+            error=not self.complete or any(r.status.is_our_failure for r in self.records),
+        )
+
+    def by_name(self) -> dict[str, JobRecord]:
+        return {record.name: record for record in self.records}

@@ -1,0 +1,142 @@
+"""Reading the TOML files that people type, with errors that name the entry and the cause."""
+
+import codecs
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
+from pydantic_core import ErrorDetails
+
+from thrice.results.errors import ThriceError, suggestion
+from thrice.results.text import MIB, parse_size
+
+SMALLEST_SLOT = 32 * MIB
+
+
+def _as_size(value: object) -> object:
+    return parse_size(value) if isinstance(value, str) else value
+
+
+def _as_slot_memory(value: object) -> object:
+    size = _as_size(value)
+    if isinstance(size, int) and size < SMALLEST_SLOT:
+        raise ValueError(f"{value} is less than the 32MiB a job needs. Give a unit, as in 2GiB")
+    return size
+
+
+def _as_name(value: object) -> object:
+    if isinstance(value, str):
+        rest = value.strip()
+        if not rest[:1].isalnum() or not all(c.isalnum() or c in "._+-" for c in rest):
+            raise ValueError(
+                f'"{value}" cannot name a folder. Start with a letter or digit, '
+                "then use letters, digits and . _ + -"
+            )
+    return value
+
+
+Size = Annotated[int, BeforeValidator(_as_size)]
+SlotMemory = Annotated[int, BeforeValidator(_as_slot_memory)]
+Trimmed = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, max_length=100), BeforeValidator(_as_name)
+]
+
+
+class Table(BaseModel):
+    """A table of a user's file. An unknown key is a typo until proven otherwise."""
+
+    model_config = ConfigDict(frozen=True, validate_by_name=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        if isinstance(data, dict):
+            known = [field.alias or name for name, field in cls.model_fields.items()]
+            for key in data:
+                if key not in known and key not in cls.model_fields:
+                    raise ValueError(f'unknown key "{key}". {suggestion(key, known)}')
+        return data
+
+
+T = TypeVar("T", bound=BaseModel)
+
+
+def read_text(path: Path) -> str:
+    try:
+        raw = path.read_bytes()
+    except OSError as error:
+        raise ThriceError(f"{path}: cannot be read: {error.strerror}.") from error
+    utf16 = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return raw.decode("utf-16" if utf16 else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise ThriceError(f"{path}, line {line}: not UTF-8. Save the file as UTF-8.") from error
+
+
+def read_file(path: Path, model: type[T], *, newest_format: int = 1) -> T:
+    """Load and check one file. `format` is optional and defaults to the first version."""
+    label = str(path)
+    try:
+        document = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise ThriceError(f"{label}: not valid TOML: {error}.") from error
+    version = document.pop("format", 1)
+    if type(version) is not int or version < 1:
+        raise ThriceError(f"{label}: format is {version!r}. Write format = {newest_format}.")
+    if version > newest_format:
+        raise ThriceError(
+            f"{label}: format {version} is newer than this thrice reads. Upgrade thrice."
+        )
+    try:
+        return model.model_validate(document)
+    except ValidationError as error:
+        problems = [_describe(label, document, details) for details in error.errors()]
+        raise ThriceError("\n".join(problems[:10])) from error
+
+
+def cause_of(details: ErrorDetails) -> str:
+    """One of pydantic's complaints, as the end of a sentence."""
+    match details["type"]:
+        case "missing":
+            cause = f'"{details["loc"][-1]}" is missing'
+        case "value_error":
+            cause = str(details["ctx"]["error"])
+        case "tuple_type":
+            cause = "should be a list, in [ ], or a table that repeats, in [[ ]]"
+        case "model_type" | "dict_type":
+            cause = f"should be a table, not {details['input']!r:.60}"
+        case "too_short" | "string_too_short":
+            cause = "should not be empty"
+        case _:
+            cause = f"{details['msg'].removeprefix('Input ')}, not {details['input']!r:.60}"
+    return cause if cause.endswith((".", "?")) else f"{cause}."
+
+
+def _describe(label: str, document: dict[str, Any], details: ErrorDetails) -> str:
+    location = details["loc"][:-1] if details["type"] == "missing" else details["loc"]
+    return f"{', '.join([label, *_entry_names(document, location)])}: {cause_of(details)}"
+
+
+def _entry_names(document: object, location: Sequence[int | str]) -> list[str]:
+    """`("repo", 3, "commit")` as `repo "gin"`, `commit`."""
+    names: list[str] = []
+    for step in location:
+        if isinstance(step, int) and isinstance(document, list):
+            document = document[step]
+            name = document.get("name") if isinstance(document, dict) else None
+            names[-1] += f' "{name}"' if name else f" number {step + 1}"
+        else:
+            document = document.get(step) if isinstance(document, dict) else None
+            names.append(str(step))
+    return names
