@@ -37,6 +37,8 @@ _Graph = dict[str, dict[str, ImportFact]]
 
 def find_cycles(modules: Iterable[ModuleFact], imports: Sequence[ImportFact]) -> list[Finding]:
     packages = {module.file: module.package for module in modules}
+    # Some imports lead to a whole package.
+    packages |= {package: package for package in packages.values()}
     by_file: _Graph = {}
     by_package: _Graph = {}
     for fact in imports:

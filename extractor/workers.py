@@ -35,7 +35,7 @@ def read_sources(root: bytes, sources: Sequence[Source], cpus: int) -> Iterator[
         return
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(workers)
+    pool = ProcessPoolExecutor(workers, initializer=_follow_parent)
     try:
         yield from pool.map(read_one, sources, chunksize=_FILES_PER_TASK)
     except BrokenProcessPool as error:
@@ -45,6 +45,22 @@ def read_sources(root: bytes, sources: Sequence[Source], cpus: int) -> Iterator[
         ) from error
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _follow_parent() -> None:
+    """End with the parent. A worker that outlived it would hold the output's lock for ever."""
+    import multiprocessing
+    import signal
+    import threading
+
+    def wait() -> None:
+        parent = multiprocessing.parent_process()
+        if parent is not None:
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def _read_source(root: bytes, source: Source) -> bytes:

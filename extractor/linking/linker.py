@@ -18,6 +18,15 @@ class Linker:
         self.modules = modules
         self._exported: dict[tuple[Unit, str], Meaning] = {}
         self._depth = 0
+        for module in modules.values():
+            for term, number in module.reading.extensions:
+                holder, member = (
+                    self.value(self.meaning(module, term)),
+                    self._symbol(module, number),
+                )
+                if isinstance(holder, Symbol):
+                    holder.extensions = holder.extensions or {}
+                    holder.extensions.setdefault(member.definition.name, member)
 
     def meaning(self, module: Module, term: int) -> Meaning:
         known = module.meanings[term]
@@ -160,6 +169,8 @@ class Linker:
                 otherwise = EXTERNAL
             elif (members := ancestor.definition.members) and name in members:
                 return self.meaning(ancestor.module, members[name])
+            elif ancestor.extensions and name in ancestor.extensions:
+                return ancestor.extensions[name]
         return otherwise
 
     def _lineage(self, symbol: Symbol) -> tuple[Symbol | Outside, ...]:

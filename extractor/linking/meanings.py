@@ -46,6 +46,8 @@ class Symbol(Struct, eq=False, gc=False):
     module: Module
     definition: Definition
     id: str
+    # Members that are defined apart from it.
+    extensions: dict[str, Symbol] | None = None
     # Itself and its base classes, in the order that members are looked up.
     lineage: tuple[Symbol | Outside, ...] | None = None
 

@@ -228,6 +228,8 @@ class Declarer(Declarations):
         scope, name = self.scopes.current, part(node, captures, "name")
         if name is None or name.is_missing or (scope.sort == MEMBERS and scope.symbol == NO_SYMBOL):
             return NO_SYMBOL
+        if "holder" in captures:
+            return self.extend(captures["holder"][0], name, nature, kind)
         text = self.claim(name)
         number = self.define(
             text, nature, kind, name.start_byte, parent=scope.owner, home=home_of(scope)

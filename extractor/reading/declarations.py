@@ -24,6 +24,8 @@ from thrice.extractor.reading.scopes import Binding, Origin, Scope, ScopeMap
 from thrice.extractor.reading.syntax import Syntax
 from thrice.extractor.reading.terms import Terms
 
+_EXTENSIONS_HOME = -2
+
 
 class Draft(Struct, gc=False):
     """A definition whose expressions cannot be read until all names are bound."""
@@ -50,6 +52,7 @@ class Declarations:
         self.drafts: list[Draft] = []
         self.imports: list[Import] = []
         self.exports: dict[str, Binding] = {}
+        self.extensions: list[tuple[Node, int]] = []
         self.notes: dict[str, tuple[str, ...]] = {}
         # The start offsets of names that are no use of anything.
         self.claimed: set[int] = set()
@@ -131,6 +134,15 @@ class Declarations:
             draft.nature = nature
             draft.origins.clear()
         draft.is_type |= nature == CLASS
+        return number
+
+    def extend(self, holder: Node, name: Node, nature: int, kind: str) -> int:
+        """Define a member of a type that may be another file's. The linker attaches it."""
+        text = self.claim(name)
+        path, offset = self.text(holder) + b"." + text, name.start_byte
+        number = self.define(path, nature, kind, offset, parent=NO_SYMBOL, home=_EXTENSIONS_HOME)
+        self.drafts[number].name = text.decode("utf-8", "replace")
+        self.extensions.append((holder, number))
         return number
 
     def _unique_path(self, name: str, parent: int) -> str:

@@ -128,7 +128,9 @@ def _finish(declared: Declarer, marks: _Marks, language: Language) -> Reading:
     imports = declared.imports
     if language.erases_type_imports:
         imports = _mark_erased(declared, uses.as_types - uses.as_values)
+    extensions = tuple((expressions.term(node), number) for node, number in declared.extensions)
     return Reading(
+        extensions=extensions,
         definitions=definitions,
         imports=tuple(imports),
         exports=exports,

@@ -86,6 +86,8 @@ class Reading(Struct, frozen=True, array_like=True, gc=False):
     definitions: tuple[Definition, ...] = ()
     imports: tuple[Import, ...] = ()
     exports: dict[str, int] = {}
+    # Members defined apart from their type: the term of the type, and the definition.
+    extensions: tuple[tuple[int, int], ...] = ()
     # Lists that only this language's resolver understands, such as Python's `__all__`.
     notes: dict[str, tuple[str, ...]] = {}
     names: tuple[str, ...] = ()

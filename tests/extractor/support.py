@@ -1,10 +1,15 @@
 """Build small repositories, index them, and read the outputs back."""
 
 import json
+import os
+import shutil
+import subprocess
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import thrice.extractor
 from thrice.extractor.index import index
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -62,3 +67,18 @@ def imports_of(repo: Path, files: Files, file: str) -> dict[str, str]:
 def census_of(repo: Path) -> dict[str, str]:
     """Each entry's reason, or its status if it needs none."""
     return {entry.file: entry.reason or entry.status for entry in index(str(repo), cpus=1).census}
+
+
+def copy_of_the_extractor(folder: Path) -> Path:
+    package = folder / "thrice/extractor"
+    source = Path(thrice.extractor.__file__).parent
+    shutil.copytree(source, package, ignore=shutil.ignore_patterns("__pycache__"))
+    return package
+
+
+def run_copy(package: Path, repo: Path, **environment: str) -> str:
+    # -S keeps an installed thrice from being found first; its dependencies are named instead.
+    path = [str(package.parent.parent), *(it for it in sys.path if it.endswith("-packages"))]
+    command = [sys.executable, "-S", "-m", "thrice.extractor", "index", str(repo)]
+    environment["PYTHONPATH"] = os.pathsep.join(path)
+    return subprocess.check_output(command, env=environment, cwd=repo.parent, text=True)

@@ -168,3 +168,11 @@ def test_workspace_packages_lead_to_sources(tmp_path: Path, workspace: dict[str,
         "react": "external",
     }
     assert resolutions(tmp_path, files, "main.ts", expected) == expected
+
+
+def test_another_file_can_add_to_a_prototype(tmp_path: Path) -> None:
+    files = {
+        "view.js": "module.exports = class View { draw() { this.paint() } }",
+        "paint.js": "const View = require('./view')\nView.prototype.paint = function () {}",
+    }
+    assert uses_of(tmp_path, files, "paint.js:View.paint") == ["view.js:1 call"]

@@ -1,6 +1,5 @@
 """The outputs depend on the sources alone: not on the cache, the place or the process."""
 
-import os
 import random
 import re
 import shutil
@@ -11,8 +10,15 @@ from pathlib import Path
 
 import pytest
 
-import thrice.extractor
-from tests.extractor.support import census_of, facts_of, fixture_files, outputs, write
+from tests.extractor.support import (
+    census_of,
+    copy_of_the_extractor,
+    facts_of,
+    fixture_files,
+    outputs,
+    run_copy,
+    write,
+)
 from thrice.extractor.index import index
 from thrice.extractor.receipt import CacheCounts
 
@@ -97,21 +103,6 @@ def test_workers_change_nothing(tmp_path: Path) -> None:
     padding = {f"pad{number}.py": f"# {number} {'x' * 80}\n" * 3000 for number in range(4)}
     write(tmp_path, {**EVERYTHING, **padding})
     assert cold(tmp_path, cpus=3) == cold(tmp_path, cpus=1)
-
-
-def copy_of_the_extractor(folder: Path) -> Path:
-    package = folder / "thrice/extractor"
-    source = Path(thrice.extractor.__file__).parent
-    shutil.copytree(source, package, ignore=shutil.ignore_patterns("__pycache__"))
-    return package
-
-
-def run_copy(package: Path, repo: Path, **environment: str) -> str:
-    # -S keeps an installed thrice from being found first; its dependencies are named instead.
-    path = [str(package.parent.parent), *(it for it in sys.path if it.endswith("-packages"))]
-    command = [sys.executable, "-S", "-m", "thrice.extractor", "index", str(repo)]
-    environment["PYTHONPATH"] = os.pathsep.join(path)
-    return subprocess.check_output(command, env=environment, cwd=repo.parent, text=True)
 
 
 def test_place_seed_locale_and_listing_order_change_nothing(tmp_path: Path) -> None:

@@ -4,7 +4,16 @@ from tree_sitter import Node
 
 from thrice.extractor.languages.javascript import modules
 from thrice.extractor.reading.captures import Declarer
-from thrice.extractor.reading.records import AS_VALUE, ELEMENT, ITEM, NO_SYMBOL, SYMBOL
+from thrice.extractor.reading.records import (
+    AS_VALUE,
+    ELEMENT,
+    FUNCTION,
+    IMPORT,
+    INSTANCE,
+    ITEM,
+    NO_SYMBOL,
+    SYMBOL,
+)
 from thrice.extractor.reading.scopes import Binding, Origin, Scope, look_up
 from thrice.extractor.reading.syntax import Captures, first_named
 
@@ -150,6 +159,11 @@ def _extend_definition(declarer: Declarer, target: Node, value: Node) -> None:
     if binding is None or not binding.term or not binding.is_linked:
         return
     operation, number = declarer.terms.parts(binding.term)
+    if operation == IMPORT and root != path and not declarer.scopes.current.in_routine:
+        owner = holder.child_by_field_name("object")
+        if owner is not None and value.type == "function_expression":
+            member = declarer.extend(owner, name, FUNCTION, "method")
+            declarer.adopted[value.id] = (member, declarer.terms.apply(INSTANCE, binding.term))
     # A function that replaces a method of a top-level definition, as a test does, defines nothing.
     if operation != SYMBOL or (
         declarer.scopes.current.in_routine and binding in declarer.scopes.top.names.get(root, ())
