@@ -1,36 +1,61 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALLED := .venv/installed
 PACKAGES := cli cluster corpus extractor images jobs results
 
-.PHONY: install sweep test lint links lock
+.PHONY: install sweep test test-cluster bench lint links wheels lock
 
-install: $(INSTALLED)
+install: .venv/installed
 
-$(INSTALLED): pyproject.toml requirements.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "thrice needs Python 3.11 or later: make PYTHON=python3.11")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint requirements.txt --editable '.[dev]'
-	touch $@
-
-sweep: $(INSTALLED)
+sweep: .venv/installed
 	$(BIN)/thrice sweep $(ARGS)
 
-test: $(INSTALLED)
-	$(BIN)/pytest $(ARGS)
+test: .venv/installed-dev build/seaweedfs
+	$(BIN)/pytest -m 'not cluster' $(ARGS)
+
+# A head and two workers in containers, swept through every fault that we know how to cause.
+test-cluster: .venv/installed-dev build/seaweedfs wheels
+	$(BIN)/pytest -m cluster $(ARGS)
+
+bench: .venv/installed-dev build/seaweedfs
+	$(BIN)/python -m tests.benchmarks.harness $(ARGS)
+
+lint: .venv/installed-dev links
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	cd build/links && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p thrice
+	PYTHONPATH=build/links $(BIN)/lint-imports --no-logo
+
+.venv/installed: pyproject.toml requirements.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "thrice needs Python 3.11 or later: make PYTHON=python3.11")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --requirement requirements.txt --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed requirements-dev.txt
+	$(BIN)/pip install --quiet --requirement requirements-dev.txt
+	touch $@
+
+# The S3 server for tests. Without one they skip, except in CI.
+build/seaweedfs:
+	@if command -v weed >/dev/null; then :; \
+	elif command -v micromamba >/dev/null; then micromamba create -qy -p "$(CURDIR)/$@" -c conda-forge seaweedfs; \
+	else echo 'Neither weed nor micromamba is installed, so there is no S3 server to test with.'; fi
+
+# What the Dockerfile needs to build with no package index, for this machine's Python.
+wheels: build/wheels/done
+
+build/wheels/done: requirements.txt | .venv/installed
+	rm -rf build/wheels
+	$(BIN)/pip download --quiet --dest build/wheels --requirement requirements.txt setuptools
+	touch $@
 
 # Type checkers do not follow setuptools' package-dir table, so they get a folder of links.
 links:
 	@mkdir -p build/links/thrice
 	@for package in $(PACKAGES); do ln -sfn ../../../$$package build/links/thrice/$$package; done
 
-lint: $(INSTALLED) links
-	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
-	cd build/links && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p thrice
-	PYTHONPATH=build/links $(BIN)/lint-imports
-
-# Needs uv. The result holds names and versions only, for every platform.
+# Needs uv. The results hold names and versions only, for every platform.
+LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 lock:
-	uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header \
-		--no-annotate pyproject.toml --output-file requirements.txt
+	$(LOCK) --output-file requirements.txt
+	$(LOCK) --extra dev --constraint requirements.txt --output-file requirements-dev.txt

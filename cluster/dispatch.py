@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import ray
-from ray.exceptions import RayError
+from ray.exceptions import RayError, RayTaskError
 
 from thrice.cluster.collect import Collector, Inbox
 from thrice.cluster.events import Observer, Progress, Recorded, Retrying
@@ -80,6 +80,8 @@ class Dispatcher:
             message = ray.get(next(stream))
         except StopIteration:
             message = Trouble(reason="the job ended without a record", stops_the_sweep=False)
+        except RayTaskError as error:
+            message = Trouble(reason=f"the task failed: {error.cause!r}", stops_the_sweep=False)
         except RayError as error:
             reason = f"the worker was lost ({type(error).__name__})"
             message = Trouble(reason=reason, stops_the_sweep=False)

@@ -1,5 +1,6 @@
 """The way of a sweep on the head node: build, plan, dispatch, collect, seal."""
 
+import time
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, ExitStack
 from datetime import UTC, datetime
@@ -21,6 +22,9 @@ from thrice.jobs.spec import JobSpec, Side
 from thrice.results.store.activity import writing
 from thrice.results.store.sweeps import Store, open_store
 from thrice.results.sweep import Checks, Plan
+
+# For cancelled workers to die, and for Docker to finish a container that one had asked for.
+_CANCEL_S = 1.0
 
 
 def drive(request: Request, venue: Venue, observe: Observer) -> None:
@@ -97,6 +101,9 @@ def _run_jobs(
 
     try:
         Dispatcher(venue.nodes, collector, depot, observe).run([by_name[name] for name in weights])
+    except BaseException:
+        time.sleep(_CANCEL_S)
+        raise
     finally:
         if venue.engine:
             for plan in plans:

@@ -98,7 +98,7 @@ def _start(home: Path, cpus: int, memory_bytes: int) -> None:
 def _end(processes: set[psutil.Process]) -> None:
     """Ray's shutdown leaves its workers and agents to notice by themselves, slowly."""
     for process in processes:
-        with suppress(psutil.Error):
+        with suppress(psutil.Error, ProcessLookupError):
             # A process sandbox's agent must see its input close, so that it can end its subject.
             if os.getsid(process.pid) == os.getsid(0) or process.name().startswith("ray"):
                 process.kill()

@@ -59,7 +59,9 @@ def job_task(spec: JobSpec, version: str, depot: object) -> Iterator[Message | T
         outbox.put(None)
 
     threading.Thread(target=work, daemon=True).start()
-    yield from iter(outbox.get, None)
+    # Not `yield from`: Ray sends values into the generator, which a plain iterator cannot take.
+    while message := outbox.get():
+        yield message
 
 
 def _work(spec: JobSpec, version: str, depot: object, say: Say) -> None:

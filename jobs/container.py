@@ -57,6 +57,10 @@ def open_container(
     connection = None
     try:
         try:
+            # A worker that was killed between making a container and starting it leaves one.
+            remove_containers_of(client, sweep_id, repo)
+            for stale in stale_containers(client):
+                remove_container(client, stale)
             _create(client, name, image, slot, {SWEEP_LABEL: sweep_id, REPO_LABEL: repo})
             streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
             attached: Any = client.api.attach_socket(name, params=streams)
@@ -127,9 +131,12 @@ def remove_container(client: docker.DockerClient, name: str) -> None:
             client.api.wait(name, timeout=30, condition="removed")
 
 
-def remove_containers_of(client: docker.DockerClient, sweep_id: str) -> None:
+def remove_containers_of(
+    client: docker.DockerClient, sweep_id: str, repo: str | None = None
+) -> None:
+    labels = [f"{SWEEP_LABEL}={sweep_id}", *([f"{REPO_LABEL}={repo}"] if repo else [])]
     with suppress(*ENGINE_ERRORS):
-        for row in client.api.containers(all=True, filters={"label": f"{SWEEP_LABEL}={sweep_id}"}):
+        for row in client.api.containers(all=True, filters={"label": labels}):
             remove_container(client, row["Id"])
 
 
