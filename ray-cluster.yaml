@@ -32,9 +32,6 @@ docker:
     - --volume /var/run/docker.sock:/var/run/docker.sock
     - --volume /tmp/thrice-leases:/tmp/thrice-leases
 
-file_mounts:
-  ~/.ray/auth_token: ~/.ray/auth_token
-
 initialization_commands:
   - cloud-init status --wait || true
   - command -v docker || (sudo apt-get update -q && sudo apt-get install -qy docker.io)

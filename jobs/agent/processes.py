@@ -9,6 +9,7 @@ from contextlib import suppress
 from .machine import read
 
 _PAGE = os.sysconf("SC_PAGE_SIZE")
+_SET_DUMPABLE, _SET_CHILD_SUBREAPER = 4, 36
 
 
 def in_container() -> bool:
@@ -23,10 +24,24 @@ def resident_sizes() -> dict[int, int]:
     import psutil  # only the process sandbox has it
 
     sizes = {}
-    for child in psutil.Process().children(recursive=True):
+    if os.path.exists("/proc/thread-self/children"):
+        pids = _descendants(os.getpid())
+    else:
+        pids = [child.pid for child in psutil.Process().children(recursive=True)]
+    for pid in pids:
         with suppress(psutil.Error):
-            sizes[child.pid] = child.memory_info().rss
+            sizes[pid] = psutil.Process(pid).memory_info().rss
     return sizes
+
+
+def _descendants(pid: int) -> list[int]:
+    """From Linux's own lists. psutil reads every process on the machine, too slow to sample."""
+    found = []
+    with suppress(OSError):
+        for thread in os.listdir(f"/proc/{pid}/task"):
+            for child in map(int, read(f"/proc/{pid}/task/{thread}/children").split()):
+                found += [child, *_descendants(child)]
+    return found
 
 
 def kill_all(group: int | None = None) -> None:
@@ -37,23 +52,22 @@ def kill_all(group: int | None = None) -> None:
             os.kill(target, signal.SIGKILL)
 
 
-def adopt_orphans() -> None:
-    """Keep daemonized children ours to measure and to end, and our pipes out of their reach."""
-    set_dumpable, set_child_subreaper = 4, 36
-    with suppress(ImportError, AttributeError, OSError):
+def _prctl(option: int, value: int) -> None:
+    with suppress(ImportError, AttributeError, OSError):  # only Linux has it
         import ctypes
 
-        prctl = ctypes.CDLL(None).prctl
-        prctl(set_child_subreaper, 1, 0, 0, 0)
-        if in_container():
-            prctl(set_dumpable, 0, 0, 0, 0)
+        ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
+
+
+def adopt_orphans() -> None:
+    """Keep daemonized children ours to measure and to end, and our pipes out of their reach."""
+    _prctl(_SET_CHILD_SUBREAPER, 1)
+    if in_container():
+        _prctl(_SET_DUMPABLE, 0)
 
 
 def volunteer_for_oom() -> None:
     """Make the kernel end the subject rather than the agent when memory runs out."""
-    with suppress(ImportError, AttributeError, OSError):
-        import ctypes
-
-        ctypes.CDLL(None).prctl(4, 1, 0, 0, 0)  # a process that is not dumpable may not write this
+    _prctl(_SET_DUMPABLE, 1)  # or the file belongs to root
     with suppress(OSError), open("/proc/self/oom_score_adj", "w") as stream:
         stream.write("1000")

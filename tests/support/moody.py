@@ -1,0 +1,127 @@
+"""A tiny subject that misbehaves in whichever way its repository is named after."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+MIB = 1 << 20
+HOLD = "import time; block = b'x' * (200 << 20); time.sleep({})"
+
+repo = Path(sys.argv[1])
+mood, out = repo.name.rstrip("-0123456789"), repo / ".out"
+warm = out.exists()
+out.mkdir(exist_ok=True)
+
+
+def read(path):
+    return [
+        {"kind": "line", "language": path.suffix, "file": path.name, "line": number, "name": text}
+        for number, text in enumerate(path.read_text().splitlines(), 1)
+    ]
+
+
+def fact(name):
+    return {"kind": "extra", "language": ".txt", "name": str(name)}
+
+
+def hold_in_fork(seconds):
+    if not (pid := os.fork()):
+        exec(HOLD.format(seconds))
+        os._exit(0)
+    return pid
+
+
+sources = sorted(repo.glob("*.txt"))
+facts, findings, snapshot = [found for path in sources for found in read(path)], [], "same"
+
+if mood == "cache-drift" and warm:
+    facts.pop()
+elif mood == "findings-drift":
+    findings = [warm]
+elif mood == "snapshot-drift":
+    snapshot = str(warm)
+elif mood == "order-drift" and warm:
+    facts.reverse()
+elif mood == "leftovers":
+    facts += [fact(path.name) for path in sorted(out.glob("left*"))]
+    (out / f"left{len(facts)}").touch()
+elif mood == "needs-two" and warm and {"c.txt", "k.txt"} <= {path.name for path in sources}:
+    findings = ["drift"]
+elif mood == "stale":  # a cache that is keyed on the name and the size
+    cache = json.loads((out / "cache").read_text()) if warm else {}
+    keys = [f"{path.name} {path.stat().st_size}" for path in sources]
+    cache = {key: cache.get(key) or read(path) for key, path in zip(keys, sources, strict=True)}
+    (out / "cache").write_text(json.dumps(cache))
+    facts = [found for key in keys for found in cache[key]]
+elif mood == "path":
+    facts.append(fact(repo))
+elif mood == "hash-seed":
+    facts.append(fact(hash("thrice")))
+elif mood == "locale":
+    facts.append(fact(os.environ["LANG"]))
+elif mood == "time-zone":
+    facts.append(fact(time.localtime(0).tm_hour))
+elif mood == "file-times":
+    facts.append(fact(sources[0].stat().st_mtime))
+elif mood == "random":
+    facts.append(fact(os.urandom(8).hex()))
+elif mood == "glutton":
+    blocks = [b"x" * (20 * MIB) for _ in range(60)]
+elif mood == "child-glutton":
+    subprocess.run([sys.executable, "-c", "b = [b'x' * (20 << 20) for _ in range(60)]"])
+elif mood == "hang":
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    time.sleep(3600)
+elif mood == "crash":
+    sys.exit("\x1b]0;owned\x07\x1b[2Jno luck")
+elif mood == "killed":
+    os.kill(os.getpid(), signal.SIGKILL)
+elif mood == "silent" or (mood == "lazy" and warm):
+    sys.exit()
+elif mood == "flood":
+    for _ in range(200):
+        sys.stdout.write("x" * MIB)
+elif mood == "holds":
+    exec(HOLD.format(0.3))
+elif mood == "spike":
+    exec(HOLD.format(0.02), {})
+    time.sleep(0.1)
+elif mood == "child-holds":
+    subprocess.run([sys.executable, "-Sc", HOLD.format(0.02)])
+elif mood == "forks-in-turn":
+    for _ in range(2):
+        os.waitpid(hold_in_fork(0), 0)
+elif mood == "forks-together":
+    for pid in [hold_in_fork(1), hold_in_fork(1)]:
+        os.waitpid(pid, 0)
+elif mood == "escapes":
+    busy = "import time\nwhile time.process_time() < 0.3: pass"
+    subprocess.run([sys.executable, "-Sc", busy], env={})
+elif mood == "daemon":
+    subprocess.Popen(["sleep", "3599"], start_new_session=True)
+elif mood == "slow":
+    time.sleep(0.7)
+elif mood == "noisy":
+    findings = [os.urandom(MIB).hex()]
+elif mood == "looks":
+    place = {"repo": repo, "home": os.listdir(Path.home()), "cwd": os.listdir(), "uid": os.getuid()}
+    print(json.dumps(place | {"secret": os.environ.get("HOST_SECRET")}, default=str))
+    sources[0].write_text(sources[0].read_text())
+
+(out / "facts.jsonl").write_text("".join(json.dumps(found) + "\n" for found in facts))
+(out / "receipt.json").write_text(json.dumps({"snapshot_id": snapshot, "at": time.time()}))
+if mood == "link":
+    (out / "findings.json").symlink_to("/etc/passwd")
+elif mood == "pipe":
+    os.mkfifo(out / "findings.json")
+else:
+    (out / "findings.json").write_text(json.dumps(findings))
+    if mood == "huge":
+        os.truncate(out / "findings.json", 11 * MIB)
+    elif mood == "linked-folder":
+        out.rename(repo / "elsewhere")
+        out.symlink_to("elsewhere")
