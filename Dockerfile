@@ -9,7 +9,7 @@ RUN apt-get update -q \
         ca-certificates git rsync $(python3 -c 'import ensurepip' 2>/dev/null || echo python3-venv) \
     && rm -rf /var/lib/apt/lists/*
 
-# With wheels in build/wheels (`make wheels`) and PIP_NO_INDEX=1, no package index is needed.
+# With wheels in build/wheels and PIP_NO_INDEX=1, no package index is needed.
 ARG PIP_NO_INDEX=0
 COPY requirements.txt build/wheel[s] /opt/wheels/
 RUN python3 -m venv /opt/venv \

@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PACKAGES := cli cluster corpus extractor images jobs results
 
-.PHONY: install sweep test test-cluster bench lint links wheels lock
+.PHONY: install sweep test test-cluster bench lint links lock
 
 install: .venv/installed
 
@@ -13,7 +13,7 @@ test: .venv/installed-dev build/seaweedfs
 	$(BIN)/pytest -m 'not cluster' $(ARGS)
 
 # A head and two workers in containers, swept through every fault that we know how to cause.
-test-cluster: .venv/installed-dev build/seaweedfs wheels
+test-cluster: .venv/installed-dev build/seaweedfs
 	$(BIN)/pytest -m cluster $(ARGS)
 
 bench: .venv/installed-dev build/seaweedfs
@@ -40,14 +40,6 @@ build/seaweedfs:
 	@if command -v weed >/dev/null; then :; \
 	elif command -v micromamba >/dev/null; then micromamba create -qy -p "$(CURDIR)/$@" -c conda-forge seaweedfs; \
 	else echo 'Neither weed nor micromamba is installed, so there is no S3 server to test with.'; fi
-
-# What the Dockerfile needs to build with no package index, for this machine's Python.
-wheels: build/wheels/done
-
-build/wheels/done: requirements.txt | .venv/installed
-	rm -rf build/wheels
-	$(BIN)/pip download --quiet --dest build/wheels --requirement requirements.txt setuptools
-	touch $@
 
 # Type checkers do not follow setuptools' package-dir table, so they get a folder of links.
 links:

@@ -64,6 +64,14 @@ def build_in_docker(
         )
 
 
+def system_of(client: docker.DockerClient, image: Image) -> System:
+    command = ["-ISc", DESCRIBE]
+    answer = client.containers.run(
+        image, command, entrypoint="python3", remove=True, network_mode="none"
+    )
+    return System.model_validate_json(answer)
+
+
 def _run(*command: str) -> str:
     return f"RUN {json.dumps(command)}"
 
@@ -86,7 +94,7 @@ class _Stages:
 
     def packages(self, parent: Image) -> Image:
         def steps(context: Path) -> list[str]:
-            system, lines = self._describe(parent), []
+            system, lines = system_of(self.client, parent), []
             (root := context / "root").mkdir()
             (root / "subject").mkdir()
             if probed:
@@ -136,9 +144,3 @@ class _Stages:
         return self.held.enter_context(
             cached_image(self.client, stage, [parent.id, *content], make)
         )
-
-    def _describe(self, image: Image) -> System:
-        answer = self.client.containers.run(
-            image, ["python3", "-ISc", DESCRIBE], remove=True, network_mode="none"
-        )
-        return System.model_validate_json(answer)

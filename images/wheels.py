@@ -24,16 +24,22 @@ def collect_wheels(recipe: Recipe, target: System | None, folder: Path) -> list[
     folder.mkdir(parents=True)
     try:
         wanted = [_by_name(text, recipe, folder) for text in recipe.subject.pip]
-        _download([*wanted, "pip"], target, folder)
-        # pip reads environment markers for its own Python, not for the one it downloads for.
-        asked: set[str] = set()
-        while target and (lacking := set(_lacking(wanted, target, folder)) - asked):
-            _download(sorted(lacking), target, folder)
-            asked |= lacking
+        download_wheels([*wanted, "pip"], target, folder)
     except ProgramError as error:
         packages = ", ".join(recipe.subject.pip)
         raise BuildError(f"{recipe.reference}, pip: cannot get {packages}:\n{error}") from error
     return wanted
+
+
+def download_wheels(requirements: Sequence[str], target: System | None, folder: Path) -> None:
+    if not target:
+        _download(requirements, None, folder)
+        return
+    # pip reads environment markers for its own Python, not for the one that it downloads for.
+    asked: set[str] = set()
+    while lacking := set(_lacking(requirements, target, folder)) - asked:
+        _download(sorted(lacking), target, folder)
+        asked |= lacking
 
 
 def install_command(python: str, folder: Path, seen_as: str, wanted: Iterable[str]) -> list[str]:
@@ -88,7 +94,7 @@ def _platforms(target: System) -> list[str]:
 
 
 def _lacking(wanted: Iterable[str], target: System, folder: Path) -> Iterator[str]:
-    wheels = {parse_wheel_filename(wheel.name)[0]: wheel for wheel in folder.glob("*.whl")}
+    wheels = {parse_wheel_filename(wheel.name)[:2]: wheel for wheel in folder.glob("*.whl")}
     markers = {
         "python_full_version": target.base.python,
         "python_version": target.base.python.rpartition(".")[0],
@@ -104,8 +110,15 @@ def _lacking(wanted: Iterable[str], target: System, folder: Path) -> Iterator[st
         if entry in seen or (marker and not marker.evaluate(markers | {"extra": extra})):
             continue
         seen.add(entry)
-        if wheel := wheels.get(canonicalize_name(requirement.name)):
-            queue += [(need, e) for need in _needs(wheel) for e in ("", *requirement.extras)]
+        fitting = [
+            (name, version)
+            for name, version in wheels
+            if name == canonicalize_name(requirement.name)
+            and requirement.specifier.contains(version, prereleases=True)
+        ]
+        if fitting:
+            needs = _needs(wheels[max(fitting)])
+            queue += [(need, extra) for need in needs for extra in ("", *requirement.extras)]
         else:
             yield str(requirement)
 

@@ -9,6 +9,7 @@ from hypothesis import settings
 from tests.support.machine import ROOT, lacking, use_test_settings
 from tests.support.s3 import SeaweedFS
 from thrice.images.engine import NoEngineError, connect
+from thrice.results.store.sweeps import open_store
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -44,3 +45,10 @@ def s3(weed, tmp_path_factory, _test_settings):
     with SeaweedFS(weed, tmp_path_factory.mktemp("s3")) as server:
         os.environ.update(server.environment)
         yield server
+
+
+@pytest.fixture
+def store(tmp_path, monkeypatch):
+    """An empty folder store, which the command uses too."""
+    monkeypatch.setenv("THRICE_STORE", str(tmp_path / "store"))
+    return open_store(tmp_path / "store")

@@ -21,6 +21,8 @@ from tests.support.s3 import SeaweedFS
 from thrice.corpus.downloads import obtain_sdist
 from thrice.corpus.files import load_corpus
 from thrice.images.base import BaseChoice, base_image
+from thrice.images.in_docker import system_of
+from thrice.images.wheels import download_wheels
 from thrice.jobs.container import SWEEP_LABEL
 from thrice.jobs.leases import lease_folder
 
@@ -31,7 +33,8 @@ SOCKET = "/var/run/docker.sock"
 _RAY = "ray start --block --object-store-memory=200000000 --node-ip-address=$(hostname -i)"
 _KILL = """
 import psutil, sys
-found = [p for p in psutil.process_iter(["cmdline"]) if " ".join(p.info["cmdline"]).startswith(sys.argv[1])]
+everything = psutil.process_iter(["cmdline"])
+found = [p for p in everything if " ".join(p.info["cmdline"]).startswith(sys.argv[1])]
 for process in found: process.kill()
 sys.exit(not found)
 """
@@ -80,9 +83,12 @@ class Rig:
 
     def _build_image(self):
         base = base_image(self.engine, BaseChoice(registry=NOBODY_LISTENS), print)
+        wanted = [*(ROOT / "requirements.txt").read_text().splitlines(), "setuptools"]
+        (ROOT / "build/wheels").mkdir(parents=True, exist_ok=True)
+        download_wheels(wanted, system_of(self.engine, base), ROOT / "build/wheels")
         arguments = (f"--build-arg=BASE={base.tags[0]}", "--build-arg=PIP_NO_INDEX=1")
         subprocess.run(
-            ["docker", "build", "--network=host", *arguments, "-t", IMAGE, ROOT], check=True
+            ["docker", "build", "--network=host", "--force-rm", *arguments, "-t", IMAGE, ROOT], check=True
         )
 
     def _quick_mirror(self):

@@ -1,0 +1,107 @@
+"""Stored sweeps made by hand, for the graders and the store, which need no Docker or Ray."""
+
+import itertools
+import json
+import tempfile
+from datetime import UTC, datetime
+from pathlib import Path
+
+from thrice.results.blobs import BlobFolder
+from thrice.results.facts import FactLayout, count_facts
+from thrice.results.records import JobRecord, Node, Output, Run, Status
+from thrice.results.shape import BaseSystem, Conditions, NodeShape, RepoShape
+from thrice.results.store.sweeps import blob_key, plan_key, record_key
+from thrice.results.sweep import Checks, Invocation, Plan, SubjectBuild
+
+MIB = 1 << 20
+NOW = datetime(2026, 1, 1, tzinfo=UTC)
+LAYOUT = FactLayout(file="facts.jsonl")
+_numbers = itertools.count()
+
+
+def fact(name, kind="symbol", file="src/a.py", line=1, language="python"):
+    return {"kind": kind, "language": language, "file": file, "line": line, "name": name}
+
+
+def put_blob(store, chunks):
+    with tempfile.TemporaryDirectory() as folder:
+        blobs = BlobFolder(Path(folder))
+        blob = blobs.add(chunks)
+        with blobs.open_compressed(blob) as stream:
+            store.backend.put(blob_key(blob.sha256), stream)
+    return blob
+
+
+def job(
+    store,
+    name="one",
+    facts=None,
+    *,
+    heaps=(100 * MIB,) * 3,
+    allocations=(1_000_000, 200_000, 200_000),
+    status=Status.OK,
+    cpu_model="Test CPU",
+    pin="sha256:0",
+):
+    facts = [fact(str(number)) for number in range(100)] if facts is None else facts
+    lines = [json.dumps(found).encode() + b"\n" for found in facts]
+    wrote = status in (Status.OK, Status.DRIFT)
+    output = Output(name=LAYOUT.file, rewritten=True, **dict(put_blob(store, lines)))
+    runs = [
+        Run(
+            kind=kind,
+            label=kind,
+            exit_code=0,
+            wall_s=1,
+            cpu_s=1,
+            peak_rss_bytes=150 * MIB,
+            peak_heap_bytes=heap,
+            allocations=count,
+            outputs=(output,) if wrote else (),
+        )
+        for kind, heap, count in zip(("cold", "warm", "warm"), heaps, allocations, strict=True)
+    ]
+    shape = NodeShape(cpu_model=cpu_model, architecture="x86_64", cgroup_version=2, slots=2)
+    return JobRecord(
+        name=name,
+        status=status,
+        reason=None if status is Status.OK else "on purpose",
+        pin=pin,
+        node=Node(name="node", cpus=(0,), shape=shape),
+        started_at=NOW,
+        facts=len(lines) if wrote else None,
+        fact_counts=count_facts(lines, LAYOUT) if wrote else {},
+        runs=runs,
+    )
+
+
+def plan_for(records, *, build="build", memory=2048 * MIB, probe="malloc", pending=()):
+    repos = {record.name: RepoShape(pin=record.pin) for record in records}
+    return Plan(
+        id=f"20260101-{next(_numbers):06}-test",
+        started_at=NOW,
+        thrice_version="test",
+        invocation=Invocation(corpus="test", subject="tool", timeout_s=60),
+        subject=SubjectBuild(name="tool", key=build, facts=LAYOUT),
+        conditions=Conditions(
+            sandbox="docker",
+            memory_bytes=memory,
+            cpus=1,
+            base=BaseSystem(os="debian 13", libc="glibc 2.41", python="3.13.0"),
+            subject="tool",
+            heap_probe=probe,
+            repos=repos | {name: RepoShape(pin="sha256:0") for name in pending},
+        ),
+        checks=Checks(),
+        source_links=dict.fromkeys(repos, "https://example.invalid/{path}#L{line}"),
+    )
+
+
+def stored(store, *records, **conditions):
+    plan = plan_for(records, **conditions)
+    store.backend.create(plan_key(plan.id), plan.encode())
+    for record in records:
+        store.backend.create(record_key(plan.id, record.name), record.encode())
+    if not conditions.get("pending"):
+        store.seal(plan.id)
+    return store.sweep(plan.id)
