@@ -7,10 +7,12 @@ and `git archive` drops `export-ignore` paths; this way every file is present or
 import os
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from thrice.corpus.tree import SourceError, TreeWriter
+from thrice.results.errors import ThriceError
 from thrice.results.locations import Mirrors, files_in, local_path, mirrored
 from thrice.results.programs import (
     ProgramError,
@@ -38,12 +40,12 @@ def read_commit(url: str, commit: str, mirrors: Mirrors, tree: TreeWriter, room:
     with tempfile.TemporaryDirectory(dir=room) as name:
         scratch = Path(name)
         objects = _initialised(scratch / "objects", commit)
-        source = git_text(objects, "ls-remote", "--get-url", "--", mirrored(url, mirrors))
+        source = _source(objects, url, mirrors)
         if folder := local_path(source):
             _borrow_objects(objects, folder)
         else:
             _fetch(objects, source, commit)
-        if not _has(objects, commit):
+        if _kind(objects, commit) != b"commit":
             raise SourceError(f"commit {commit[:12]} is not in {redacted(source)}. Check the pin")
         listing = _listing(objects, commit)
         missing = _add_files(objects, [item for item in listing if item.kind == b"blob"], tree)
@@ -52,6 +54,25 @@ def read_commit(url: str, commit: str, mirrors: Mirrors, tree: TreeWriter, room:
         for path in files_in(clone):
             tree.add_from_disk(f".git/{path}", clone / path)
         return sorted(printable(item.path) for item in missing)
+
+
+def can_fill_gaps(url: str, commit: str, mirrors: Mirrors, missing: Sequence[str]) -> bool:
+    """Whether reading the commit again would give files that a partial mirror lacked."""
+    with tempfile.TemporaryDirectory() as name:
+        objects = _initialised(Path(name, "objects"), commit)
+        folder = local_path(_source(objects, url, mirrors))
+        if folder is None:
+            return True
+        try:
+            _borrow_objects(objects, folder)
+        except ThriceError:
+            return False
+        return any(_kind(objects, f"{commit}:{path}") == b"blob" for path in missing)
+
+
+def _source(ours: Path, url: str, mirrors: Mirrors) -> str:
+    """After our mirrors, and then git's own `insteadOf`."""
+    return git_text(ours, "ls-remote", "--get-url", "--", mirrored(url, mirrors))
 
 
 def _initialised(folder: Path, commit: str) -> Path:
@@ -82,9 +103,8 @@ def _fetch(ours: Path, url: str, commit: str) -> None:
             raise SourceError(f"{redacted(url)} cannot be fetched: {error}") from error
 
 
-def _has(ours: Path, commit: str) -> bool:
-    answer = git(ours, "cat-file", "--batch-check", stdin=f"{commit}\n".encode())
-    return answer.split()[1] == b"commit"
+def _kind(ours: Path, name: str) -> bytes:
+    return git(ours, "cat-file", "--batch-check=%(objecttype)", stdin=f"{name}\n".encode()).strip()
 
 
 def _listing(ours: Path, commit: str) -> list[_Object]:

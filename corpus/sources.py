@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from thrice.corpus.archives import read_archive
-from thrice.corpus.commits import read_commit
+from thrice.corpus.commits import can_fill_gaps, read_commit
 from thrice.corpus.files import Repo
 from thrice.corpus.tree import SourceError, TreeSummary, TreeWriter
 from thrice.results.cache import Cache
@@ -82,7 +82,13 @@ def open_source(repo: Repo, mirrors: Mirrors, shipped: Path | None = None) -> It
         (folder / _SUMMARY).write_text(summary.model_dump_json())
         (folder / _CHECKSUM).write_text(sha256_of_file(folder / _TREE))
 
-    with source_cache().use(cache_key(repo), fill, _is_sound) as folder:
+    def is_current(folder: Path) -> bool:
+        if not _is_sound(folder):
+            return False
+        gaps = _summary_in(folder).missing_files
+        return not (gaps and can_fill_gaps(repo.git or "", repo.commit or "", mirrors, gaps))
+
+    with source_cache().use(cache_key(repo), fill, is_current) as folder:
         yield Source(folder, _summary_in(folder))
 
 

@@ -49,8 +49,8 @@ def parse_fields(line: bytes) -> dict[str, Any] | None:
     try:
         try:
             fields = _decode(line)
-        except UnicodeDecodeError:
-            fields = _decode(line.decode(errors="replace"))
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            fields = _decode(line.decode("utf-8-sig", errors="replace"))
     except (msgspec.DecodeError, RecursionError):
         return None
     return fields if isinstance(fields, dict) else None

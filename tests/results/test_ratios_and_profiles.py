@@ -13,8 +13,9 @@ def noisy(noise, mean):
 
 def test_the_interval_holds_the_true_ratio_as_often_as_it_claims():
     noise = random.Random(7)
-    found = [ratio_of(Metric.COLD_TIME, noisy(noise, 1), noisy(noise, 1.5)) for _ in range(1000)]
-    assert 980 <= sum(ratio.low < 1.5 < ratio.high for ratio in found) <= 998
+    found = [ratio_of(Metric.COLD_TIME, noisy(noise, 1), noisy(noise, 2)) for _ in range(5000)]
+    covered = sum(ratio.low < 2 < ratio.high for ratio in found) / len(found)
+    assert covered == pytest.approx(0.99, abs=0.005)
     assert {ratio.finding for ratio in found} == {Finding.HIGHER}
 
 

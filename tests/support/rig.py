@@ -31,6 +31,14 @@ WORKERS = ("worker-1", "worker-2")
 SOCKET = "/var/run/docker.sock"
 
 _RAY = "ray start --block --object-store-memory=200000000 --node-ip-address=$(hostname -i)"
+# Older engines give even an internal network a default route, and rely on a firewall rule.
+_DROP_ROUTE = """
+import socket, struct
+netlink = socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, socket.NETLINK_ROUTE)
+delete_route, main_table, any_scope = 25, 254, 255
+header = struct.pack("=LHHLL", 28, delete_route, 1, 0, 0)
+netlink.send(header + struct.pack("8BI", socket.AF_INET, 0, 0, 0, main_table, 0, any_scope, 0, 0))
+"""
 _KILL = """
 import psutil, sys
 everything = psutil.process_iter(["cmdline"])
@@ -88,7 +96,8 @@ class Rig:
         download_wheels(wanted, system_of(self.engine, base), ROOT / "build/wheels")
         arguments = (f"--build-arg=BASE={base.tags[0]}", "--build-arg=PIP_NO_INDEX=1")
         subprocess.run(
-            ["docker", "build", "--network=host", "--force-rm", *arguments, "-t", IMAGE, ROOT], check=True
+            ["docker", "build", "--network=host", "--force-rm", *arguments, "-t", IMAGE, ROOT],
+            check=True,
         )
 
     def _quick_mirror(self):
@@ -141,7 +150,8 @@ class Rig:
         ]
         node = self.engine.containers.create(
             IMAGE,
-            ["sh", "-c", script],
+            ["sh", "-c", f'python -c "$0" && {script}', _DROP_ROUTE],
+            cap_add=["NET_ADMIN"],
             name=f"{self._name}-{name}",
             hostname=name,
             network=self._name,
@@ -200,6 +210,7 @@ class Rig:
             yield
         finally:
             self.network.connect(self.nodes[name])
+            self.nodes[name].exec_run(["python", "-c", _DROP_ROUTE])
 
     def kill(self, name, command):
         """Kill the processes of one of our own nodes whose command line starts this way."""
