@@ -1,5 +1,6 @@
 """The commands that run a sweep, or look after one on a cluster."""
 
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -35,14 +36,16 @@ def watched() -> Iterator[Display]:
 
 
 def _way_back(display: Display, *, still_running: bool) -> Iterator[Line]:
-    plan = display.planned.plans[0] if display.planned else None
     if still_running and (sent := display.submitted):
         where = f"{sent.sweep_id} --address {sent.address}"
         yield Line(
             f"The sweep goes on. Follow it with `thrice attach {where}`, or `thrice cancel` it."
         )
-    elif plan and plan.command == "sweep":
-        yield Line(f"What was recorded is kept. Go on with `thrice sweep --resume {plan.id}`.")
+    elif (planned := display.planned) and planned.plans[0].command == "sweep":
+        where = f"--store {shlex.quote(planned.store)}"
+        where += f" --address {display.submitted.address}" if display.submitted else ""
+        resume = f"thrice sweep --resume {planned.plans[0].id} {where}"
+        yield Line(f"What was recorded is kept. Go on with `{resume}`.")
 
 
 def _report(sweep: Sweep, as_json: bool) -> ExitCode:

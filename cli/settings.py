@@ -57,9 +57,7 @@ _SHARED: dict[str, dict[str, Any]] = {
 }
 JOB_OPTIONS = tuple(_SHARED)
 
-json_option = click.option(
-    "--json", "as_json", is_flag=True, envvar="THRICE_JSON", help="Print one JSON document."
-)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 
 
 def with_options(*names: str) -> Callable[[Callable[..., R]], Callable[..., R]]:
@@ -96,12 +94,14 @@ def resolve(flags: dict[str, Any]) -> Options:
     if "mirror" in given:
         given["mirrors"] = saved.get("mirrors", {}) | parse_mirrors(given.pop("mirror"))
     try:
-        return Options.model_validate(saved | given)
+        options = Options.model_validate(saved | given)
     except ValidationError as error:
         problems = (
             f"--{str(d['loc'][0]).replace('_', '-')}: {cause_of(d)}" for d in error.errors()
         )
         raise ThriceError("\n".join(problems)) from error
+    # The file holds defaults, and a resumed sweep's own options come before those.
+    return Options.model_construct(set(given), **dict(options))
 
 
 def _from_file(folder: Path) -> dict[str, Any]:

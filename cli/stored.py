@@ -86,7 +86,8 @@ def logs(reference: str, repo: str, options: Options, as_json: bool) -> ExitCode
     for run in (*record.runs, *record.trials):
         streams = {"stdout": read(run.stdout), "stderr": read(run.stderr)}
         runs.append({**run.model_dump(include={"kind", "label", "round", "exit_code"}), **streams})
-        lines.append(Line(f"== {run.label} run, exit code {run.exit_code}", "bold"))
+        in_round = f" of round {run.round}" if sweep.plan.checks.rounds > 1 else ""
+        lines.append(Line(f"== {run.label} run{in_round}, exit code {run.exit_code}", "bold"))
         for name, content in streams.items():
             lines += [Line(f"-- {name}", "dim"), Line(content.rstrip("\n"))] if content else []
     report(as_json, {"name": repo, "status": record.status, "runs": runs}, lines)

@@ -6,7 +6,8 @@ from contextlib import closing, suppress
 import docker
 from docker.errors import APIError, ImageNotFound
 
-from thrice.corpus.sources import source_cache
+from thrice.cluster.private_ray import ray_homes
+from thrice.corpus.sources import source_cache, sources_are_kept
 from thrice.images.engine import NoEngineError, connect, image_cache, tag_of
 from thrice.images.on_host import install_cache
 from thrice.images.probe import probe_cache
@@ -45,7 +46,11 @@ def clean(store: Store, *, unused_for_s: float, dry_run: bool = False) -> Cleane
         "history": (history_cache(), unused_for_s),
         "probe": (probe_cache(), unused_for_s),
         "scratch": (scratch_cache(), 0),
+        "ray": (ray_homes(), 0),
     }
+    if sources_are_kept():
+        skipped.append("Sources: a sweep is running.")
+        del caches["source"]
     for kind, (cache, age) in caches.items():
         evicted = cache.evict(age, dry_run=dry_run)
         removed += [Removed(kind=kind, name=key, size=size) for key, size in evicted]

@@ -39,7 +39,7 @@ def resume(reference: str, options: Options, observe: Observer = ignore) -> Swee
     if stored.plan.command != "sweep":
         raise ThriceError(f"{stored.id} is part of `thrice {stored.plan.command}`. Run that again.")
     given = options.model_dump(include=options.model_fields_set)
-    options = Options.model_validate(_options_of(stored.plan) | given)
+    options = options.model_copy(update=_options_of(stored.plan) | given)
     with open_session(options, observe) as session:
         return session.run("sweep", [options.subject], resume=stored.id)[0]
 

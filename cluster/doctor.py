@@ -114,7 +114,7 @@ def _ray() -> str:
         from ray.exceptions import RayError
 
         try:
-            answer = ray.get(ray.remote(harness_version).remote(), timeout=120)
+            answer = ray.get(ray.remote(lambda: harness_version()).remote(), timeout=120)
         except RayError as error:
             raise ThriceError(f"Ray started but could not run a task: {error}") from error
         return f"{ray.__version__} ran a task of thrice {answer}"

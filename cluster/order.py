@@ -9,6 +9,7 @@ from thrice.results.errors import ThriceError
 from thrice.results.store.sweeps import Store
 
 SWEEPS_CONSULTED = 10
+ORDINARY_FILE = 10_000
 
 
 def last_durations(store: Store, subject: str, repos: Sequence[Repo]) -> dict[str, float]:
@@ -28,9 +29,12 @@ def last_durations(store: Store, subject: str, repos: Sequence[Repo]) -> dict[st
 
 
 def known_sizes(repos: Sequence[Repo]) -> dict[str, float]:
-    """Files, as counted in the cache or stated in the corpus file."""
-    counts = {repo.name: (s.files if (s := cached_summary(repo)) else repo.files) for repo in repos}
-    return {name: count + 1 for name, count in counts.items() if count is not None}
+    """In ordinary files, from the cache or else from the corpus file."""
+    sizes: dict[str, float] = {repo.name: repo.files for repo in repos if repo.files}
+    for repo in repos:
+        if summary := cached_summary(repo):
+            sizes[repo.name] = 1 + (summary.files + summary.size / ORDINARY_FILE) / 2
+    return sizes
 
 
 def weigh(

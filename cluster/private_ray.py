@@ -3,15 +3,15 @@
 import logging
 import os
 import secrets
-import shutil
 import sys
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
 
+from thrice.results.cache import Cache, scratch_folder
+from thrice.results.disk import private_tmp
 from thrice.results.errors import ThriceError
 from thrice.results.programs import last_lines
 from thrice.results.text import MIB
@@ -49,10 +49,19 @@ def _environment(values: Mapping[str, str]) -> Iterator[None]:
                 os.environ[key] = value
 
 
+def ray_homes() -> Cache:
+    """Not with the other caches: Ray's sockets go here, and their paths must be short."""
+    return Cache(private_tmp() / "r")
+
+
 @contextmanager
 def private_ray(cpus: int, memory_bytes: int) -> Iterator[None]:
-    # Short, because Ray puts sockets in it and their paths are limited to about 100 bytes.
-    home = Path(tempfile.mkdtemp(prefix="thrice-ray-", dir="/tmp"))
+    with scratch_folder(ray_homes()) as home, _ray_in(home, cpus, memory_bytes):
+        yield
+
+
+@contextmanager
+def _ray_in(home: Path, cpus: int, memory_bytes: int) -> Iterator[None]:
     # Without this file a head node probes the cloud metadata addresses, usage stats or not.
     (home / "ray_bootstrap_config.yaml").write_text("{}\n")
     ours = {"THRICE_REAL_HOME": str(Path.home()), "RAY_AUTH_TOKEN": _TOKEN}
@@ -66,7 +75,6 @@ def private_ray(cpus: int, memory_bytes: int) -> Iterator[None]:
         if ray := sys.modules.get("ray"):
             ray.shutdown()
         _end(started)
-        shutil.rmtree(home, ignore_errors=True)
 
 
 def _start(home: Path, cpus: int, memory_bytes: int) -> None:

@@ -13,7 +13,7 @@ from thrice.cluster.outcome import Outcome
 from thrice.cluster.remote import Cluster
 from thrice.cluster.venue import ThisMachine
 from thrice.corpus.files import load_corpus
-from thrice.corpus.sources import pinned
+from thrice.corpus.sources import keeping_sources, pinned
 from thrice.images.recipe import Recipe, load_recipe
 from thrice.images.subject import Heap
 from thrice.jobs.profile import PROFILER
@@ -88,5 +88,5 @@ class Session:
 
 @contextmanager
 def open_session(options: Options, observe: Observer) -> Iterator[Session]:
-    with explained(), ExitStack() as held:
+    with explained(), keeping_sources(), ExitStack() as held:
         yield Session(options, observe, held)

@@ -1,6 +1,7 @@
 """A repository's verified content, from the cache or from its origin."""
 
 import errno
+import fcntl
 import os
 import shutil
 import tempfile
@@ -14,7 +15,7 @@ from thrice.corpus.archives import read_archive
 from thrice.corpus.commits import can_fill_gaps, read_commit
 from thrice.corpus.files import Repo
 from thrice.corpus.tree import SourceError, TreeSummary, TreeWriter
-from thrice.results.cache import Cache
+from thrice.results.cache import Cache, locked
 from thrice.results.disk import sha256_of, sha256_of_file
 from thrice.results.errors import ThriceError, is_full_disk
 from thrice.results.locations import Mirrors, files_in, mirrored
@@ -41,6 +42,21 @@ def source_cache() -> Cache:
     return Cache.named("sources")
 
 
+@contextmanager
+def keeping_sources() -> Iterator[None]:
+    """Held for a whole sweep, whose sources are idle until their jobs start."""
+    with locked(source_cache().root / "sweeping", fcntl.LOCK_SH):
+        yield
+
+
+def sources_are_kept() -> bool:
+    try:
+        with locked(source_cache().root / "sweeping", fcntl.LOCK_EX | fcntl.LOCK_NB):
+            return False
+    except BlockingIOError:
+        return True
+
+
 def cache_key(repo: Repo) -> str:
     # A git source holds its remote's URL, which tools read.
     return sha256_of(f"1 {repo.pin} {repo.git}".encode(errors="replace"))[:32]
@@ -60,7 +76,9 @@ def pinned(repo: Repo) -> Repo:
         return repo
     try:
         with open(os.devnull, "wb") as nowhere:
-            return repo.model_copy(update={"sha256": _read(repo, {}, nowhere, None).digest})
+            fixed = repo.model_copy(update={"sha256": _read(repo, {}, nowhere, None).digest})
+        with open_source(fixed, {}):  # cached at once, so that later edits cannot break the pin
+            return fixed
     except SourceError:
         return repo  # its job reports the cause
 

@@ -129,7 +129,7 @@ def _download(sources: str, room: Path) -> list[Path]:
     lines = [f'{key} "{value}";' for key, value in settings.items()]
     (room / "apt.conf").write_text("\n".join([*lines, *(f"#clear {hook};" for hook in hooks), ""]))
     apt = ("apt-get", "--quiet", "--yes", "--config-file", room / "apt.conf")
-    wanted = ("?essential", "?exact-name(usr-is-merged)", "apt", "mawk", "python3")
+    wanted = ("?essential", "?exact-name(usr-is-merged)", "apt", "mawk", "python-is-python3")
     try:
         run_program([*apt, "--error-on=any", "update"])
         run_program([*apt, "install", "--download-only", "--no-install-recommends", *wanted])

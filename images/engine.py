@@ -19,7 +19,6 @@ from thrice.results.disk import sha256_of
 from thrice.results.errors import ThriceError
 from thrice.results.programs import last_lines
 
-IMAGE_LABEL = "thrice.image"
 ENGINE_ERRORS = (DockerException, requests.RequestException)
 
 Notify = Callable[[str], None]
@@ -93,7 +92,6 @@ def build_image(client: docker.DockerClient, tag: str, steps: list[str], context
             fileobj=packed,
             custom_context=True,
             tag=tag,
-            labels={IMAGE_LABEL: "1"},
             network_mode="host",
             rm=True,
             forcerm=True,

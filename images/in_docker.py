@@ -101,9 +101,10 @@ class _Stages:
                 install_probe(system, root)
             if subject.pip:
                 wanted = collect_wheels(self.recipe, system, root / "wheels")
+                inherit = ["--system-site-packages"] if subject.image else []
                 python, wheels = f"{ROOT}/venv/bin/python", f"{ROOT}/wheels"
                 lines = [
-                    _run("python3", "-m", "venv", "--without-pip", f"{ROOT}/venv"),
+                    _run("python3", "-m", "venv", "--without-pip", *inherit, f"{ROOT}/venv"),
                     _run(*install_command(python, root / "wheels", wheels, wanted)),
                 ]
             packages = package_names(root / "wheels")
@@ -123,6 +124,8 @@ class _Stages:
             return [f"COPY subject {ROOT}/subject", _run("sh", "-c", script)]
 
         content = [self.recipe.files_digest, self.recipe.subject.build]
+        if not self.recipe.subject.build and not any(self.recipe.folder.iterdir()):
+            return parent
         return self._stage("subject", parent, content, steps)
 
     def _stage(

@@ -8,11 +8,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from thrice.jobs.errors import UnfitNodeError
 from thrice.jobs.leases import try_lock
 from thrice.jobs.sandbox import BOOTSTRAP, Sandbox
 from thrice.jobs.slot import Slot
-from thrice.results.disk import sha256_of
+from thrice.results.disk import private_tmp, sha256_of
 
 NOT_ISOLATED = (
     "Jobs run as plain processes and are not isolated: the subject can reach your files and "
@@ -63,11 +62,7 @@ def _free_root(repo: str, held: ExitStack) -> Path:
 
     It is outside the home folder, so a tool that looks upward finds none of the user's settings.
     """
-    parent = Path("/tmp", f"thrice-{os.getuid()}")
-    parent.mkdir(mode=0o700, exist_ok=True)
-    if parent.is_symlink() or parent.stat().st_uid != os.getuid():
-        raise UnfitNodeError(f"{parent} belongs to another user. Remove it.")
     names = (f"job-{sha256_of(f'{os.getuid()} {repo} {n}'.encode())[:8]}" for n in count())
-    root = parent.resolve() / next(name for name in names if try_lock(name, held))
+    root = private_tmp().resolve() / next(name for name in names if try_lock(name, held))
     root.mkdir(exist_ok=True)
     return root

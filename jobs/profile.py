@@ -8,14 +8,19 @@ from thrice.results.text import GIB, excerpt
 PROFILER = "memray==1.21.0"
 
 # As sitecustomize, this starts in every Python process, whatever the subject's command is.
+# It starts from a thread, because memray cuts from every stack of the starting thread as many
+# frames as it had then, and here those are long gone.
 _START = """
-import atexit, os, memray
+import atexit, os, threading, memray
 _tracker = memray.Tracker(os.path.join(os.path.dirname(__file__), f"{os.getpid()}.bin"),
                           follow_fork=True)
-_tracker.__enter__()
+_starter = threading.Thread(target=_tracker.__enter__)
+_starter.start()
+_starter.join()
 atexit.register(_tracker.__exit__, None, None, None)
 """
 
+# A comprehension or a lambda counts as part of the function that it was called from.
 _REDUCE = """
 import collections, glob, json, sys, memray
 from memray import AllocatorType
@@ -34,7 +39,8 @@ for capture in captures:
             examples.setdefault(record.stack_id, record)
     for stack_id, count in counts.items():
         frames = reversed(examples[stack_id].stack_trace())
-        stacks[tuple(f"{name} ({short(path)})" for name, path, _ in frames)] += count
+        named = [frame for frame in frames if frame[0] == "<module>" or frame[0][0] != "<"]
+        stacks[tuple(f"{name} ({short(path)})" for name, path, _ in named)] += count
 with open(sys.argv[1] + "/stacks.jsonl", "w") as out:
     for stack, count in sorted(stacks.items()):
         print(json.dumps({"stack": stack, "allocations": count}), file=out)

@@ -82,9 +82,9 @@ def scratch_cache() -> Cache:
 
 
 @contextmanager
-def scratch_folder() -> Iterator[Path]:
+def scratch_folder(cache: Cache | None = None) -> Iterator[Path]:
     """A temporary folder on disk, not in /tmp's memory. `clean` finds it if we are killed."""
-    cache, key = scratch_cache(), secrets.token_hex(8)
+    cache, key = cache or scratch_cache(), secrets.token_hex(4)
     try:
         with locked(cache.root / f"{key}.use", fcntl.LOCK_SH):
             (cache.root / key).mkdir()

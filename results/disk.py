@@ -10,6 +10,8 @@ from typing import IO
 
 import platformdirs
 
+from thrice.results.errors import ThriceError
+
 PARTIAL_SUFFIX = ".partial"
 
 
@@ -23,6 +25,15 @@ def cache_folder() -> Path:
 
 def data_folder() -> Path:
     return platformdirs.user_data_path("thrice")
+
+
+def private_tmp() -> Path:
+    """This user's folder in /tmp, whose path is short and has no settings above it."""
+    folder = Path("/tmp", f"thrice-{os.getuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if folder.is_symlink() or folder.stat().st_uid != os.getuid():
+        raise ThriceError(f"{folder} belongs to another user. Remove it.")
+    return folder
 
 
 def open_partial(path: Path) -> IO[bytes]:

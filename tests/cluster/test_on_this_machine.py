@@ -65,7 +65,7 @@ def test_a_killed_sweep_takes_its_containers_with_it(engine, tmp_path):
     sweep_id = thrice_json("list")[0]["id"]
     assert len(containers(engine, sweep_id)) == 1
     cleaned = thrice_json("clean", "--unused-for", 0, "--dry-run")
-    assert "something is writing" in cleaned["skipped"][0]
+    assert [reason.partition(":")[0] for reason in cleaned["skipped"]] == ["Sources", "Blobs"]
     image = thrice_json("show", sweep_id)["subject"]["image"]
     assert not set(engine.images.get(image).tags) & {found["name"] for found in cleaned["removed"]}
 
