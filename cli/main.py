@@ -1,5 +1,6 @@
 """The entry point: the list of commands, and errors as messages and exit codes."""
 
+import io
 import os
 import signal
 import sys
@@ -76,6 +77,8 @@ def main() -> NoReturn:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number == signal.SIGINT or signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, _interrupt)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that is not UTF-8
     code = _run()
     if code == INTERRUPTED:
         sys.stdout.flush()

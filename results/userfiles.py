@@ -1,6 +1,7 @@
 """Reading the TOML files that people type, with errors that name the entry and the cause."""
 
 import codecs
+import re
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
@@ -86,11 +87,14 @@ def read_text(path: Path) -> str:
 
 def read_file(path: Path, model: type[T], *, newest_format: int = 1) -> T:
     """Load and check one file. `format` is optional and defaults to the first version."""
-    label = str(path)
+    label, text = str(path), read_text(path)
     try:
-        document = tomllib.loads(read_text(path))
+        document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise ThriceError(f"{label}: not valid TOML: {error}.") from error
+        # The line is shown escaped, since the cause may be a character that looks like a space.
+        at, lines = re.search(r"at line (\d+)", str(error)), text.split("\n")
+        line = f"\n  {lines[int(at[1]) - 1].rstrip()[:120]!r}" if at else ""
+        raise ThriceError(f"{label}: not valid TOML: {error}.{line}") from error
     version = document.pop("format", 1)
     if type(version) is not int or version < 1:
         raise ThriceError(f"{label}: format is {version!r}. Write format = {newest_format}.")

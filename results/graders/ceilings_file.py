@@ -26,6 +26,7 @@ _HEADER = f"""\
 # Memory ceilings, written by `thrice ceilings pin`. Each [[shape]] applies only to sweeps that
 # ran under the same conditions. A ceiling is the highest figure seen, plus the margin.
 format = {CEILINGS_FORMAT}
+
 """
 
 

@@ -45,6 +45,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
         ('"gin"', '"CAFÉ"', '2 repositories are named "café"'),
         ('"4GiB"', "4", 'repo "café", memory: 4 is less than the 32MiB'),
         ('"4GiB"', "4GiB", "not valid TOML: Expected newline or end of document after a statement"),
+        ("path = ", "path =\xa0", r"path =\xa0"),
         (GOOD, "", "lists no repository"),
         (GOOD, "format = 9", "format 9 is newer than this thrice reads"),
     ],

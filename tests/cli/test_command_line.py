@@ -1,0 +1,114 @@
+import re
+import shlex
+import subprocess
+import sys
+import zipfile
+
+import click
+import pytest
+
+from tests.support.machine import NOBODY_LISTENS, ROOT, thrice, thrice_json, write
+from tests.support.sweeps import job, stored
+from thrice.cli.main import thrice as group
+from thrice.cli.progress import Tracker
+from thrice.cli.settings import JOB_OPTIONS, resolve
+from thrice.cluster.events import Planned
+from thrice.corpus.files import load_corpus
+from thrice.results.records import Status
+
+PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+
+
+def test_a_flag_comes_before_the_nearest_settings_file(tmp_path, monkeypatch):
+    settings = 'memory = "1GiB"\ncpus = 2\nstore = "results"\n[mirrors]\n"https://a/" = "m"\n'
+    monkeypatch.chdir(write(tmp_path, {"thrice.toml": settings, "deep/x": ""}) / "deep")
+    options = resolve({"cpus": "3", "repos": "a, b,a", "mirror": ("https://b/=/n",), "slots": None})
+    assert (options.memory, options.cpus, options.repos) == (1 << 30, 3, ("a", "b"))
+    assert options.store == str(tmp_path / "results")
+    assert options.mirrors == {"https://a/": str(tmp_path / "m"), "https://b/": "/n"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("sweep --memory lots", '--memory: "lots" is not a size'),
+        ("sweep --cpus 0", "--cpus: should be greater than 0"),
+        ("sweep --repos reqests", 'Did you mean "requests"?'),
+        ("sweep --subject enloa", 'Did you mean "enola"?'),
+        ("sweep --sandbox process --cpus 4096", "No node can ever fit"),
+        ("sweep --detach", "--detach needs --address"),
+        (f"attach --address {NOBODY_LISTENS}", "No Ray dashboard answers"),
+        ("show latest", "holds no sweep"),
+        ("list --store gs://bucket", "neither a folder nor s3://"),
+    ],
+)
+def test_bad_usage_exits_2_and_names_the_cause(store, arguments, message):
+    assert message in thrice_json(*arguments.split(), code=2)["error"]
+
+
+def test_docker_is_not_given_up_when_it_was_asked_for(store, tmp_path):
+    done = thrice("sweep", "--sandbox", "docker", env={"DOCKER_HOST": f"unix://{tmp_path}/none"})
+    assert (done.returncode, "did not answer" in done.stderr) == (2, True)
+
+
+def test_a_terminal_that_is_not_utf8_still_gets_its_report(store):
+    stored(store, job(store, "café", status=Status.CRASHED))
+    done = thrice("show", env={"PYTHONIOENCODING": "ascii"})
+    assert (done.returncode, "caf\\xe9: on purpose" in done.stdout) == (0, True)
+
+
+def test_the_time_left_follows_the_pace_so_far():
+    weights = {"a": 10, "b": 10, "c": 10, "d": 30}
+    tracker = Tracker(
+        Planned(plans=(), store="", weights=weights, weights_are_seconds=False, slots=2)
+    )
+    assert tracker.seconds_left(0) is None
+    tracker.done["d"] = 60
+    assert tracker.seconds_left(0) == 30
+
+
+def test_every_documented_command_line_parses():
+    sources = [*PAGES, *(ROOT / "cli").glob("*.py")]
+    lines = [
+        line
+        for path in sources
+        for line in re.findall(r"^ *thrice (\w.*)$", path.read_text(), re.M)
+    ]
+    commands = [
+        words
+        for words in (shlex.split(line, comments=True) for line in lines)
+        if words[0] in group.commands
+    ]
+    assert {words[0] for words in commands} == set(group.commands)
+    for words in commands:
+        command = group
+        while isinstance(command, click.Group):
+            command = command.commands[words.pop(0)]
+        command.make_context("thrice", words[: words.index(">")] if ">" in words else words)
+
+
+def test_the_manual_has_every_shared_option_and_status():
+    page = (ROOT / "docs/sweeps.md").read_text().replace("--no-", "--")
+    words = [*(f"--{name.replace('_', '-')}" for name in JOB_OPTIONS), *Status]
+    assert [word for word in words if f"`{word}`" not in page] == []
+
+
+def test_the_manuals_corpus_file_loads(tmp_path):
+    (example,) = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/corpus.md").read_text(), re.S)
+    assert len(load_corpus(write(tmp_path, {"c.toml": example}) / "c.toml").repos) == 3
+
+
+def test_the_wheel_has_every_source_file_and_only_under_thrice(tmp_path):
+    packages = ("cli", "cluster", "corpus", "extractor", "images", "jobs", "results")
+    listed = subprocess.check_output(["git", "ls-files", *packages], cwd=ROOT, text=True).split()
+    others = ("pyproject.toml", "README.md", "LICENSE")
+    source = write(
+        tmp_path / "source", {name: (ROOT / name).read_bytes() for name in (*listed, *others)}
+    )
+    subprocess.run(
+        [sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, source],
+        check=True,
+    )
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        packed = {name for name in wheel.namelist() if ".dist-info/" not in name}
+    assert packed == {f"thrice/{name}" for name in listed}
