@@ -63,6 +63,8 @@ class Linker:
             return Instance(self._symbol(module, first))
         if operation == records.EITHER:
             return self._either(module, first, second)
+        if operation == records.OR_ELSE:
+            return self.meaning(module, first) or self.meaning(module, second)
         return self._derive(operation, self.meaning(module, first))
 
     def _symbol(self, module: Module, number: int) -> Symbol:

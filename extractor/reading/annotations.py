@@ -88,6 +88,16 @@ class TypeNotation:
         return _contained(inner, effect)
 
 
+NO_NOTATION: Final = TypeNotation(
+    generics={},
+    empty=frozenset(),
+    opaque=frozenset(),
+    primitive=frozenset(),
+    receiver=b"",
+    noise=b"",
+)
+
+
 def _contained(inner: Steps, container: int) -> Steps:
     return (*inner, container) if inner else (LITERAL,)
 

@@ -21,7 +21,7 @@ from thrice.extractor.reading.records import (
     Import,
 )
 from thrice.extractor.reading.scopes import Binding, Origin, Scope, ScopeMap
-from thrice.extractor.reading.syntax import Syntax
+from thrice.extractor.reading.syntax import LateTerm, Syntax
 from thrice.extractor.reading.terms import Terms
 
 _EXTENSIONS_HOME = -2
@@ -58,6 +58,8 @@ class Declarations:
         self.claimed: set[int] = set()
         # Uses that no capture shows, as (offset, a term, path of names or origin, role).
         self.extra_uses: list[tuple[int, int | Steps | Origin, int]] = []
+        # The same for uses whose term can only be made once every name is bound.
+        self.late_uses: list[tuple[int, LateTerm, int]] = []
         # The role of the name that ends at each offset: `a.b.c(...)` calls only the `c`.
         self.roles: dict[int, int] = {}
         # Members known only from assignments. They wait, since a declaration may yet come.

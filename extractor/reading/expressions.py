@@ -69,6 +69,8 @@ class Expressions:
 
     def typed(self, annotation: Node) -> int:
         """The term for a value of the type that `annotation` spells."""
+        if self.declared.syntax.type_form is not None:
+            return self.declared.syntax.type_form(self, annotation)
         steps = self.declared.syntax.types.steps(self.declared.text(annotation))
         return self.path(steps, annotation.start_byte) if steps else UNKNOWN
 

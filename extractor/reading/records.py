@@ -24,6 +24,7 @@ KEYED: Final = 10  # a mapping to the term
 ITEM: Final = 11  # term[...]
 ELEMENT: Final = 12  # what a loop over the term yields
 EITHER: Final = 13  # the first of two terms that says something
+OR_ELSE: Final = 14  # the first term, or the second if it means nothing. A variable stays itself
 
 # The first two terms of every file.
 UNKNOWN: Final = 0

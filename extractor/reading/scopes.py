@@ -38,6 +38,8 @@ class Binding(Struct, gc=False):
     # Definitions and imports are worth a reference. Locals are not.
     is_linked: bool = False
     is_definition: bool = False
+    # If not, the name keeps its outer meaning before `at`, as on the right of Go's `x := x`.
+    is_hoisted: bool = True
 
 
 class Scope(Struct, gc=False):
@@ -131,7 +133,7 @@ def look_up(scope: Scope | None, name: bytes, offset: int) -> Binding | None:
 
 def _reads_outward(scope: Scope, first: Binding, offset: int) -> bool:
     """A name not yet bound means the outer one in a class body and in `[x for x in x]`."""
-    if scope.hidden_from_routines:
+    if scope.hidden_from_routines or not first.is_hoisted:
         return True
     origin = first.origin
     if scope.sort != BLOCK or origin is None or origin.value is None or not origin.steps:

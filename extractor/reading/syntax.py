@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from tree_sitter import Node
 
-from thrice.extractor.reading.annotations import TypeNotation
+from thrice.extractor.reading.annotations import NO_NOTATION, TypeNotation
 
 if TYPE_CHECKING:
     from thrice.extractor.reading.captures import Declarer
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 Captures = dict[str, list[Node]]
 Form = Callable[["Expressions", Node], int]
+LateTerm = Callable[["Expressions"], int]
 Hook = Callable[["Declarer", Node, Captures], None]
 
 
@@ -35,7 +36,9 @@ class Syntax(Struct, frozen=True, kw_only=True):
     members: Mapping[str, tuple[str, str]]
     # What `@hook.NAME` calls.
     hooks: Mapping[str, Hook]
-    types: TypeNotation
+    types: TypeNotation = NO_NOTATION
+    # Reads a declared type from its node, in place of `types`. It gives a value of that type.
+    type_form: Form | None = None
     # A regular expression for the start of a line that can only begin a top-level statement.
     statement_start: bytes
     member_reach: MemberReach

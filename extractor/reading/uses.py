@@ -104,6 +104,9 @@ class Uses:
 
     def _extras(self) -> None:
         declared = self._declared
+        for offset, late, role in declared.late_uses:
+            if term := late(self._expressions):
+                self._found.append((offset, term, role, declared.scopes.at(offset).owner))
         for offset, what, role in declared.extra_uses:
             scope = declared.scopes.at(offset)
             if isinstance(what, Origin):
