@@ -9,7 +9,7 @@ SCHEMA_VERSION: Final = 1
 
 Resolution = Literal["resolved", "external", "unresolved"]
 ReferenceKind = Literal[
-    "call", "construction", "inheritance", "type_use", "value_use", "import_use"
+    "call", "construction", "inheritance", "implementation", "type_use", "value_use", "import_use"
 ]
 
 

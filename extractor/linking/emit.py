@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from operator import attrgetter
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from thrice.extractor.facts import (
     Fact,
@@ -83,6 +84,7 @@ class _Emitter:
         facts += imports
         facts += self._symbols(name)
         facts += references
+        facts += self._implementations()
         facts.sort(key=_LINE)
         return LinkedFile(module=module, imports=imports, facts=facts, references=counts)
 
@@ -146,7 +148,7 @@ class _Emitter:
     def _references(self) -> tuple[list[ReferenceFact], dict[Resolution, int], Counter[str]]:
         linker, module = self._linker, self._module
         language, path, ids, test = self._language, module.path, self._ids, self._test
-        meanings = module.meanings
+        meanings, variants = module.meanings, module.resolver.variants
         facts: dict[ReferenceFact, None] = {}
         unresolved: Counter[int] = Counter()
         external = 0
@@ -165,6 +167,8 @@ class _Emitter:
                     _KINDS[role], language, path, line, name, ids[owner], found.id, test
                 )
                 facts[fact] = None
+                for variant in variants(path, found.id):
+                    facts[replace(fact, target=variant)] = None
             elif found is None:
                 unresolved[term] += 1
             elif found is EXTERNAL:
@@ -179,6 +183,17 @@ class _Emitter:
             {"resolved": resolved, "external": external, "unresolved": missed},
             names,
         )
+
+    def _implementations(self) -> Iterator[ReferenceFact]:
+        module, linker = self._module, self._linker
+        for name, unit, interface in module.resolver.implementations(module.path):
+            source = linker.meaning(module, module.reading.exports[name])
+            target = linker.exported(unit, interface)
+            if isinstance(source, Symbol) and isinstance(target, Symbol):
+                place = (self._language, module.path, source.definition.sites[0][1])
+                yield ReferenceFact(
+                    "implementation", *place, interface, source.id, target.id, self._test
+                )
 
     def _written_name(self, term: int) -> str:
         terms, reading = self._module.terms, self._module.reading

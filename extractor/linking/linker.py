@@ -180,6 +180,8 @@ class Linker:
             return symbol.lineage
         if self._depth >= limits.LINK_DEPTH:
             return (symbol,)
+        if symbol.module.resolver.nearest_base_wins:
+            return self._by_distance(symbol)
         symbol.lineage = (symbol,)  # A class that inherits from itself finds this.
         self._depth += 1
         order: list[Symbol | Outside] = []
@@ -194,8 +196,24 @@ class Linker:
         symbol.lineage = (symbol, *reversed(dict.fromkeys(reversed(order))))
         return symbol.lineage
 
+    def _by_distance(self, symbol: Symbol) -> tuple[Symbol | Outside, ...]:
+        symbol.lineage = (symbol,)
+        order: list[Symbol | Outside] = [symbol]
+        for derived in order:
+            if isinstance(derived, Symbol):
+                for term in derived.definition.bases:
+                    base = self._instance(self.meaning(derived.module, term))
+                    found = base.of if isinstance(base, Instance) else base
+                    if isinstance(found, Symbol | Outside) and found not in order:
+                        order.append(found)
+        symbol.lineage = tuple(order)
+        return symbol.lineage
+
     def _global(self, module: Module, name: str) -> Meaning:
         found = self._search(module.ambient, name) if module.ambient else None
+        if found is None and (implied := module.resolver.implied(module.path, name)):
+            unit, there = implied
+            found = self.exported(unit, there) if there and isinstance(unit, Unit) else unit
         if found is None and module.resolver.is_builtin(name):
             return EXTERNAL
         return found

@@ -37,6 +37,9 @@ class Repository(Struct, frozen=True, kw_only=True):
 
 
 class Resolver(ABC):
+    # Whether a member comes from the base that is the fewest steps away, not the first listed.
+    nearest_base_wins = False
+
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
 
@@ -67,6 +70,21 @@ class Resolver(ABC):
     def ambient(self, file: str, stars: Sequence[Unit | Outside]) -> Sequence[Unit | Outside]:
         """The units whose exports `file` can name without importing them one by one."""
         return stars
+
+    def implied(self, file: str, name: str) -> tuple[Unit | Outside, str] | None:
+        """Where a name that nothing else binds comes from: a unit, and its name there.
+
+        An empty name stands for the unit itself.
+        """
+        return None
+
+    def variants(self, file: str, target: str) -> Sequence[str]:
+        """The ids of the symbols that other builds of `file` use in place of this one."""
+        return ()
+
+    def implementations(self, file: str) -> Sequence[tuple[str, Unit, str]]:
+        """Each type of the file that satisfies an interface without naming it, and that one."""
+        return ()
 
 
 def parent_of(path: str) -> str:
