@@ -20,6 +20,7 @@ KINDS = {
     "Python": {"class", "function", "member"},
     "TypeScript": {"class", "interface", "enum", "function", "method", "alias", "namespace"},
     "JavaScript": {"function", "method", "getter", "setter", "generator"},
+    "Go": {"func", "methodSpec", "struct", "interface", "type", "talias"},
 }
 MISREAD_LINE = re.compile(
     r"/\^\s*(import |export type [{*]|export \{|type \w+( as \w+)?,|type\??:)"
