@@ -65,7 +65,7 @@ class _Emitter:
     def __init__(self, linker: Linker, module: Module) -> None:
         self._linker = linker
         self._module = module
-        self._language = module.language.name
+        self._language = module.reading.dialect or module.language.name
         self._test = re.search(module.language.tests, module.path) is not None
         # NO_SYMBOL is -1, so it picks the file itself from the end of this list.
         self._ids = [f"{module.path}:{it.path}" for it in module.reading.definitions]
@@ -201,7 +201,7 @@ class _Emitter:
             wanted = reading.imports[terms[3 * term + 1]]
             return wanted.name or wanted.specifier
         if terms[3 * term] in (records.MEMBER, records.GLOBAL):
-            return reading.names[terms[3 * term + 2]]
+            return reading.names[terms[3 * term + 2]].rpartition("\0")[2]
         return "?"
 
 

@@ -19,6 +19,7 @@ class Expressions:
         self._forms = declared.syntax.forms
         self._known = declared.settled
         self._depth = 0
+        self._context = declared.syntax.context
         self._varying = declared.scopes.varying_names()
         # The terms of the imports, definitions and globals that mean the same all over the file.
         self.fixed: dict[bytes, int] = {}
@@ -49,6 +50,8 @@ class Expressions:
         varies = name in self._varying
         binding = look_up(scopes.at(offset) if varies else scopes.top, name, offset)
         if binding is None:
+            if self._context is not None:
+                name, varies = self._context(self.declared, offset) + name, True
             binding = Binding(0, self.terms.add(GLOBAL, 0, name), None, True)
         if not varies and binding.is_linked and binding.term:
             self.fixed[name] = binding.term

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from functools import cache
 from itertools import groupby
@@ -18,6 +19,7 @@ from thrice.extractor.reading.decoding import to_utf8
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.grammar import first_error, grammar_of
 from thrice.extractor.reading.records import (
+    AS_VALUE,
     IMPORT,
     UNKNOWN,
     VARIABLE,
@@ -43,13 +45,19 @@ def read(content: bytes, language: Language) -> Reading:
         return Reading(skipped="binary")
     if _is_minified(source):
         return Reading(skipped="minified")
+    if language.dialect is not None and re.search(language.dialect[0], source):
+        dialect = language.dialect[1]
+        return replace(read(source, dialect), dialect=dialect.name)
     grammar = grammar_of(language)
-    roots = grammar.parse(source)
+    prepare = grammar.syntax.prepare
+    prepared, hidden = (source, []) if prepare is None else prepare(source)
+    roots = grammar.parse(prepared)
     if roots is None:
         return Reading(skipped="parse_budget")
     matches, is_whole = grammar.match(roots)
     events, marks = _sort_matches(matches)
     declared = _declare(Declarer(source, grammar.syntax), events, marks)
+    declared.extra_uses += [(start, (source[start:end],), AS_VALUE) for start, end in hidden]
     reading = _finish(declared, marks, language)
     if declared.too_deep_at is not None or not is_whole:
         line = None if declared.too_deep_at is None else declared.line(declared.too_deep_at)

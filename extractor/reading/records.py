@@ -95,3 +95,5 @@ class Reading(Struct, frozen=True, array_like=True, gc=False):
     # Packed C ints: (operation, operand, operand) for a term; (line, term, role, owner) for a use.
     terms: bytes = b""
     uses: bytes = b""
+    # The language that the content turned out to be in, if not the one of its suffix.
+    dialect: str | None = None

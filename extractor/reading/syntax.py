@@ -13,6 +13,7 @@ from thrice.extractor.reading.annotations import NO_NOTATION, TypeNotation
 
 if TYPE_CHECKING:
     from thrice.extractor.reading.captures import Declarer
+    from thrice.extractor.reading.declarations import Declarations
     from thrice.extractor.reading.expressions import Expressions
 
 Captures = dict[str, list[Node]]
@@ -50,6 +51,12 @@ class Syntax(Struct, frozen=True, kw_only=True):
     instance_member: bytes | None = None
     # Types of node that leave the value of their first child as it is, such as parentheses.
     wrappers: frozenset[str] = frozenset()
+    # Gives what to parse in place of the source, of the same length, and the ranges of the
+    # names that it took out but that are still uses.
+    prepare: Callable[[bytes], tuple[bytes, list[tuple[int, int]]]] | None = None
+    # What goes before an unbound name at an offset, if its meaning depends on where it stands.
+    # It ends in a NUL, and reaches the resolver as part of the name.
+    context: Callable[[Declarations, int], bytes] | None = None
 
 
 def first_named(node: Node) -> Node | None:
