@@ -31,6 +31,8 @@ class Language(Struct, frozen=True, kw_only=True):
     manifests: tuple[tuple[str, bytes], ...] = ()
     # Whether the compiler drops an import whose names are never used as values.
     erases_type_imports: bool = False
+    # Whether a file is parsed again in pieces after a syntax error.
+    parses_in_pieces: bool = True
     # A regular expression, and the language of the same folder that reads a file it is found in.
     dialect: tuple[bytes, Language] | None = None
 

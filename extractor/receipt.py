@@ -66,7 +66,7 @@ def take_census(inventory: Inventory, readings: Mapping[bytes, Reading]) -> tupl
             CensusEntry(
                 file=source.path,
                 status="skipped" if reading.skipped else status,
-                language=source.language.name,
+                language=reading.dialect or source.language.name,
                 reason=reading.skipped or reading.problem,
                 line=reading.problem_line,
             )

@@ -64,6 +64,7 @@ class Grammar:
         self._grammar = _load(language.grammar)
         self._query = Query(self._grammar, language.query_source())
         self._parser = Parser(self._grammar)
+        self._parses_in_pieces = language.parses_in_pieces
         self.syntax = language.syntax()
 
     def parse(self, source: bytes) -> list[Node] | None:
@@ -73,7 +74,7 @@ class Grammar:
         pieces, so that the error costs only the statement it is in.
         """
         whole = self._parse_pieces(source, [0, len(source)])
-        if whole is None or not whole[0].has_error:
+        if whole is None or not whole[0].has_error or not self._parses_in_pieces:
             return whole
         cuts = self._swallowed_statements(source, whole[0])
         return (cuts and self._parse_pieces(source, [0, *cuts, len(source)])) or whole

@@ -19,6 +19,7 @@ from thrice.extractor.reading.decoding import to_utf8
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.grammar import first_error, grammar_of
 from thrice.extractor.reading.records import (
+    AS_CALLEE,
     AS_VALUE,
     IMPORT,
     UNKNOWN,
@@ -57,7 +58,9 @@ def read(content: bytes, language: Language) -> Reading:
     matches, is_whole = grammar.match(roots)
     events, marks = _sort_matches(matches)
     declared = _declare(Declarer(source, grammar.syntax), events, marks)
-    declared.extra_uses += [(start, (source[start:end],), AS_VALUE) for start, end in hidden]
+    for start, end in hidden:
+        role = AS_CALLEE if source.startswith(b"(", end) else AS_VALUE
+        declared.extra_uses.append((start, (source[start:end],), role))
     reading = _finish(declared, marks, language)
     if declared.too_deep_at is not None or not is_whole:
         line = None if declared.too_deep_at is None else declared.line(declared.too_deep_at)
