@@ -5,6 +5,8 @@
 It indexes each repository in place. Definitions match by file, line and name. Variables and
 properties are left out, since Ctags lists locals and object keys among them. So are Ctags'
 misreadings of TypeScript: `type` in an import or a parameter, and keywords taken for names.
+In C and C++, Ctags names a function that a macro makes, as in `TEST(a) {`, after the macro: the
+extractor's `TEST(a)` matches that, and spaces in an operator's name do not count.
 """
 
 import argparse
@@ -16,11 +18,14 @@ from collections import defaultdict
 from pathlib import Path
 
 TARGET = 0.97
+C_KINDS = {"function", "macro", "struct", "union", "enum", "typedef"}
 KINDS = {
     "Python": {"class", "function", "member"},
     "TypeScript": {"class", "interface", "enum", "function", "method", "alias", "namespace"},
     "JavaScript": {"function", "method", "getter", "setter", "generator"},
     "Go": {"func", "methodSpec", "struct", "interface", "type", "talias"},
+    "C": C_KINDS,
+    "C++": C_KINDS | {"class", "namespace"},
 }
 MISREAD_LINE = re.compile(
     r"/\^\s*(import |export type [{*]|export \{|type \w+( as \w+)?,|type\??:)"
@@ -30,12 +35,17 @@ KEYWORDS = {"as", "extends", "from", "typeof", "keyof", "if", "return", "const"}
 Place = tuple[str, int, str]
 
 
+def plain(name: str) -> str:
+    return name.replace(" ", "").partition("(")[0]
+
+
 def our_definitions(repo: Path) -> tuple[list[str], set[Place]]:
     command = [sys.executable, "-m", "thrice.extractor", "index", str(repo)]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     facts = [json.loads(line) for line in (repo / ".thrice/facts.jsonl").read_bytes().splitlines()]
     files = [fact["file"] for fact in facts if fact["kind"] == "module"]
-    return files, {(it["file"], it["line"], it["name"]) for it in facts if it["kind"] == "symbol"}
+    symbols = [fact for fact in facts if fact["kind"] == "symbol"]
+    return files, {(it["file"], it["line"], plain(it["name"])) for it in symbols}
 
 
 def ctags_definitions(repo: Path, files: list[str]) -> dict[str, set[Place]]:
@@ -46,7 +56,7 @@ def ctags_definitions(repo: Path, files: list[str]) -> dict[str, set[Place]]:
     for tag in map(json.loads, answer.splitlines()):
         is_misread = tag["name"] in KEYWORDS or MISREAD_LINE.match(tag.get("pattern", ""))
         if tag.get("kind") in KINDS.get(tag.get("language"), ()) and not is_misread:
-            found[tag["language"]].add((tag["path"], tag["line"], tag["name"]))
+            found[tag["language"]].add((tag["path"], tag["line"], plain(tag["name"])))
     return found
 
 

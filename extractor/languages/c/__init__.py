@@ -1,0 +1,35 @@
+"""C and C++. They share headers, and so a resolver."""
+
+from thrice.extractor.language import Language
+
+_TESTS = r"(?:^|/)(?:(?:unit_?)?tests?/|test[-_][^/]*$|[^/]*[-_](?:unit)?tests?\.\w+$)"
+_ONLY_CPP = (
+    rb"(?m)^[ \t]*(?:namespace(?: [\w:]+)?\s*\{|template ?<|(?:public|private|protected):\s"
+    rb"|class [\w ]+(?:;|\s*\{|: ?p)|using (?:namespace |\w+ = |\w+::)|#include <[a-z_]+>)"
+)
+_CPP = Language(
+    name="cpp",
+    folder="c",
+    grammar="cpp",
+    suffixes=(".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx", ".ipp", ".tcc"),
+    queries=("common.scm", "cpp.scm"),
+    tests=_TESTS,
+    # A piece of a namespace would not know that it is in one.
+    parses_in_pieces=False,
+)
+
+LANGUAGES = (
+    _CPP,
+    *(
+        Language(
+            name="c",
+            folder="c",
+            grammar="c",
+            suffixes=(suffix,),
+            queries=("common.scm", "c.scm"),
+            tests=_TESTS,
+            dialect=dialect,
+        )
+        for suffix, dialect in ((".c", None), (".h", (_ONLY_CPP, _CPP)))
+    ),
+)

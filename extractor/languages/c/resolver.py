@@ -1,0 +1,115 @@
+"""Resolve includes, and every name of C and C++ that is not local."""
+
+from collections.abc import Sequence
+
+from thrice.extractor.language import language_of
+from thrice.extractor.languages.c.includes import Includes
+from thrice.extractor.languages.c.linkage import Linkage
+from thrice.extractor.languages.c.scopes import Scopes
+from thrice.extractor.linking.resolver import EXTERNAL, Outside, Repository, Resolver, Unit
+
+# A file, and the key that it exports.
+_Place = tuple[str, str]
+
+
+class CResolver(Resolver):
+    def __init__(self, repository: Repository) -> None:
+        super().__init__(repository)
+        self._readings = {}
+        self._cpp: set[str] = set()
+        for path, reading in repository.files.items():
+            language = language_of(path)
+            if reading and not reading.skipped and language and language.folder == "c":
+                self._readings[path] = reading
+                if (reading.dialect or language.name) == "cpp":
+                    self._cpp.add(path)
+        self._includes = Includes(repository.files, self._readings)
+        self._linkage = Linkage(self._readings, self._includes)
+        self._scopes = Scopes(self._readings, self._includes, self._linkage)
+        self._names = {key.rpartition(".")[2] for key in self._linkage.definers}
+        self._names.update(key.rpartition(".")[2] for key in self._linkage.declarers)
+        self._units: dict[str, Unit] = {}
+        self._variants: dict[tuple[str, str], list[str]] = {}
+
+    def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
+        found = self._includes.find(file, specifier)
+        return self._unit(found) if isinstance(found, str) else found
+
+    def _unit(self, path: str) -> Unit:
+        if path not in self._units:
+            self._units[path] = Unit(path, (path,), self)
+        return self._units[path]
+
+    def module_name(self, file: str) -> str:
+        return file.rpartition(".")[0]
+
+    def is_builtin(self, name: str) -> bool:
+        """System headers are not read, so this is any name that the repository does not have."""
+        _, qualifier, name = name.split("\0") if "\0" in name else ("", "", name)
+        if qualifier.partition(".")[0] == "std":
+            return True
+        keys = (f"struct {name}",) if qualifier == "struct" else (name, f"#{name}")
+        return self._names.isdisjoint(keys)
+
+    def implied(self, file: str, name: str) -> tuple[Unit | Outside, str] | None:
+        scope, qualifier, name = name.split("\0") if "\0" in name else ("", "", name)
+        if scope == "=":
+            places = self._places(file, f"{qualifier}.{name}".lstrip("."))
+        elif file in self._cpp:
+            key = self._cpp_key(file, scope, qualifier, name)
+            if key in self._scopes.namespaces:
+                return EXTERNAL, name  # It is no one file's, and so no symbol.
+            places = self._places(file, key) if key else []
+            if not qualifier or qualifier == "struct":
+                places = self._with_c_names(file, name, places, is_tag=bool(qualifier))
+        else:
+            is_tag = bool(qualifier)
+            own = [] if is_tag else self._places(file, name)
+            places = self._with_c_names(file, name, own, is_tag=is_tag)
+        if not places:
+            return None
+        if len(places) > 1:
+            first, *others = map(self._id, places)
+            self._variants[file, first] = others
+        return self._unit(places[0][0]), places[0][1]
+
+    def _cpp_key(self, file: str, scope: str, qualifier: str, name: str) -> str | None:
+        if name == "this":
+            return self._scopes.moved.get((file, scope), scope)
+        if qualifier == "struct" and self._linkage.places(file, f"struct {name}"):
+            return None
+        path = f"{qualifier}.{name}" if qualifier not in ("", "struct") else name
+        return self._scopes.find(file, scope, path)
+
+    def _with_c_names(
+        self, file: str, name: str, found: list[_Place], is_tag: bool
+    ) -> list[_Place]:
+        """Add the macros and tags that a name can mean, and last what a header's includers have."""
+        keys = [f"struct {name}"] if is_tag else [name, f"#{name}"]
+        if not is_tag:
+            found = found + self._places(file, keys[1])
+            # Where one branch of a conditional has a macro and another a function, both count.
+            found = [place for place in found if place[0] == file] or found
+        if not found and (is_tag or file in self._cpp):
+            found = self._places(file, f"struct {name}")
+        if not found and is_tag:
+            # A header that both languages include is read as C++, where a tag is a plain name.
+            found = [place for place in self._places(file, name) if place[0] in self._cpp]
+        if found:
+            return found
+        return [(it, key) for key in keys for it in self._linkage.places_around(file, key)]
+
+    def _places(self, file: str, key: str) -> list[_Place]:
+        written = self._scopes.written
+        return [(it, written.get((it, key), key)) for it in self._linkage.places(file, key)]
+
+    def _id(self, place: _Place) -> str:
+        reading = self._readings[place[0]]
+        terms, at = memoryview(reading.terms).cast("i"), 3 * reading.exports[place[1]]
+        return f"{place[0]}:{reading.definitions[terms[at + 1]].path}"
+
+    def variants(self, file: str, target: str) -> Sequence[str]:
+        return self._variants.get((file, target), ())
+
+
+RESOLVER = CResolver
