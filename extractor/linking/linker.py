@@ -200,7 +200,7 @@ class Linker:
         symbol.lineage = (symbol,)
         order: list[Symbol | Outside] = [symbol]
         for derived in order:
-            if isinstance(derived, Symbol):
+            if isinstance(derived, Symbol) and len(order) < limits.LINK_DEPTH:
                 for term in derived.definition.bases:
                     base = self._instance(self.meaning(derived.module, term))
                     found = base.of if isinstance(base, Instance) else base
