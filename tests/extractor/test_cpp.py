@@ -70,6 +70,11 @@ def test_a_method_is_found_by_the_receivers_type(
     assert uses_of(tmp_path, files, "b.cc:B.get") == expected
 
 
+def test_a_namespace_that_a_macro_opens_can_be_named(tmp_path: Path) -> None:
+    source = "#define OPEN namespace lib {\nOPEN\nvoid f() {}\nCLOSE\nvoid g() { lib::f(); }\n"
+    assert uses_of(tmp_path, {"a.cc": source}, "a.cc:f") == ["a.cc:5 call"]
+
+
 def test_an_unnamed_namespace_is_not_linked_to(tmp_path: Path) -> None:
     files = {"a.cc": "namespace { void f() {} }\n", "b.cc": "void f();\nvoid g() { f(); }\n"}
     assert uses_of(tmp_path, files, "a.cc:f") == []

@@ -44,6 +44,7 @@ _KEYWORDS = (
 )
 _NO_NAMES = frozenset(_KEYWORDS.split())
 _FIXTURE = re.compile(rb"(?:TEST_[FP]|TYPED_TEST)\((\w+),")
+_OPENS_NAMESPACE = re.compile(rb"[\s\\]+namespace (\w+) ?\{")
 _NO_DEFINITION = re.compile(rb"=\s*0\s*;\Z")
 
 
@@ -68,13 +69,18 @@ def define(declarer: Declarer, names: list[Node], nature: int, kind: str) -> int
     draft, binding = declarer.drafts[number], declarer.binding_of(number)
     if len(names) > 1:
         draft.name = dotted(declarer, names[-1:])
-        note(declarer, "apart", scope_key(declarer, owner), dotted(declarer, names))
+        _note_apart(declarer, owner, text)
     elif scope.sort == MEMBERS:
         declarer.drafts[owner].members[text] = binding
     elif scope.in_routine:
         declarer.bind(scope, text, binding)
     declarer.exports.setdefault(key_of(draft.path), binding)
     return number
+
+
+def _note_apart(declarer: Declarer, owner: int, path: bytes) -> None:
+    scope, written = scope_key(declarer, owner), path.decode("utf-8", "replace")
+    declarer.notes[f"apart {scope} {written}"] = (scope, written)
 
 
 def _words_before(declarer: Declarer, node: Node, declarator: Node) -> list[bytes]:
@@ -85,7 +91,7 @@ def _note_linkage(declarer: Declarer, key: str, words: list[bytes]) -> None:
     scope = home_scope(declarer)
     is_unnamed_namespace = scope.parent is not None and scope.symbol == NO_SYMBOL
     if scope.sort == TOP and (b"static" in words or is_unnamed_namespace):
-        note(declarer, "static", key)
+        declarer.notes[f"static {key}"] = ()
 
 
 def _origin(declared: Node | None, found: Declarator) -> Origin:
@@ -145,7 +151,7 @@ def _made_by_macro(declarer: Declarer, macro: Node, declarator: Node) -> int:
     number = declarer.define(path, FUNCTION, "function", macro.start_byte, parent=owner, home=-3)
     declarer.drafts[number].name = name.decode("utf-8", "replace")
     if fixture is not None:
-        note(declarer, "apart", scope_key(declarer, owner), path.decode("utf-8", "replace"))
+        _note_apart(declarer, owner, path)
     return number
 
 
@@ -236,7 +242,7 @@ def _promise(declarer: Declarer, names: list[Node], words: list[bytes]) -> None:
     if b"friend" in words:
         holder = holder.rpartition(".")[0]
     key = f"{holder}.{dotted(declarer, names)}".lstrip(".")
-    note(declarer, "declared", key)
+    declarer.notes[f"declared {key}"] = ()
     _note_linkage(declarer, key, words)
     term = exactly(declarer, key)
     declarer.extra_uses.append((names[-1].start_byte, term, AS_IMPORT))
@@ -265,6 +271,8 @@ def macro(declarer: Declarer, node: Node, captures: Captures) -> None:
     number = declarer.define(text, FUNCTION, "macro", start, parent=NO_SYMBOL, home=-4)
     declarer.exports[f"#{declarer.drafts[number].name}"] = declarer.binding_of(number)
     enter(declarer, BLOCK, node, number)
+    if opened := _OPENS_NAMESPACE.match(declarer.source, name.end_byte, node.end_byte):
+        note(declarer, "opened", opened[1].decode())
     own = {text, *map(declarer.claim, listed.named_children if listed else ())}
     for word in _MACRO_WORD.finditer(declarer.source, (listed or name).end_byte, node.end_byte):
         used, before, after = word["name"], word["before"], (word["after"] or b"").strip()

@@ -74,10 +74,6 @@ class Includes:
                 if (place := join(join(folder, root), path)) in named:
                     return place
         places = nearest(file, [it for it in named if it.endswith(f"/{path}")])
-        if not is_quoted and "/" not in path:
-            places = [
-                it for it in places if "/include/" in it or it.endswith(f"/{path[:-2]}/{path}")
-            ]
         if places:
             return places[0] if len(places) == 1 else None
         top, slash, _ = path.partition("/")

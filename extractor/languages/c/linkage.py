@@ -17,14 +17,14 @@ class Linkage:
         self._includes = includes
         self.definers: dict[str, list[str]] = {}
         self.declarers: dict[str, list[str]] = {}
-        self._static: set[tuple[str, str]] = set()
+        self._readings = readings
         self._tests: set[str] = set()
         for file, reading in readings.items():
             for key in reading.exports:
                 self.definers.setdefault(key, []).append(file)
-            for key in dict.fromkeys(reading.notes.get("declared", ())):
-                self.declarers.setdefault(key, []).append(file)
-            self._static.update((file, key) for key in reading.notes.get("static", ()))
+            for note in reading.notes:
+                if note.startswith("declared "):
+                    self.declarers.setdefault(note.removeprefix("declared "), []).append(file)
             language = language_of(file)
             if language is not None and re.search(language.tests, file):
                 self._tests.add(file)
@@ -44,7 +44,7 @@ class Linkage:
         if file in found:
             return [file]
         if not found and self.is_declared(file, key):
-            found = [it for it in definers if (it, key) not in self._static]
+            found = [it for it in definers if f"static {key}" not in self._readings[it].notes]
             if file not in self._tests:
                 found = [it for it in found if it not in self._tests]
         return self._best(file, found)

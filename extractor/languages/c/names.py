@@ -4,11 +4,12 @@ A definition is exported under its *key*: its path, `struct NAME` for a C tag, o
 macro. A use is the scope it stands in, its qualifier and its name, with a NUL between them.
 The notes are:
 
-- `declared`: the keys of prototypes, `extern` variables and forward declarations
-- `static`: the keys that the linker does not see
+- `declared KEY`: for a prototype, an `extern` variable or a forward declaration
+- `static KEY`: for what the linker does not see
 - `namespaces` and `inline`: the keys of namespaces, and of those that are inline
+- `opened`: the namespaces that a macro opens
 - `using`: pairs of a scope and a namespace that it uses
-- `apart`: pairs of a scope and the path, as written there, of a member that it defines
+- `apart SCOPE PATH`: a scope, and the path as written there of a member that it defines
 - `bases KEY`, `same KEY` and `brought KEY`: a scope, then a class's bases, what an alias stands
   for, or what a using-declaration names
 """

@@ -10,18 +10,18 @@ import re
 Ranges = list[tuple[int, int]]
 
 TEXT = (
-    rb"/\*(?s:.*?)(?:\*/|\Z)|//[^\n]*"
+    rb"/\*(?:[^*]++|\*(?!/))*+(?:\*/)?|//[^\n]*"
     rb"""|"(?:(?<=R")(\w{0,16})\((?s:.*?)(?:\)\1"|\Z)|[^"\\\n]*(?:\\(?s:.)[^"\\\n]*)*"?)"""
     rb"|'(?:\\.[^'\n]{0,8}|[^'\\\n])'"
 )
 _TEXT = re.compile(TEXT)
-_DIRECTIVE = re.compile(rb"\n[ \t]*#[ \t]*(\w*)([^\n]*(?:(?<=\\)\n[^\n]*)*)")
+_DIRECTIVE = re.compile(rb"\n[ \t]*+#[ \t]*(\w*)([^\n]*(?:(?<=\\)\n[^\n]*)*)")
 _MACRO_HEAD = re.compile(rb"[ \t]+\w+(?:\([\w\s,.\\]*\))?")
 _NAME = re.compile(rb"(?<![\w.':])(?<!->)(?!defined\b)[A-Za-z_]\w*")
 _CPLUSPLUS_GUARD = re.compile(rb'\s*(?:extern\s*" "\s*\{|\};?)\s*')
 
-_CAPITALS = rb"_*[A-Z][A-Z0-9_]{2,}\b"
-_ARGUMENTS = rb"(?: *\((?:[^();{}]|\([^();{}]*\))*\))?"
+_CAPITALS = rb"_*[A-Z][A-Z0-9_]{2,}+\b"
+_ARGUMENTS = rb"(?: *+\((?:[^();{}]++|\([^();{}]*+\))*+\))?"
 _ATTRIBUTE = _CAPITALS + _ARGUMENTS
 _QUALIFIERS = rb"(?:(?:static|extern|inline|const|virtual|friend|explicit) )*"
 _KEYWORD = (
@@ -35,23 +35,24 @@ _ATTRIBUTES = [
         # class EXPORT Name {
         rb"(?:class|struct) (%b)\s+\w+\s*(?:final\b|:[^:]|\{)" % _ATTRIBUTE,
         # API int f(   and   API name_t *f(
-        rb"\n *%b(%b)(?=\s+(?:%b|const \w+[ *&]+\w|[a-zA-Z_][\w:<>]*[\s*&]+(?!const)\w+ ?\())"
+        rb"\n *+%b(%b)(?=\s++(?:%b|const \w+[ *&]+\w|[a-zA-Z_][\w:<>]*+[\s*&]++(?!const)\w+ ?\())"
         % (_QUALIFIERS, _ATTRIBUTE, _KEYWORD),
         # int WINAPI f(
-        rb"\n *%b(?!return|else|case|define|new|typedef|static|extern|inline|const|virtual|friend"
-        rb"|struct|enum|union)\w+[ *]+(%b)\s+\w+\(" % (_QUALIFIERS, _CAPITALS),
+        rb"\n *+%b(?!return|else|case|define|new|typedef|static|extern|inline|const|virtual|friend"
+        rb"|struct|enum|union)\w++[ *]++(%b)\s+\w+\(" % (_QUALIFIERS, _CAPITALS),
         # f() NORETURN;   and   f() const REQUIRES(lock) {
-        rb"\)(?: const| override| noexcept)*\s+(%b%b)(?=\s*(?:[;{]|: \w+\())"
+        rb"\)(?: const| override| noexcept)*\s++(%b%b)(?=\s*(?:[;{]|: \w+\())"
         % (rb"_*[A-Z]+_[A-Z0-9_]+\b", _ARGUMENTS),
         # int count GUARDED_BY(lock);
         rb" (?<!define )((?:[A-Z]+_)*GUARDED_BY%b)" % _ARGUMENTS,
         # A macro on a line of its own, between statements or fields.
-        rb"\n[ \t]*(%b)[ \t]*(?=\n\s*[\w}#~]|\s*\Z)" % _ATTRIBUTE,
+        rb"\n[ \t]*+(%b)[ \t]*+(?=\n\s*+[\w}#~]|\s*+\Z)" % _ATTRIBUTE,
         # (WINAPI *callback)(
         rb"\((%b) ?\* ?\w+\)(?=\s*\()" % _CAPITALS,
     )
 ]
-_TRAILING, _ALONE = _ATTRIBUTES[3], _ATTRIBUTES[5]
+_TRAILING, _GUARDED, _ALONE = _ATTRIBUTES[3:6]
+_DEEPEST_CONDITIONAL = 64
 _LOOK_BACK = 2000
 
 
@@ -61,6 +62,8 @@ def prepare(source: bytes) -> tuple[bytes, Ranges]:
     names: Ranges = []
     _directives(text, names)
     for pattern in _ATTRIBUTES:
+        if pattern is _GUARDED and b"GUARDED_BY" not in text:
+            continue
         for found in pattern.finditer(bytes(text)):
             if _is_an_attribute(text, pattern, found.start(), found.end()):
                 names += [it.span() for it in _NAME.finditer(text, *found.span(1))]
@@ -135,7 +138,9 @@ def _conditional(
         branches.append((end, word == b"if" and found[2].strip() == b"0", False))
     elif branches and word != b"undef":
         begins, goes, rest_goes = branches.pop()
-        if goes or (_CPLUSPLUS_GUARD.fullmatch(text, begins, start) and _is_guard(found, begins)):
+        if len(branches) >= _DEEPEST_CONDITIONAL:
+            pass  # Each level reads all that it holds again.
+        elif goes or (_CPLUSPLUS_GUARD.fullmatch(text, begins, start) and _is_guard(found, begins)):
             _blank(text, begins, start)
         elif word != b"endif":
             rest_goes = not _stands_alone(bytes(text[begins:start]))

@@ -53,6 +53,8 @@ class CResolver(Resolver):
 
     def implied(self, file: str, name: str) -> tuple[Unit | Outside, str] | None:
         scope, qualifier, name = name.split("\0") if "\0" in name else ("", "", name)
+        if file not in self._cpp and not qualifier and self.is_builtin(name):
+            return None
         if scope == "=":
             places = self._places(file, f"{qualifier}.{name}".lstrip("."))
         elif file in self._cpp:

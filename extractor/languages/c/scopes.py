@@ -7,6 +7,7 @@ from thrice.extractor.languages.c.linkage import Linkage
 from thrice.extractor.reading.records import Reading
 
 _DEEPEST = 8
+_MOST_SCOPES = 64
 
 
 def _inside(scope: str, name: str) -> str:
@@ -26,8 +27,12 @@ class Scopes:
             self.namespaces.update(reading.notes.get("namespaces", ()))
             for key in reading.notes.get("inline", ()):
                 self._inline.setdefault(key.rpartition(".")[0], {})[key] = None
+            for key in reading.notes.get("opened", ()):
+                # Macros are not expanded, so what this one holds was read as global.
+                self.namespaces.add(key)
+                self._inline.setdefault(key, {})[""] = None
             for key, note in reading.notes.items():
-                if " " in key:
+                if key.startswith(("bases ", "same ", "brought ")):
                     self._notes.setdefault(key, {})[file] = note
             using = reading.notes.get("using", ())
             for scope, path in zip(using[::2], using[1::2], strict=True):
@@ -39,9 +44,9 @@ class Scopes:
         self.moved: dict[tuple[str, str], str] = {}
         self.written: dict[tuple[str, str], str] = {}
         for file, reading in readings.items():
-            apart = reading.notes.get("apart", ())
-            for scope, path in zip(apart[::2], apart[1::2], strict=True):
-                self._rehome(file, scope, path)
+            for key, note in reading.notes.items():
+                if key.startswith("apart "):
+                    self._rehome(file, *note)
 
     def _rehome(self, file: str, scope: str, path: str) -> None:
         holder, _, name = path.rpartition(".")
@@ -90,7 +95,8 @@ class Scopes:
                 *self._follow(file, f"bases {holder}", depth),
                 *self._follow(file, f"using {holder}", depth),
             )
-            pending += [it for it in wider if it not in pending]
+            if len(pending) < _MOST_SCOPES:
+                pending += [it for it in wider if it not in pending]
         return None
 
     def _follow(self, file: str, note: str, depth: int) -> list[str]:

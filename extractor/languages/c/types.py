@@ -29,6 +29,7 @@ from thrice.extractor.reading.records import (
 from thrice.extractor.reading.scopes import MEMBERS, TOP
 from thrice.extractor.reading.syntax import Captures, first_named
 
+_SCOPED = re.compile(rb"enum\s+(?:class|struct)\b")
 _ENDS_HERE = re.compile(rb"\s*;")
 
 
@@ -63,7 +64,7 @@ def class_(declarer: Declarer, node: Node, captures: Captures) -> None:
     names = steps_of(node.child_by_field_name("name"))
     if node.child_by_field_name("body") is None:
         if len(names) == 1 and _ENDS_HERE.match(declarer.source, node.end_byte):
-            note(declarer, "declared", _key_here(declarer, dotted(declarer, names)))
+            declarer.notes[f"declared {_key_here(declarer, dotted(declarer, names))}"] = ()
         elif len(names) == 1:
             scope = scope_key(declarer, declarer.scopes.current.owner).encode()
             name = b"%b\0struct\0%b" % (scope, declarer.claim(names[0]))
@@ -109,7 +110,7 @@ def _open(declarer: Declarer, node: Node, number: int) -> None:
     if number != NO_SYMBOL:
         declarer.settled[node.id] = declarer.drafts[number].term
         scope = enter(declarer, MEMBERS, node, number)
-        if scope is not None and re.match(rb"enum\s+(?:class|struct)\b", declarer.text(node)):
+        if scope is not None and _SCOPED.match(declarer.source, node.start_byte):
             declarer.traits[number] = "scoped"
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from thrice.extractor import limits
 from thrice.extractor.linking.resolver import Unit, parent_of
 
 if TYPE_CHECKING:
@@ -129,7 +130,7 @@ class Interfaces:
         methods: Methods = {}
         taken: set[str] = set()
         level, seen = [start], {start}
-        while level:
+        while level and len(seen) <= limits.LINK_DEPTH:
             found: dict[str, list[tuple[str, str]]] = {}
             below = []
             for holder in level:
