@@ -1,0 +1,121 @@
+"""How PHP's names, calls and member accesses become uses."""
+
+import re
+
+from tree_sitter import Node
+
+from thrice.extractor.languages.php import definitions, docs, imports
+from thrice.extractor.languages.php.context import CONSTANTS, FUNCTIONS, NAME_NODES, context_of
+from thrice.extractor.languages.php.values import CALLS, FORMS, class_of, member_of
+from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.records import AS_CALLEE, AS_CONSTRUCTOR, AS_TYPE, AS_VALUE, MEMBER
+from thrice.extractor.reading.syntax import Captures, MemberReach, Syntax, first_named
+
+_RELATIVE = (b"self", b"static", b"parent")
+_DEFINE = re.compile(rb"""\\?define\(\s*["']([\w\\]+)["']\s*,""")
+_CALLABLE = re.compile(
+    rb"""(?:\[|array\()\s*(?:\$this|[\w\\]+::class)\s*,\s*["'](\w+)["'][\s,]*[\])]"""
+)
+
+
+def _use_class(declarer: Declarer, name: Node | None, role: int) -> None:
+    if name is not None and name.type in NAME_NODES and not name.is_missing:
+        text = declarer.claim(name)
+        if role == AS_CONSTRUCTOR or text not in _RELATIVE:
+            term = class_of(context_of(declarer), name)
+            if term:
+                declarer.extra_uses.append((name.start_byte, term, role))
+
+
+def _type(declarer: Declarer, node: Node, captures: Captures) -> None:
+    _use_class(declarer, first_named(node), AS_TYPE)
+
+
+def _instanceof(declarer: Declarer, node: Node, captures: Captures) -> None:
+    _use_class(declarer, node, AS_TYPE)
+
+
+def _attribute(declarer: Declarer, node: Node, captures: Captures) -> None:
+    _use_class(declarer, first_named(node), AS_VALUE)
+
+
+def _new(declarer: Declarer, node: Node, captures: Captures) -> None:
+    _use_class(declarer, first_named(node), AS_CONSTRUCTOR)
+
+
+def _call(declarer: Declarer, node: Node, captures: Captures) -> None:
+    name = node.child_by_field_name("function")
+    if name is None or name.type not in NAME_NODES:
+        return
+    context, start = context_of(declarer), name.start_byte
+    declarer.claimed.add(start)
+    term = context.name(FUNCTIONS, declarer.string(name), start)
+    declarer.extra_uses.append((start, term, AS_CALLEE))
+    if found := _DEFINE.match(declarer.source, start, node.end_byte):
+        full_name = found[1].decode().replace("\\\\", "\\").lstrip("\\")
+        definitions.define_constant(context, full_name, found.start(1))
+
+
+def _member(declarer: Declarer, node: Node, captures: Captures) -> None:
+    term, name = member_of(context_of(declarer), node)
+    if name is not None:
+        role = AS_CALLEE if node.type in CALLS else AS_VALUE
+        declarer.extra_uses.append((name.start_byte, term, role))
+
+
+def _static_member(declarer: Declarer, node: Node, captures: Captures) -> None:
+    _use_class(declarer, first_named(node), AS_VALUE)
+    _member(declarer, node, captures)
+
+
+def _callable(declarer: Declarer, node: Node, captures: Captures) -> None:
+    """`[$this, 'f']` and `[C::class, 'f']` name a method."""
+    found = _CALLABLE.fullmatch(declarer.source, *node.byte_range)
+    if found and (element := first_named(node)):
+        holder = context_of(declarer).expressions.term(first_named(element))
+        term = declarer.terms.add(MEMBER, holder, found[1])
+        declarer.extra_uses.append((found.start(1), term, AS_VALUE))
+
+
+def _bare_name(declarer: Declarer, node: Node, captures: Captures) -> None:
+    start = node.start_byte
+    if start not in declarer.claimed and not node.is_missing:
+        term = context_of(declarer).name(CONSTANTS, declarer.string(node), start)
+        declarer.extra_uses.append((start, term, AS_VALUE))
+
+
+SYNTAX = Syntax(
+    forms=FORMS,
+    members={},
+    hooks={
+        "anonymous_class": definitions.anonymous_class,
+        "assignment": definitions.assignment,
+        "attribute": _attribute,
+        "bare_name": _bare_name,
+        "call": _call,
+        "callable": _callable,
+        "catch": definitions.catch,
+        "class": definitions.class_,
+        "closure": definitions.closure,
+        "comment": docs.comment,
+        "constant": definitions.constant,
+        "foreach": definitions.foreach,
+        "function": definitions.function,
+        "include": imports.include,
+        "instanceof": _instanceof,
+        "member": _member,
+        "namespace": imports.namespace,
+        "new": _new,
+        "property": definitions.property_,
+        "static_member": _static_member,
+        "traits": definitions.traits,
+        "type": _type,
+        "use": imports.use,
+    },
+    types=docs.NOTATION,
+    # A piece that lacks `<?php` would be read as text, so a file is cut only before one.
+    statement_start=rb"<\?php",
+    member_reach=MemberReach.NOWHERE,
+    signature_in_scope=True,
+    exports_everything=False,
+)
