@@ -168,12 +168,17 @@ def test_any_encoding_gives_the_facts_of_utf8(tmp_path: Path, encoding: str) -> 
     assert uses_of(tmp_path / "saved", saved, "a.php:café") == ["a.php:3 call"]
 
 
-@pytest.mark.parametrize("broken", ["$x = broken(1, [", "class B { function m( {", "if ($x) { y("])
+@pytest.mark.parametrize("broken", ["$x = = 1;", "class B { function m( {", "if ($x) { y("])
 def test_a_syntax_error_costs_at_most_the_next_statement_too(tmp_path: Path, broken: str) -> None:
     source = f"<?php function before() {{}}\n{broken}\nfunction next() {{}}\nfunction after() {{\nbefore(); }}\n"
     calls = [fact for fact in facts_of(tmp_path, {"a.php": source}) if fact["kind"] == "call"]
     assert [(it["source"], it["target"]) for it in calls] == [("a.php:after", "a.php:before")]
     assert census_of(tmp_path) == {"a.php": "syntax_error"}
+
+
+def test_a_definition_that_an_error_swallows_is_no_call(tmp_path: Path) -> None:
+    files = {"a.php": "<?php function f() {}", "b.php": "<?php f();\n$x = g(1, [\nfunction f() {}"}
+    assert uses_of(tmp_path, files, "a.php:f") == ["b.php:1 call"]
 
 
 @pytest.mark.parametrize(

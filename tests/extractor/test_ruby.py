@@ -216,6 +216,20 @@ def test_top_level_methods_and_test_constants_stay_where_they_are_loaded(tmp_pat
     assert uses_of(tmp_path, files, "test/fake.rb:Fake") == []
 
 
+def test_an_anonymous_class_has_a_superclass_and_methods(tmp_path: Path) -> None:
+    source = """class A; def self.set; end; def f; end; end
+kind = Class.new(A) do
+  set
+  def g = f
+end
+kind.new.g"""
+    assert targets(tmp_path, {"a.rb": source}, "a.rb") == [
+        "3 a.rb:A.set",
+        "4 a.rb:A.f",
+        "6 a.rb:anonymous.g",
+    ]
+
+
 def test_a_struct_has_fields_and_methods(tmp_path: Path) -> None:
     files = {"a.rb": "P = Struct.new(:x) do\n  def f = x\nend\nP.new.f"}
     assert targets(tmp_path, files, "a.rb") == ["2 a.rb:P.x", "4 a.rb:P.f"]

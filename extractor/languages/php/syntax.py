@@ -49,6 +49,8 @@ def _call(declarer: Declarer, node: Node, captures: Captures) -> None:
         return
     context, start = context_of(declarer), name.start_byte
     declarer.claimed.add(start)
+    if declarer.source.endswith(b"function ", 0, start):
+        return  # A definition, misread after a syntax error.
     term = context.name(FUNCTIONS, declarer.string(name), start)
     declarer.extra_uses.append((start, term, AS_CALLEE))
     if found := _DEFINE.match(declarer.source, start, node.end_byte):

@@ -28,8 +28,12 @@ from thrice.extractor.reading.scopes import MEMBERS, Origin
 from thrice.extractor.reading.syntax import Captures, first_named
 
 _CONSTANTS_HOME = -3
-_MAKERS = {b"Class.new": "class", b"Struct.new": "class", b"Data.define": "class"}
-_MAKERS[b"Module.new"] = "module"
+_MAKERS = {
+    b"Class.new": "class",
+    b"Struct.new": "class",
+    b"Data.define": "class",
+    b"Module.new": "module",
+}
 
 
 def _define(context: Context, written: str, nature: int, kind: str, offset: int) -> int:
@@ -138,7 +142,8 @@ def _inherit(context: Context, opening: Opening, base: Node | None) -> None:
     else:
         opening.superclass = context.expressions.term(base)
     context.declared.drafts[opening.number].members[SUPERCLASS] = fixed(opening.superclass)
-    context.note("superclasses", f"{opening.nesting}\t{written}")
+    if opening.nesting:
+        context.note("superclasses", f"{opening.nesting}\t{written}")
     fill(context, opening)
     _set_bases(context, opening)
 
@@ -158,7 +163,7 @@ def mix_in(context: Context, opening: Opening, module: Node, how: bytes) -> None
         for name, known in list(context.declared.drafts[opening.number].members.items()):
             if known.is_definition and known.term:
                 context.expose(opening, name, known.term)
-    if written and not on_class:
+    if written and opening.nesting and not on_class:
         context.note("mixins", f"{opening.nesting}\t{written}")
     # An included module may bring class methods too.
     side(context, opening, on_class or opening.is_class, module.start_byte)
@@ -170,7 +175,14 @@ def body_frame(context: Context, opening: Opening, nesting: str, body: Node | No
         if statement.type == "method" and (name := statement.child_by_field_name("name")):
             opening.expected.add(context.declared.text(name))
     loose = context.frames[id(context.declared.scopes.top)].loose
-    return Frame(nesting=nesting, opening=opening, on_class=True, loose=loose, defines_loose=False)
+    return Frame(
+        nesting=nesting,
+        opening=opening,
+        on_class=True,
+        loose=loose,
+        defines_loose=False,
+        described=context.frame.described,
+    )
 
 
 def _claim(context: Context, name: Node) -> None:
@@ -225,18 +237,43 @@ def assign_constant(context: Context, name: Node, value: Node | None) -> None:
     if not written:
         return
     _claim(context, name)
-    method = value.child_by_field_name("method") if value is not None else None
-    if value is not None and method is not None:
-        maker = declared.source[value.start_byte : method.end_byte].removeprefix(b"::")
-        if maker in _MAKERS:
-            opened = open_class(context, written, _MAKERS[maker], name.start_byte)
-            _make_class(context, opened, maker, value)
-            return
+    if value is not None and (maker := _maker(context, value)):
+        opened = open_class(context, written, _MAKERS[maker], name.start_byte)
+        _make_class(context, opened, maker, value)
+        return
     number = _define(context, written, VARIABLE, "variable", name.start_byte)
     if declared.drafts[number].nature == VARIABLE:
         declared.drafts[number].origins.append(Origin(None, value))
     if original := constant_path(context, value):
         context.note("aliases", f"{context.frame.nesting} {written}".strip() + f"\t{original}")
+
+
+def anonymous_class(context: Context, call: Node) -> None:
+    """`Class.new do ... end` and its like, where no constant gives the class a name."""
+    declared, maker = context.declared, _maker(context, call)
+    block = call.child_by_field_name("block")
+    if not maker or block is None or block.id in context.block_frames:
+        return
+    kind, parent = _MAKERS[maker], declared.scopes.current.owner
+    number = declared.define(
+        b"anonymous", CLASS, kind, call.start_byte, parent=parent, home=-call.id
+    )
+    own = declared.settled[call.id] = declared.drafts[number].term
+    # No other file can reopen it.
+    nothing = context.terms.add(MEMBER, UNKNOWN, SINGLETON)
+    opened = Opening(
+        number=number, nesting="", is_class=kind == "class", whole=own, following=nothing
+    )
+    _set_bases(context, opened)
+    _make_class(context, opened, maker, call)
+
+
+def _maker(context: Context, call: Node) -> bytes:
+    method = call.child_by_field_name("method")
+    if method is None or method.end_byte - call.start_byte > len(b"::Data.define"):
+        return b""
+    written = context.declared.source[call.start_byte : method.end_byte].removeprefix(b"::")
+    return written if written in _MAKERS else b""
 
 
 def _make_class(context: Context, opened: Opening, maker: bytes, call: Node) -> None:

@@ -1,5 +1,5 @@
 ; Whether a bare word is a local or a call depends on what was assigned above it, so uses are
-; hooks too. Patterns name one node each: those with children take long to compile in this grammar.
+; hooks too.
 
 (program) @hook.program
 [(class) (module)] @hook.opening
@@ -15,7 +15,7 @@
 (return) @hook.return
 
 (call) @hook.call
-(identifier) @hook.word
+(_variable/identifier) @hook.word
 (super) @hook.super
 [(constant) (scope_resolution)] @hook.constant
 [(instance_variable) (class_variable)] @hook.field

@@ -80,8 +80,7 @@ def _construct(context: Context, receiver: Node, call: Node, offset: int) -> Non
     declared = context.declared
     if receiver.type in CONSTANT_NODES:
         declared.roles[receiver.end_byte] = AS_CONSTRUCTOR
-        if declared.text(receiver) in (b"Class", b"Module", b"Struct"):
-            _forget_self(context, call)
+        classes.anonymous_class(context, call)
         return
     value, terms = context.expressions.term(receiver), context.terms
     if context.frame.opening is None or value != context.frame.opening.whole:
