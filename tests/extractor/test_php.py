@@ -169,8 +169,9 @@ def test_any_encoding_gives_the_facts_of_utf8(tmp_path: Path, encoding: str) -> 
 
 
 @pytest.mark.parametrize("broken", ["$x = = 1;", "class B { function m( {", "if ($x) { y("])
-def test_a_syntax_error_costs_at_most_the_next_statement_too(tmp_path: Path, broken: str) -> None:
-    source = f"<?php function before() {{}}\n{broken}\nfunction next() {{}}\nfunction after() {{\nbefore(); }}\n"
+def test_an_error_leaves_later_statements(tmp_path: Path, broken: str) -> None:
+    source = f"<?php function before() {{}}\n{broken}\n"
+    source += "function next() {}\nfunction after() {\nbefore(); }\n"
     calls = [fact for fact in facts_of(tmp_path, {"a.php": source}) if fact["kind"] == "call"]
     assert [(it["source"], it["target"]) for it in calls] == [("a.php:after", "a.php:before")]
     assert census_of(tmp_path) == {"a.php": "syntax_error"}

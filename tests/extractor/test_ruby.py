@@ -95,6 +95,11 @@ def test_namesakes_in_one_file_are_never_confused(tmp_path: Path) -> None:
     assert uses_of(tmp_path, files, "a.rb:B.E") == ["a.rb:2 value_use"]
 
 
+def test_other_files_reach_the_outermost_of_namesakes(tmp_path: Path) -> None:
+    files = {"a.rb": "module A; class E; end; end\nclass E; end", "b.rb": "E\nA::E"}
+    assert uses_of(tmp_path, files, "a.rb:E") == ["b.rb:1 value_use"]
+
+
 def test_a_reopened_class_is_one_class(tmp_path: Path) -> None:
     files = {
         "a.rb": "class Cart; include M; def more = first; def self.made; end; end",

@@ -53,13 +53,20 @@ def _define(context: Context, written: str, nature: int, kind: str, offset: int)
     number = declared.define(path, nature, kind, offset, parent=parent, home=home)
     declared.drafts[number].name = last
     context.constants[full] = number
-    context.namesakes[last] = context.namesakes.get(last, 0) + 1
     binding = fixed(declared.drafts[number].term)
     declared.exports[f"::{full}"] = binding
-    is_exported = declared.exports.setdefault(last, binding) is binding
+    namesakes = context.namesakes.setdefault(last, [])
+    namesakes.append(nesting)
+    if len(namesakes) > 1:
+        # Other files ask by the last name alone, and most often mean the outermost.
+        if full.count("::") < full_name(namesakes[0]).count("::"):
+            namesakes[0], namesakes[-1] = nesting, namesakes[0]
+        context.note("hidden", namesakes[-1])
+    if namesakes[0] == nesting:
+        declared.exports[last] = binding
     if parent != NO_SYMBOL and written == last:
         declared.drafts[parent].members[last.encode()] = binding
-    context.note("constants" if is_exported else "hidden constants", nesting)
+    context.note("constants", nesting)
     return number
 
 

@@ -25,7 +25,7 @@ class Site(Struct, gc=False):
 
     file: str
     is_test: bool
-    # A file exports only its first constant of each last name.
+    # A file exports only its outermost constant of each last name.
     is_exported: bool
     # Whether it adds methods or ancestors, and whether it names a superclass.
     is_filled: bool = False
@@ -52,10 +52,10 @@ class Constants:
 
     def _define(self, readings: Mapping[str, Reading]) -> None:
         listed = [
-            (nesting, Site(file, file in self._tests, key == "constants"))
+            (nesting, Site(file, file in self._tests, nesting not in hidden))
             for file, reading in readings.items()
-            for key in ("constants", "hidden constants")
-            for nesting in reading.notes.get(key, ())
+            for hidden in [set(reading.notes.get("hidden", ()))]
+            for nesting in reading.notes.get("constants", ())
         ]
         # What `class A::B` defines depends on where `A` is, so plain names go first.
         listed.sort(key=lambda entry: entry[0].count("::"))

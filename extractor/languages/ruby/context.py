@@ -79,9 +79,9 @@ class Context:
         self.expressions = Expressions(declared)
         self.frames = {id(declared.scopes.top): Frame()}
         self.openings: dict[str, Opening] = {}
-        # Each constant's definition by its full name, and how many share each last name.
+        # Each constant's definition by its full name, and the nestings that share each last name.
         self.constants: dict[str, int] = {}
-        self.namesakes: dict[str, int] = {}
+        self.namesakes: dict[str, list[str]] = {}
         # The frames of the blocks whose calls say what `self` is, by node id.
         self.block_frames: dict[int, tuple[Frame, int]] = {}
         self._lookups: dict[tuple[str, str], int] = {}
@@ -122,8 +122,8 @@ class Context:
 
     def constant(self, nesting: str, written: str) -> int:
         last = written.rpartition(":")[2]
-        if self.namesakes.get(last, 0) > 1:
-            # A file exports only the first constant of a name, but it can find its own others.
+        if len(self.namesakes.get(last, ())) > 1:
+            # A file exports only one constant of a name, but it can find its own others.
             scopes = nesting.split()
             for depth in range(len(scopes), -1, -1):
                 number = self.constants.get(full_name(" ".join([*scopes[:depth], written])))
