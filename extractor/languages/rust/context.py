@@ -1,0 +1,127 @@
+"""What the hooks remember about the file being read, and how they bind names.
+
+Rust keeps modules, macros and fields apart from other names. Here a key's mark does that:
+`io::` is a module, `vec!` a macro and `.len` a field.
+"""
+
+from functools import lru_cache
+
+from msgspec import Struct
+from tree_sitter import Node
+
+from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.declarations import Declarations
+from thrice.extractor.reading.records import NO_SYMBOL
+from thrice.extractor.reading.scopes import Binding, Scope
+
+
+class InlineModule(Struct, gc=False):
+    scope: Scope
+    start: int
+    path: tuple[str, ...]
+    outer: "InlineModule | None"
+    # Whether it has `use super::*`.
+    sees_outer: bool = False
+    # Whether the scope around it imports all its names.
+    is_spilled: bool = False
+
+
+class Implementation(Struct, frozen=True, gc=False):
+    # The type's name, and its definition if that stands earlier in this file.
+    holder: Node
+    number: int
+
+
+class Context(Struct):
+    # Names before this offset have been dealt with.
+    done_until: int = 0
+    modules: list[InlineModule] = []
+    # By the id of their scope.
+    implementations: dict[int, Implementation] = {}
+    # The scope and the enum of each `use Enum::*`.
+    variant_globs: list[tuple[range, Binding]] = []
+    # The paths of the `use path::*` seen so far, with the id of their scope.
+    globs: set[tuple[int, bytes]] = set()
+    # The first segment of the path that brought each name, and the last.
+    imported: dict[bytes, tuple[bytes, bytes]] = {}
+    # Bindings that give way to any other of the same name.
+    weak: set[tuple[int, bytes]] = set()
+    implied: dict[tuple[str, str], int] = {}
+    # The hooks to call for each macro's arguments, by where those start.
+    expansions: dict[int, list[tuple[str, Node]]] = {}
+    trees: list[list[Node]] = []
+
+    def module_at(self, offset: int) -> InlineModule | None:
+        for module in reversed(self.modules):
+            if module.start <= offset:
+                found: InlineModule | None = module
+                while found is not None and found.scope.end <= offset:
+                    found = found.outer
+                return found
+        return None
+
+
+@lru_cache(maxsize=1)
+def context_of(declared: Declarations) -> Context:
+    return Context()
+
+
+def enter(declarer: Declarer, node: Node, owner: int = NO_SYMBOL) -> Scope | None:
+    """Open a scope; None if the file is nested too deep for one."""
+    outer = declarer.scopes.current
+    declarer.block(node, {}, "")
+    scope = declarer.scopes.current
+    if scope is outer:
+        return None
+    # Before its `let`, a name still means the outer one.
+    scope.hidden_from_routines = True
+    if owner != NO_SYMBOL:
+        scope.owner = owner
+    return scope
+
+
+def note(declarer: Declarer, key: str, *fields: str) -> None:
+    declarer.notes[key] = declarer.notes.get(key, ()) + fields
+
+
+def implied_import(declared: Declarations, specifier: str, name: str = "") -> int:
+    known = context_of(declared).implied
+    if (specifier, name) not in known:
+        known[specifier, name] = declared.add_import(specifier, name, 0, implied=True)
+    return known[specifier, name]
+
+
+def publish(
+    declarer: Declarer, scope: Scope, key: bytes, binding: Binding, *, weak: bool = False
+) -> None:
+    """Bind an item for its whole scope. Of two under different `cfg`s, the first counts."""
+    context, place = context_of(declarer), (id(scope), key)
+    if key in scope.names:
+        if weak or place not in context.weak:
+            return
+        context.weak.remove(place)
+    elif weak:
+        context.weak.add(place)
+    scope.names[key] = [binding]
+    if scope.parent is None:
+        declarer.exports[key.decode("utf-8", "replace")] = binding
+    elif scope.symbol != NO_SYMBOL:
+        declarer.drafts[scope.symbol].members[key] = binding
+        module = context.module_at(scope.end - 1)
+        if module is not None and module.is_spilled:
+            publish(declarer, scope.parent, key, binding, weak=True)
+
+
+def is_public(node: Node) -> bool:
+    first = node.child(0) if node.child_count else None
+    return first is not None and first.type == "visibility_modifier"
+
+
+def attributes_of(declarer: Declarer, node: Node) -> bytes:
+    found = []
+    before = node.prev_named_sibling
+    while before is not None and (before.type == "attribute_item" or before.is_extra):
+        if not before.is_extra:
+            found.append(declarer.text(before))
+        before = before.prev_named_sibling
+    return b"".join(reversed(found))

@@ -1,0 +1,209 @@
+"""Functions, types, constants, `impl` blocks and macros."""
+
+from tree_sitter import Node
+
+from thrice.extractor.languages.rust.context import (
+    Implementation,
+    attributes_of,
+    context_of,
+    enter,
+    is_public,
+    note,
+    publish,
+)
+from thrice.extractor.languages.rust.patterns import bind_parameters
+from thrice.extractor.languages.rust.values import head_of, value_of_type
+from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.records import (
+    ALIAS,
+    AS_BASE,
+    CLASS,
+    FUNCTION,
+    INSTANCE,
+    NO_SYMBOL,
+    SYMBOL,
+    VARIABLE,
+)
+from thrice.extractor.reading.scopes import MEMBERS, Binding, Origin, Scope, look_up
+from thrice.extractor.reading.syntax import Captures
+
+_KINDS = {
+    "struct_item": "struct",
+    "union_item": "struct",
+    "enum_item": "enum",
+    "trait_item": "interface",
+    "enum_variant": "variant",
+}
+# Apart from the numbers of definitions, which are the homes of their members.
+_FOREIGN_MEMBERS = -2
+
+
+def _define(declarer: Declarer, node: Node, nature: int, kind: str, member_kind: str) -> int:
+    name = node.child_by_field_name("name")
+    if name is None or name.is_missing or name.type == "metavariable":
+        return NO_SYMBOL
+    scope, text, offset = declarer.scopes.current, declarer.claim(name), name.start_byte
+    if scope.sort != MEMBERS:
+        number = declarer.define(text, nature, kind, offset, parent=scope.owner, home=-id(scope))
+        binding = declarer.binding_of(number)
+        publish(declarer, scope, text, binding)
+        if nature in (CLASS, ALIAS) and not text[:1].isupper():
+            publish(declarer, scope, text + b"::", binding)
+        if scope.parent is None and not is_public(node):
+            note(declarer, "private", declarer.drafts[number].name)
+        return number
+    block = context_of(declarer).implementations.get(id(scope))
+    if block is not None and block.number == NO_SYMBOL:
+        return _define_apart(declarer, block.holder, name, nature, member_kind)
+    holder = scope.owner
+    if holder == NO_SYMBOL:
+        return NO_SYMBOL
+    is_field = node.type == "field_declaration"
+    # A field and a method may share a name, so they cannot share a home.
+    home = -id(scope) if is_field else holder
+    number = declarer.define(text, nature, member_kind, offset, parent=holder, home=home)
+    declarer.drafts[holder].members[b"." + text if is_field else text] = declarer.binding_of(number)
+    return number
+
+
+def _define_apart(declarer: Declarer, holder: Node, name: Node, nature: int, kind: str) -> int:
+    """Define a member of a type that the linker has to find."""
+    parent = declarer.scopes.current.owner
+    written = b"".join(declarer.text(holder.child_by_field_name("name") or holder).split())
+    path, home = written + b"." + declarer.text(name), _FOREIGN_MEMBERS + NO_SYMBOL - parent
+    number = declarer.define(path, nature, kind, name.start_byte, parent=parent, home=home)
+    declarer.drafts[number].name = declarer.string(name)
+    declarer.extensions.append((holder, number))
+    return number
+
+
+def function(declarer: Declarer, node: Node, captures: Captures) -> None:
+    number = _define(declarer, node, FUNCTION, "function", "method")
+    returned = node.child_by_field_name("return_type")
+    if number != NO_SYMBOL and returned is not None:
+        declarer.drafts[number].origins.append(value_of_type(returned))
+        if returned.type == "tuple_type":
+            # No term is a tuple, so the function itself keeps the types, for `let (a, b) = f()`.
+            _keep_positions(
+                declarer, number, [it for it in returned.named_children if not it.is_extra]
+            )
+    if enter(declarer, node, number) is not None:
+        bind_parameters(declarer, node.child_by_field_name("parameters"), Origin())
+
+
+def _bind_self(scope: Scope, kind: Binding, value: Binding) -> None:
+    scope.names[b"Self"] = [kind]
+    scope.names[b"self"] = [value]
+
+
+def type_(declarer: Declarer, node: Node, captures: Captures) -> None:
+    kind, outer = _KINDS[node.type], declarer.scopes.current
+    number = _define(declarer, node, CLASS, kind, kind)
+    scope = None if number == NO_SYMBOL else enter(declarer, node, number)
+    if scope is None:
+        return
+    scope.sort = MEMBERS
+    draft = declarer.drafts[number]
+    if kind == "variant":
+        if outer.owner != NO_SYMBOL:
+            # A variant has the methods of its enum.
+            declarer.settled[node.id] = declarer.drafts[outer.owner].term
+            draft.bases.append(node)
+        return
+    instance = declarer.terms.add(INSTANCE, draft.term)
+    _bind_self(scope, Binding(0, draft.term), Binding(0, instance))
+    bounds = node.child_by_field_name("bounds")
+    for bound in bounds.named_children if bounds is not None else ():
+        base = head_of(bound)
+        declarer.roles[base.end_byte] = AS_BASE
+        draft.bases.append(base)
+
+
+def alias(declarer: Declarer, node: Node, captures: Captures) -> None:
+    scope, meant = declarer.scopes.current, node.child_by_field_name("type")
+    number = _define(declarer, node, ALIAS, "type", "type")
+    if number == NO_SYMBOL:
+        return
+    draft = declarer.drafts[number]
+    if meant is not None:
+        draft.bases.append(meant)
+        if scope.sort == MEMBERS and scope.owner != NO_SYMBOL and draft.name == "Target":
+            _follow_deref(declarer, node, meant)
+    enter(declarer, node, number)
+
+
+def _follow_deref(declarer: Declarer, node: Node, target: Node) -> None:
+    block = context_of(declarer).implementations.get(id(declarer.scopes.current))
+    item = node.parent and node.parent.parent
+    trait = item and item.child_by_field_name("trait")
+    if block and block.number != NO_SYMBOL and trait and declarer.text(trait).endswith(b"Deref"):
+        declarer.drafts[block.number].bases.append(target)
+
+
+def value(declarer: Declarer, node: Node, captures: Captures) -> None:
+    number = _define(declarer, node, VARIABLE, "variable", "field")
+    declared = node.child_by_field_name("type")
+    if number != NO_SYMBOL and declared is not None:
+        declarer.drafts[number].origins.append(value_of_type(declared))
+        if node.type != "field_declaration":
+            enter(declarer, node, number)
+
+
+def positions(declarer: Declarer, node: Node, captures: Captures) -> None:
+    """The fields of a tuple struct have types, but are no symbols."""
+    scope = declarer.scopes.current
+    if scope.sort == MEMBERS and scope.owner != NO_SYMBOL:
+        _keep_positions(declarer, scope.owner, node.children_by_field_name("type"))
+
+
+def _keep_positions(declarer: Declarer, number: int, types: list[Node]) -> None:
+    members = declarer.drafts[number].members
+    for position, declared in enumerate(types):
+        members[b".%d" % position] = Binding(0, None, value_of_type(declared))
+
+
+def _local_type(declarer: Declarer, holder: Node) -> int:
+    binding = look_up(declarer.scopes.current, declarer.text(holder), holder.start_byte)
+    if binding is not None and binding.is_definition and binding.term:
+        operation, number = declarer.terms.parts(binding.term)
+        if operation == SYMBOL and declarer.drafts[number].nature == CLASS:
+            return number
+    return NO_SYMBOL
+
+
+def implementation(declarer: Declarer, node: Node, captures: Captures) -> None:
+    written, trait = node.child_by_field_name("type"), node.child_by_field_name("trait")
+    if written is None:
+        return
+    holder = head_of(written)
+    number = _local_type(declarer, holder)
+    scope = enter(declarer, node, number)
+    if scope is None:
+        return
+    scope.sort = MEMBERS
+    context_of(declarer).implementations[id(scope)] = Implementation(holder, number)
+    _bind_self(
+        scope, Binding(0, None, Origin(None, holder)), Binding(0, None, value_of_type(written))
+    )
+    if trait is not None and declarer.source[trait.start_byte - 1] != ord("!"):
+        base = head_of(trait)
+        declarer.roles[base.end_byte] = AS_BASE
+        if number != NO_SYMBOL:
+            declarer.drafts[number].bases.append(base)
+
+
+def macro(declarer: Declarer, node: Node, captures: Captures) -> None:
+    context_of(declarer).done_until = node.end_byte
+    scope, name = declarer.scopes.current, node.child_by_field_name("name")
+    if name is None or name.is_missing:
+        return
+    text, home = declarer.text(name), -id(scope) - 1
+    number = declarer.define(
+        text, FUNCTION, "macro", name.start_byte, parent=scope.owner, home=home
+    )
+    binding = declarer.binding_of(number)
+    publish(declarer, scope, text + b"!", binding)
+    if scope.parent is None or scope.symbol != NO_SYMBOL:
+        declarer.exports.setdefault(f"{declarer.string(name)}!", binding)
+        is_exported = b"macro_export" in attributes_of(declarer, node)
+        note(declarer, "exported_macros" if is_exported else "macros", declarer.string(name))
