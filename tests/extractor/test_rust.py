@@ -94,6 +94,15 @@ def test_a_glob_brings_no_private_name(tmp_path: Path) -> None:
     assert uses_of(tmp_path, files, "lib.rs:Result") == ["a.rs:1 import_use"]
 
 
+def test_a_mock_under_cfg_test_gives_way(tmp_path: Path) -> None:
+    code = """mod mock { pub struct A; } mod real { pub struct A; }
+        #[cfg(test)] use mock::A;
+        #[cfg(not(test))] use real::A;
+        fn f(a: A) {}"""
+    uses = uses_of(tmp_path, {"lib.rs": code}, "lib.rs:real.A")
+    assert uses == ["lib.rs:3 import_use", "lib.rs:4 type_use"]
+
+
 def test_a_field_and_a_method_may_share_a_name(tmp_path: Path) -> None:
     files = {"lib.rs": "struct A { n: u8 }\nimpl A { fn n(&self) {\nself.n;\nself.n() } }"}
     assert uses_of(tmp_path, files, "lib.rs:A.n") == ["lib.rs:3 value_use"]

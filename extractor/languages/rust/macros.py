@@ -21,6 +21,7 @@ _ITEMS = re.compile(
     rb"\s*(?://[^\n]*\n\s*)*+(?:#\[|(?:pub|use|mod|fn|impl|struct|enum|trait|type|const|static"
     rb"|async fn|unsafe (?:fn|impl)|let|macro_rules)\b|cfg_\w+!)"
 )
+_ONE_STRING = re.compile(rb'.\s*(?:"[^"]*"\s*)?.')
 # Their arguments are text about code, not code of this crate.
 _QUOTING = (b"quote", b"quote_spanned", b"stringify", b"cfg")
 
@@ -61,6 +62,8 @@ def _parse_all(declarer: Declarer, root: Node) -> None:
         context.expansions[start] = []
         parent = tokens.parent
         if parent is None or parent.type != "macro_invocation" or tokens.has_error:
+            continue
+        if _ONE_STRING.fullmatch(source, start, end):
             continue
         if source.endswith(_QUOTING, 0, start - (2 if source[start - 1] == ord(" ") else 1)):
             continue

@@ -161,7 +161,9 @@ def _use_one(declarer: Declarer, statement: Node, path: Path, alias: Node | None
     declarer.extra_uses.append((path[-1].start_byte, origin, AS_IMPORT))
     if name == b"_":
         return
-    publish(declarer, scope, name, Binding(0, None, origin, True))
+    # A mock for tests gives way to what the program proper imports.
+    is_for_tests = statement.start_byte in declarer.checking_only and scope.parent is None
+    publish(declarer, scope, name, Binding(0, None, origin, True), weak=is_for_tests)
     text = name.decode("utf-8", "replace")
     if scope.parent is None and not is_public(statement):
         note(declarer, "private", text)
