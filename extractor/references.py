@@ -92,7 +92,10 @@ def find_symbol(facts: bytes, wanted: str) -> SymbolFact:
     ]
     if path and not exact:
         exact = [it for it in symbols.values() if it.id == f"{it.file}:{name}"]
-    candidates = exact or list(symbols.values())
+    # A constructor has the name of its type, and it is the type that such a name means.
+    found = exact or list(symbols.values())
+    candidates = [it for it in found if it.symbol_kind != "constructor" or it.parent not in symbols]
+    candidates = candidates or found
     if len(candidates) == 1:
         return candidates[0]
     if not candidates:

@@ -201,7 +201,8 @@ class _Emitter:
             wanted = reading.imports[terms[3 * term + 1]]
             return wanted.name or wanted.specifier
         if terms[3 * term] in (records.MEMBER, records.GLOBAL):
-            return reading.names[terms[3 * term + 2]].rpartition("\0")[2]
+            # A language may put a context before the name, or a dot to tell a field from a method.
+            return reading.names[terms[3 * term + 2]].rpartition("\0")[2].removeprefix(".")
         return "?"
 
 

@@ -6,7 +6,6 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from thrice.extractor import limits
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.records import (
     ALIAS,
@@ -199,7 +198,7 @@ class Declarer(Declarations):
                 origins.append(Origin(None, node))
 
     def block(self, node: Node, captures: Captures, flavour: str) -> None:
-        if node.start_byte != self.scopes.current.body_start and self._has_room(node):
+        if node.start_byte != self.scopes.current.body_start and self.has_room(node):
             self.scopes.open(BLOCK, node)
 
     def body(self, node: Node, captures: Captures, flavour: str) -> None:
@@ -248,15 +247,8 @@ class Declarer(Declarations):
         elif scope.symbol != NO_SYMBOL and scope.sort in (MEMBERS, TOP):
             self.drafts[scope.symbol].members[name] = binding
 
-    def _has_room(self, node: Node) -> bool:
-        if self.scopes.depth < limits.SCOPE_DEPTH:
-            return True
-        if self.too_deep_at is None:
-            self.too_deep_at = node.start_byte
-        return False
-
     def _open(self, node: Node, nature: int, number: int) -> Scope | None:
-        if not self._has_room(node):
+        if not self.has_room(node):
             return None
         outer, scope = self.scopes.current, self.scopes.open(_SORTS[nature], node)
         body = node.child_by_field_name("body")

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Callable
 from itertools import accumulate
+from typing import TypeVar, cast
 
 from msgspec import Struct
 from tree_sitter import Node
 
+from thrice.extractor import limits
 from thrice.extractor.reading.annotations import Steps
 from thrice.extractor.reading.records import (
     ALIAS,
@@ -26,6 +29,8 @@ from thrice.extractor.reading.terms import Terms
 
 _EXTENSIONS_HOME = -2
 
+_Context = TypeVar("_Context")
+
 
 class Draft(Struct, gc=False):
     """A definition whose expressions cannot be read until all names are bound."""
@@ -41,6 +46,10 @@ class Draft(Struct, gc=False):
     members: dict[bytes, Binding]
     alias: Node | None = None
     is_type: bool = False
+
+
+class _StandIn(Struct, gc=False):
+    id: int
 
 
 class Declarations:
@@ -83,6 +92,39 @@ class Declarations:
         self._numbers: dict[tuple[int, bytes], int] = {}
         self._paths: dict[str, int] = {}
         self.line_ends = list(accumulate(map(len, source.splitlines(keepends=True))))
+        self._context: object = None
+
+    def context(self, make: Callable[[Declarations], _Context]) -> _Context:
+        """What a language's hooks remember while they read this file. The first to ask makes it."""
+        if self._context is None:
+            self._context = make(self)
+        return cast("_Context", self._context)
+
+    def drop_context(self) -> None:
+        """It may point back at us, and a cycle would keep the syntax tree alive."""
+        self._context = None
+
+    def has_room(self, node: Node) -> bool:
+        """Whether another scope may open here. If not, the file is marked as too deep."""
+        if self.scopes.depth < limits.SCOPE_DEPTH:
+            return True
+        if self.too_deep_at is None:
+            self.too_deep_at = node.start_byte
+        return False
+
+    def enter(self, sort: int, node: Node, symbol: int = NO_SYMBOL) -> Scope | None:
+        """Open a scope if there is room, as the body of `symbol` if one is given."""
+        if not self.has_room(node):
+            return None
+        scope = self.scopes.open(sort, node)
+        if symbol != NO_SYMBOL:
+            scope.symbol = scope.owner = symbol
+        return scope
+
+    def stand_in(self, term: int) -> Node:
+        """Bases and origins are nodes, of which only the id is read once their term is settled."""
+        self.settled[-1 - term] = term
+        return cast("Node", _StandIn(-1 - term))
 
     def text(self, node: Node) -> bytes:
         return self.source[node.start_byte : node.end_byte]

@@ -62,6 +62,7 @@ def read(content: bytes, language: Language) -> Reading:
         role = AS_CALLEE if source.startswith(b"(", end) else AS_VALUE
         declared.extra_uses.append((start, (source[start:end],), role))
     reading = _finish(declared, marks, language)
+    declared.drop_context()
     if declared.too_deep_at is not None or not is_whole:
         line = None if declared.too_deep_at is None else declared.line(declared.too_deep_at)
         return replace(reading, problem="too_deep", problem_line=line)

@@ -26,6 +26,10 @@ KINDS = {
     "Go": {"func", "methodSpec", "struct", "interface", "type", "talias"},
     "C": C_KINDS,
     "C++": C_KINDS | {"class", "namespace"},
+    "C#": {"class", "struct", "interface", "enum", "method"},
+    "PHP": {"class", "interface", "trait", "function"},
+    "Ruby": {"class", "module", "method", "singletonMethod", "accessor", "alias"},
+    "Rust": {"function", "method", "struct", "enum", "interface", "typedef", "macro"},
 }
 MISREAD_LINE = re.compile(
     r"/\^\s*(import |export type [{*]|export \{|type \w+( as \w+)?,|type\??:)"

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.extractor.support import census_of, facts_of, fixture_files, imports_of, uses_of, write
+from thrice.extractor.index import current_facts
+from thrice.extractor.references import find_symbol
 
 STORE = """namespace Lib.Data;
 public class Store { public void Get() {} public static Store Open() => null; }"""
@@ -181,3 +183,10 @@ def test_hostile_sources_do_not_break_the_reader(tmp_path: Path) -> None:
     files["Braces.cs"] = b"void F() " + b"{\n" * 16_000 + b"}" * 16_000
     files["Loop.cs"] = b"using X = Y; using Y = X; class A : B { X x; } class B : A {}"
     assert "internal_error" not in census_of(write(tmp_path, files)).values()
+
+
+def test_a_name_means_the_type_and_not_its_constructor(tmp_path: Path) -> None:
+    write(tmp_path, {"Cart.cs": "class Cart { public Cart() {} }"})
+    facts = current_facts(str(tmp_path))
+    found = [find_symbol(facts, name).symbol_kind for name in ("Cart", "Cart.Cart")]
+    assert found == ["class", "constructor"]

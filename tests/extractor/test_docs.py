@@ -29,7 +29,8 @@ def test_every_field_and_kind_is_described() -> None:
 
 
 def test_every_key_suffix_and_capture_is_described() -> None:
-    words = words_in("extractor.md")
+    pages = ("extractor.md", *(f"languages/{it.name}" for it in (DOCS / "languages").iterdir()))
+    words = set().union(*map(words_in, pages))
     records = (references.References, references.Reference, references.Place)
     names = {field for record in records for field in record.__struct_fields__}
     names |= {suffix for language in all_languages() for suffix in language.suffixes}

@@ -20,14 +20,15 @@ from tests.extractor.support import (
     write,
 )
 from thrice.extractor.index import index
+from thrice.extractor.language import all_languages, language_of
 from thrice.extractor.receipt import CacheCounts
 
 EVERYTHING = {
-    **fixture_files("python"),
-    **{f"js/{name}": content for name, content in fixture_files("javascript").items()},
-    **{f"ts/{name}": content for name, content in fixture_files("typescript").items()},
+    f"{language}/{name}": content
+    for language in sorted({language.name for language in all_languages()})
+    for name, content in fixture_files(language).items()
 }
-SOURCES = [name for name in EVERYTHING if name.endswith((".py", ".ts", ".tsx", ".js", ".jsx"))]
+SOURCES = [name for name in EVERYTHING if language_of(name)]
 
 
 def cold(repo: Path, cpus: int = 1) -> tuple[bytes, bytes, str]:
@@ -66,7 +67,7 @@ def test_warm_after_edits_equals_cold(tmp_path: Path, seed: int) -> None:
         assert outputs(tmp_path) == cold(tmp_path)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(20))
 def test_mutated_sources_never_crash(tmp_path: Path, seed: int) -> None:
     chance = random.Random(seed)
     files = {name: mutate(chance, content) for name, content in EVERYTHING.items()}

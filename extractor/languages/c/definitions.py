@@ -4,7 +4,6 @@ import re
 
 from tree_sitter import Node
 
-from thrice.extractor import limits
 from thrice.extractor.languages.c import literals
 from thrice.extractor.languages.c.declarators import Declarator, unwrap
 from thrice.extractor.languages.c.names import (
@@ -31,7 +30,7 @@ from thrice.extractor.reading.records import (
     VARIABLE,
     Import,
 )
-from thrice.extractor.reading.scopes import BLOCK, MEMBERS, ROUTINE, TOP, Binding, Origin, Scope
+from thrice.extractor.reading.scopes import BLOCK, MEMBERS, ROUTINE, TOP, Binding, Origin
 from thrice.extractor.reading.syntax import Captures
 
 _MACRO_WORD = re.compile(
@@ -46,16 +45,6 @@ _NO_NAMES = frozenset(_KEYWORDS.split())
 _FIXTURE = re.compile(rb"(?:TEST_[FP]|TYPED_TEST)\((\w+),")
 _OPENS_NAMESPACE = re.compile(rb"[\s\\]+namespace (\w+) ?\{")
 _NO_DEFINITION = re.compile(rb"=\s*0\s*;\Z")
-
-
-def enter(declarer: Declarer, sort: int, node: Node, number: int) -> Scope | None:
-    if declarer.scopes.depth >= limits.SCOPE_DEPTH:
-        declarer.too_deep_at = declarer.too_deep_at or node.start_byte
-        return None
-    scope = declarer.scopes.open(sort, node)
-    if number != NO_SYMBOL:
-        scope.symbol = scope.owner = number
-    return scope
 
 
 def define(declarer: Declarer, names: list[Node], nature: int, kind: str) -> int:
@@ -112,7 +101,7 @@ def function(declarer: Declarer, node: Node, captures: Captures) -> None:
         return
     names = steps_of(found.name)
     if not names:
-        enter(declarer, ROUTINE, node, NO_SYMBOL)
+        declarer.enter(ROUTINE, node, NO_SYMBOL)
         return
     if (macro := _defining_macro(declarer, declared, found, names)) is not None:
         number = _made_by_macro(declarer, macro, declarator)
@@ -122,7 +111,7 @@ def function(declarer: Declarer, node: Node, captures: Captures) -> None:
         declarer.drafts[number].origins.append(_origin(declared, found))
         key = key_of(declarer.drafts[number].path)
         _note_linkage(declarer, key, _words_before(declarer, node, declarator))
-    scope, body = enter(declarer, ROUTINE, node, number), node.child_by_field_name("body")
+    scope, body = declarer.enter(ROUTINE, node, number), node.child_by_field_name("body")
     if scope is not None and body is not None:
         scope.body_start = body.start_byte
         if found.parameters is not None:
@@ -178,7 +167,7 @@ def headed_block(declarer: Declarer, node: Node, captures: Captures) -> None:
     """A lambda, a `catch` or a template: a block that starts with parameters."""
     head = node.child_by_field_name("declarator") or node
     listed = head.child_by_field_name("parameters")
-    if enter(declarer, BLOCK, node, NO_SYMBOL) is not None and listed is not None:
+    if declarer.enter(BLOCK, node, NO_SYMBOL) is not None and listed is not None:
         _parameters(declarer, listed, binds=True)
 
 
@@ -270,7 +259,7 @@ def macro(declarer: Declarer, node: Node, captures: Captures) -> None:
     text, start = declarer.claim(name), name.start_byte
     number = declarer.define(text, FUNCTION, "macro", start, parent=NO_SYMBOL, home=-4)
     declarer.exports[f"#{declarer.drafts[number].name}"] = declarer.binding_of(number)
-    enter(declarer, BLOCK, node, number)
+    declarer.enter(BLOCK, node, number)
     if opened := _OPENS_NAMESPACE.match(declarer.source, name.end_byte, node.end_byte):
         note(declarer, "opened", opened[1].decode())
     own = {text, *map(declarer.claim, listed.named_children if listed else ())}

@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from thrice.extractor.languages.c.declarators import unwrap
-from thrice.extractor.languages.c.definitions import define, enter
+from thrice.extractor.languages.c.definitions import define
 from thrice.extractor.languages.c.names import (
     dotted,
     home_scope,
@@ -109,7 +109,7 @@ def _unnamed(declarer: Declarer, node: Node) -> int:
 def _open(declarer: Declarer, node: Node, number: int) -> None:
     if number != NO_SYMBOL:
         declarer.settled[node.id] = declarer.drafts[number].term
-        scope = enter(declarer, MEMBERS, node, number)
+        scope = declarer.enter(MEMBERS, node, number)
         if scope is not None and _SCOPED.match(declarer.source, node.start_byte):
             declarer.traits[number] = "scoped"
 
@@ -174,7 +174,7 @@ def _alias(declarer: Declarer, name: Node, spelling: Node | None, original: Node
 def namespace(declarer: Declarer, node: Node, captures: Captures) -> None:
     names = steps_of(node.child_by_field_name("name"))
     if not names:
-        enter(declarer, TOP, node, NO_SYMBOL)
+        declarer.enter(TOP, node, NO_SYMBOL)
     for name in names:
         owner, text = declarer.scopes.current.owner, declarer.claim(name)
         number = declarer.define(
@@ -184,7 +184,7 @@ def namespace(declarer: Declarer, node: Node, captures: Captures) -> None:
         note(declarer, "namespaces", key)
         if declarer.source.startswith(b"inline", node.start_byte):
             note(declarer, "inline", key)
-        enter(declarer, TOP, node, number)
+        declarer.enter(TOP, node, number)
 
 
 def using(declarer: Declarer, node: Node, captures: Captures) -> None:

@@ -1,6 +1,5 @@
 """What the hooks remember about the file being read, and the questions they leave the resolver."""
 
-from functools import lru_cache
 from typing import Final
 
 from msgspec import Struct
@@ -52,8 +51,11 @@ class Context(Struct):
         return body, ""
 
 
-@lru_cache(maxsize=1)
 def context_of(declared: Declarations) -> Context:
+    return declared.context(_new_context)
+
+
+def _new_context(_: Declarations) -> Context:
     return Context()
 
 

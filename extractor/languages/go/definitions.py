@@ -6,7 +6,6 @@ that it is defined from.
 
 from tree_sitter import Node
 
-from thrice.extractor import limits
 from thrice.extractor.languages.go.nodes import CONTENT, CONTENTS, NAMED_TYPES, core, parts, slots
 from thrice.extractor.languages.go.signatures import signature, spelling
 from thrice.extractor.languages.go.variables import bind_local, bind_parameters, publish
@@ -33,14 +32,9 @@ def _define(declarer: Declarer, node: Node, nature: int, kind: str) -> int:
 
 
 def _enter(declarer: Declarer, sort: int, node: Node, number: int) -> bool:
-    if declarer.scopes.depth >= limits.SCOPE_DEPTH:
-        declarer.too_deep_at = declarer.too_deep_at or node.start_byte
+    scope = None if number == NO_SYMBOL and sort == MEMBERS else declarer.enter(sort, node, number)
+    if scope is None:
         return False
-    if number == NO_SYMBOL and sort == MEMBERS:
-        return False
-    scope = declarer.scopes.open(sort, node)
-    if number != NO_SYMBOL:
-        scope.symbol = scope.owner = number
     for _, name, bound in slots(node.child_by_field_name("type_parameters")):
         if name is not None:
             bind_local(declarer, name, Origin(bound), node.start_byte)

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from functools import lru_cache
 from operator import attrgetter
-from typing import Final, cast
+from typing import Final
 
 from msgspec import Struct
 from tree_sitter import Node
@@ -31,10 +30,6 @@ class Namespace(Struct):
     # The full name behind each alias, by table and alias.
     aliases: dict[tuple[str, str], str] = {}
     terms: dict[tuple[str, str], int] = {}
-
-
-class _StandIn(Struct, gc=False):
-    id: int
 
 
 class Context:
@@ -81,11 +76,6 @@ class Context:
         if declared.exports.setdefault(full_name.rpartition("\\")[2], binding) is binding:
             declared.notes["declares"] = (*declared.notes.get("declares", ()), table + full_name)
 
-    def stand_in(self, term: int) -> Node:
-        """Bases and origins are nodes, of which only the id is read once their term is settled."""
-        self.declared.settled[-1 - term] = term
-        return cast("Node", _StandIn(-1 - term))
-
     def doc_of(self, node: Node) -> Node | None:
         doc = self.doc
         if doc is None or node.start_byte - doc.end_byte > _LONGEST_GAP:
@@ -116,6 +106,5 @@ def _specifier(space: Namespace, table: str, written: str) -> tuple[str, str]:
     return mark + table + full, full.rpartition("\\")[2]
 
 
-@lru_cache(maxsize=1)
 def context_of(declared: Declarations) -> Context:
-    return Context(declared)
+    return declared.context(Context)

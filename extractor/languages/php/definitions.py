@@ -2,7 +2,6 @@
 
 from tree_sitter import Node
 
-from thrice.extractor import limits
 from thrice.extractor.languages.php.context import (
     CLASSES,
     CONSTANTS,
@@ -27,15 +26,8 @@ from thrice.extractor.reading.records import (
     UNKNOWN,
     VARIABLE,
 )
-from thrice.extractor.reading.scopes import BLOCK, MEMBERS, ROUTINE, Binding, Origin, Scope
+from thrice.extractor.reading.scopes import BLOCK, MEMBERS, ROUTINE, Binding, Origin
 from thrice.extractor.reading.syntax import Captures, first_named
-
-
-def _enter(declarer: Declarer, sort: int, node: Node) -> Scope | None:
-    if declarer.scopes.depth < limits.SCOPE_DEPTH:
-        return declarer.scopes.open(sort, node)
-    declarer.too_deep_at = declarer.too_deep_at or node.start_byte
-    return None
 
 
 def _bases(context: Context, clause: Node) -> list[Node]:
@@ -45,7 +37,7 @@ def _bases(context: Context, clause: Node) -> list[Node]:
             term = class_of(context, name)
             context.declared.claimed.add(name.start_byte)
             context.declared.extra_uses.append((name.start_byte, term, AS_BASE))
-            bases.append(context.stand_in(term))
+            bases.append(context.declared.stand_in(term))
     return bases
 
 
@@ -75,14 +67,14 @@ def _magic(context: Context, home: int, doc: Node) -> None:
     for name, offset, term in magic_members(context, doc):
         nature, kind = (VARIABLE, "field") if name.startswith(b"$") else (FUNCTION, "method")
         number = declared.define(name, nature, kind, offset, parent=home, home=home)
-        declared.drafts[number].origins.append(Origin(None, context.stand_in(term)))
+        declared.drafts[number].origins.append(Origin(None, context.declared.stand_in(term)))
         declared.drafts[home].members[name] = declared.binding_of(number)
 
 
 def anonymous_class(declarer: Declarer, body: Node, captures: Captures) -> None:
     """Its scope is only the body, since the constructor's arguments belong outside."""
     node, owner = body.parent, declarer.scopes.current.owner
-    if node is not None and (scope := _enter(declarer, MEMBERS, body)):
+    if node is not None and (scope := declarer.enter(MEMBERS, body)):
         number = declarer.define(
             b"anonymous", CLASS, "class", node.start_byte, parent=owner, home=-node.id
         )
@@ -140,13 +132,13 @@ def function(declarer: Declarer, node: Node, captures: Captures) -> None:
         context.publish(FUNCTIONS, context.namespaces[-1].prefix + draft.name, number)
     documented = next(iter(types_in(context, doc, b"return").values()), UNKNOWN)
     result = _best(context, node.child_by_field_name("return_type"), documented)
-    draft.origins = [Origin(None, context.stand_in(result))]
+    draft.origins = [Origin(None, context.declared.stand_in(result))]
     _parameters(context, node, types_in(context, doc, b"param"))
 
 
 def closure(declarer: Declarer, node: Node, captures: Captures) -> None:
     context, outer = context_of(declarer), declarer.scopes.current
-    scope = _enter(declarer, BLOCK if node.type == "arrow_function" else ROUTINE, node)
+    scope = declarer.enter(BLOCK if node.type == "arrow_function" else ROUTINE, node)
     if scope is None:
         return
     for clause in node.named_children:
@@ -169,7 +161,7 @@ def _parameters(context: Context, function: Node, documented: dict[bytes, int]) 
         if parameter.type == "variadic_parameter":
             term = context.terms.apply(MANY, term)
         elif parameter.type == "property_promotion_parameter":
-            _member(context, text, name.start_byte, context.stand_in(term))
+            _member(context, text, name.start_byte, context.declared.stand_in(term))
         declared.bind(declared.scopes.current, text, Binding(0, term))
 
 
@@ -187,7 +179,7 @@ def property_(declarer: Declarer, node: Node, captures: Captures) -> None:
     term = _best(context, node.child_by_field_name("type"), documented)
     for element in node.named_children:
         if element.type == "property_element" and (name := first_named(element)):
-            _member(context, declarer.text(name), name.start_byte, context.stand_in(term))
+            _member(context, declarer.text(name), name.start_byte, context.declared.stand_in(term))
 
 
 def define_constant(context: Context, full_name: str, offset: int) -> None:
@@ -200,7 +192,7 @@ def constant(declarer: Declarer, node: Node, captures: Captures) -> None:
     context, scope = context_of(declarer), declarer.scopes.current
     if node.type == "enum_case":
         if name := node.child_by_field_name("name"):
-            case = context.stand_in(scope.receiver)
+            case = context.declared.stand_in(scope.receiver)
             _member(context, declarer.claim(name), name.start_byte, case)
         return
     for element in node.named_children:

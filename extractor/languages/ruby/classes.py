@@ -104,7 +104,7 @@ def _set_bases(context: Context, opening: Opening) -> None:
     drafts, terms = context.declared.drafts, context.terms
     draft, mixins = drafts[opening.number], [*opening.included, *opening.prepended][::-1]
     bases = (opening.following, *mixins, opening.superclass)
-    draft.bases = [context.stand_in(term) for term in bases if term]
+    draft.bases = [context.declared.stand_in(term) for term in bases if term]
     following = terms.add(MEMBER, opening.following, SINGLETON)
     inherited = UNKNOWN
     if opening.is_class:
@@ -116,7 +116,7 @@ def _set_bases(context: Context, opening: Opening) -> None:
         return
     given = [terms.add(MEMBER, it, CLASS_METHODS) for it in mixins if opening.is_class]
     bases = (following, *opening.extended[::-1], *given, inherited)
-    drafts[opening.singleton].bases = [context.stand_in(term) for term in bases if term]
+    drafts[opening.singleton].bases = [context.declared.stand_in(term) for term in bases if term]
     draft.members[SINGLETON] = fixed(drafts[opening.singleton].term)
 
 

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-from typing import Final, cast
+from typing import Final
 
 from msgspec import Struct
 from tree_sitter import Node
 
-from thrice.extractor import limits
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.records import (
@@ -68,10 +66,6 @@ class Frame(Struct, kw_only=True):
         return self.on_class and not self.method and not self.defines_loose
 
 
-class _StandIn(Struct, gc=False):
-    id: int
-
-
 class Context:
     def __init__(self, declared: Declarations) -> None:
         self.declared = declared
@@ -95,22 +89,11 @@ class Context:
         return self.frames[id(self.declared.scopes.at(offset))]
 
     def enter(self, sort: int, node: Node, frame: Frame, owner: int = NO_SYMBOL) -> None:
-        declared = self.declared
-        if declared.scopes.depth >= limits.SCOPE_DEPTH:
-            declared.too_deep_at = declared.too_deep_at or node.start_byte
-            return
-        scope = declared.scopes.open(sort, node)
-        self.frames[id(scope)] = frame
-        if owner != NO_SYMBOL:
-            scope.symbol = scope.owner = owner
+        if scope := self.declared.enter(sort, node, owner):
+            self.frames[id(scope)] = frame
 
     def note(self, key: str, entry: str) -> None:
         self.declared.notes[key] = (*self.declared.notes.get(key, ()), entry)
-
-    def stand_in(self, term: int) -> Node:
-        """Bases and origins are nodes, of which only the id is read once their term is settled."""
-        self.declared.settled[-1 - term] = term
-        return cast("Node", _StandIn(-1 - term))
 
     def ask(self, question: str, export: str) -> int:
         """The term for a constant that the resolver finds. See `constants.py` for the questions."""
@@ -187,6 +170,5 @@ def fixed(term: int) -> Binding:
     return Binding(0, term, None, True)
 
 
-@lru_cache(maxsize=1)
 def context_of(declared: Declarations) -> Context:
-    return Context(declared)
+    return declared.context(Context)

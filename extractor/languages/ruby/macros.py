@@ -67,7 +67,9 @@ def _attributes(context: Context, opening: Opening, name: bytes, call: Node) -> 
         if name != b"attr_writer":
             number = define_member(context, opening, on_class, text, "method", offset)
             field = context.own_member(Frame(opening=opening, on_class=on_class), b"@" + text)
-            context.declared.drafts[number].origins.append(Origin(None, context.stand_in(field)))
+            context.declared.drafts[number].origins.append(
+                Origin(None, context.declared.stand_in(field))
+            )
         if name in (b"attr_writer", b"attr_accessor"):
             define_member(context, opening, on_class, text + b"=", "method", offset)
 

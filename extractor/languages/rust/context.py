@@ -4,8 +4,6 @@ Rust keeps modules, macros and fields apart from other names. Here a key's mark 
 `io::` is a module, `vec!` a macro and `.len` a field.
 """
 
-from functools import lru_cache
-
 from msgspec import Struct
 from tree_sitter import Node
 
@@ -61,8 +59,11 @@ class Context(Struct):
         return None
 
 
-@lru_cache(maxsize=1)
 def context_of(declared: Declarations) -> Context:
+    return declared.context(_new_context)
+
+
+def _new_context(_: Declarations) -> Context:
     return Context()
 
 
