@@ -18,7 +18,7 @@ SETTINGS_FILE = "thrice.toml"
 R = TypeVar("R")
 
 _SHARED: dict[str, dict[str, Any]] = {
-    "corpus": {"metavar": "NAME|FILE", "help": "The repositories to sweep. [default: quick]"},
+    "corpus": {"metavar": "NAME|FILE", "help": "quick, full or a corpus file. [default: quick]"},
     "repos": {"metavar": "A,B", "help": "Only these repositories of the corpus."},
     "subject": {
         "metavar": "NAME|FILE[@VERSION]",

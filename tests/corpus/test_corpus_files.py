@@ -57,6 +57,10 @@ def test_a_mistake_names_the_file_the_entry_and_the_cause(tmp_path, old, new, me
     assert message in str(caught.value)
 
 
+def test_the_shipped_corpora_load():
+    assert [len(load_corpus(name).repos) for name in ("quick", "full")] == [6, 92]
+
+
 def test_a_mistyped_name_gets_a_suggestion():
     quick = load_corpus("quick")
     assert [repo.name for repo in quick.restricted_to(["flask"]).repos] == ["flask"]
