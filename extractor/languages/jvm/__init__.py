@@ -1,0 +1,21 @@
+"""Java and Kotlin. They see each other's packages, so they share a folder and a resolver."""
+
+from thrice.extractor.language import Language
+
+# A source set such as `test`, `androidTest` or `testFixtures`; with no `src`, a `test` folder.
+_TESTS = (
+    r"(?:^|/)src/(?:it|tests?|test[A-Z]\w*|[a-z]\w*Test(?:[A-Z]\w*)?)/"
+    r"|^(?!(?:.*/)?src/)(?:.*/)?(?:java)?tests?/"
+)
+
+LANGUAGES = (
+    Language(
+        name="java",
+        folder="jvm",
+        grammar="java",
+        suffixes=(".java",),
+        queries=("java.scm",),
+        tests=_TESTS,
+        manifests=(("pom.xml", b""), ("build.gradle", b""), ("build.gradle.kts", b"")),
+    ),
+)

@@ -1,0 +1,22 @@
+"""The names that need no import."""
+
+_JAVA_LANG = """
+AbstractMethodError Appendable ArithmeticException ArrayIndexOutOfBoundsException
+ArrayStoreException AssertionError AutoCloseable Boolean Byte CharSequence Character Class
+ClassCastException ClassFormatError ClassLoader ClassNotFoundException ClassValue
+CloneNotSupportedException Cloneable Comparable Deprecated Double Enum Error Exception
+ExceptionInInitializerError Float FunctionalInterface IllegalAccessError IllegalAccessException
+IllegalArgumentException IllegalMonitorStateException IllegalStateException
+IncompatibleClassChangeError IndexOutOfBoundsException InheritableThreadLocal InstantiationException
+Integer InternalError InterruptedException Iterable LinkageError Long Math Module ModuleLayer
+NegativeArraySizeException NoClassDefFoundError NoSuchFieldError NoSuchFieldException
+NoSuchMethodError NoSuchMethodException NullPointerException Number NumberFormatException Object
+OutOfMemoryError Override Package Process ProcessBuilder ProcessHandle Readable Record
+ReflectiveOperationException Runnable Runtime RuntimeException RuntimePermission SafeVarargs
+SecurityException SecurityManager Short StackOverflowError StackTraceElement StackWalker StrictMath
+String StringBuffer StringBuilder StringIndexOutOfBoundsException SuppressWarnings System Thread
+ThreadDeath ThreadGroup ThreadLocal Throwable TypeNotPresentException UnsatisfiedLinkError
+UnsupportedClassVersionError UnsupportedOperationException VerifyError VirtualMachineError Void
+"""
+
+JAVA = frozenset(_JAVA_LANG.split())

@@ -1,0 +1,36 @@
+"""What the standard libraries of Java and Kotlin provide, as far as linking needs to know."""
+
+
+def _words(text: str) -> frozenset[bytes]:
+    return frozenset(text.encode().split())
+
+
+OBJECT_METHODS = _words("clone equals finalize getClass hashCode notify notifyAll toString wait")
+
+# Generic types that hold values of their first argument, and of their second.
+SEQUENCES = _words(
+    "ArrayDeque ArrayList AtomicReference BlockingQueue Callable Collection CompletableFuture"
+    " CopyOnWriteArrayList Deque EnumSet Future HashSet Iterable Iterator LinkedHashSet LinkedList"
+    " List ListIterator NavigableSet Optional PriorityQueue Queue Set SortedSet Stack Stream"
+    " Supplier ThreadLocal TreeSet Vector WeakReference Array Flow MutableCollection MutableList"
+    " MutableSet MutableStateFlow Sequence SharedFlow StateFlow"
+)
+MAPPINGS = _words(
+    "ConcurrentHashMap ConcurrentMap EnumMap HashMap IdentityHashMap LinkedHashMap Map MutableMap"
+    " NavigableMap SortedMap TreeMap WeakHashMap"
+)
+# Their methods that return one value, that return more of the same, and that pass each to a lambda.
+GIVES_ONE = _words(
+    "computeIfAbsent find first firstOrNull get getFirst getLast getOrDefault getOrNull getOrPut"
+    " getValue last lastOrNull next orElse orElseGet orElseThrow peek poll pop removeFirst"
+    " removeLast single singleOrNull"
+)
+GIVES_MANY = _words(
+    "asSequence distinct drop filter filterNot findAny findFirst iterator limit parallelStream"
+    " reversed skip sorted sortedBy stream subList toList toMutableList toSet values"
+)
+PASSES_EACH = _words(
+    "all allMatch any anyMatch associateBy collect count filter filterNot find first firstOrNull"
+    " flatMap forEach groupBy ifPresent map mapNotNull mapToInt mapToLong none noneMatch onEach"
+    " removeIf sortedBy sumOf"
+)
