@@ -65,6 +65,8 @@ def uses_in(repo: Path, source: str, symbol: str) -> list[str]:
         ("class A extends lib.Box {{ size = null;\nsize(); }}", "Box.size#2", ["2 call"]),
         ("class A extends lib.Box { int f(int size) { return size; } }", "Box.size", []),
         ("class A<T extends lib.Box> { void f(T t) { t.open(); } }", "Box.open", ["1 call"]),
+        ("@lib.Box.Lid class A {}", "Box", ["1 type_use"]),
+        ("import lib.*; class A { int Box;\nObject o = new Box(); }", "Box", ["2 construction"]),
         ("module m { uses lib.Box; exports lib; }", "Box", ["1 type_use"]),
     ],
 )

@@ -18,4 +18,12 @@ LANGUAGES = (
         tests=_TESTS,
         manifests=(("pom.xml", b""), ("build.gradle", b""), ("build.gradle.kts", b"")),
     ),
+    Language(
+        name="kotlin",
+        folder="jvm",
+        grammar="kotlin",
+        suffixes=(".kt", ".kts"),
+        queries=("kotlin.scm",),
+        tests=_TESTS,
+    ),
 )

@@ -18,5 +18,22 @@ String StringBuffer StringBuilder StringIndexOutOfBoundsException SuppressWarnin
 ThreadDeath ThreadGroup ThreadLocal Throwable TypeNotPresentException UnsatisfiedLinkError
 UnsupportedClassVersionError UnsupportedOperationException VerifyError VirtualMachineError Void
 """
+_KOTLIN = """
+Annotation AnnotationRetention AnnotationTarget Any Array ArrayDeque ArrayList BooleanArray
+ByteArray Char CharArray Charsets ClosedRange Collection Comparator ConcurrentModificationException
+DeprecationLevel DoubleArray DslMarker FloatArray HashMap HashSet Int IntArray IntRange Iterator
+JvmField JvmInline JvmMultifileClass JvmName JvmOverloads JvmStatic JvmSuppressWildcards Lazy
+LinkedHashMap LinkedHashSet List LongArray LongRange Map MustBeDocumented MutableCollection
+MutableIterator MutableList MutableMap MutableSet NoSuchElementException Nothing Number OptIn Pair
+PublishedApi Regex RegexOption Repeatable ReplaceWith RequiresOptIn Result Retention Sequence Set
+ShortArray Suppress Synchronized TODO Target Throws Transient Triple UByte UInt ULong UShort Unit
+Volatile also apply arrayListOf arrayOf arrayOfNulls assert buildList buildMap buildSet buildString
+byteArrayOf charArrayOf check checkNotNull compareBy emptyArray emptyList emptyMap emptySequence
+emptySet error floatArrayOf generateSequence hashMapOf hashSetOf intArrayOf javaClass lazy let
+linkedMapOf linkedSetOf listOf listOfNotNull longArrayOf mapOf maxOf minOf mutableListOf
+mutableMapOf mutableSetOf print println repeat require requireNotNull run runCatching sequence
+sequenceOf setOf synchronized with
+"""
 
 JAVA = frozenset(_JAVA_LANG.split())
+KOTLIN = JAVA | frozenset(_KOTLIN.split())

@@ -4,16 +4,16 @@ from typing import Final
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.jvm.members import TYPE
+from thrice.extractor.languages.jvm.members import EXTENDS, TYPE
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.records import IMPORT, MEMBER, STAR, UNKNOWN, Import
 from thrice.extractor.reading.scopes import Binding
 
-# Keys of the top scope that no name can have.
+# Keys of the top scope, or their endings, that no name can have.
+HOLDERS: Final = b"<"
 _ASKED: Final = b"?"
 _CLASSES: Final = b"*"
-_HOLDERS: Final = b"<"
 _RENAMED: Final = b"="
 
 
@@ -38,26 +38,26 @@ def holder_of(declared: Declarations, prefix: bytes, name: bytes) -> int:
 
 
 def imported_holders(declared: Declarations, name: bytes) -> list[Binding]:
-    return declared.scopes.top.names.get(name + _HOLDERS, [])
+    return declared.scopes.top.names.get(name + HOLDERS, [])
 
 
-def top_level_holder(declared: Declarations, name: bytes) -> int:
+def top_level_holder(declared: Declarations, name: bytes, sort: bytes) -> int:
     """What holds a name that is imported, or else that of the file, its package or a wildcard."""
     term = UNKNOWN
     for binding in imported_holders(declared, name):
         term = declared.terms.either(term, binding.term or UNKNOWN)
-    return term or _ask(declared, _ASKED + name)
+    return term or _ask(declared, _ASKED + sort + name)
 
 
 def extension_holder(declared: Declarations, name: bytes) -> int:
     """The one file that offers this file an extension of that name, if there is just one."""
-    return _ask(declared, b"%b.%b" % (_ASKED, name))
+    return _ask(declared, _ASKED + EXTENDS + name)
 
 
 def classes_offering(declared: Declarations, name: bytes) -> list[int]:
     """The classes whose members of that name are imported, singly or by a wildcard."""
     names = declared.scopes.top.names
-    if name + _HOLDERS in names:
+    if name + HOLDERS in names:
         return []
     offers = names.get(name + _CLASSES) or names.get(_CLASSES)
     return [binding.term or UNKNOWN for binding in offers] if offers else []
@@ -91,6 +91,15 @@ def import_all(declarer: Declarer, path: Node) -> None:
         declarer.use_imported(path, named)
 
 
+def allow_factory(declarer: Declarer, name: bytes) -> None:
+    """An imported Kotlin function that is named like a class does not hide the class."""
+    names = declarer.scopes.top.names
+    if name + TYPE in names and name + HOLDERS in names:
+        hidden = _ask(declarer, _ASKED + b"!" + name)
+        holder = declarer.terms.either(hidden, names[name + HOLDERS][-1].term or UNKNOWN)
+        names[name + TYPE] = [Binding(0, declarer.terms.add(MEMBER, holder, name), None, True)]
+
+
 def import_one(
     declarer: Declarer, path: Node, *, is_static: bool = False, alias: bytes | None = None
 ) -> None:
@@ -109,4 +118,4 @@ def import_one(
         # It may be a field, a method, or one of several classes' overloads.
         _note(declarer, name + _CLASSES, holder)
     else:
-        _note(declarer, name + _HOLDERS, holder)
+        _note(declarer, name + HOLDERS, holder)

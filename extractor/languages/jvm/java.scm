@@ -3,12 +3,6 @@
 (package_declaration) @hook.java_package
 (import_declaration) @hook.java_import
 [(uses_module_directive) (provides_module_directive)] @hook.java_services
-[
-  (requires_module_directive)
-  (exports_module_directive)
-  (opens_module_directive)
-] @hook.java_no_uses
-(module_declaration name: (_) @hook.java_no_uses)
 
 ; Definitions and scopes
 
@@ -24,7 +18,7 @@
 [(constructor_declaration) (compact_constructor_declaration)] @hook.java_constructor
 [(field_declaration) (constant_declaration)] @hook.java_fields
 (enum_constant) @hook.java_constant
-(class_body) @hook.java_body
+(class_body) @hook.anonymous_body
 [(block) (for_statement) (catch_clause) (try_with_resources_statement)] @scope.block
 (lambda_expression) @hook.java_lambda
 (enhanced_for_statement) @hook.java_loop
@@ -48,7 +42,7 @@
 (method_invocation) @hook.java_call
 (object_creation_expression) @hook.java_new
 (method_reference) @hook.java_reference
-[(field_access) (scoped_identifier) (scoped_type_identifier)] @hook.java_member
+[(field_access) (scoped_type_identifier)] @hook.java_member
 [(annotation) (marker_annotation) (record_pattern)] @hook.java_named_type
 (switch_label) @hook.java_case
 (primary_expression/identifier) @hook.value

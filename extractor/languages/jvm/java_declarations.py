@@ -8,14 +8,11 @@ from thrice.extractor.languages.jvm.members import NO_ORIGIN, bind_local, spelli
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.records import (
-    AS_BASE,
-    AS_TYPE,
     ELEMENT,
     FUNCTION,
     INSTANCE,
     KEYED,
     MANY,
-    NO_SYMBOL,
 )
 from thrice.extractor.reading.scopes import MEMBERS, Binding, Origin
 from thrice.extractor.reading.syntax import Captures, Hook, first_named
@@ -44,7 +41,7 @@ def typed(declared: Declarations, node: Node | None, *outer: int) -> Origin:
             steps = (MANY,) * _rank(declared, dimensions) + steps
             node = node.child_by_field_name("element")
         elif kind == "generic_type":
-            node, arguments = first_named(node), node.child(node.child_count - 1)
+            arguments, node = node.child(node.child_count - 1), first_named(node)
             name = declared.text(node).rpartition(b".")[2] if node else b""
             given = parts(arguments) if arguments else []
             if name in SEQUENCES and len(given) == 1:
@@ -90,17 +87,6 @@ def _import(declarer: Declarer, node: Node, captures: Captures) -> None:
         imports.import_all(declarer, path)
     elif path is not None:
         imports.import_one(declarer, path, is_static="static" in children)
-
-
-def _services(declarer: Declarer, node: Node, captures: Captures) -> None:
-    for child in node.named_children:
-        declarer.roles[child.end_byte] = AS_TYPE
-        if child.type == "identifier":
-            names.use(declarer, child, AS_TYPE)
-
-
-def _no_uses(declarer: Declarer, node: Node, captures: Captures) -> None:
-    declarer.claimed.update(range(*node.byte_range))
 
 
 def _type(declarer: Declarer, node: Node, captures: Captures) -> None:
@@ -190,27 +176,8 @@ def _fields(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 def _constant(declarer: Declarer, node: Node, captures: Captures) -> None:
     name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
-    if name is None or name.is_missing:
-        return
-    # The constant's own node stands for the enum around it.
-    declarer.settled[node.id] = declarer.scopes.current.receiver
-    number = members.define_field(declarer, name, Origin(None, node))
-    if body is not None:
-        adopt(declarer, body, node, number)
-
-
-def adopt(declarer: Declarer, body: Node, base: Node, parent: int) -> None:
-    """Define an anonymous class. Its scope opens later, since its arguments lie outside."""
-    number = members.define_anonymous(declarer, body, parent)
-    declarer.drafts[number].bases.append(base)
-    declarer.roles[base.end_byte] = AS_BASE
-    declarer.adopted[body.id] = (number, None)
-
-
-def _body(declarer: Declarer, node: Node, captures: Captures) -> None:
-    number, _ = declarer.adopted.get(node.id, (NO_SYMBOL, None))
-    if number != NO_SYMBOL:
-        members.enter_class(declarer, node, number, node)
+    if name is not None and not name.is_missing:
+        members.define_constant(declarer, node, name, body)
 
 
 def _lambda(declarer: Declarer, node: Node, captures: Captures) -> None:
@@ -299,7 +266,6 @@ def _instanceof(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 HOOKS: dict[str, Hook] = {
     "java_bases": _bases,
-    "java_body": _body,
     "java_constant": _constant,
     "java_constructor": _constructor,
     "java_fields": _fields,
@@ -309,10 +275,8 @@ HOOKS: dict[str, Hook] = {
     "java_locals": _locals,
     "java_loop": _loop,
     "java_method": _method,
-    "java_no_uses": _no_uses,
     "java_package": _package,
     "java_parameter": _parameter,
-    "java_services": _services,
     "java_switch": _switch,
     "java_type": _type,
     "java_type_parameters": _type_parameters,

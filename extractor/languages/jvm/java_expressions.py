@@ -3,13 +3,14 @@
 from tree_sitter import Node
 
 from thrice.extractor.languages.jvm import names, values
-from thrice.extractor.languages.jvm.java_declarations import adopt, parts, raw_type, typed
+from thrice.extractor.languages.jvm.java_declarations import parts, raw_type, typed
 from thrice.extractor.languages.jvm.library import OBJECT_METHODS, PASSES_EACH
-from thrice.extractor.languages.jvm.members import VALUE, call_probe
+from thrice.extractor.languages.jvm.members import VALUE, adopt, call_probe
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.records import (
+    AS_BASE,
     AS_CALLEE,
     AS_CONSTRUCTOR,
     AS_TYPE,
@@ -112,6 +113,7 @@ def _new(declarer: Declarer, node: Node, captures: Captures) -> None:
         declarer.extra_uses.append((written.start_byte, origin, AS_CONSTRUCTOR))
     elif last.type == "class_body":
         adopt(declarer, last, written, declarer.scopes.current.owner)
+        declarer.roles[written.end_byte] = AS_BASE
     else:
         declarer.roles[written.end_byte] = AS_CONSTRUCTOR
 
@@ -146,9 +148,7 @@ def _member(declarer: Declarer, node: Node, captures: Captures) -> None:
         return
     is_type = node.type != "field_access"
     declarer.claim(name)
-    is_settled = names.settle_qualified(declarer, node, holder.end_byte, name, is_type)
-    if not is_settled and node.type == "scoped_identifier" and holder.type == "identifier":
-        names.use(declarer, holder, AS_TYPE)
+    names.settle_qualified(declarer, node, holder.end_byte, name, is_type)
     role = AS_TYPE if is_type else AS_VALUE
     role = declarer.roles.get(name.end_byte, role)
     declarer.extra_uses.append((name.start_byte, Origin(None, node), role))
@@ -165,13 +165,26 @@ def _selected(expressions: Expressions, node: Node) -> int:
     return names.member(expressions, expressions.term(raw_type(holder)), declared.text(name), VALUE)
 
 
+def _use_path(declarer: Declarer, node: Node, captures: Captures) -> None:
+    """The query leaves dotted names alone, since nearly all of them are imports."""
+    while node.type == "scoped_identifier" and node.child_count:
+        _member(declarer, node, captures)
+        node = node.children[0]
+    if node.type == "identifier":
+        names.use(declarer, node, AS_TYPE)
+
+
+def _services(declarer: Declarer, node: Node, captures: Captures) -> None:
+    for child in node.named_children:
+        _use_path(declarer, child, captures)
+
+
 def _named_type(declarer: Declarer, node: Node, captures: Captures) -> None:
     """An annotation or a record pattern, whose type the grammar takes for a plain name."""
     name, arguments = first_named(node), node.child_by_field_name("arguments")
     if name is None:
         return
-    if name.type == "identifier":
-        names.use(declarer, name, AS_TYPE)
+    _use_path(declarer, name, captures)
     for pair in arguments.named_children if arguments is not None else ():
         key = pair.child_by_field_name("key")
         if key is not None and not key.is_missing:
@@ -200,6 +213,7 @@ HOOKS: dict[str, Hook] = {
     "java_named_type": _named_type,
     "java_new": _new,
     "java_reference": _reference,
+    "java_services": _services,
 }
 FORMS: dict[str, Form] = {
     "identifier": _identifier,

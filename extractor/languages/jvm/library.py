@@ -34,3 +34,18 @@ PASSES_EACH = _words(
     " flatMap forEach groupBy ifPresent map mapNotNull mapToInt mapToLong none noneMatch onEach"
     " removeIf sortedBy sumOf"
 )
+
+# Kotlin's functions that pass on their receiver, that return it, and that make a sequence.
+PASSES_RECEIVER = _words("also let takeIf takeUnless use")
+GIVES_RECEIVER = _words("also apply copy takeIf takeUnless")
+MAKES_MANY = _words("arrayListOf arrayOf emptyList listOf mutableListOf mutableSetOf setOf")
+ON_EVERYTHING = _words("also apply equals hashCode let run takeIf takeUnless to toString")
+
+# So many library types have these that an extension in scope is no evidence without its type.
+COMMON_MEMBERS = (GIVES_ONE | GIVES_MANY | PASSES_EACH | PASSES_RECEIVER) | _words(
+    "add addAll append build cancel clear close code compareTo contains copy create decode delete"
+    " encode endsWith entries execute exists flush format id index indexOf invoke isEmpty"
+    " isNotEmpty join joinToString key keys length matches message name open parse path plus put"
+    " read remove replace reset send set size split start startsWith stop substring toByteArray"
+    " toInt toLong trim type update value write"
+)

@@ -16,10 +16,14 @@ from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.records import CLASS, FUNCTION, NO_SYMBOL, SELF, VARIABLE
 from thrice.extractor.reading.scopes import MEMBERS, ROUTINE, Binding, Origin, Scope
+from thrice.extractor.reading.syntax import Captures
 
 VALUE: Final = b"."
 TYPE: Final = b":"
 CALLED: Final = b"("
+# Scopes bind a name with this after it to an extension, and a class binds the other key.
+EXTENDS: Final = b"&"
+COMPANION: Final = b" companion"
 # Calls with more arguments than this are not told apart.
 MOST_ARGUMENTS: Final = 9
 NO_ORIGIN: Final = Origin()
@@ -127,8 +131,8 @@ def _hide_behind(
         members[name + VALUE] = method
 
 
-def define_type(declarer: Declarer, name: bytes, at: Node, kind: str) -> int:
-    number = define(declarer, name, at, CLASS, kind)
+def define_type(declarer: Declarer, name: bytes, at: Node, kind: str, nature: int = CLASS) -> int:
+    number = define(declarer, name, at, nature, kind)
     publish_value(declarer, name, number)
     scope, draft = declarer.scopes.current, declarer.drafts[number]
     scope.names[name + TYPE] = scope.names[name][:]
@@ -147,6 +151,32 @@ def define_field(declarer: Declarer, name: Node, origin: Origin, kind: str = "fi
     declarer.drafts[number].origins.append(origin)
     publish_value(declarer, text, number)
     return number
+
+
+def define_constant(declarer: Declarer, node: Node, name: Node, body: Node | None) -> None:
+    """Define an enum's constant. Its own node stands for the enum, as a value and as a base."""
+    declarer.settled[node.id] = declarer.scopes.current.receiver
+    number = define_field(declarer, name, Origin(None, node))
+    if body is not None:
+        adopt(declarer, body, node, number)
+
+
+def adopt(declarer: Declarer, body: Node, base: Node, parent: int) -> None:
+    """Define an anonymous class. Its scope opens later, since its arguments lie outside."""
+    number = define_anonymous(declarer, body, parent)
+    declarer.drafts[number].bases.append(base)
+    declarer.adopted[body.id] = (number, None)
+
+
+def enter_adopted(declarer: Declarer, node: Node, captures: Captures) -> None:
+    number, _ = declarer.adopted.get(node.id, (NO_SYMBOL, None))
+    if number != NO_SYMBOL:
+        enter_class(declarer, node, number, node)
+
+
+def note(declarer: Declarer, key: str, number: int) -> None:
+    """List a definition's name for the resolver."""
+    declarer.notes[key] = (*declarer.notes.get(key, ()), declarer.drafts[number].name)
 
 
 def bind_type_parameter(declarer: Declarer, name: Node, bound: Origin) -> None:

@@ -7,7 +7,7 @@ from thrice.extractor.linking.resolver import Repository, ancestors, join, paren
 
 _BUILD_FILES = ("pom.xml", "build.gradle", "build.gradle.kts")
 _SOURCE_SET = r"(?:(.*?)/)??src/([^/]+)/"
-_MAIN_SETS = ("main", "commonMain")
+_MAIN_SETS = ("main", "common")
 _XML_COMMENT = r"(?s)<!--.*?(?:-->|\Z)"
 _NOT_DEPENDENCIES = r"(?s)<(parent|dependencyManagement|exclusions|build)>.*?(?:</\1>|\Z)"
 _ARTIFACT = r"<artifactId>\s*([^<\s]+)"
@@ -38,7 +38,7 @@ class Modules:
         def rank(candidate: str) -> tuple[int, int, bool]:
             other, other_set = self._place(candidate)
             is_own = (other, other_set) == (module, source_set)
-            order = 0 if is_own else 1 if other_set in _MAIN_SETS else 2
+            order = 0 if is_own else 1 if other_set.startswith(_MAIN_SETS) else 2
             is_beside = parent_of(candidate) == parent_of(file)
             return distances.get(other, len(distances)), order, not is_beside
 

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from thrice.extractor.languages.jvm import imports
 from thrice.extractor.languages.jvm.library import OBJECT_METHODS
-from thrice.extractor.languages.jvm.members import TYPE, VALUE, spelling
+from thrice.extractor.languages.jvm.members import COMPANION, TYPE, VALUE, spelling
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.expressions import Expressions
@@ -42,6 +42,8 @@ def receivers(expressions: Expressions, offset: int, until: Scope | None) -> lis
         if scope.sort == MEMBERS:
             if offset >= scope.body_start and drafts[scope.symbol].bases:
                 found.append(scope.receiver)
+            elif offset >= scope.visible_from and COMPANION in scope.names:
+                found.append(expressions.bound(scope.names[COMPANION][0]))
         elif (bindings := scope.names.get(THIS)) and bindings[0].at <= offset:
             found.append(expressions.bound(bindings[0]))
         scope = scope.parent
@@ -49,9 +51,18 @@ def receivers(expressions: Expressions, offset: int, until: Scope | None) -> lis
 
 
 def bare(
-    expressions: Expressions, name: bytes, probe: bytes, offset: int, first: int = UNKNOWN
+    expressions: Expressions,
+    name: bytes,
+    probe: bytes,
+    offset: int,
+    first: int = UNKNOWN,
+    sort: bytes = b"",
 ) -> int:
-    """The term of a name with no receiver. `first` is a holder to try before all others."""
+    """The term of a name with no receiver.
+
+    `first` is a holder to try before all others. `sort` says which top-level declarations count,
+    if not those that the probe implies.
+    """
     declared, terms = expressions.declared, expressions.terms
     key = name if probe == VALUE else name + probe
     binding, home = find(declared.scopes.at(offset), key, offset)
@@ -73,7 +84,7 @@ def bare(
         last = LITERAL
     else:
         holders += imports.classes_offering(declared, name)
-        last = imports.top_level_holder(declared, name)
+        last = imports.top_level_holder(declared, name, sort or probe[:1])
     return terms.add(MEMBER, _first_with(expressions, holders, name + probe, last), name)
 
 
@@ -95,7 +106,12 @@ def member(expressions: Expressions, holder: int, name: bytes, probe: bytes) -> 
 
 
 def type_form(expressions: Expressions, node: Node) -> int:
-    return bare(expressions, spelling(expressions.declared, node), TYPE, node.start_byte)
+    declared, offset = expressions.declared, node.start_byte
+    trait = declared.traits.get(node.id)
+    if trait == "base":
+        # The rest of a Kotlin class's header sees its nested types.
+        offset = min(offset, max(declared.scopes.at(offset).visible_from - 1, 0))
+    return bare(expressions, spelling(declared, node), VALUE if trait == "value" else TYPE, offset)
 
 
 def labelled_receiver(expressions: Expressions, label: bytes, offset: int) -> int:
@@ -126,6 +142,10 @@ def use(declarer: Declarer, node: Node, role: int, suffix: bytes = b"") -> None:
             declarer.extra_uses.append((start, Origin(None, node), declarer.roles.get(end, role)))
 
 
+def no_use(declarer: Declarer, node: Node, captures: Captures) -> None:
+    declarer.claimed.add(node.start_byte)
+
+
 def use_value(declarer: Declarer, node: Node, captures: Captures) -> None:
     use(declarer, node, AS_VALUE)
 
@@ -149,6 +169,9 @@ def settle_qualified(declarer: Declarer, node: Node, end: int, name: Node, is_ty
     if find(declarer.scopes.current, root, start)[0] is not None and (not is_type or not dot):
         return False
     declarer.claimed.update(range(start, end))
-    holder = imports.holder_of(declarer, package, text)
-    declarer.settled[node.id] = declarer.terms.add(MEMBER, holder, text)
+    declarer.settled[node.id] = qualified(declarer, package, text)
     return True
+
+
+def qualified(declared: Declarations, package: bytes, name: bytes) -> int:
+    return declared.terms.add(MEMBER, imports.holder_of(declared, package, name), name)

@@ -1,0 +1,326 @@
+"""What Kotlin's expressions use, and the values they have."""
+
+from tree_sitter import Node
+
+from thrice.extractor.languages.jvm import imports, kotlin_misreadings, library, names, values
+from thrice.extractor.languages.jvm.kotlin_locals import INVOKED, lend
+from thrice.extractor.languages.jvm.kotlin_types import type_in, typed
+from thrice.extractor.languages.jvm.members import CALLED, EXTENDS, VALUE, call_probe, spelling
+from thrice.extractor.reading import expressions as forms
+from thrice.extractor.reading.annotations import Steps
+from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.expressions import Expressions
+from thrice.extractor.reading.records import (
+    AS_CALLEE,
+    AS_TYPE,
+    AS_VALUE,
+    CALL,
+    ELEMENT,
+    ITEM,
+    LITERAL,
+    MANY,
+    MEMBER,
+    SUPER,
+    UNKNOWN,
+)
+from thrice.extractor.reading.scopes import MEMBERS, Origin, Scope
+from thrice.extractor.reading.syntax import Captures, Form, Hook, first_named
+
+# The grammar can take `a + f(x)` for a call of `a + f`.
+_OPERATORS = (
+    "additive multiplicative comparison equality conjunction disjunction elvis range infix check"
+    " prefix spread"
+)
+_OPERATIONS = frozenset(f"{name}_expression" for name in _OPERATORS.split())
+_LITERALS = ("integer_literal", "long_literal", "real_literal", "boolean_literal", "hex_literal")
+_LONGEST_TARGET = 16
+
+
+def _last(node: Node) -> Node | None:
+    count = node.named_child_count
+    return node.named_child(count - 1) if count else None
+
+
+def _selection(node: Node) -> tuple[Node | None, Node | None]:
+    """The receiver and the name of `a.b`."""
+    suffix = _last(node)
+    name = _last(suffix) if suffix is not None and suffix.type == "navigation_suffix" else None
+    return first_named(node), name if name and name.type == "simple_identifier" else None
+
+
+def _call(declarer: Declarer, node: Node, captures: Captures) -> None:
+    if declarer.traits.get(node.id) == "inner":
+        return
+    callee, suffix = first_named(node), _last(node)
+    if callee is None or suffix is None:
+        return
+    pieces = suffix.named_children
+    if callee.type == "call_expression" and pieces and pieces[0].type == "annotated_lambda":
+        # The grammar can take `f(x) { ... }` for two calls.
+        declarer.traits[callee.id] = "inner"
+        pieces = (_last(callee) or callee).named_children + pieces
+        callee = first_named(callee)
+    while callee is not None and callee.type in _OPERATIONS:
+        callee = _last(callee)
+    if callee is None:
+        return
+    count, first, function = 0, None, None
+    for piece in pieces:
+        if piece.type == "value_arguments":
+            arguments = [it for it in piece.named_children if it.type == "value_argument"]
+            count, first = count + len(arguments), _last(arguments[0]) if arguments else None
+        elif piece.type == "annotated_lambda":
+            count, function = count + 1, _last(piece)
+    if callee.type == "simple_identifier":
+        _use_callee(declarer, callee, count)
+        if function is not None and first is not None and declarer.text(callee) == b"with":
+            lend(declarer, function, names.THIS, Origin(None, first))
+    elif callee.type == "navigation_expression":
+        declarer.traits[callee.id] = call_probe(count).decode()
+        if function is not None:
+            _lend_receiver(declarer, callee, function)
+
+
+def _use_callee(declarer: Declarer, name: Node, count: int) -> None:
+    text, start, probe = spelling(declarer, name), name.start_byte, call_probe(count)
+    if start in declarer.claimed:
+        return
+    declarer.claimed.add(start)
+    declarer.traits[name.id] = probe.decode()
+    scope = declarer.scopes.current
+    if not names.is_local(declarer, text, start) or not _calls_value(scope, text, probe, start):
+        declarer.extra_uses.append((start, Origin(None, name), AS_CALLEE))
+
+
+def _calls_value(scope: Scope | None, name: bytes, probe: bytes, offset: int) -> bool:
+    """Whether `name(...)` invokes a variable, in a scope where a variable has that name."""
+    has_receiver = False
+    while scope is not None:
+        if name + probe in scope.names or name + imports.HOLDERS in scope.names:
+            return False
+        if (held := scope.names.get(name + INVOKED)) and held[0].at <= offset:
+            return True
+        has_receiver = has_receiver or names.THIS in scope.names
+        scope = scope.parent
+    return not has_receiver
+
+
+def _lend_receiver(declarer: Declarer, callee: Node, function: Node) -> None:
+    receiver, name = _selection(callee)
+    text = b"" if name is None else declarer.text(name)
+    if text in (b"apply", b"run"):
+        lend(declarer, function, names.THIS, Origin(None, receiver))
+    elif text in library.PASSES_RECEIVER:
+        lend(declarer, function, b"it", Origin(None, receiver))
+    elif text in library.PASSES_EACH:
+        lend(declarer, function, b"it", Origin(None, receiver, (ELEMENT,)))
+
+
+def _name(expressions: Expressions, node: Node) -> int:
+    declared, start = expressions.declared, node.start_byte
+    text, trait = spelling(declared, node), declared.traits.get(node.id)
+    if trait is None:
+        return _this(expressions, node) if text == names.THIS else _bare(expressions, text, start)
+    if trait == "infix":
+        receiver = expressions.term(node.prev_named_sibling)
+        return _member(expressions, receiver, text, call_probe(1), start)
+    probe, scope = trait.encode(), declared.scopes.at(start)
+    if text[:1].isupper():
+        if names.find(scope, text + probe, start)[0] is None:
+            return names.bare(expressions, text, VALUE, start, sort=CALLED)
+        is_value = False
+    else:
+        is_value = names.find(scope, text, start)[0] is not None and (
+            imports.is_renamed(declared, text) or _calls_value(scope, text, probe, start)
+        )
+    return names.bare(expressions, text, VALUE if is_value else probe, start)
+
+
+def _bare(expressions: Expressions, name: bytes, offset: int) -> int:
+    return names.bare(expressions, name, VALUE, offset)
+
+
+def _member(expressions: Expressions, holder: int, name: bytes, probe: bytes, offset: int) -> int:
+    """A member of the holder, else an extension that is in scope, else one of the holder's type."""
+    declared, terms = expressions.declared, expressions.terms
+    if name[:1].isupper():
+        probe = VALUE
+    own = terms.add(MEMBER, holder, name + probe) if holder > LITERAL else UNKNOWN
+    if name in library.ON_EVERYTHING:
+        return terms.add(MEMBER, terms.either(own, LITERAL), name)
+    if name not in library.COMMON_MEMBERS:
+        binding, home = names.find(declared.scopes.at(offset), name + EXTENDS, offset)
+        if binding is not None and home is not None and home.parent is not None:
+            if home.sort != MEMBERS:
+                return expressions.bound(binding)
+            own = terms.either(own, home.receiver)
+        elif imports.is_renamed(declared, name):
+            return _bare(expressions, name, offset)
+        else:
+            own = terms.either(own, imports.extension_holder(declared, name))
+    return terms.add(MEMBER, terms.either(own, holder), name)
+
+
+def _use_member(declarer: Declarer, node: Node, captures: Captures) -> None:
+    receiver, name = _selection(node)
+    if receiver is None or name is None or name.is_missing or name.start_byte in declarer.claimed:
+        return
+    declarer.claimed.add(name.start_byte)
+    if declarer.text(name) == b"class":
+        return
+    names.settle_qualified(declarer, node, receiver.end_byte, name, False)
+    role = AS_CALLEE if node.id in declarer.traits else AS_VALUE
+    declarer.extra_uses.append((name.start_byte, Origin(None, node), role))
+
+
+def _selected(expressions: Expressions, node: Node) -> int:
+    receiver, name = _selection(node)
+    if name is None:
+        return UNKNOWN
+    declared = expressions.declared
+    probe = declared.traits.get(node.id, ".").encode()
+    holder = expressions.term(receiver)
+    return _member(expressions, holder, spelling(declared, name), probe, name.start_byte)
+
+
+def _target(declarer: Declarer, node: Node, captures: Captures) -> None:
+    """The left of an assignment, which the grammar lists flat: `a`, `[0]`, `.b`."""
+    children = node.named_children
+    if len(children) == 2:
+        _use_member(declarer, node, captures)
+        return
+    steps: Steps = ()
+    for suffix in children[1:_LONGEST_TARGET]:
+        name = _last(suffix)
+        if suffix.type == "navigation_suffix" and name is not None:
+            text = declarer.claim(name)
+            steps += (text + VALUE, text)
+            origin = Origin(None, children[0], steps)
+            declarer.extra_uses.append((name.start_byte, origin, AS_VALUE))
+        else:
+            steps += (ITEM,)
+
+
+def _infix(declarer: Declarer, node: Node, captures: Captures) -> None:
+    if kotlin_misreadings.declare_infix(declarer, node):
+        return
+    name = node.named_child(1) if node.named_child_count == 3 else None
+    if name is not None and name.type == "simple_identifier":
+        declarer.traits[name.id] = "infix"
+        declarer.claim(name)
+        declarer.extra_uses.append((name.start_byte, Origin(None, name), AS_CALLEE))
+
+
+def _reference(declarer: Declarer, node: Node, captures: Captures) -> None:
+    """`Type::name`, `value::name`, `Type::class` or `::name`."""
+    holder, name = node.children[0], node.children[-1]
+    text = spelling(declarer, holder)
+    if holder.is_named and text != names.THIS:
+        names.use(declarer, holder, AS_TYPE if name.type == "class" else AS_VALUE)
+    if holder.is_named:
+        declarer.traits[holder.id] = "value"
+    if name.type == "simple_identifier" and not name.is_missing:
+        declarer.claim(name)
+        declarer.extra_uses.append((name.start_byte, Origin(None, node), AS_VALUE))
+
+
+def _referred(expressions: Expressions, node: Node) -> int:
+    holder, name = node.children[0], node.children[-1]
+    if name.type != "simple_identifier":
+        return LITERAL
+    declared, start = expressions.declared, name.start_byte
+    text = spelling(declared, name)
+    if holder.is_named:
+        is_this = declared.text(holder) == names.THIS
+        term = _this(expressions, holder) if is_this else expressions.term(holder)
+        return expressions.terms.add(MEMBER, term, text)
+    is_function = names.find(declared.scopes.at(start), text + CALLED, start)[0] is not None
+    return names.bare(expressions, text, CALLED if is_function else VALUE, start, sort=CALLED)
+
+
+def _result(expressions: Expressions, node: Node) -> int:
+    callee, declared, terms = first_named(node), expressions.declared, expressions.terms
+    if callee is None:
+        return UNKNOWN
+    if declared.traits.get(callee.id) == "inner":
+        return expressions.term(callee)
+    if callee.type == "navigation_expression":
+        receiver, name = _selection(callee)
+        text = b"" if name is None else declared.text(name)
+        if text in library.GIVES_RECEIVER:
+            called = terms.apply(CALL, expressions.term(callee))
+            return terms.either(called, expressions.term(receiver))
+        return values.result(expressions, expressions.term(callee), receiver, text)
+    text = declared.text(callee) if callee.type == "simple_identifier" else b""
+    if text == b"apply":
+        return _this(expressions, callee)
+    if text in library.MAKES_MANY:
+        return terms.apply(MANY, _element(expressions, node)) or LITERAL
+    return terms.apply(CALL, expressions.term(callee))
+
+
+def _element(expressions: Expressions, call: Node) -> int:
+    """What `listOf<T>()` or `listOf(first, ...)` holds."""
+    listed = first_named(_last(call) or call)
+    first = first_named(listed) if listed is not None else None
+    if first is not None and first.type == "type_projection":
+        return expressions.origin(typed(expressions.declared, first))
+    return expressions.term(_last(first)) if first is not None else UNKNOWN
+
+
+def _this(expressions: Expressions, node: Node) -> int:
+    label, start = first_named(node), node.start_byte
+    if label is not None:
+        return names.labelled_receiver(expressions, spelling(expressions.declared, label), start)
+    scope: Scope | None = expressions.declared.scopes.at(start)
+    while scope is not None and scope.sort != MEMBERS:
+        if names.THIS in scope.names:
+            return expressions.bound(scope.names[names.THIS][0])
+        scope = scope.parent
+    return expressions.receiver(start)
+
+
+def _super(expressions: Expressions, node: Node) -> int:
+    own = expressions.terms.apply(SUPER, expressions.receiver(node.start_byte))
+    return _cast(expressions, node) or own
+
+
+def _cast(expressions: Expressions, node: Node) -> int:
+    return expressions.origin(typed(expressions.declared, type_in(node)))
+
+
+def _either(expressions: Expressions, node: Node) -> int:
+    first, last = expressions.term(first_named(node)), expressions.term(_last(node))
+    return expressions.terms.either(first, last)
+
+
+def _item(expressions: Expressions, node: Node) -> int:
+    terms, holder = expressions.terms, expressions.term(first_named(node))
+    own = terms.follow(holder, (b"get", CALL)) if holder else UNKNOWN
+    return terms.either(own, terms.apply(ITEM, holder))
+
+
+HOOKS: dict[str, Hook] = {
+    "kotlin_call": _call,
+    "kotlin_infix": _infix,
+    "kotlin_member": _use_member,
+    "kotlin_reference": _reference,
+    "kotlin_target": _target,
+}
+FORMS: dict[str, Form] = {
+    "simple_identifier": _name,
+    "interpolated_identifier": _name,
+    "this_expression": _this,
+    "super_expression": _super,
+    "navigation_expression": _selected,
+    "directly_assignable_expression": _selected,
+    "callable_reference": _referred,
+    "call_expression": _result,
+    "indexing_expression": _item,
+    "as_expression": _cast,
+    "postfix_expression": forms.first_child,
+    "elvis_expression": _either,
+    "if_expression": forms.either("consequence", "alternative"),
+    "control_structure_body": forms.first_child,
+    **dict.fromkeys(_LITERALS, forms.literal),
+}
