@@ -106,6 +106,15 @@ def test_values(tmp_path: Path, body: str, symbol: str, expected: list[str]) -> 
     assert uses_in(tmp_path, f"{head}{body}\n}}}}", symbol) == expected
 
 
+def test_a_class_named_like_a_container_is_still_itself(tmp_path: Path) -> None:
+    files = {
+        "Stack.java": "class Stack<T> { T pop() { return null; } }",
+        "A.java": "class A { void f(Stack<A> own) { own.pop(); } }",
+        "B.java": "import java.util.Stack; class B { void f(Stack<A> other) { other.pop(); } }",
+    }
+    assert uses_of(tmp_path, files, "Stack.java:Stack.pop") == ["A.java:1 call"]
+
+
 def test_imports_follow_declared_packages(tmp_path: Path) -> None:
     names = "lib.Box lib.Box.Lid lib.* lib.Missing lib.vendor.Tool java.util.List lib.BoxTest"
     files = {

@@ -2,8 +2,7 @@
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.jvm import imports, members, names
-from thrice.extractor.languages.jvm.library import MAPPINGS, SEQUENCES
+from thrice.extractor.languages.jvm import imports, members, names, values
 from thrice.extractor.languages.jvm.members import NO_ORIGIN, bind_local, spelling
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
@@ -11,7 +10,6 @@ from thrice.extractor.reading.records import (
     ELEMENT,
     FUNCTION,
     INSTANCE,
-    KEYED,
     MANY,
 )
 from thrice.extractor.reading.scopes import MEMBERS, Binding, Origin
@@ -42,12 +40,8 @@ def typed(declared: Declarations, node: Node | None, *outer: int) -> Origin:
             node = node.child_by_field_name("element")
         elif kind == "generic_type":
             arguments, node = node.child(node.child_count - 1), first_named(node)
-            name = declared.text(node).rpartition(b".")[2] if node else b""
-            given = parts(arguments) if arguments else []
-            if name in SEQUENCES and len(given) == 1:
-                node, steps = given[0], (MANY, *steps)
-            elif name in MAPPINGS and len(given) == 2:
-                node, steps = given[1], (KEYED, *steps)
+            if node is not None and arguments is not None and values.is_container(declared, node):
+                return Origin(None, arguments, steps)
         elif kind in ("annotated_type", "wildcard") and node.named_child_count:
             node = node.named_children[-1]
         else:
@@ -192,12 +186,12 @@ def _lambda(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 
 def _loop(declarer: Declarer, node: Node, captures: Captures) -> None:
-    name, values = node.child_by_field_name("name"), node.child_by_field_name("value")
-    if members.enter(declarer, node) is not None and name is not None and values is not None:
+    name, source = node.child_by_field_name("name"), node.child_by_field_name("value")
+    if members.enter(declarer, node) is not None and name is not None and source is not None:
         origin = _declared_as(declarer, node.child_by_field_name("type"), node)
-        if not origin.steps:
+        if origin.value == source:
             origin = Origin(None, origin.value, (ELEMENT,))
-        bind_local(declarer, name, origin, values.end_byte)
+        bind_local(declarer, name, origin, source.end_byte)
 
 
 def _switch(declarer: Declarer, node: Node, captures: Captures) -> None:

@@ -2,13 +2,12 @@
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.jvm import members, names
-from thrice.extractor.languages.jvm.library import MAPPINGS, SEQUENCES
+from thrice.extractor.languages.jvm import members, names, values
 from thrice.extractor.languages.jvm.members import NO_ORIGIN, TYPE, spelling
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.expressions import Expressions
-from thrice.extractor.reading.records import AS_TYPE, INSTANCE, KEYED, MANY, UNKNOWN
+from thrice.extractor.reading.records import AS_TYPE, INSTANCE, UNKNOWN
 from thrice.extractor.reading.scopes import Origin
 from thrice.extractor.reading.syntax import Captures, Form, Hook
 
@@ -33,21 +32,15 @@ def type_in(node: Node | None) -> Node | None:
 
 def typed(declared: Declarations, node: Node | None, *outer: int) -> Origin:
     """The origin of a value of the type that `node` spells."""
-    steps = outer
-    while node is not None and node.type != "function_type" and len(steps) < _TYPE_DEPTH:
+    while node is not None and node.type != "function_type":
         if node.type != "user_type":
             node = type_in(node)
             continue
         children = node.named_children
-        if len(children) == 2 and children[1].type == "type_arguments":
-            name, given = declared.text(children[0]), children[1].named_children
-            if name in SEQUENCES and len(given) == 1:
-                node, steps = given[0], (MANY, *steps)
-                continue
-            if name in MAPPINGS and len(given) == 2:
-                node, steps = given[1], (KEYED, *steps)
-                continue
-        return Origin(None, node, (INSTANCE, *steps))
+        is_generic = len(children) == 2 and children[1].type == "type_arguments"
+        if is_generic and values.is_container(declared, children[0]):
+            return Origin(None, children[1], outer)
+        return Origin(None, node, (INSTANCE, *outer))
     return NO_ORIGIN
 
 

@@ -24,6 +24,8 @@ CALLED: Final = b"("
 # Scopes bind a name with this after it to an extension, and a class binds the other key.
 EXTENDS: Final = b"&"
 COMPANION: Final = b" companion"
+# A probe that every class of the repository answers.
+ITSELF: Final = b"this."
 # Calls with more arguments than this are not told apart.
 MOST_ARGUMENTS: Final = 9
 NO_ORIGIN: Final = Origin()
@@ -67,6 +69,7 @@ def enter_class(declarer: Declarer, node: Node, number: int, body: Node | None) 
     if scope is not None:
         scope.sort, scope.symbol = MEMBERS, number
         scope.receiver = declarer.terms.add(SELF, number)
+        declarer.drafts[number].members[ITSELF] = Binding(0, scope.receiver)
         scope.visible_from = scope.body_start = node.end_byte if body is None else body.start_byte
     return scope
 

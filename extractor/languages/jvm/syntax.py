@@ -1,5 +1,7 @@
 """One syntax for both grammars. Where their types of node share a name, they share a meaning."""
 
+from tree_sitter import Node
+
 from thrice.extractor.languages.jvm import (
     java_declarations,
     java_expressions,
@@ -9,13 +11,26 @@ from thrice.extractor.languages.jvm import (
     kotlin_types,
     members,
     names,
+    values,
 )
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.annotations import TypeNotation
+from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.syntax import MemberReach, Syntax
+
+
+def _container(expressions: Expressions, arguments: Node) -> int:
+    """The arguments of a container's type stand for a value of that type."""
+    last = arguments.named_children[-1] if arguments.named_child_count else None
+    is_kotlin = last is not None and last.type == "type_projection"
+    typed = kotlin_types.typed if is_kotlin else java_declarations.typed
+    item = expressions.origin(typed(expressions.declared, last))
+    return values.container(expressions, arguments.prev_named_sibling, item)
+
 
 SYNTAX = Syntax(
     forms={
+        "type_arguments": _container,
         "type_identifier": names.type_form,
         "parenthesized_expression": forms.first_child,
         **java_expressions.FORMS,

@@ -1,10 +1,26 @@
-"""The values of calls and lambdas' parameters, where a library's container is involved."""
+"""The values that a library's containers hold."""
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.jvm.library import GIVES_MANY, GIVES_ONE
+from thrice.extractor.languages.jvm.library import GIVES_MANY, GIVES_ONE, MAPPINGS, SEQUENCES
+from thrice.extractor.languages.jvm.members import ITSELF
+from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.expressions import Expressions
-from thrice.extractor.reading.records import CALL, ELEMENT, ITEM, MANY
+from thrice.extractor.reading.records import CALL, ELEMENT, ITEM, KEYED, MANY, MEMBER, UNKNOWN
+
+
+def is_container(declared: Declarations, name: Node) -> bool:
+    text = declared.text(name).rpartition(b".")[2]
+    return text in SEQUENCES or text in MAPPINGS
+
+
+def container(expressions: Expressions, name: Node | None, item: int) -> int:
+    """A value of `List<T>` or `Map<K, T>`, unless the name means a class of the repository."""
+    if name is None:
+        return UNKNOWN
+    terms, text = expressions.terms, expressions.declared.text(name).rpartition(b".")[2]
+    own = terms.add(MEMBER, expressions.term(name), ITSELF)
+    return terms.either(own, terms.apply(KEYED if text in MAPPINGS else MANY, item))
 
 
 def result(expressions: Expressions, callee: int, receiver: Node | None, name: bytes) -> int:
