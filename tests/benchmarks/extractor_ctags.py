@@ -6,7 +6,8 @@ It indexes each repository in place. Definitions match by file, line and name. V
 properties are left out, since Ctags lists locals and object keys among them. So are Ctags'
 misreadings of TypeScript: `type` in an import or a parameter, and keywords taken for names.
 In C and C++, Ctags names a function that a macro makes, as in `TEST(a) {`, after the macro: the
-extractor's `TEST(a)` matches that, and spaces in an operator's name do not count.
+extractor's `TEST(a)` matches that, and spaces in an operator's name do not count. On the JVM,
+`<init>` matches its class's name, and Kotlin's lambdas and loop variables are left out.
 """
 
 import argparse
@@ -27,6 +28,8 @@ KINDS = {
     "C": C_KINDS,
     "C++": C_KINDS | {"class", "namespace"},
     "C#": {"class", "struct", "interface", "enum", "method"},
+    "Java": {"class", "interface", "enum", "method", "annotation"},
+    "Kotlin": {"class", "interface", "object", "method", "typealias"},
     "PHP": {"class", "interface", "trait", "function"},
     "Ruby": {"class", "module", "method", "singletonMethod", "accessor", "alias"},
     "Rust": {"function", "method", "struct", "enum", "interface", "typedef", "macro"},
@@ -34,13 +37,14 @@ KINDS = {
 MISREAD_LINE = re.compile(
     r"/\^\s*(import |export type [{*]|export \{|type \w+( as \w+)?,|type\??:)"
 )
-KEYWORDS = {"as", "extends", "from", "typeof", "keyof", "if", "return", "const"}
+KOTLIN_LOCAL = re.compile(r"(?!.*\b(fun|class|interface|object|typealias)\b).*(->|\bfor \()")
+KEYWORDS = {"as", "extends", "from", "typeof", "keyof", "if", "return", "const", "<lambda>"}
 
 Place = tuple[str, int, str]
 
 
 def plain(name: str) -> str:
-    return name.replace(" ", "").partition("(")[0]
+    return name.replace(" ", "").partition("(")[0].strip("`")
 
 
 def our_definitions(repo: Path) -> tuple[list[str], set[Place]]:
@@ -49,7 +53,13 @@ def our_definitions(repo: Path) -> tuple[list[str], set[Place]]:
     facts = [json.loads(line) for line in (repo / ".thrice/facts.jsonl").read_bytes().splitlines()]
     files = [fact["file"] for fact in facts if fact["kind"] == "module"]
     symbols = [fact for fact in facts if fact["kind"] == "symbol"]
-    return files, {(it["file"], it["line"], plain(it["name"])) for it in symbols}
+    return files, {(it["file"], it["line"], plain(ctags_name(it))) for it in symbols}
+
+
+def ctags_name(symbol: dict[str, str]) -> str:
+    if symbol["name"] != "<init>":
+        return symbol["name"]
+    return re.split("[:.]", symbol["parent"])[-1].partition("#")[0]
 
 
 def ctags_definitions(repo: Path, files: list[str]) -> dict[str, set[Place]]:
@@ -58,7 +68,8 @@ def ctags_definitions(repo: Path, files: list[str]) -> dict[str, set[Place]]:
     answer = subprocess.check_output(command, cwd=repo, input=listing, stderr=subprocess.DEVNULL)
     found = defaultdict(set)
     for tag in map(json.loads, answer.splitlines()):
-        is_misread = tag["name"] in KEYWORDS or MISREAD_LINE.match(tag.get("pattern", ""))
+        misread = KOTLIN_LOCAL if tag.get("language") == "Kotlin" else MISREAD_LINE
+        is_misread = tag["name"] in KEYWORDS or misread.match(tag.get("pattern", ""))
         if tag.get("kind") in KINDS.get(tag.get("language"), ()) and not is_misread:
             found[tag["language"]].add((tag["path"], tag["line"], plain(tag["name"])))
     return found
