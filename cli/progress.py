@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 from rich.console import Group
@@ -61,6 +61,11 @@ class Display:
         self._tracker: Tracker | None = None
         self.submitted: Submitted | None = None
         self.planned: Planned | None = None
+
+    def shown(self) -> AbstractContextManager[object]:
+        if not self.console.is_terminal:
+            return nullcontext()
+        return Live(self, console=self.console, transient=True, redirect_stdout=False)
 
     def __call__(self, event: Event) -> None:
         with self._lock:
@@ -122,13 +127,3 @@ class Display:
             done = sum(weights[name] for name in tracker.done)
             bar.add_row(ProgressBar(sum(weights.values()), done, width=30), tracker.summary())
             return Group(slots, bar)
-
-
-@contextmanager
-def showing_progress() -> Iterator[Display]:
-    display = Display()
-    if not display.console.is_terminal:
-        yield display
-        return
-    with Live(display, console=display.console, transient=True, redirect_stdout=False):
-        yield display

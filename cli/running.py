@@ -3,14 +3,15 @@
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import click
 
 from thrice.cli.output import Line, report, show
-from thrice.cli.progress import Display, showing_progress
+from thrice.cli.progress import Display
 from thrice.cli.settings import JOB_OPTIONS, json_option, with_options
 from thrice.cli.views.sweep import sweep_blocks, sweep_document
-from thrice.cluster.events import Event, Planned
+from thrice.cluster.events import Event, Observer, Planned
 from thrice.cluster.options import Options
 from thrice.results.errors import ThriceError
 from thrice.results.sweep import ExitCode, Sweep
@@ -23,16 +24,17 @@ class _DetachedError(Exception):
 @contextmanager
 def watched() -> Iterator[Display]:
     """Show progress, and if the sweep stops early, say what became of it."""
-    with showing_progress() as display:
-        try:
+    display = Display()
+    try:
+        with display.shown():
             yield display
-        except KeyboardInterrupt:
-            show(_way_back(display, still_running=True), stderr=True)
-            raise
-        except ThriceError as error:
-            for line in _way_back(display, still_running=False):
-                error.add_note(line.text)
-            raise
+    except KeyboardInterrupt:
+        show(_way_back(display, still_running=True), stderr=True)
+        raise
+    except ThriceError as error:
+        for line in _way_back(display, still_running=False):
+            error.add_note(line.text)
+        raise
 
 
 def _way_back(display: Display, *, still_running: bool) -> Iterator[Line]:
@@ -46,6 +48,12 @@ def _way_back(display: Display, *, still_running: bool) -> Iterator[Line]:
         where += f" --address {display.submitted.address}" if display.submitted else ""
         resume = f"thrice sweep --resume {planned.plans[0].id} {where}"
         yield Line(f"What was recorded is kept. Go on with `{resume}`.")
+
+
+def _until_planned(display: Display, event: Event) -> None:
+    display(event)
+    if isinstance(event, Planned):
+        raise _DetachedError
 
 
 def _report(sweep: Sweep, as_json: bool) -> ExitCode:
@@ -68,24 +76,19 @@ def sweep(options: Options, resume: str | None, detach: bool, as_json: bool) -> 
 
     if detach and not options.address:
         raise ThriceError("--detach needs --address: only a cluster can go on without you.")
-    with watched() as display:
-
-        def observe(event: Event) -> None:
-            display(event)
-            if detach and isinstance(event, Planned):
-                raise _DetachedError
-
-        try:
+    try:
+        with watched() as display:
+            observe: Observer = partial(_until_planned, display) if detach else display
             done = (
                 commands.resume(resume, options, observe)
                 if resume
                 else commands.sweep(options, observe)
             )
-        except _DetachedError:
-            assert display.planned
-            document = {"id": display.planned.plans[0].id, "complete": False}
-            report(as_json, document, _way_back(display, still_running=True))
-            return ExitCode.PASS
+    except _DetachedError:
+        assert display.planned
+        document = {"id": display.planned.plans[0].id, "complete": False}
+        report(as_json, document, _way_back(display, still_running=True))
+        return ExitCode.PASS
     return _report(done, as_json)
 
 

@@ -5,13 +5,13 @@ import os
 import secrets
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
 
 import psutil
 
 from thrice.results.cache import Cache, scratch_folder
-from thrice.results.disk import private_tmp
+from thrice.results.disk import cache_folder, private_tmp
 from thrice.results.errors import ThriceError
 from thrice.results.programs import last_lines
 from thrice.results.text import MIB
@@ -64,7 +64,11 @@ def private_ray(cpus: int, memory_bytes: int) -> Iterator[None]:
 def _ray_in(home: Path, cpus: int, memory_bytes: int) -> Iterator[None]:
     # Without this file a head node probes the cloud metadata addresses, usage stats or not.
     (home / "ray_bootstrap_config.yaml").write_text("{}\n")
-    ours = {"THRICE_REAL_HOME": str(Path.home()), "RAY_AUTH_TOKEN": _TOKEN}
+    ours = {
+        "THRICE_REAL_HOME": str(Path.home()),
+        "THRICE_CACHE": str(cache_folder()),
+        "RAY_AUTH_TOKEN": _TOKEN,
+    }
     others = set(psutil.Process().children(recursive=True))
     try:
         with _environment(_SETTINGS | ours):
@@ -87,7 +91,9 @@ def _start(home: Path, cpus: int, memory_bytes: int) -> None:
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0 first, and do not call ray.init yourself."
         )
     try:
-        with _environment({"HOME": str(home)}):
+        # Ray puts the working directory first on its workers' path, where a user's yaml.py or
+        # docker/ would hide ours.
+        with _environment({"HOME": str(home)}), chdir(home):
             ray.init(
                 address="local",
                 include_dashboard=False,

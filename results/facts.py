@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import IO, Any
 
 import msgspec
@@ -31,8 +30,7 @@ class FactLayout(Table):
     name: Trimmed = "name"
 
 
-@dataclass(frozen=True, slots=True)
-class Fact:
+class Fact(msgspec.Struct, frozen=True, gc=False):
     kind: str
     language: str
     path: str | None
@@ -57,6 +55,8 @@ def parse_fields(line: bytes) -> dict[str, Any] | None:
 
 
 def lookup(fields: object, dotted: str) -> object:
+    if isinstance(fields, dict) and dotted in fields:
+        return fields[dotted]
     for key in dotted.split("."):
         if not isinstance(fields, dict):
             return None
@@ -67,7 +67,8 @@ def lookup(fields: object, dotted: str) -> object:
 def describe(fields: dict[str, Any] | None, layout: FactLayout) -> Fact:
     if fields is None:
         return Fact(UNREADABLE, UNLABELLED, None, None, None)
-    path, line, name = (lookup(fields, key) for key in (layout.path, layout.line, layout.name))
+    path, line = lookup(fields, layout.path), lookup(fields, layout.line)
+    name = lookup(fields, layout.name)
     return Fact(
         kind=_label(lookup(fields, layout.kind)),
         language=_label(lookup(fields, layout.language)),

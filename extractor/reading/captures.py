@@ -247,6 +247,17 @@ class Declarer(Declarations):
         elif scope.symbol != NO_SYMBOL and scope.sort in (MEMBERS, TOP):
             self.drafts[scope.symbol].members[name] = binding
 
+    def enter_block(self, node: Node, owner: int = NO_SYMBOL) -> Scope | None:
+        """Open a block whose uses belong to `owner`. None if there is no new scope."""
+        outer = self.scopes.current
+        self.block(node, {}, "")
+        scope = self.scopes.current
+        if scope is outer:
+            return None
+        if owner != NO_SYMBOL:
+            scope.owner = owner
+        return scope
+
     def _open(self, node: Node, nature: int, number: int) -> Scope | None:
         if not self.has_room(node):
             return None

@@ -10,6 +10,8 @@ import pytest
 
 from tests.support.corpora import MOODY, by_name, corpus_of, statuses
 from tests.support.machine import (
+    NOBODY_LISTENS,
+    commit,
     document,
     eventually,
     finish,
@@ -19,6 +21,7 @@ from tests.support.machine import (
     thrice_json,
     write,
 )
+from thrice.images.base import BaseChoice, base_image
 
 pytestmark = pytest.mark.usefixtures("engine", "store")
 
@@ -117,6 +120,9 @@ def test_stdout_is_an_output_and_a_tool_can_report_its_own_heap(tmp_path):
         {"shell.toml": subject, "thrice.toml": 'subject = "shell.toml"\ncorpus = "corpus.toml"'},
     )
     corpus_of(tmp_path, ["fine", "flood", "quiet", "unwanted"])
+    write(
+        tmp_path / "content", {"docker.py": "raise SystemExit('a module of the user was imported')"}
+    )
     sweep = thrice_json(
         "sweep", cwd=tmp_path / "content", env={"THRICE_REPOS": "fine, flood,quiet"}, code=1
     )
@@ -127,6 +133,18 @@ def test_stdout_is_an_output_and_a_tool_can_report_its_own_heap(tmp_path):
         7 << 20,
         None,
     )
+
+
+def test_a_project_from_git_is_installed_into_an_image_of_its_choice(engine, tmp_path):
+    project = '[project]\nname = "own-tool"\nversion = "1"\nscripts.own = "own:main"\n'
+    commit(tmp_path / "own", {"pyproject.toml": project, "own.py": "def main(): print('{}')"})
+    image = base_image(engine, BaseChoice(registry=NOBODY_LISTENS), print).tags[0]
+    subject = f'name = "own"\ngit = "own"\npip = ["{{subject}}"]\nimage = "{image}"\n'
+    subject += '[index]\ncommand = ["own"]\noutputs = ["{stdout}"]\n'
+    options = ("--subject", f"{write(tmp_path, {'s.toml': subject})}/s.toml@HEAD", "--no-probe")
+    sweep = thrice_json("sweep", "--corpus", corpus_of(tmp_path, ["fine"]), *options)
+    assert (sweep["subject"]["packages"], sweep["shape"]["heap_probe"]) == (["own-tool==1"], "none")
+    assert [run["peak_heap_bytes"] for run in sweep["repos"][0]["runs"]] == [None] * 3
 
 
 def test_doctor_passes_here_and_says_how_to_mend_a_bad_store(tmp_path):

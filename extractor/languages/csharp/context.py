@@ -7,7 +7,6 @@ from tree_sitter import Node
 
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
-from thrice.extractor.reading.records import NO_SYMBOL
 from thrice.extractor.reading.scopes import Scope
 
 # Follows the key of a type in a scope, so that the property in `Color Color` does not hide it.
@@ -57,18 +56,6 @@ def context_of(declared: Declarations) -> Context:
 
 def _new_context(_: Declarations) -> Context:
     return Context()
-
-
-def enter(declarer: Declarer, node: Node, owner: int = NO_SYMBOL) -> Scope | None:
-    """Open a scope; None if the file is nested too deep for one."""
-    outer = declarer.scopes.current
-    declarer.block(node, {}, "")
-    scope = declarer.scopes.current
-    if scope is outer:
-        return None
-    if owner != NO_SYMBOL:
-        scope.owner = owner
-    return scope
 
 
 def note(declarer: Declarer, key: str, *fields: str) -> None:

@@ -8,7 +8,6 @@ from thrice.extractor.languages.csharp.context import (
     ask,
     child_of_type,
     context_of,
-    enter,
     note,
     plain_name,
     with_arity,
@@ -105,7 +104,7 @@ def type_(declarer: Declarer, node: Node, captures: Captures) -> None:
     # The declaration stands for `object`, the base of every type.
     declarer.settled[node.id] = LITERAL
     declarer.drafts[number].bases += [*bases, node]
-    scope = enter(declarer, node, number)
+    scope = declarer.enter_block(node, number)
     if scope is not None:
         context.types[id(scope)] = body
         scope.receiver = declarer.terms.add(SELF, number)
@@ -150,7 +149,7 @@ def function(declarer: Declarer, node: Node, captures: Captures) -> None:
     number = _define(declarer, text, FUNCTION, kind.get(sort, "method"), name.start_byte)
     if returned is not None:
         declarer.drafts[number].origins.append(origin_of(returned))
-    scope = enter(declarer, node, number)
+    scope = declarer.enter_block(node, number)
     if scope is None:
         return
     context_of(declarer).results[id(scope)] = returned
@@ -198,7 +197,7 @@ def property_(declarer: Declarer, node: Node, captures: Captures) -> None:
     number = _define_value(declarer, text, kind, offset, declared)
     if declared is None or declarer.source.find(b"static ", node.start_byte, offset) >= 0:
         _offer_static(declarer, number)
-    scope = enter(declarer, node, number)
+    scope = declarer.enter_block(node, number)
     if scope is not None and declared is not None:
         context_of(declarer).results[id(scope)] = declared
         scope.names[b"value"] = scope.names[b"field"] = [Binding(0, None, origin_of(declared))]

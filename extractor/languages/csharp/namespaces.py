@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.csharp.context import TYPE_MARK, context_of, enter, key_of, note
+from thrice.extractor.languages.csharp.context import TYPE_MARK, context_of, key_of, note
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.records import AS_IMPORT, NAMESPACE, NO_SYMBOL
 from thrice.extractor.reading.scopes import Binding, Origin
@@ -40,7 +40,7 @@ def namespace(declarer: Declarer, node: Node, captures: Captures) -> None:
         )
     else:
         note(declarer, "module", name)
-    scope = enter(declarer, node, number)
+    scope = declarer.enter_block(node, number)
     if scope is not None:
         if node.child_by_field_name("body") is None:
             scope.end = outer.end

@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.csharp.context import TYPE_MARK, child_of_type, context_of, enter
+from thrice.extractor.languages.csharp.context import TYPE_MARK, child_of_type, context_of
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.records import ELEMENT, INSTANCE
 from thrice.extractor.reading.scopes import Binding, Origin
@@ -67,12 +67,12 @@ def bind_type_parameters(declarer: Declarer, node: Node) -> dict[bytes, Node | N
 
 
 def block(declarer: Declarer, node: Node, captures: Captures) -> None:
-    enter(declarer, node)
+    declarer.enter_block(node)
 
 
 def loop(declarer: Declarer, node: Node, captures: Captures) -> None:
     name, origin = node.child_by_field_name("left"), origin_of(node.child_by_field_name("type"))
-    if enter(declarer, node) is not None and name is not None and name.type == "identifier":
+    if declarer.enter_block(node) is not None and name is not None and name.type == "identifier":
         if origin.value is None:
             origin = Origin(None, node.child_by_field_name("right"), (ELEMENT,))
         bind_local(declarer, name, origin)
@@ -91,7 +91,7 @@ def _visited(declarer: Declarer, node: Node) -> Origin:
 
 def closure(declarer: Declarer, node: Node, captures: Captures) -> None:
     listed = node.child_by_field_name("parameters") or child_of_type(node, "parameter_list")
-    scope = enter(declarer, node)
+    scope = declarer.enter_block(node)
     if scope is None:
         return
     context_of(declarer).results[id(scope)] = None

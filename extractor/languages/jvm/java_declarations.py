@@ -177,7 +177,7 @@ def _constant(declarer: Declarer, node: Node, captures: Captures) -> None:
 def _lambda(declarer: Declarer, node: Node, captures: Captures) -> None:
     given = declarer.scopes.current.names.get(b"%d" % node.id)
     listed = node.child_by_field_name("parameters")
-    if members.enter(declarer, node) is None or listed is None:
+    if declarer.enter_block(node) is None or listed is None:
         return
     bare = [it for it in listed.named_children or [listed] if it.type == "identifier"]
     origin = given[0].origin if given and len(bare) == 1 else None
@@ -187,7 +187,7 @@ def _lambda(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 def _loop(declarer: Declarer, node: Node, captures: Captures) -> None:
     name, source = node.child_by_field_name("name"), node.child_by_field_name("value")
-    if members.enter(declarer, node) is not None and name is not None and source is not None:
+    if declarer.enter_block(node) is not None and name is not None and source is not None:
         origin = _declared_as(declarer, node.child_by_field_name("type"), node)
         if origin.value == source:
             origin = Origin(None, origin.value, (ELEMENT,))
@@ -195,7 +195,7 @@ def _loop(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 
 def _switch(declarer: Declarer, node: Node, captures: Captures) -> None:
-    scope = members.enter(declarer, node)
+    scope = declarer.enter_block(node)
     if scope is not None:
         subject = Origin(None, node.child_by_field_name("condition"))
         scope.names[b"case"] = [Binding(0, None, subject)]

@@ -134,7 +134,7 @@ def _alias(declarer: Declarer, node: Node, captures: Captures) -> None:
         steps = () if origin.steps == (INSTANCE,) else origin.steps
         declarer.drafts[number].origins.append(Origin(None, origin.value, steps))
         _offer(declarer, children, text, number)
-        members.enter(declarer, node, number)
+        declarer.enter_block(node, number)
 
 
 def _initializer(declarer: Declarer, node: Node, captures: Captures) -> None:
@@ -145,7 +145,7 @@ def _initializer(declarer: Declarer, node: Node, captures: Captures) -> None:
 def _enter_initializer(declarer: Declarer, node: Node, owner: int) -> Scope | None:
     """Open a scope that sees the primary constructor's plain parameters, as methods do not."""
     parameters = declarer.scopes.current.names.get(_PARAMETERS, ())
-    scope = members.enter(declarer, node, owner)
+    scope = declarer.enter_block(node, owner)
     for binding in parameters if scope is not None else ():
         if binding.origin is not None and binding.origin.value is not None:
             kotlin_locals.bind(declarer, binding.origin.value, members.NO_ORIGIN)

@@ -4,7 +4,7 @@ from typing import Final
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.jvm import kotlin_misreadings, members
+from thrice.extractor.languages.jvm import kotlin_misreadings
 from thrice.extractor.languages.jvm.kotlin_types import by_type, type_in, typed
 from thrice.extractor.languages.jvm.members import NO_ORIGIN, bind_local, spelling
 from thrice.extractor.languages.jvm.names import THIS
@@ -66,7 +66,7 @@ def _lambda(declarer: Declarer, node: Node, captures: Captures) -> None:
         return
     lent = declarer.scopes.current.names
     argument, receiver = lent.pop(b"%dit" % node.id, None), lent.pop(b"%dthis" % node.id, None)
-    scope, listed = members.enter(declarer, node), first_named(node)
+    scope, listed = declarer.enter_block(node), first_named(node)
     if scope is None:
         return
     if receiver:
@@ -90,12 +90,12 @@ def _parameters(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 def _loop(declarer: Declarer, node: Node, captures: Captures) -> None:
     variable, values = variable_in(by_type(node)), after(node, "in")
-    if members.enter(declarer, node) is not None and variable is not None and values is not None:
+    if declarer.enter_block(node) is not None and variable is not None and values is not None:
         bind(declarer, variable, Origin(None, values, (ELEMENT,)), values.end_byte)
 
 
 def _catch(declarer: Declarer, node: Node, captures: Captures) -> None:
-    if members.enter(declarer, node) is not None:
+    if declarer.enter_block(node) is not None:
         bind(declarer, node, NO_ORIGIN)
 
 
@@ -103,7 +103,7 @@ def _when(declarer: Declarer, node: Node, captures: Captures) -> None:
     subject = first_named(node)
     if subject is not None and subject.type == "when_subject":
         variable = variable_in(by_type(subject))
-        if variable is not None and members.enter(declarer, node) is not None:
+        if variable is not None and declarer.enter_block(node) is not None:
             bind(declarer, variable, Origin(None, after(subject, "=")), subject.end_byte)
 
 

@@ -45,27 +45,15 @@ def spelling(declared: Declarations, name: Node) -> bytes:
     return declared.source[name.start_byte : name.end_byte].strip(b"`")
 
 
-def enter(declarer: Declarer, node: Node, owner: int = NO_SYMBOL) -> Scope | None:
-    """Open a block, unless scopes are nested past their limit."""
-    outer = declarer.scopes.current
-    declarer.block(node, {}, "")
-    scope = declarer.scopes.current
-    if scope is outer:
-        return None
-    if owner != NO_SYMBOL:
-        scope.owner = owner
-    return scope
-
-
 def enter_function(declarer: Declarer, node: Node, number: int) -> Scope | None:
-    scope = enter(declarer, node, number)
+    scope = declarer.enter_block(node, number)
     if scope is not None:
         scope.sort = ROUTINE
     return scope
 
 
 def enter_class(declarer: Declarer, node: Node, number: int, body: Node | None) -> Scope | None:
-    scope = enter(declarer, node, number)
+    scope = declarer.enter_block(node, number)
     if scope is not None:
         scope.sort, scope.symbol = MEMBERS, number
         scope.receiver = declarer.terms.add(SELF, number)

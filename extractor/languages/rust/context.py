@@ -69,15 +69,9 @@ def _new_context(_: Declarations) -> Context:
 
 def enter(declarer: Declarer, node: Node, owner: int = NO_SYMBOL) -> Scope | None:
     """Open a scope; None if the file is nested too deep for one."""
-    outer = declarer.scopes.current
-    declarer.block(node, {}, "")
-    scope = declarer.scopes.current
-    if scope is outer:
-        return None
-    # Before its `let`, a name still means the outer one.
-    scope.hidden_from_routines = True
-    if owner != NO_SYMBOL:
-        scope.owner = owner
+    if scope := declarer.enter_block(node, owner):
+        # Before its `let`, a name still means the outer one.
+        scope.hidden_from_routines = True
     return scope
 
 
