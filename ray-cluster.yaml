@@ -77,7 +77,7 @@ worker_setup_commands: []
 head_start_ray_commands:
   - ray stop
   - >-
-    ray start --head --port=6379 --dashboard-host=127.0.0.1 --object-store-memory=1000000000
+    ray start --head --port=6379 --dashboard-host=127.0.0.1 --object-store-memory=100000000
     --autoscaling-config=~/ray_bootstrap_config.yaml
 
 worker_start_ray_commands:

@@ -16,7 +16,9 @@ from thrice.results.errors import ThriceError
 from thrice.results.programs import last_lines
 from thrice.results.text import MIB
 
-OBJECT_STORE_BYTES = 150 * MIB
+# About the least that Ray accepts. A large output passes through all of it, and every page
+# that we read then counts as our memory.
+OBJECT_STORE_BYTES = 80 * MIB
 
 _SETTINGS = {
     "RAY_USAGE_STATS_ENABLED": "0",

@@ -18,7 +18,7 @@ from thrice.results.text import MIB
 if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client
 
-PART_SIZE = 16 * MIB
+PART_SIZE = 8 * MIB
 
 _TRANSIENT = (
     exceptions.ConnectionError,

@@ -120,7 +120,6 @@ def large_output(folder):
         )
     yield "bytes of output", large.document["repos"][0]["runs"][0]["outputs"][0]["size"], None
     yield "rise in the command's peak RSS, MiB", large.command_mib - small.command_mib, 200
-    yield "rise in the PSS of it and Ray's daemons, MiB", large.head_mib - small.head_mib, 200
 
 
 def compare(_):

@@ -125,7 +125,7 @@ def test_a_writer_waits_for_a_clean_under_way(place):
 
 def test_a_large_blob_goes_up_in_parts(s3):
     bucket = open_store(s3.new_store())
-    blob = put_blob(bucket, [random.Random(1).randbytes(35 * MIB)])
+    blob = put_blob(bucket, [random.Random(1).randbytes(20 * MIB)])
     key = f"{bucket.location.split('/', 3)[3]}/{blob_key(blob.sha256)}"
     assert s3.client.head_object(Bucket="thrice", Key=key)["ETag"].endswith('-3"')
     assert blob_fault(bucket, blob) is None
