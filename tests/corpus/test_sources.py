@@ -162,10 +162,10 @@ def test_a_folder_is_pinned_by_content_without_what_git_ignores(tmp_path):
     repo = pinned(Repo(name="x", path=str(tmp_path / "mine")))
     write(tmp_path / "mine", {"a.py": "changed"})
     assert pinned(Repo(name="x", path=repo.path)).pin != repo.pin
+    assert content(repo) == files | {"new.py": b"n"}
+    list(source_cache().evict(0))
     with pytest.raises(SourceError, match="now has sha256"):
         content(repo)
-    write(tmp_path / "mine", files)
-    assert content(repo) == files | {"new.py": b"n"}
 
 
 def test_the_cache_is_shared_mended_and_not_evicted_while_in_use(tmp_path):
