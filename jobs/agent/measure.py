@@ -16,7 +16,7 @@ from . import machine, processes
 from .heap import Counters
 
 LOG_END = 128 << 10
-SAMPLE_INTERVAL_S = 0.02
+SAMPLE_INTERVAL_S, LONGEST_INTERVAL_S = 0.02, 0.1
 TIMELINE_POINTS = 60
 _MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
@@ -163,8 +163,9 @@ class Measurement:
             if now >= next_sample and self._exit_code is None:
                 spent = time.process_time()
                 self._sample(pid, now - start)
-                # Sampling shares the subject's CPU, and may take a fiftieth of it.
-                next_sample = now + max(SAMPLE_INTERVAL_S, 50 * (time.process_time() - spent))
+                # Sampling shares the subject's CPU, so it slows down to take about a fiftieth.
+                interval = max(SAMPLE_INTERVAL_S, 50 * (time.process_time() - spent))
+                next_sample = now + min(interval, LONGEST_INTERVAL_S)
 
     def _sample(self, pid: int, elapsed: float) -> None:
         order, sizes = self._order, processes.resident_sizes()

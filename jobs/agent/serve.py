@@ -69,6 +69,7 @@ def give_up(*_: object) -> None:
 def main(root: str) -> None:
     os.umask(0o022)
     processes.adopt_orphans()
+    processes.resident_sizes()  # whatever it imports is loaded now, not during the first run
     signal.signal(signal.SIGALRM, give_up)
     signal.signal(signal.SIGINT, lambda *_: None)
     signal.alarm(PATIENCE_S)
