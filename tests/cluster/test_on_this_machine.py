@@ -42,7 +42,8 @@ def test_ctrl_c_leaves_nothing_running_and_resume_does_the_rest(engine, tmp_path
     process = start("sweep", *options, start_new_session=True)
     read_until(process, "hang: cold")
     family = psutil.Process(process.pid).children(recursive=True)
-    sockets = [found for member in family for found in member.net_connections()]
+    pids = {process.pid, *(member.pid for member in family)}
+    sockets = [found for found in psutil.net_connections() if found.pid in pids]
     assert sockets
     assert all(is_loopback(end) for found in sockets for end in (found.laddr, found.raddr) if end)
 

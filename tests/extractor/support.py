@@ -82,3 +82,12 @@ def run_copy(package: Path, repo: Path, **environment: str) -> str:
     command = [sys.executable, "-S", "-m", "thrice.extractor", "index", str(repo)]
     environment["PYTHONPATH"] = os.pathsep.join(path)
     return subprocess.check_output(command, env=environment, cwd=repo.parent, text=True)
+
+
+def targets(repo: Path, files: Files, file: str, kind: str = "call") -> list[str]:
+    """What one file's references of one kind lead to, as `line target`."""
+    return [
+        f"{fact['line']} {fact['target']}"
+        for fact in facts_of(repo, files)
+        if fact["kind"] == kind and fact["file"] == file
+    ]

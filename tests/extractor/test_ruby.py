@@ -6,23 +6,14 @@ from pathlib import Path
 import pytest
 
 from tests.extractor.support import (
-    Files,
     census_of,
     facts_of,
     fixture_files,
     imports_of,
+    targets,
     uses_of,
     write,
 )
-
-
-def targets(repo: Path, files: Files, file: str, kind: str = "call") -> list[str]:
-    """What one file's references of one kind lead to, as `line target`."""
-    return [
-        f"{fact['line']} {fact['target']}"
-        for fact in facts_of(repo, files)
-        if fact["kind"] == kind and fact["file"] == file
-    ]
 
 
 def test_requires_follow_the_load_path(tmp_path: Path) -> None:
