@@ -5,7 +5,6 @@ from tree_sitter import Node
 from thrice.extractor.languages.csharp import members, namespaces, variables
 from thrice.extractor.languages.csharp.context import context_of
 from thrice.extractor.languages.csharp.values import FORMS, target_type
-from thrice.extractor.reading.annotations import TypeNotation
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.records import AS_CALLEE, AS_CONSTRUCTOR, AS_TYPE, AS_VALUE
 from thrice.extractor.reading.scopes import Origin, look_up
@@ -143,14 +142,6 @@ SYNTAX = Syntax(
         "variables": members.variables,
     },
     # Types are read from their nodes, like expressions.
-    types=TypeNotation(
-        generics={},
-        empty=frozenset(),
-        opaque=frozenset(),
-        primitive=frozenset(),
-        receiver=b"",
-        noise=b"",
-    ),
     statement_start=rb"(?:public|internal|class|namespace|using) ",
     member_reach=MemberReach.METHODS_TOO,
     signature_in_scope=True,

@@ -8,7 +8,6 @@ from thrice.extractor.languages.ruby import classes, macros, methods
 from thrice.extractor.languages.ruby.context import Context, Frame, context_of, scope_of_local
 from thrice.extractor.languages.ruby.paths import path_of
 from thrice.extractor.languages.ruby.values import CONSTANT_NODES, FORMS, bare_method, callee
-from thrice.extractor.reading.annotations import TypeNotation
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.records import (
     AS_CALLEE,
@@ -162,14 +161,6 @@ SYNTAX = Syntax(
         "super": _super,
         "word": _word,
     },
-    types=TypeNotation(
-        generics={},
-        empty=frozenset(),
-        opaque=frozenset(),
-        primitive=frozenset(),
-        receiver=b"",
-        noise=b"",
-    ),
     statement_start=rb"(?:class|module|def|require|require_relative) ",
     member_reach=MemberReach.NOWHERE,
     signature_in_scope=True,

@@ -5,7 +5,6 @@ from tree_sitter import Node
 from thrice.extractor.languages.rust import items, macros, modules, patterns
 from thrice.extractor.languages.rust.context import context_of
 from thrice.extractor.languages.rust.values import FORMS, head_of, is_qualifier
-from thrice.extractor.reading.annotations import TypeNotation
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.records import AS_CALLEE, AS_CONSTRUCTOR, AS_TYPE, AS_VALUE
 from thrice.extractor.reading.scopes import Origin, look_up
@@ -123,14 +122,6 @@ SYNTAX: Syntax = Syntax(
         "value": items.value,
     },
     # Types are read from their nodes, like expressions.
-    types=TypeNotation(
-        generics={},
-        empty=frozenset(),
-        opaque=frozenset(),
-        primitive=frozenset(),
-        receiver=b"",
-        noise=b"",
-    ),
     statement_start=rb"(?:pub|fn|impl|struct|enum|trait|mod|use|const|static|async)[ (<]",
     member_reach=MemberReach.NOWHERE,
     signature_in_scope=True,
