@@ -141,7 +141,6 @@ SYNTAX = Syntax(
         "using": namespaces.using,
         "variables": members.variables,
     },
-    # Types are read from their nodes, like expressions.
     statement_start=rb"(?:public|internal|class|namespace|using) ",
     member_reach=MemberReach.METHODS_TOO,
     signature_in_scope=True,

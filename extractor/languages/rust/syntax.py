@@ -121,7 +121,6 @@ SYNTAX: Syntax = Syntax(
         "use": modules.use,
         "value": items.value,
     },
-    # Types are read from their nodes, like expressions.
     statement_start=rb"(?:pub|fn|impl|struct|enum|trait|mod|use|const|static|async)[ (<]",
     member_reach=MemberReach.NOWHERE,
     signature_in_scope=True,
