@@ -1,4 +1,4 @@
-"""`thrice-graph`: parse arguments, call one function, print. Each command imports its own code."""
+"""`thrice-graph`: parse arguments, and run one command."""
 
 from __future__ import annotations
 
@@ -8,14 +8,13 @@ import os
 import sys
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from importlib import import_module
+from typing import Any
 
+from thrice.extractor.commands import COMMANDS
+from thrice.extractor.commands.console import COULD_NOT_BE_DONE, print_json
 from thrice.extractor.errors import GraphError
 
-if TYPE_CHECKING:
-    from thrice.extractor.references import References
-
-_COULD_NOT_BE_DONE = 2
 _INTERRUPTED = 130
 
 
@@ -26,17 +25,18 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = _parser().parse_args(arguments)
     # Nearly everything lives until the end, so the collector would only rescan it.
     was_collecting = gc.isenabled()
     gc.disable()
     try:
+        arguments = sys.argv[1:] if arguments is None else arguments
+        options = parser_for(arguments).parse_args(arguments)
         status: int = options.run(options)
     except GraphError as error:
         print(f"thrice-graph: {error}", file=sys.stderr)
         if options.json:
-            _print_json({"error": str(error)})
-        return _COULD_NOT_BE_DONE
+            print_json({"error": str(error)})
+        return COULD_NOT_BE_DONE
     except BrokenPipeError:
         # The reader has seen enough. Without this, Python complains again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -50,91 +50,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return status
 
 
-def _parser() -> argparse.ArgumentParser:
+def parser_for(arguments: Sequence[str]) -> argparse.ArgumentParser:
+    """A parser that knows the options of the command that `arguments` begin with."""
     parser = _Parser(prog="thrice-graph", description="A code graph of a repository.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-
-    index = commands.add_parser("index", help="write facts, findings and a receipt to REPO/.thrice")
-    index.add_argument("repo", metavar="REPO", help="the root folder of the repository")
-    index.add_argument("--json", action="store_true", help="print the receipt")
-    index.set_defaults(run=_index)
-
-    references = commands.add_parser("references", help="list every use of a symbol")
-    references.add_argument("symbol", metavar="SYMBOL", help="a name, qualified name or path:name")
-    references.add_argument("--repo", default=".", help="the repository (default: this folder)")
-    references.add_argument("--limit", type=_count, metavar="N", help="show at most N lines")
-    references.add_argument("--json", action="store_true", help="print one JSON document")
-    references.set_defaults(run=_references)
+    chosen = arguments[0] if arguments else ""
+    for name in [chosen] if chosen in COMMANDS else COMMANDS:
+        command = commands.add_parser(name, help=COMMANDS[name], description=COMMANDS[name])
+        if name == chosen:
+            module = import_module(f"thrice.extractor.commands.{name.replace('-', '_')}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
     return parser
-
-
-def _count(text: str) -> int:
-    if not text.isdecimal():
-        raise argparse.ArgumentTypeError(f'"{text}" is not a count. Give 0 or more.')
-    return int(text)
-
-
-def _index(options: argparse.Namespace) -> int:
-    from thrice.extractor.index import index
-
-    receipt = index(options.repo)
-    if options.json:
-        _print_json(receipt)
-    else:
-        files = receipt.files
-        _print(
-            f"facts: {receipt.facts}, findings: {receipt.findings}\n"
-            f"files: {files.parsed} parsed, {files.parsed_with_errors} parsed with errors,"
-            f" {files.skipped} skipped; {receipt.cache.reused} came from the cache"
-        )
-    return 0
-
-
-def _references(options: argparse.Namespace) -> int:
-    from thrice.extractor.index import current_facts
-    from thrice.extractor.references import SymbolError, find_references
-
-    try:
-        answer = find_references(current_facts(options.repo), options.symbol, options.limit)
-    except SymbolError as error:
-        print(f"thrice-graph: {error}", file=sys.stderr)
-        for place in error.candidates:
-            print(f"  {place.id}  ({place.symbol_kind}, line {place.line})", file=sys.stderr)
-        if options.json:
-            _print_json({"error": str(error), "candidates": error.candidates})
-        return _COULD_NOT_BE_DONE
-    if options.json:
-        _print_json(answer)
-    else:
-        _print(_render_references(answer))
-    return 0
-
-
-def _render_references(answer: References) -> str:
-    symbol = answer.symbol
-    lines = [f"{symbol.id} ({symbol.symbol_kind}, line {symbol.line})"]
-    file = None
-    for row in answer.references:
-        if row.file != file:
-            file = row.file
-            lines.append(file)
-        inside = row.source[len(row.file) + 1 :]
-        lines.append(f"  {row.line} {','.join(row.kinds)}" + (f" in {inside}" if inside else ""))
-    total = f"references: {answer.total_count}"
-    if answer.truncated:
-        total += f", shown: {len(answer.references)}"
-    if answer.unresolved_count:
-        total += f", unresolved uses of the same name: {answer.unresolved_count}"
-    return "\n".join([*lines, total])
-
-
-def _print_json(document: object) -> None:
-    from msgspec import json
-
-    _print(json.encode(document).decode())
-
-
-def _print(text: str) -> None:
-    # UTF-8 whatever the locale, like the files.
-    sys.stdout.buffer.write(text.encode() + b"\n")
-    sys.stdout.buffer.flush()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -11,10 +12,15 @@ from msgspec import Struct
 
 if TYPE_CHECKING:
     from thrice.extractor.linking.resolver import Repository, Resolver
+    from thrice.extractor.reading.records import Reading
     from thrice.extractor.reading.syntax import Syntax
+
+    # It is given clean UTF-8.
+    Reader = Callable[[bytes, "Language"], Reading]
 
 _FOLDER = os.path.join(os.path.dirname(__file__), "languages")
 _PACKAGE = "thrice.extractor.languages"
+_CODE = "thrice.extractor.reading.code"
 
 
 class Language(Struct, frozen=True, kw_only=True):
@@ -22,9 +28,16 @@ class Language(Struct, frozen=True, kw_only=True):
 
     name: str
     folder: str
-    grammar: str
+    grammar: str = ""
     suffixes: tuple[str, ...]
-    queries: tuple[str, ...]
+    # Files that it reads whatever their suffix, such as `Rakefile`.
+    file_names: tuple[str, ...] = ()
+    queries: tuple[str, ...] = ()
+    # The folder's module whose `read` takes the place of the usual one, for a format that needs
+    # no grammar or that holds code among other text.
+    read_by: str | None = None
+    # The folder's module that holds `SYNTAX`.
+    syntax_in: str = "syntax"
     # A regular expression, searched for in a file's path.
     tests: str
     # Files that the resolver needs: how the name ends, and bytes that the content must hold.
@@ -43,14 +56,23 @@ class Language(Struct, frozen=True, kw_only=True):
                 parts.append(stream.read())
         return "\n".join(parts)
 
+    def reader(self) -> Reader:
+        return _reader_in(f"{_PACKAGE}.{self.folder}.{self.read_by}" if self.read_by else _CODE)
+
     def syntax(self) -> Syntax:
-        syntax: Syntax = import_module(f"{_PACKAGE}.{self.folder}.syntax").SYNTAX
+        syntax: Syntax = import_module(f"{_PACKAGE}.{self.folder}.{self.syntax_in}").SYNTAX
         return syntax
 
     def resolver(self, repository: Repository) -> Resolver:
         module = import_module(f"{_PACKAGE}.{self.folder}.resolver")
         resolver: Resolver = module.RESOLVER(repository)
         return resolver
+
+
+@cache
+def _reader_in(module: str) -> Reader:
+    reader: Reader = import_module(module).read
+    return reader
 
 
 @cache
@@ -62,9 +84,10 @@ def all_languages() -> tuple[Language, ...]:
 
 
 @cache
-def _by_suffix() -> dict[str, Language]:
-    return {suffix: language for language in all_languages() for suffix in language.suffixes}
+def _by_ending() -> dict[str, Language]:
+    return {ending: it for it in all_languages() for ending in it.suffixes + it.file_names}
 
 
 def language_of(path: str) -> Language | None:
-    return _by_suffix().get(path[path.rfind(".") :])
+    known = _by_ending()
+    return known.get(path[path.rfind(".") :]) or known.get(path[path.rfind("/") + 1 :])

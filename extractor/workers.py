@@ -11,6 +11,7 @@ from msgspec import msgpack
 
 from thrice.extractor import limits
 from thrice.extractor.errors import GraphError
+from thrice.extractor.reading.reader import read
 from thrice.extractor.reading.records import Reading
 from thrice.extractor.sources import Source, reading_key
 from thrice.extractor.walk import read_bytes
@@ -64,9 +65,6 @@ def _follow_parent() -> None:
 
 
 def _read_source(root: bytes, source: Source) -> bytes:
-    # A run that finds everything in the cache never loads tree-sitter.
-    from thrice.extractor.reading.reader import read
-
     try:
         content = read_bytes(root, source.path, limits.SOURCE_BYTES)
     except OSError:

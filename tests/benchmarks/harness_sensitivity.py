@@ -63,12 +63,12 @@ def calibration(folder):
 
 def regression(folder):
     graph, file = folder / "graph", folder / "ceilings.toml"
-    subject, reader, commits = _copy_of_graph(graph), graph / "extractor/reading/reader.py", []
+    subject, reader, commits = _copy_of_graph(graph), graph / "extractor/reading/code.py", []
     for number in range(10):
         text = reader.read_text()
         if number == 6:
             text = _with_needless_walk(text)
-        commits.append(commit(graph, {"extractor/reading/reader.py": f"{text}# {number}\n"}))
+        commits.append(commit(graph, {"extractor/reading/code.py": f"{text}# {number}\n"}))
     repos = ("--repos", ",".join(REPOS))
     good, bad = (
         thrice_json("sweep", "--subject", f"{subject}@{revision}", *repos)["id"]

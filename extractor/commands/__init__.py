@@ -1,0 +1,9 @@
+"""The commands of `thrice-graph`. Each module has `add_arguments(parser)` and `run(options)`."""
+
+from typing import Final
+
+# By name, with the line that the help shows. A run imports only the module of its own command.
+COMMANDS: Final = {
+    "index": "write facts, findings and a receipt to REPO/.thrice",
+    "references": "list every use of a symbol",
+}

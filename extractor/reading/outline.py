@@ -1,0 +1,111 @@
+"""Build the reading of a format that has names and links, but no scopes and no expressions."""
+
+from __future__ import annotations
+
+from array import array
+from bisect import bisect_right
+from itertools import accumulate
+
+from msgspec import Struct
+
+from thrice.extractor.reading.records import (
+    AS_VALUE,
+    CLASS,
+    GLOBAL,
+    IMPORT,
+    NAMESPACE,
+    NO_SYMBOL,
+    SYMBOL,
+    UNKNOWN,
+    Definition,
+    Import,
+    Reading,
+)
+from thrice.extractor.reading.terms import Terms
+
+
+class Entry(Struct, gc=False):
+    """A definition while it can still gain sites, members and a value."""
+
+    name: str
+    path: str
+    nature: int
+    parent: int
+    number: int
+    term: int
+    sites: list[tuple[str, int]]
+    members: dict[str, int]
+    bases: list[int]
+    value: int = UNKNOWN
+
+
+class Outline:
+    def __init__(self, source: bytes) -> None:
+        self.terms = Terms()
+        self.imports: list[Import] = []
+        self.exports: dict[str, int] = {}
+        self.notes: dict[str, tuple[str, ...]] = {}
+        # Where the file first breaks the rules of its format.
+        self.error_at: int | None = None
+        self._entries: dict[str, Entry] = {}
+        self._uses: list[tuple[int, int, int, int]] = []
+        self._line_ends = list(accumulate(map(len, source.splitlines(keepends=True))))[:-1]
+
+    def line(self, offset: int) -> int:
+        return bisect_right(self._line_ends, offset) + 1
+
+    def define(
+        self, name: str, kind: str, line: int, parent: Entry | None = None, nature: int = NAMESPACE
+    ) -> Entry:
+        """Add a definition, or one more site to it. One that has no parent is exported."""
+        path = name if parent is None else f"{parent.path}.{name}"
+        entry = self._entries.get(path)
+        if entry is None:
+            number, holder = len(self._entries), NO_SYMBOL if parent is None else parent.number
+            term = self.terms.add(SYMBOL, number)
+            entry = self._entries[path] = Entry(
+                name, path, nature, holder, number, term, [], {}, []
+            )
+            (self.exports if parent is None else parent.members)[name] = term
+        entry.sites.append((kind, line))
+        return entry
+
+    def add_import(self, specifier: str, name: str, line: int, **flags: bool) -> int:
+        """Record an import, and return its term."""
+        self.imports.append(Import(specifier, name, line, **flags))
+        return self.terms.add(IMPORT, len(self.imports) - 1)
+
+    def unbound(self, name: bytes) -> int:
+        """The term of a name that the resolver must find."""
+        return self.terms.add(GLOBAL, 0, name)
+
+    def use(self, term: int, line: int, role: int = AS_VALUE, owner: Entry | None = None) -> None:
+        self._uses.append((line, term, role, NO_SYMBOL if owner is None else owner.number))
+
+    def finish(self) -> Reading:
+        return Reading(
+            problem=None if self.error_at is None else "syntax_error",
+            problem_line=None if self.error_at is None else self.line(self.error_at),
+            definitions=tuple(map(_definition, self._entries.values())),
+            imports=tuple(self.imports),
+            exports=self.exports,
+            notes=self.notes,
+            names=self.terms.names(),
+            terms=self.terms.packed.tobytes(),
+            uses=array("i", [number for use in sorted(self._uses) for number in use]).tobytes(),
+        )
+
+
+def _definition(entry: Entry) -> Definition:
+    return Definition(
+        entry.name,
+        entry.path,
+        entry.nature,
+        tuple(entry.sites),
+        entry.parent,
+        entry.value,
+        UNKNOWN,
+        entry.nature == CLASS,
+        tuple(entry.bases),
+        entry.members or None,
+    )
