@@ -26,8 +26,17 @@ class Listing(Struct, frozen=True, kw_only=True):
 
 def read_bytes(root: bytes, path: str, limit: int) -> bytes | None:
     """A file's content, or None if it is over the limit. Paths are UTF-8 in any locale."""
-    with open(root + b"/" + path.encode(), "rb", buffering=0) as stream:
-        return None if os.fstat(stream.fileno()).st_size > limit else stream.readall()
+    descriptor = os.open(root + b"/" + path.encode(), os.O_RDONLY)
+    try:
+        size = os.fstat(descriptor).st_size
+        if size > limit:
+            return None
+        content = os.read(descriptor, size)
+        while len(content) < size and (rest := os.read(descriptor, size - len(content))):
+            content += rest
+        return content
+    finally:
+        os.close(descriptor)
 
 
 def walk(root: bytes) -> Listing:

@@ -98,7 +98,7 @@ class Declarations:
         """What a language's hooks remember while they read this file. The first to ask makes it."""
         if self._context is None:
             self._context = make(self)
-        return cast("_Context", self._context)
+        return self._context  # type: ignore[return-value]  # `cast` would be one more call.
 
     def drop_context(self) -> None:
         """It may point back at us, and a cycle would keep the syntax tree alive."""
@@ -133,7 +133,8 @@ class Declarations:
         return self.text(node).decode("utf-8", "replace")
 
     def line(self, offset: int) -> int:
-        return bisect_right(self.line_ends, min(offset, len(self.source) - 1)) + 1
+        last = len(self.source) - 1
+        return bisect_right(self.line_ends, offset if offset < last else last) + 1
 
     def claim(self, name: Node) -> bytes:
         """Take a name's text, and keep it from counting as a use."""

@@ -21,7 +21,8 @@ def to_utf8(content: bytes) -> bytes | None:
     if wide:
         content = content.decode(wide, "replace").encode()
     # A stray NUL turns up in string literals. A binary file has many.
-    if content.count(0, 0, _SNIFFED_BYTES) > 1 + min(len(content), _SNIFFED_BYTES) // 500:
+    allowed = 1 + min(len(content), _SNIFFED_BYTES) // 500
+    if 0 in content and content.count(0, 0, _SNIFFED_BYTES) > allowed:
         return None
     content = content.removeprefix(codecs.BOM_UTF8)
     if not content.isascii():

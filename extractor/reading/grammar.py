@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sys
+from collections import defaultdict
 from functools import cache
 from importlib.machinery import PathFinder
 from importlib.util import module_from_spec
@@ -12,11 +13,11 @@ from itertools import islice, pairwise
 from typing import TYPE_CHECKING, cast
 
 from tree_sitter import Language as Tables
-from tree_sitter import Node, Parser, Point, Query, QueryCursor, Range
+from tree_sitter import Node, Parser, Point, Query, Range
 
 from thrice.extractor import limits
 from thrice.extractor.language import Language
-from thrice.extractor.reading.syntax import Captures
+from thrice.extractor.reading.matches import Matcher, Matches
 
 if TYPE_CHECKING:
     from tree_sitter_language_pack import SupportedLanguage
@@ -62,7 +63,7 @@ class _MeteredSource:
 class Grammar:
     def __init__(self, language: Language) -> None:
         self._grammar = _load(language.grammar)
-        self._query = Query(self._grammar, language.query_source())
+        self._matcher = Matcher(Query(self._grammar, language.query_source()))
         self._parser = Parser(self._grammar)
         self._parses_in_pieces = language.parses_in_pieces
         self.syntax = language.syntax()
@@ -109,33 +110,30 @@ class Grammar:
         reader.steps_left = sys.maxsize
         return roots
 
-    def match(self, roots: list[Node]) -> tuple[list[tuple[int, Captures]], bool]:
+    def match(self, roots: list[Node]) -> tuple[Matches, bool]:
         """The query's matches, and whether that is all of them."""
-        matches, is_whole = [], True
+        matches, is_whole = Matches([], defaultdict(list)), True
         for root in roots:
             depth, width = _extent(root)
             is_whole &= depth <= limits.TREE_DEPTH and width <= limits.ERROR_WIDTH
             if width <= limits.ERROR_WIDTH:
-                cursor = QueryCursor(self._query, match_limit=limits.OPEN_MATCHES)
-                cursor.set_max_start_depth(limits.TREE_DEPTH)
-                matches += cursor.matches(root)
-                is_whole &= not cursor.did_exceed_match_limit
+                is_whole &= self._matcher.add(root, matches)
+        matches.events.sort()
         return matches, is_whole
 
 
 def _extent(root: Node) -> tuple[int, int]:
     """A tree's depth and its widest error, visiting only nodes large enough to pass a limit."""
-    deepest = widest = 0
-    pending = [(root, 0)]
-    while pending:
-        node, depth = pending.pop()
-        if node.descendant_count + depth > limits.TREE_DEPTH:
-            deepest = max(deepest, depth)
-            if node.is_error:
-                widest = max(widest, node.child_count)
-            if depth <= limits.TREE_DEPTH:
-                pending += [(child, depth + 1) for child in node.named_children]
-    return deepest, widest
+    depth, widest, level = -1, 0, [root]
+    while depth <= limits.TREE_DEPTH:
+        room = limits.TREE_DEPTH - depth - 1
+        large = [node for node in level if node.descendant_count > room]
+        if not large:
+            break
+        depth += 1
+        widest = max([widest, *(node.child_count for node in large if node.is_error)])
+        level = [child for node in large for child in node.named_children]
+    return depth, widest
 
 
 def _is_in_text(root: Node, offset: int) -> bool:

@@ -83,6 +83,7 @@ class Outline:
         self._uses.append((line, term, role, NO_SYMBOL if owner is None else owner.number))
 
     def finish(self) -> Reading:
+        names, terms = self.terms.pack()
         return Reading(
             problem=None if self.error_at is None else "syntax_error",
             problem_line=None if self.error_at is None else self.line(self.error_at),
@@ -90,8 +91,8 @@ class Outline:
             imports=tuple(self.imports),
             exports=self.exports,
             notes=self.notes,
-            names=self.terms.names(),
-            terms=self.terms.packed.tobytes(),
+            names=names,
+            terms=terms,
             uses=array("i", [number for use in sorted(self._uses) for number in use]).tobytes(),
         )
 

@@ -25,5 +25,6 @@ def read(content: bytes, language: Language) -> Reading:
 
 
 def _is_minified(source: bytes) -> bool:
-    lines = source.count(b"\n") + 1
-    return len(source) >= max(limits.MINIFIED_BYTES, lines * limits.MINIFIED_LINE_BYTES)
+    if len(source) < limits.MINIFIED_BYTES:
+        return False
+    return len(source) >= (source.count(b"\n") + 1) * limits.MINIFIED_LINE_BYTES

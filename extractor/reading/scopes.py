@@ -79,15 +79,11 @@ class ScopeMap:
 
     def open(self, sort: int, node: Node) -> Scope:
         parent = self.current
-        scope = self.current = Scope(
-            sort,
-            parent,
-            min(node.end_byte, parent.end),
-            {},
-            owner=parent.owner,
-            receiver=parent.receiver,
-            in_routine=parent.in_routine or sort == ROUTINE,
-        )
+        end = node.end_byte
+        scope = self.current = Scope(sort, parent, end if end < parent.end else parent.end, {})
+        scope.owner = parent.owner
+        scope.receiver = parent.receiver
+        scope.in_routine = parent.in_routine or sort == ROUTINE
         self._starts.append(node.start_byte)
         self._scopes.append(scope)
         self._inner.append(scope)
@@ -96,6 +92,12 @@ class ScopeMap:
 
     def at(self, offset: int) -> Scope:
         return self._scopes[bisect_right(self._starts, offset) - 1]
+
+    def stretch_at(self, offset: int) -> tuple[Scope, int]:
+        """The scope at an offset, and how far the same one goes on."""
+        number = bisect_right(self._starts, offset)
+        end = self._starts[number] if number < len(self._starts) else self.top.end
+        return self._scopes[number - 1], end
 
     def varying_names(self) -> set[bytes]:
         """The names whose meaning depends on where they stand. Most of a file's names do not."""

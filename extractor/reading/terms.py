@@ -1,25 +1,26 @@
 """The table of one file's terms."""
 
-from array import array
+from itertools import chain, count
+from struct import pack
 
 from thrice.extractor.reading.annotations import Steps
 from thrice.extractor.reading.records import CONSTANT, EITHER, LITERAL, MEMBER, UNKNOWN
 
+_Parts = tuple[int, int, int | bytes]
+
 
 class Terms:
     def __init__(self) -> None:
-        self.packed = array("i", (CONSTANT, UNKNOWN, 0, CONSTANT, LITERAL, 0))
-        self._numbers: dict[tuple[int, int, int | bytes], int] = {}
-        self._names: dict[bytes, int] = {}
+        # Each term's parts, in the order of the terms' numbers.
+        self._parts: list[_Parts] = [(CONSTANT, UNKNOWN, 0), (CONSTANT, LITERAL, 0)]
+        self._numbers: dict[_Parts, int] = {}
 
     def add(self, operation: int, first: int, second: int | bytes = 0) -> int:
         key = (operation, first, second)
-        number = self._numbers.get(key)
-        if number is None:
-            number = self._numbers[key] = len(self._numbers) + 2
-            if isinstance(second, bytes):
-                second = self._names.setdefault(second, len(self._names))
-            self.packed.extend((operation, first, second))
+        unused = len(self._parts)
+        number = self._numbers.setdefault(key, unused)
+        if number == unused:
+            self._parts.append(key)
         return number
 
     def apply(self, operation: int, term: int) -> int:
@@ -40,7 +41,14 @@ class Terms:
 
     def parts(self, term: int) -> tuple[int, int]:
         """A term's operation and first operand."""
-        return self.packed[3 * term], self.packed[3 * term + 1]
+        return self._parts[term][:2]
 
-    def names(self) -> tuple[str, ...]:
-        return tuple(name.decode("utf-8", "replace") for name in self._names)
+    def pack(self) -> tuple[tuple[str, ...], bytes]:
+        """The names and the terms, as a `Reading` holds them."""
+        flat = list(chain.from_iterable(self._parts))
+        seconds = flat[2::3]
+        names = [it for it in dict.fromkeys(seconds) if isinstance(it, bytes)]
+        numbers: dict[int | bytes, int] = dict(zip(names, count()))
+        flat[2::3] = map(numbers.get, seconds, seconds)
+        texts = [name.decode("utf-8", "replace") for name in names]
+        return tuple(texts), pack(f"{len(flat)}i", *flat)

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from array import array
+import sys
 from bisect import bisect_right
 from collections.abc import Mapping
 from itertools import accumulate
 from operator import attrgetter
+from struct import pack
 
 from tree_sitter import Node
 
+from thrice.extractor.reading.annotations import Steps
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.records import (
     AS_CALLEE,
@@ -34,7 +36,7 @@ class Uses:
         regions = sorted(regions + self._declared.type_regions)
         self._type_starts = [start for start, _ in regions]
         self._type_ends = list(accumulate((end for _, end in regions), max))
-        self._found: list[tuple[int, int, int, int]] = []
+        self._found: list[tuple[int, int, int]] = []
         # The terms of the names that the running program needs, and of those in types.
         self.as_values: set[int] = set()
         self.as_types: set[int] = set()
@@ -46,11 +48,18 @@ class Uses:
         self._names(self._marks["use.type"], AS_TYPE)
         self._extras()
         self._found.sort()
-        ends = self._declared.line_ends
+        ends, stretch_at = self._declared.line_ends, self._declared.scopes.stretch_at
         packed: list[int] = []
-        for offset, term, role, owner in self._found:
-            packed += (bisect_right(ends, offset) + 1, term, role, owner)
-        return array("i", packed).tobytes()
+        line = owner = line_end = scope_end = 0
+        for offset, term, role in self._found:
+            if offset >= line_end:
+                line = bisect_right(ends, offset, line) + 1
+                line_end = ends[line - 1] if line <= len(ends) else sys.maxsize
+            if offset >= scope_end:
+                scope, scope_end = stretch_at(offset)
+                owner = scope.owner
+            packed += (line, term, role, owner)
+        return pack(f"{len(packed)}i", *packed)
 
     def _in_type(self, offset: int) -> bool:
         region = bisect_right(self._type_starts, offset)
@@ -61,7 +70,7 @@ class Uses:
         declared, term_of, add = self._declared, self._expressions.term, self._declared.terms.add
         source, claimed, settled = declared.source, declared.claimed, declared.settled
         fields, instance_member = declared.syntax.members, declared.syntax.instance_member
-        scope_at, role_at, found = declared.scopes.at, self._roles.get, self._found
+        role_at, found, has_types = self._roles.get, self._found, bool(self._type_starts)
         # Inner expressions first, so that a long chain never recurses.
         for node in sorted(self._marks["use.member"], key=attrgetter("end_byte")):
             holder_field, name_field = fields[node.type]
@@ -75,12 +84,12 @@ class Uses:
             claimed.add(start)
             holder = term_of(node.child_by_field_name(holder_field))
             term = settled[node.id] = add(MEMBER, holder, name)
-            role = role_at(end) or (AS_TYPE if self._in_type(start) else AS_VALUE)
-            found.append((start, term, role, scope_at(start).owner))
+            role = role_at(end) or (AS_TYPE if has_types and self._in_type(start) else AS_VALUE)
+            found.append((start, term, role))
 
     def _names(self, nodes: list[Node], default_role: int) -> None:
         declared = self._declared
-        source, claimed, scope_at = declared.source, declared.claimed, declared.scopes.at
+        source, claimed = declared.source, declared.claimed
         fixed, binding_of = self._expressions.fixed.get, self._expressions.binding
         role_at, found, type_starts = self._roles.get, self._found, self._type_starts
         for node in nodes:
@@ -97,27 +106,29 @@ class Uses:
                     continue
             if default_role == AS_TYPE or (type_starts and self._in_type(start)):
                 self.as_types.add(term)
-                found.append((start, term, role_at(end, AS_TYPE), scope_at(start).owner))
+                found.append((start, term, role_at(end, AS_TYPE)))
             else:
                 self.as_values.add(term)
-                found.append((start, term, role_at(end, AS_VALUE), scope_at(start).owner))
+                found.append((start, term, role_at(end, AS_VALUE)))
 
     def _extras(self) -> None:
-        declared = self._declared
+        declared, expressions, found = self._declared, self._expressions, self._found
         for offset, late, role in declared.late_uses:
-            if term := late(self._expressions):
-                self._found.append((offset, term, role, declared.scopes.at(offset).owner))
+            if term := late(expressions):
+                found.append((offset, term, role))
         for offset, what, role in declared.extra_uses:
-            scope = declared.scopes.at(offset)
-            if isinstance(what, Origin):
-                holder = self._expressions.origin(Origin(what.type, what.value))
-                what = declared.terms.follow(holder, what.steps)
-            if isinstance(what, int):
-                self._found.append((offset, what, role, scope.owner))
-                continue
-            first = what[0]
-            binding = look_up(scope, first, offset) if isinstance(first, bytes) else None
-            is_local = binding is not None and not binding.is_linked
-            for length in range(1 + is_local, len(what) + 1):
-                term = self._expressions.path(what[:length], offset)
-                self._found.append((offset, term, role, scope.owner))
+            if type(what) is int:
+                found.append((offset, what, role))
+            elif type(what) is Origin:
+                is_plain = what.type is None and not what.steps
+                term = expressions.term(what.value) if is_plain else expressions.origin(what)
+                found.append((offset, term, role))
+            elif type(what) is tuple:
+                self._path(offset, what, role)
+
+    def _path(self, offset: int, steps: Steps, role: int) -> None:
+        first, scope = steps[0], self._declared.scopes.at(offset)
+        binding = look_up(scope, first, offset) if isinstance(first, bytes) else None
+        is_local = binding is not None and not binding.is_linked
+        for length in range(1 + is_local, len(steps) + 1):
+            self._found.append((offset, self._expressions.path(steps[:length], offset), role))

@@ -1,6 +1,6 @@
 (declaration) @hook.cpp_declaration
 [(class_specifier) (struct_specifier) (union_specifier) (enum_specifier)] @hook.class
-(enumerator) @hook.enumerator @cpp
+(enumerator) @hook.cpp_enumerator
 (namespace_definition) @hook.namespace
 [(alias_declaration) (namespace_alias_definition)] @hook.alias
 (using_declaration) @hook.using

@@ -175,6 +175,7 @@ SYNTAX = Syntax(
         "cpp_declaration": definitions.cpp_declaration,
         "declaration": definitions.declaration,
         "enumerator": types.enumerator,
+        "cpp_enumerator": partial(types.enumerator, is_cpp=True),
         "field": definitions.declaration,
         "function": definitions.function,
         "headed_block": definitions.headed_block,

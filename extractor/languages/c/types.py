@@ -114,7 +114,7 @@ def _open(declarer: Declarer, node: Node, number: int) -> None:
             declarer.traits[number] = "scoped"
 
 
-def enumerator(declarer: Declarer, node: Node, captures: Captures) -> None:
+def enumerator(declarer: Declarer, node: Node, captures: Captures, is_cpp: bool = False) -> None:
     name, scope = node.child_by_field_name("name"), home_scope(declarer)
     if name is None or name.is_missing:
         return
@@ -125,7 +125,7 @@ def enumerator(declarer: Declarer, node: Node, captures: Captures) -> None:
     binding, text = declarer.binding_of(number), declarer.text(name)
     while scope.sort == MEMBERS and scope.parent is not None:
         is_enum = declarer.drafts[scope.symbol].sites[-1][0] == "enum"
-        if not is_enum and "cpp" in captures:
+        if not is_enum and is_cpp:
             break
         scope = scope.parent
     if scope.in_routine and scope.sort != MEMBERS:

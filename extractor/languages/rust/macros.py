@@ -78,14 +78,8 @@ def _parse_all(declarer: Declarer, root: Node) -> None:
     roots = (grammar.parse(bytes(copy)) if spans else None) or []
     # Terms are remembered by the address of their node, so the trees must stay.
     context.trees.append(roots)
-    calls = [
-        (nodes[0].start_byte, -nodes[0].end_byte, pattern, key.removeprefix("hook."), nodes[0])
-        for pattern, captures in grammar.match(roots)[0]
-        for key, nodes in captures.items()
-    ]
-    calls.sort(key=lambda call: call[:3])
     starts = [start for start, _ in spans]
-    for start, negated_end, _, hook, node in calls:
+    for start, negated_end, _, _, key, node, _ in grammar.match(roots)[0].events:
         first, last = spans[bisect_right(starts, start) - 1]
         if first < start and -negated_end <= last:
-            context.expansions[first].append((hook, node))
+            context.expansions[first].append((key.removeprefix("hook."), node))
