@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable
 from functools import cache
 from hashlib import sha256
 from importlib.machinery import PathFinder
-from typing import Final
+from typing import BinaryIO, Final
 
 from thrice.extractor.output import OutputFolder
 
@@ -45,28 +45,48 @@ def _grammar_releases() -> list[str]:
     )
 
 
-def load_cache(output: OutputFolder) -> dict[bytes, bytes]:
-    """Encoded readings by key. The file is a run of (key, length, reading), then a checksum."""
-    entries = {}
-    checksum = sha256(extractor_version().encode())
-    stream = output.open(CACHE_FILE)
-    if stream is None:
-        return {}
-    with stream:
-        size = os.fstat(stream.fileno()).st_size
-        while len(head := stream.read(_KEY_BYTES + _LENGTH_BYTES)) > _KEY_BYTES:
-            length = int.from_bytes(head[_KEY_BYTES:], "big")
-            reading = entries[head[:_KEY_BYTES]] = stream.read(min(length, size))
-            checksum.update(head)
-            checksum.update(reading)
-    return entries if head == checksum.digest() else {}
+class Cache:
+    """Encoded readings by key. They stay in the file, which can be larger than memory.
+
+    The file is a run of (key, length, reading), then a checksum.
+    """
+
+    def __init__(self, output: OutputFolder) -> None:
+        self._output = output
+        self._stream = output.open(CACHE_FILE)
+        # The offset and the length of each reading.
+        self.places = {} if self._stream is None else _verified_places(self._stream)
+
+    def __getitem__(self, key: bytes) -> bytes:
+        assert self._stream is not None
+        offset, length = self.places[key]
+        return os.pread(self._stream.fileno(), length, offset)
+
+    def replace(self, entries: Iterable[tuple[bytes, bytes]]) -> None:
+        """Keep only these. The old readings can be had until the last entry has come."""
+        checksum, places, size = sha256(extractor_version().encode()), {}, 0
+        with self._output.replace(CACHE_FILE) as stream:
+            for key, reading in entries:
+                record = key + len(reading).to_bytes(_LENGTH_BYTES, "big") + reading
+                checksum.update(record)
+                size += stream.write(record)
+                places[key] = (size - len(reading), len(reading))
+            stream.write(checksum.digest())
+        self.close()
+        self._stream, self.places = self._output.open(CACHE_FILE), places
+
+    def close(self) -> None:
+        if self._stream is not None:
+            self._stream.close()
 
 
-def save_cache(output: OutputFolder, entries: Mapping[bytes, bytes]) -> None:
-    checksum = sha256(extractor_version().encode())
-    with output.replace(CACHE_FILE) as stream:
-        for key, reading in entries.items():
-            record = key + len(reading).to_bytes(_LENGTH_BYTES, "big") + reading
-            checksum.update(record)
-            stream.write(record)
-        stream.write(checksum.digest())
+def _verified_places(stream: BinaryIO) -> dict[bytes, tuple[int, int]]:
+    checksum, places, offset = sha256(extractor_version().encode()), {}, 0
+    size = os.fstat(stream.fileno()).st_size
+    while len(head := stream.read(_KEY_BYTES + _LENGTH_BYTES)) > _KEY_BYTES:
+        length = min(int.from_bytes(head[_KEY_BYTES:], "big"), size)
+        checksum.update(head)
+        checksum.update(stream.read(length))
+        places[head[:_KEY_BYTES]] = (offset + len(head), length)
+        offset += len(head) + length
+    return places if head == checksum.digest() else {}

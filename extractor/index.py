@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 from collections import Counter
+from collections.abc import Mapping
+from contextlib import closing
 from hashlib import sha256
 
-from msgspec import DecodeError, Struct, json, msgpack
+from msgspec import DecodeError, Struct, json
 
-from thrice.extractor.cache import extractor_version, load_cache, save_cache
+from thrice.extractor.cache import Cache, extractor_version
 from thrice.extractor.facts import SCHEMA_VERSION, ImportFact, ModuleFact
 from thrice.extractor.findings import Findings, find_cycles
 from thrice.extractor.linking.emit import link
@@ -21,9 +23,10 @@ from thrice.extractor.output import (
     locked_output,
 )
 from thrice.extractor.reading.records import Reading
+from thrice.extractor.readings import fill_cache, readings_by_path
 from thrice.extractor.receipt import CacheCounts, Receipt, Resolutions, count_files, take_census
 from thrice.extractor.sources import Inventory, take_inventory
-from thrice.extractor.workers import allowed_cpus, read_sources
+from thrice.extractor.workers import allowed_cpus
 
 
 class _Written(Struct, frozen=True, kw_only=True):
@@ -70,9 +73,17 @@ def _stored_facts(output: OutputFolder, inventory: Inventory) -> bytes | None:
 
 
 def _index(root: bytes, inventory: Inventory, output: OutputFolder, cpus: int) -> Receipt:
-    readings, cache_counts = _read(root, inventory, output, cpus)
-    files: dict[str, Reading | None] = dict.fromkeys(inventory.files)
-    files.update((source.path, readings[source.key]) for source in inventory.sources)
+    with closing(Cache(output)) as cache:
+        cache_counts = fill_cache(root, inventory, cache, cpus)
+        return _write(inventory, readings_by_path(inventory, cache), cache_counts, output)
+
+
+def _write(
+    inventory: Inventory,
+    files: Mapping[str, Reading | None],
+    cache_counts: CacheCounts,
+    output: OutputFolder,
+) -> Receipt:
     # The receipt goes first and comes back last, so it never vouches for a mix of two runs.
     output.remove(RECEIPT_FILE)
     written = _write_facts(Repository(files=files, manifests=inventory.manifests), output)
@@ -80,7 +91,7 @@ def _index(root: bytes, inventory: Inventory, output: OutputFolder, cpus: int) -
     findings_digest = _write_json(
         output, FINDINGS_FILE, Findings(schema_version=SCHEMA_VERSION, findings=findings)
     )
-    source_digest, census = inventory.digest(), take_census(inventory, readings)
+    source_digest, census = inventory.digest(), take_census(inventory, files)
     snapshot = f"{SCHEMA_VERSION} {source_digest} {written.digest} {findings_digest}"
     receipt = Receipt(
         schema_version=SCHEMA_VERSION,
@@ -98,23 +109,6 @@ def _index(root: bytes, inventory: Inventory, output: OutputFolder, cpus: int) -
     )
     _write_json(output, RECEIPT_FILE, receipt)
     return receipt
-
-
-def _read(
-    root: bytes, inventory: Inventory, output: OutputFolder, cpus: int
-) -> tuple[dict[bytes, Reading], CacheCounts]:
-    """Every source's reading. Fresh ones are encoded too, so cold and warm link alike."""
-    encoded = load_cache(output)
-    cached = len(encoded)
-    missing = {source.key: source for source in inventory.sources if source.key not in encoded}
-    read = sum(source.key in missing for source in inventory.sources)
-    encoded.update(zip(missing, read_sources(root, list(missing.values()), cpus), strict=True))
-    encoded = {source.key: encoded[source.key] for source in inventory.sources}
-    if missing or len(encoded) != cached:
-        save_cache(output, encoded)
-    decode = msgpack.Decoder(Reading).decode
-    readings = {key: decode(encoded.pop(key)) for key in list(encoded)}
-    return readings, CacheCounts(reused=len(inventory.sources) - read, read=read)
 
 
 def _write_facts(repository: Repository, output: OutputFolder) -> _Written:

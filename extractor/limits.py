@@ -26,3 +26,8 @@ ERROR_WIDTH: Final = 20_000
 SCOPE_DEPTH: Final = 200
 EXPRESSION_DEPTH: Final = 60
 LINK_DEPTH: Final = 120
+
+# These two bound memory and skip nothing. Past the first, readings stay in the cache file until
+# they are needed. Past the second, an estimate, linked files are unloaded.
+DECODED_AT_ONCE_BYTES: Final = 128 * 1024 * 1024
+LOADED_BYTES: Final = 768 * 1024 * 1024

@@ -54,13 +54,15 @@ class Receipt(Struct, frozen=True, kw_only=True):
     census: tuple[CensusEntry, ...]
 
 
-def take_census(inventory: Inventory, readings: Mapping[bytes, Reading]) -> tuple[CensusEntry, ...]:
+def take_census(
+    inventory: Inventory, files: Mapping[str, Reading | None]
+) -> tuple[CensusEntry, ...]:
     entries = [
         CensusEntry(file=path, status="skipped", reason=reason)
         for path, reason in inventory.skipped.items()
     ]
     for source in inventory.sources:
-        reading = readings[source.key]
+        reading = files[source.path] or Reading()
         status: Status = "parsed_with_errors" if reading.problem else "parsed"
         entries.append(
             CensusEntry(

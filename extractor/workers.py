@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from functools import partial
 
 from msgspec import msgpack
@@ -27,7 +27,7 @@ def allowed_cpus() -> int:
     return os.cpu_count() or 1
 
 
-def read_sources(root: bytes, sources: Sequence[Source], cpus: int) -> Iterator[bytes]:
+def read_sources(root: bytes, sources: Sequence[Source], cpus: int) -> Generator[bytes]:
     """Yield the encoded reading of each source, in order."""
     read_one = partial(_read_source, root)
     workers = min(cpus, sum(source.size for source in sources) // _BYTES_PER_WORKER)

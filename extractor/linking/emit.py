@@ -24,6 +24,7 @@ from thrice.extractor.language import language_of
 from thrice.extractor.linking.linker import Linker
 from thrice.extractor.linking.meanings import Meaning, Module, Symbol
 from thrice.extractor.linking.resolver import EXTERNAL, Repository, Resolver, Unit
+from thrice.extractor.linking.shelf import Shelf
 from thrice.extractor.reading import records
 from thrice.extractor.reading.records import Import
 
@@ -49,14 +50,14 @@ class LinkedFile(Struct, frozen=True, kw_only=True):
 def link(repository: Repository) -> Iterator[LinkedFile]:
     """Yield the facts of each source file, in path order."""
     resolvers: dict[str, Resolver] = {}
-    modules = {}
+    modules, shelf = {}, Shelf(repository.files)
     for path, reading in repository.files.items():
         language = language_of(path)
         if language is not None and reading is not None and not reading.skipped:
             if language.folder not in resolvers:
                 resolvers[language.folder] = language.resolver(repository)
-            modules[path] = Module(path, language, reading, resolvers[language.folder])
-    linker = Linker(modules)
+            modules[path] = Module(path, language, reading, resolvers[language.folder], shelf)
+    linker = Linker(modules, shelf)
     for module in modules.values():
         yield _Emitter(linker, module).emit()
 
@@ -148,18 +149,22 @@ class _Emitter:
     def _references(self) -> tuple[list[ReferenceFact], dict[Resolution, int], Counter[str]]:
         linker, module = self._linker, self._module
         language, path, ids, test = self._language, module.path, self._ids, self._test
-        meanings, variants = module.meanings, module.resolver.variants
+        meanings, meaning_of, variants = module.meanings, linker.meaning, module.resolver.variants
+        has_variants = type(module.resolver).variants is not Resolver.variants
         facts: dict[ReferenceFact, None] = {}
-        unresolved: Counter[int] = Counter()
+        missed: list[int] = []
         external = 0
         numbers = iter(memoryview(module.reading.uses).cast("i"))
         for line, term, role, owner in zip(numbers, numbers, numbers, numbers, strict=True):
             found = meanings[term]
             if found is False:
-                found = linker.meaning(module, term)
-            if isinstance(found, Unit):
+                found = meaning_of(module, term)
+            if found is EXTERNAL:
+                external += 1
+                continue
+            if type(found) is Unit:
                 found = linker.named(found) or found
-            if isinstance(found, Symbol):
+            if type(found) is Symbol:
                 if role == records.AS_CALLEE and found.definition.nature == records.CLASS:
                     role = records.AS_CONSTRUCTOR
                 name = found.definition.name
@@ -167,21 +172,19 @@ class _Emitter:
                     _KINDS[role], language, path, line, name, ids[owner], found.id, test
                 )
                 facts[fact] = None
-                for variant in variants(path, found.id):
-                    facts[replace(fact, target=variant)] = None
+                if has_variants:
+                    for variant in variants(path, found.id):
+                        facts[replace(fact, target=variant)] = None
             elif found is None:
-                unresolved[term] += 1
+                missed.append(term)
             elif found is EXTERNAL:
                 external += 1
-        names: Counter[str] = Counter()
-        for term, count in unresolved.items():
-            names[self._written_name(term)] += count
-        missed = unresolved.total()
-        resolved = len(module.reading.uses) // 16 - external - missed
+        written = {term: self._written_name(term) for term in set(missed)}
+        resolved = len(module.reading.uses) // 16 - external - len(missed)
         return (
             list(facts),
-            {"resolved": resolved, "external": external, "unresolved": missed},
-            names,
+            {"resolved": resolved, "external": external, "unresolved": len(missed)},
+            Counter(map(written.__getitem__, missed)),
         )
 
     def _implementations(self) -> Iterator[ReferenceFact]:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from thrice.extractor import limits
 from thrice.extractor.linking.meanings import Container, Instance, Meaning, Module, Symbol
 from thrice.extractor.linking.resolver import EXTERNAL, Outside, Unit
+from thrice.extractor.linking.shelf import Shelf
 from thrice.extractor.reading import records
 from thrice.extractor.reading.records import CLASS, FUNCTION, VARIABLE, WHOLE
 
@@ -14,37 +15,46 @@ _ALIAS_HOPS = 16
 
 
 class Linker:
-    def __init__(self, modules: Mapping[str, Module]) -> None:
+    def __init__(self, modules: Mapping[str, Module], shelf: Shelf) -> None:
         self.modules = modules
-        self._exported: dict[tuple[Unit, str], Meaning] = {}
+        self._exported = shelf.exported
         self._depth = 0
         for module in modules.values():
             for term, number in module.reading.extensions:
-                holder, member = (
-                    self.value(self.meaning(module, term)),
-                    self._symbol(module, number),
-                )
+                member = self._symbol(module, number)
+                holder = self.value(self.meaning(module, term))
                 if isinstance(holder, Symbol):
+                    shelf.kept.add(holder.module)
+                    # Finding it may have unloaded its file.
+                    holder = self._symbol(holder.module, holder.number)
                     holder.extensions = holder.extensions or {}
                     holder.extensions.setdefault(member.definition.name, member)
 
     def meaning(self, module: Module, term: int) -> Meaning:
-        known = module.meanings[term]
-        if not isinstance(known, bool):
-            return known
+        meanings = module.meanings
+        found = meanings[term]
+        if found is not False:
+            return found
         if self._depth >= limits.LINK_DEPTH:
             return None
-        module.meanings[term] = None  # A term that needs itself finds this.
+        meanings[term] = None  # A term that needs itself finds this.
         self._depth += 1
-        found = module.meanings[term] = self._evaluate(module, term)
+        terms, at = module.terms, 3 * term
+        operation, first = terms[at], terms[at + 1]
+        if operation == records.MEMBER:
+            # Most terms are members, and most of those are of nothing that the repository has.
+            found = meanings[first]
+            if found is False:
+                found = self.meaning(module, first)
+            if found is not None and found is not EXTERNAL:
+                found = self.member(found, module.reading.names[terms[at + 2]])
+        else:
+            found = self._evaluate(module, operation, first, terms[at + 2])
+        meanings[term] = found
         self._depth -= 1
         return found
 
-    def _evaluate(self, module: Module, term: int) -> Meaning:
-        terms, at = module.terms, 3 * term
-        operation, first, second = terms[at], terms[at + 1], terms[at + 2]
-        if operation == records.MEMBER:
-            return self.member(self.meaning(module, first), module.reading.names[second])
+    def _evaluate(self, module: Module, operation: int, first: int, second: int) -> Meaning:
         if operation == records.SYMBOL:
             return self._symbol(module, first)
         if operation == records.IMPORT:
@@ -71,7 +81,7 @@ class Linker:
         symbol = module.symbols[number]
         if symbol is None:
             definition = module.reading.definitions[number]
-            symbol = Symbol(module, definition, f"{module.path}:{definition.path}")
+            symbol = Symbol(module, number, definition, f"{module.path}:{definition.path}")
             module.symbols[number] = symbol
         return symbol
 
@@ -111,6 +121,8 @@ class Linker:
 
     def value(self, meaning: Meaning) -> Meaning:
         """Look through variables to what they hold."""
+        if meaning is None or meaning is EXTERNAL or type(meaning) is Instance:
+            return meaning
         for _ in range(_ALIAS_HOPS):
             if isinstance(meaning, Unit):
                 meaning = self.named(meaning)

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from msgspec import Struct
 
 from thrice.extractor.language import Language
 from thrice.extractor.linking.resolver import Outside, Resolver, Unit
 from thrice.extractor.reading.records import STAR, Definition, Reading
+
+if TYPE_CHECKING:
+    from thrice.extractor.linking.shelf import Shelf
 
 
 class Module:
@@ -21,29 +24,38 @@ class Module:
         "path",
         "reading",
         "resolver",
+        "shelf",
         "stars",
         "symbols",
         "terms",
     )
 
-    def __init__(self, path: str, language: Language, reading: Reading, resolver: Resolver) -> None:
+    def __init__(
+        self, path: str, language: Language, reading: Reading, resolver: Resolver, shelf: Shelf
+    ) -> None:
         self.path = path
         self.language = language
-        self.reading = reading
         self.resolver = resolver
+        self.shelf = shelf
+        stars = [resolver.resolve(path, it.specifier) for it in reading.imports if it.name == STAR]
+        self.stars = tuple([unit for unit in stars if unit is not None])
+        self.ambient = resolver.ambient(path, self.stars)
+        self.load(reading)
+
+    def load(self, reading: Reading) -> None:
+        self.shelf.add(self, reading)
+        self.reading = reading
         self.terms = memoryview(reading.terms).cast("i")
         # False marks a term that has not been looked at.
-        self.meanings: list[Meaning | bool] = [False] * (len(self.terms) // 3)
+        self.meanings: list[Meaning | Literal[False]] = [False] * (len(self.terms) // 3)
         self.symbols: list[Symbol | None] = [None] * len(reading.definitions)
-        stars = (resolver.resolve(path, it.specifier) for it in reading.imports if it.name == STAR)
-        self.stars = tuple(unit for unit in stars if unit is not None)
-        self.ambient = resolver.ambient(path, self.stars)
 
 
 class Symbol(Struct, eq=False, gc=False):
     """A definition. There is one of these for each, so they compare by identity."""
 
     module: Module
+    number: int
     definition: Definition
     id: str
     # Members that are defined apart from it.

@@ -79,7 +79,7 @@ class Import(Struct, frozen=True, array_like=True, gc=False):
     implied: bool = False
 
 
-class Reading(Struct, frozen=True, array_like=True, gc=False):
+class Reading(Struct, frozen=True, array_like=True, weakref=True):
     skipped: str | None = None
     # Why some facts may be missing, and the first line concerned.
     problem: str | None = None

@@ -19,6 +19,7 @@ from tests.extractor.support import (
     run_copy,
     write,
 )
+from thrice.extractor import limits
 from thrice.extractor.index import index
 from thrice.extractor.language import all_languages, language_of
 from thrice.extractor.receipt import CacheCounts
@@ -130,4 +131,16 @@ def test_runs_at_the_same_time_take_turns(tmp_path: Path) -> None:
     command = [sys.executable, "-m", "thrice.extractor", "index", str(tmp_path)]
     runs = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for _ in range(3)]
     assert [run.wait() for run in runs] == [0, 0, 0]
+    assert outputs(tmp_path) == expected
+
+
+@pytest.mark.parametrize("language", sorted({language.name for language in all_languages()}))
+def test_linking_in_little_memory_gives_the_same_facts(
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch, language: str
+) -> None:
+    index(str(write(tmp_path, fixture_files(language))), cpus=1)
+    expected = outputs(tmp_path)
+    monkeypatch.setattr(limits, "DECODED_AT_ONCE_BYTES", 0)
+    monkeypatch.setattr(limits, "LOADED_BYTES", 0)
+    index(str(tmp_path), cpus=1)
     assert outputs(tmp_path) == expected

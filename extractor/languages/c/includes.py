@@ -7,7 +7,6 @@ beside the includer, then in the folders above it, then wherever a path ends as 
 from collections.abc import Iterable, Mapping, Sequence
 
 from thrice.extractor.linking.resolver import EXTERNAL, Outside, ancestors, join, parent_of
-from thrice.extractor.reading.records import Reading
 
 _SYSTEM_HEADERS = (
     "aio alloca assert complex ctype dirent dlfcn elf endian err errno fcntl features fenv float"
@@ -30,7 +29,7 @@ def nearest(file: str, places: Sequence[str]) -> list[str]:
 
 
 class Includes:
-    def __init__(self, files: Iterable[str], readings: Mapping[str, Reading]) -> None:
+    def __init__(self, files: Iterable[str], specifiers: Mapping[str, Sequence[str]]) -> None:
         self._by_name: dict[str, list[str]] = {}
         self._folder_names: set[str] = set()
         for path in files:
@@ -40,9 +39,9 @@ class Includes:
         self._found: dict[tuple[str, str], str | Outside | None] = {}
         self._edges: dict[str, list[str]] = {}
         self.includers: dict[str, list[str]] = {}
-        for path, reading in readings.items():
-            targets = (self.find(path, it.specifier) for it in reading.imports)
-            self._edges[path] = [it for it in targets if isinstance(it, str) and it in readings]
+        for path, wanted in specifiers.items():
+            targets = (self.find(path, it) for it in wanted)
+            self._edges[path] = [it for it in targets if isinstance(it, str) and it in specifiers]
             for target in self._edges[path]:
                 self.includers.setdefault(target, []).append(path)
         # A set of included files is a number with a bit for each.

@@ -1,9 +1,9 @@
 """Which files' definitions of a key a file can mean, as the compiler and the linker see it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Sequence
 
-from thrice.extractor.language import language_of
+from thrice.extractor.language import Language
 from thrice.extractor.languages.c.includes import Includes, nearest
 from thrice.extractor.reading.records import Reading
 
@@ -12,22 +12,41 @@ _MOST_VARIANTS = 8
 _INCLUDERS_ASKED = 8
 
 
+class Keys:
+    """Which files define, declare and keep to themselves each key."""
+
+    def __init__(self) -> None:
+        self.definers: dict[str, Sequence[str]] = {}
+        self.declarers: dict[str, Sequence[str]] = {}
+        self.statics: dict[str, Sequence[str]] = {}
+        self.tests: set[str] = set()
+
+    def add(self, file: str, language: Language, reading: Reading) -> None:
+        list_under(self.definers, reading.exports, file)
+        for mark, table in (("declared ", self.declarers), ("static ", self.statics)):
+            list_under(
+                table, [it[len(mark) :] for it in reading.notes if it.startswith(mark)], file
+            )
+        if re.search(language.tests, file):
+            self.tests.add(file)
+
+
+def list_under(table: dict[str, Sequence[str]], keys: Iterable[str], file: str) -> None:
+    # A kernel has millions of keys that one file has alone. They share this tuple.
+    alone = (file,)
+    for key in keys:
+        files = table.setdefault(key, alone)
+        if isinstance(files, list):
+            files.append(file)
+        elif files is not alone:
+            table[key] = [*files, file]
+
+
 class Linkage:
-    def __init__(self, readings: Mapping[str, Reading], includes: Includes) -> None:
+    def __init__(self, keys: Keys, includes: Includes) -> None:
         self._includes = includes
-        self.definers: dict[str, list[str]] = {}
-        self.declarers: dict[str, list[str]] = {}
-        self._readings = readings
-        self._tests: set[str] = set()
-        for file, reading in readings.items():
-            for key in reading.exports:
-                self.definers.setdefault(key, []).append(file)
-            for note in reading.notes:
-                if note.startswith("declared "):
-                    self.declarers.setdefault(note.removeprefix("declared "), []).append(file)
-            language = language_of(file)
-            if language is not None and re.search(language.tests, file):
-                self._tests.add(file)
+        self.definers, self.declarers = keys.definers, keys.declarers
+        self._statics, self._tests = keys.statics, keys.tests
 
     def is_known(self, key: str) -> bool:
         return key in self.definers or key in self.declarers
@@ -44,7 +63,8 @@ class Linkage:
         if file in found:
             return [file]
         if not found and self.is_declared(file, key):
-            found = [it for it in definers if f"static {key}" not in self._readings[it].notes]
+            statics = set(self._statics.get(key, ()))
+            found = [it for it in definers if it not in statics]
             if file not in self._tests:
                 found = [it for it in found if it not in self._tests]
         return self._best(file, found)

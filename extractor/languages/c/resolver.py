@@ -1,12 +1,14 @@
 """Resolve includes, and every name of C and C++ that is not local."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from thrice.extractor.language import language_of
 from thrice.extractor.languages.c.includes import Includes
-from thrice.extractor.languages.c.linkage import Linkage
+from thrice.extractor.languages.c.linkage import Keys, Linkage
 from thrice.extractor.languages.c.scopes import Scopes
 from thrice.extractor.linking.resolver import EXTERNAL, Outside, Repository, Resolver, Unit
+from thrice.extractor.reading.records import Reading
 
 # A file, and the key that it exports.
 _Place = tuple[str, str]
@@ -15,19 +17,27 @@ _Place = tuple[str, str]
 class CResolver(Resolver):
     def __init__(self, repository: Repository) -> None:
         super().__init__(repository)
-        self._readings = {}
         self._cpp: set[str] = set()
-        for path, reading in repository.files.items():
+        # No reading is held, so that those of a kernel need not all be in memory.
+        keys, specifiers, notes = Keys(), {}, {}
+        for path in repository.files:
             language = language_of(path)
-            if reading and not reading.skipped and language and language.folder == "c":
-                self._readings[path] = reading
+            if language is None or language.folder != "c":
+                continue
+            reading = repository.files[path]
+            if reading is not None and not reading.skipped:
+                keys.add(path, language, reading)
+                specifiers[path] = [it.specifier for it in reading.imports]
                 if (reading.dialect or language.name) == "cpp":
                     self._cpp.add(path)
-        self._includes = Includes(repository.files, self._readings)
-        self._linkage = Linkage(self._readings, self._includes)
-        self._scopes = Scopes(self._readings, self._includes, self._linkage)
-        self._names = {key.rpartition(".")[2] for key in self._linkage.definers}
-        self._names.update(key.rpartition(".")[2] for key in self._linkage.declarers)
+                    notes[path] = reading.notes
+        self._includes = Includes(repository.files, specifiers)
+        self._linkage = Linkage(keys, self._includes)
+        self._scopes = Scopes(notes, self._includes, self._linkage)
+        # The last parts of the keys that have several.
+        self._inner_names = {
+            key.rpartition(".")[2] for key in chain(keys.definers, keys.declarers) if "." in key
+        }
         self._units: dict[str, Unit] = {}
         self._variants: dict[tuple[str, str], list[str]] = {}
 
@@ -48,8 +58,12 @@ class CResolver(Resolver):
         _, qualifier, name = name.split("\0") if "\0" in name else ("", "", name)
         if qualifier.partition(".")[0] == "std":
             return True
-        keys = (f"struct {name}",) if qualifier == "struct" else (name, f"#{name}")
-        return self._names.isdisjoint(keys)
+        if qualifier == "struct":
+            return not self._has(f"struct {name}")
+        return not (self._has(name) or self._has(f"#{name}"))
+
+    def _has(self, name: str) -> bool:
+        return self._linkage.is_known(name) or name in self._inner_names
 
     def implied(self, file: str, name: str) -> tuple[Unit | Outside, str] | None:
         scope, qualifier, name = name.split("\0") if "\0" in name else ("", "", name)
@@ -106,7 +120,7 @@ class CResolver(Resolver):
         return [(it, written.get((it, key), key)) for it in self._linkage.places(file, key)]
 
     def _id(self, place: _Place) -> str:
-        reading = self._readings[place[0]]
+        reading = self.repository.files[place[0]] or Reading()
         terms, at = memoryview(reading.terms).cast("i"), 3 * reading.exports[place[1]]
         return f"{place[0]}:{reading.definitions[terms[at + 1]].path}"
 

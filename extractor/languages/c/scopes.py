@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 
 from thrice.extractor.languages.c.includes import Includes
-from thrice.extractor.languages.c.linkage import Linkage
-from thrice.extractor.reading.records import Reading
+from thrice.extractor.languages.c.linkage import Linkage, list_under
+
+Notes = Mapping[str, tuple[str, ...]]
 
 _DEEPEST = 8
 _MOST_SCOPES = 64
@@ -15,26 +16,24 @@ def _inside(scope: str, name: str) -> str:
 
 
 class Scopes:
-    def __init__(
-        self, readings: Mapping[str, Reading], includes: Includes, linkage: Linkage
-    ) -> None:
+    def __init__(self, files: Mapping[str, Notes], includes: Includes, linkage: Linkage) -> None:
         self._includes, self._linkage = includes, linkage
         self.namespaces: set[str] = set()
         self._inline: dict[str, dict[str, None]] = {}
         # The notes that name other things, each with the files that have it.
         self._notes: dict[str, dict[str, tuple[str, ...]]] = {}
-        for file, reading in readings.items():
-            self.namespaces.update(reading.notes.get("namespaces", ()))
-            for key in reading.notes.get("inline", ()):
+        for file, written in files.items():
+            self.namespaces.update(written.get("namespaces", ()))
+            for key in written.get("inline", ()):
                 self._inline.setdefault(key.rpartition(".")[0], {})[key] = None
-            for key in reading.notes.get("opened", ()):
+            for key in written.get("opened", ()):
                 # Macros are not expanded, so what this one holds was read as global.
                 self.namespaces.add(key)
                 self._inline.setdefault(key, {})[""] = None
-            for key, note in reading.notes.items():
+            for key, note in written.items():
                 if key.startswith(("bases ", "same ", "brought ")):
                     self._notes.setdefault(key, {})[file] = note
-            using = reading.notes.get("using", ())
+            using = written.get("using", ())
             for scope, path in zip(using[::2], using[1::2], strict=True):
                 notes = self._notes.setdefault(f"using {scope}", {})
                 notes[file] = (*notes.get(file, (scope,)), path)
@@ -43,8 +42,8 @@ class Scopes:
         # using-directive makes them differ from the paths as written.
         self.moved: dict[tuple[str, str], str] = {}
         self.written: dict[tuple[str, str], str] = {}
-        for file, reading in readings.items():
-            for key, note in reading.notes.items():
+        for file, written in files.items():
+            for key, note in written.items():
                 if key.startswith("apart "):
                     self._rehome(file, *note)
 
@@ -55,9 +54,8 @@ class Scopes:
             key = f"{found}.{name}"
             self.moved[file, _inside(scope, holder)] = found
             self.written[file, key] = _inside(scope, path)
-            definers = self._linkage.definers.setdefault(key, [])
-            if file not in definers:
-                definers.append(file)
+            if file not in self._linkage.definers.get(key, ()):
+                list_under(self._linkage.definers, [key], file)
 
     def find(
         self, file: str, scope: str, path: str, *, is_scope: bool = False, depth: int = 0
