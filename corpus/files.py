@@ -15,7 +15,7 @@ from thrice.results.locations import anchored, local_path
 from thrice.results.userfiles import Name, SlotMemory, Table, Trimmed, read_file
 
 SHIPPED = Path(__file__).parent / "corpora"
-ORIGINS = ("git", "pypi", "archive", "path")
+ORIGINS = ("git", "pypi", "archive", "path", "apt")
 
 
 class Repo(Table):
@@ -25,6 +25,7 @@ class Repo(Table):
     pypi: Trimmed | None = None
     archive: Trimmed | None = None
     path: Trimmed | None = None
+    apt: Trimmed | None = None
     sha256: Trimmed | None = None
     memory: SlotMemory | None = None
     timeout: PositiveFloat | None = None
@@ -56,6 +57,13 @@ class Repo(Table):
             release_of(requirement)
         return requirement
 
+    @field_validator("apt")
+    @classmethod
+    def _one_package(cls, package: str | None) -> str | None:
+        if package and not re.fullmatch(r"[a-z0-9][a-z0-9+.-]+(?:=[\w.+~:-]+)?", package):
+            raise ValueError(f'"{package}" is not one package. Write it like name or name=1.2-3')
+        return package
+
     @model_validator(mode="after")
     def _one_pinned_origin(self) -> Self:
         given = [origin for origin in ORIGINS if getattr(self, origin)]
@@ -75,7 +83,8 @@ class Repo(Table):
     @property
     def is_local(self) -> bool:
         """Whether the content exists only on the machine that read the corpus file."""
-        return not self.pypi and local_path(self.git or self.archive or self.path or "") is not None
+        location = self.git or self.archive or self.path
+        return location is not None and local_path(location) is not None
 
     @property
     def pin(self) -> str:

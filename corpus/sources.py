@@ -14,6 +14,7 @@ from typing import IO
 from thrice.corpus.archives import read_archive
 from thrice.corpus.commits import can_fill_gaps, read_commit
 from thrice.corpus.files import Repo
+from thrice.corpus.packages import obtain_source_archive, offered
 from thrice.corpus.tree import SourceError, TreeSummary, TreeWriter
 from thrice.results.cache import Cache, locked
 from thrice.results.disk import sha256_of, sha256_of_file
@@ -71,10 +72,14 @@ def cached_summary(repo: Repo) -> TreeSummary | None:
 
 
 def pinned(repo: Repo) -> Repo:
-    """A local folder pinned to what it holds now. Any other repository is pinned already."""
-    if not repo.path or repo.sha256:
+    """A folder or a package pinned to what it holds now. Any other is pinned already."""
+    if repo.sha256 or repo.git:
         return repo
     try:
+        if repo.apt:
+            return repo.model_copy(
+                update=dict(zip(("apt", "sha256"), offered(repo.apt), strict=True))
+            )
         with open(os.devnull, "wb") as nowhere:
             fixed = repo.model_copy(update={"sha256": _read(repo, {}, nowhere, None).digest})
         with open_source(fixed, {}):  # cached at once, so that later edits cannot break the pin
@@ -135,6 +140,8 @@ def _read(repo: Repo, mirrors: Mirrors, stream: IO[bytes], room: Path | None) ->
 
 
 def _download(repo: Repo, mirrors: Mirrors, room: Path) -> Path:
+    if repo.apt:
+        return obtain_source_archive(repo.apt, repo.sha256 or "", room)
     from thrice.corpus import downloads  # slow to import, and a cached source never needs it
 
     if repo.pypi:

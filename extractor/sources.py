@@ -43,6 +43,9 @@ def reading_key(language: Language, content: bytes) -> bytes:
 
 def take_inventory(root: bytes) -> Inventory:
     listing = walk(root)
+    if not any(map(language_of, listing.files)):
+        # A packager's tree ignores all that it does not track itself, which is all the source.
+        listing = walk(root, catch_all=False)
     inventory = Inventory(files=listing.files, sources=[], manifests={}, skipped=listing.skipped)
     wanted = [manifest for language in all_languages() for manifest in language.manifests]
     endings = tuple(ending for ending, _ in wanted)

@@ -39,7 +39,8 @@ def read_bytes(root: bytes, path: str, limit: int) -> bytes | None:
         os.close(descriptor)
 
 
-def walk(root: bytes) -> Listing:
+def walk(root: bytes, *, catch_all: bool = True) -> Listing:
+    """Without `catch_all`, a rule in the root's `.gitignore` that matches everything is dropped."""
     listing = Listing(files=[], skipped={})
     pending: list[tuple[str, tuple[IgnoreFile, ...]]] = [("", ())]
     while pending:
@@ -54,7 +55,7 @@ def walk(root: bytes) -> Listing:
             listing.skipped[prefix] = "dependencies"
             continue
         if b".gitignore" in entries and entries[b".gitignore"].is_file(follow_symlinks=False):
-            rules += _ignore_file(root, prefix)
+            rules += _ignore_file(root, prefix, catch_all or bool(prefix))
         for raw_name in sorted(entries):
             folder = _sort_entry(listing, prefix, entries[raw_name], rules)
             if folder is not None:
@@ -63,12 +64,14 @@ def walk(root: bytes) -> Listing:
     return listing
 
 
-def _ignore_file(root: bytes, prefix: str) -> tuple[IgnoreFile, ...]:
+def _ignore_file(root: bytes, prefix: str, catch_all: bool) -> tuple[IgnoreFile, ...]:
     try:
         content = read_bytes(root, f"{prefix}.gitignore", limits.MANIFEST_BYTES)
     except OSError:
         return ()
-    return (parse_ignore_file(prefix.count("/"), content or b""),)
+    file = parse_ignore_file(prefix.count("/"), content or b"")
+    rules = tuple(it for it in file.rules if catch_all or it.globs != ("*",) or not it.ignores)
+    return (IgnoreFile(file.depth, rules),)
 
 
 def _sort_entry(

@@ -2,6 +2,7 @@ import functools
 import http.server
 import io
 import os
+import shutil
 import tarfile
 import threading
 import zipfile
@@ -16,6 +17,7 @@ from thrice.corpus.files import Repo
 from thrice.corpus.sources import open_source, pinned, source_cache
 from thrice.corpus.tree import SourceError, safe_path
 from thrice.results.disk import sha256_of_file
+from thrice.results.programs import run_program
 
 URL = "https://example.invalid/owner/project"
 
@@ -177,3 +179,46 @@ def test_the_cache_is_shared_mended_and_not_evicted_while_in_use(tmp_path):
         source.tar.write_bytes(b"rot")
     assert content(repo) == {"a": b"x" * 100_000}
     assert (len(list(source_cache().evict(3600))), len(list(source_cache().evict(0)))) == (0, 1)
+
+
+@pytest.fixture
+def apt_offers(tmp_path, monkeypatch):
+    """Puts a package in an apt repository of its own, and makes that the only one."""
+    if not shutil.which("apt-get"):
+        pytest.skip("apt is not installed")
+    pool, state = tmp_path / "pool", tmp_path / "state"
+
+    def offer(version, text):
+        control = f"Package: demo-source\nVersion: {version}\nArchitecture: all\nDescription: x\n"
+        write(tmp_path / "package", {"DEBIAN/control": control + "Maintainer: x\n"})
+        tarball(tmp_path / "package/usr/src/demo.tar.gz", ("demo/a.c", FILE, text))
+        file = pool / "demo.deb"
+        pool.mkdir(exist_ok=True)
+        run_program(["dpkg-deb", "--build", tmp_path / "package", file])
+        size, digest = file.stat().st_size, sha256_of_file(file)
+        write(
+            pool, {"Packages": f"{control}Filename: ./demo.deb\nSize: {size}\nSHA256: {digest}\n"}
+        )
+        shutil.rmtree(state / "lists", ignore_errors=True)
+        run_program(["apt-get", "update"])
+        return digest
+
+    settings = f'Dir::Etc "{state}"; Dir::State "{state}"; Dir::Cache "{state}";'
+    sources = f"deb [trusted=yes] file:{pool} ./\n"
+    write(state, {"apt.conf": settings, "sources.list": sources, "status": ""})
+    monkeypatch.setenv("APT_CONFIG", str(state / "apt.conf"))
+    return offer
+
+
+def test_a_debian_package_is_pinned_to_what_apt_offers(apt_offers):
+    digest = apt_offers("1.0-1", b"one")
+    first = pinned(Repo(name="x", apt="demo-source"))
+    assert (first.apt, first.pin) == ("demo-source=1.0-1", f"sha256:{digest}")
+    assert content(first) == {"a.c": b"one"}
+    apt_offers("1.0-2", b"two")
+    assert content(first) == {"a.c": b"one"}
+    assert content(pinned(Repo(name="x", apt="demo-source"))) == {"a.c": b"two"}
+    with pytest.raises(SourceError, match="Check the pin"):
+        content(Repo(name="x", apt="demo-source", sha256="0" * 64))
+    with pytest.raises(SourceError, match="apt cannot fetch absent"):
+        content(pinned(Repo(name="x", apt="absent")))

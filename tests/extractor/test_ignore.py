@@ -39,3 +39,14 @@ def test_random_rules_agree_with_git(tmp_path: Path) -> None:
 def test_an_ignored_folder_is_one_line_of_the_census(tmp_path: Path) -> None:
     write(tmp_path, {".gitignore": "\ufeffbuild/\r\n", "build/a.py": "", "build/b/c.py": ""})
     assert census_of(tmp_path) == {".gitignore": "no_language", "build/": "ignored"}
+
+
+def test_a_rule_that_ignores_all_source_is_dropped(tmp_path: Path) -> None:
+    files = {".gitignore": "*.gen.c\n/*\n!/debian/\n", "a.c": "", "b.gen.c": "", "debian/rules": ""}
+    assert census_of(write(tmp_path, files)) == {
+        ".gitignore": "no_language",
+        "a.c": "parsed",
+        "b.gen.c": "ignored",
+        "debian/rules": "no_language",
+    }
+    assert census_of(write(tmp_path, {"debian/b.c": ""}))["a.c"] == "ignored"
