@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from operator import attrgetter
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import force_setattr, replace
 
 from thrice.extractor.facts import (
     Fact,
@@ -87,6 +88,11 @@ class _Emitter:
         facts += references
         facts += self._implementations()
         facts.sort(key=_LINE)
+        for first, last in self._module.reading.test_lines:
+            start, end = bisect_left(facts, first, key=_LINE), bisect_right(facts, last, key=_LINE)
+            for fact in facts[start:end]:
+                if not isinstance(fact, ModuleFact | UnresolvedFact):
+                    force_setattr(fact, "test", True)
         return LinkedFile(module=module, imports=imports, facts=facts, references=counts)
 
     def _symbols(self, module_name: str) -> list[SymbolFact]:

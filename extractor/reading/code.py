@@ -13,7 +13,7 @@ from thrice.extractor.language import Language
 from thrice.extractor.reading.captures import BODIES, HANDLERS, Declarer
 from thrice.extractor.reading.declarations import Draft
 from thrice.extractor.reading.expressions import Expressions
-from thrice.extractor.reading.grammar import first_error, grammar_of
+from thrice.extractor.reading.grammar import grammar_of
 from thrice.extractor.reading.matches import Matches
 from thrice.extractor.reading.records import (
     AS_CALLEE,
@@ -37,7 +37,7 @@ def read(source: bytes, language: Language) -> Reading:
     grammar = grammar_of(language)
     prepare = grammar.syntax.prepare
     prepared, hidden = (source, []) if prepare is None else prepare(source)
-    roots = grammar.parse(prepared)
+    roots, error_at = grammar.parse_with_error(prepared)
     if roots is None:
         return Reading(skipped="parse_budget")
     matches, is_whole = grammar.match(roots)
@@ -50,9 +50,8 @@ def read(source: bytes, language: Language) -> Reading:
     if declared.too_deep_at is not None or not is_whole:
         line = None if declared.too_deep_at is None else declared.line(declared.too_deep_at)
         return replace(reading, problem="too_deep", problem_line=line)
-    if len(roots) > 1 or roots[0].has_error:
-        line = declared.line(first_error(next((it for it in roots if it.has_error), roots[-1])))
-        return replace(reading, problem="syntax_error", problem_line=line)
+    if error_at is not None:
+        return replace(reading, problem="syntax_error", problem_line=declared.line(error_at))
     return reading
 
 
@@ -109,6 +108,7 @@ def _finish(declared: Declarer, marks: _Marks, language: Language) -> Reading:
         imports=tuple(imports),
         exports=exports,
         notes=declared.notes,
+        test_lines=tuple(declared.test_lines),
         names=names,
         terms=terms,
         uses=packed_uses,

@@ -83,6 +83,8 @@ class Declarations:
         self.exporting = range(0)
         # Statements that only a type checker runs.
         self.checking_only = range(0)
+        # The first and last line of each test in a file that is otherwise none.
+        self.test_lines: list[tuple[int, int]] = []
         # Top-level statements whose bindings give way to earlier ones, as after a failed import.
         self.fallback = range(0)
         # Nature and kind of each node that has a body but no name, by node id.

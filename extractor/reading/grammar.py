@@ -17,6 +17,7 @@ from tree_sitter import Node, Parser, Point, Query, Range
 
 from thrice.extractor import limits
 from thrice.extractor.language import Language
+from thrice.extractor.reading.brackets import without_unclosed_line
 from thrice.extractor.reading.matches import Matcher, Matches
 
 if TYPE_CHECKING:
@@ -69,16 +70,25 @@ class Grammar:
         self.syntax = language.syntax()
 
     def parse(self, source: bytes) -> list[Node] | None:
-        """The roots of one or more trees that cover the source; None if the budget ran out.
+        """The roots of one or more trees that cover the source; None if the budget ran out."""
+        return self.parse_with_error(source)[0]
 
-        A syntax error can swallow all that follows it. Where it has, the file is parsed again in
-        pieces, so that the error costs only the statement it is in.
+    def parse_with_error(self, source: bytes) -> tuple[list[Node] | None, int | None]:
+        """The same, and the offset of the first syntax error.
+
+        An error can swallow all that follows it. So the file is parsed again without the line
+        that left a bracket open, or else in pieces, and the error costs only its own statement.
         """
         whole = self._parse_pieces(source, [0, len(source)])
-        if whole is None or not whole[0].has_error or not self._parses_in_pieces:
-            return whole
-        cuts = self._swallowed_statements(source, whole[0])
-        return (cuts and self._parse_pieces(source, [0, *cuts, len(source)])) or whole
+        if whole is None or not whole[0].has_error:
+            return whole, None
+        for mended, offset in without_unclosed_line(source):
+            roots = self._parse_pieces(mended, [0, len(source)])
+            if roots is not None and not roots[0].has_error:
+                return roots, offset
+        cuts = self._swallowed_statements(source, whole[0]) if self._parses_in_pieces else []
+        roots = (cuts and self._parse_pieces(source, [0, *cuts, len(source)])) or whole
+        return roots, first_error(next((it for it in roots if it.has_error), roots[-1]))
 
     def _swallowed_statements(self, source: bytes, root: Node) -> list[int]:
         starts = re.compile(b"\n(?=%b)" % self.syntax.statement_start)

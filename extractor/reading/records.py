@@ -91,6 +91,8 @@ class Reading(Struct, frozen=True, array_like=True, weakref=True):
     extensions: tuple[tuple[int, int], ...] = ()
     # Lists that only this language's resolver understands, such as Python's `__all__`.
     notes: dict[str, tuple[str, ...]] = {}
+    # The first and last line of each stretch that is a test, whatever the file is.
+    test_lines: tuple[tuple[int, int], ...] = ()
     names: tuple[str, ...] = ()
     # Packed C ints: (operation, operand, operand) for a term; (line, term, role, owner) for a use.
     terms: bytes = b""

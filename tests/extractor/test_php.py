@@ -169,7 +169,8 @@ def test_an_error_leaves_later_statements(tmp_path: Path, broken: str) -> None:
 
 
 def test_a_definition_that_an_error_swallows_is_no_call(tmp_path: Path) -> None:
-    files = {"a.php": "<?php function f() {}", "b.php": "<?php f();\n$x = g(1, [\nfunction f() {}"}
+    broken = "<?php f();\n$x = g(1,\n[\nfunction f() {}"
+    files = {"a.php": "<?php function f() {}", "b.php": broken}
     assert uses_of(tmp_path, files, "a.php:f") == ["b.php:1 call"]
 
 

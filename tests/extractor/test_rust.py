@@ -189,3 +189,13 @@ def test_hostile_sources_do_not_break_the_reader(tmp_path: Path) -> None:
     files["macros.rs"] = b"fn f() {" + b"m!(\n" * 500 + b")" * 500 + b"}"
     files["loop/lib.rs"] = b'#[path = "lib.rs"] mod a; use b::c; use c::b; use b::*; type T = T;'
     assert "internal_error" not in census_of(write(tmp_path, files)).values()
+
+
+def test_tests_inside_a_source_file_are_marked(tmp_path: Path) -> None:
+    source = "fn f() {}\n#[cfg(test)]\nmod t {\n  fn g() { super::f() }\n}\nfn h() { f() }\n"
+    facts = facts_of(tmp_path, {"lib.rs": source})
+    assert [(it["kind"], it["name"]) for it in facts if it.get("test")] == [
+        ("symbol", "t"),
+        ("symbol", "g"),
+        ("call", "f"),
+    ]

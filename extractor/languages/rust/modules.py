@@ -38,6 +38,7 @@ def attribute(declarer: Declarer, node: Node, captures: Captures) -> None:
         if item is not None:
             # The program proper never loads these, so they close no cycle.
             declarer.checking_only = range(start, item.end_byte)
+            declarer.test_lines.append((declarer.line(start), declarer.line(item.end_byte - 1)))
 
 
 def module(declarer: Declarer, node: Node, captures: Captures) -> None:
