@@ -17,7 +17,7 @@ test-cluster: .venv/installed-dev build/seaweedfs
 	$(BIN)/pytest -m cluster $(ARGS)
 
 bench: .venv/installed-dev build/seaweedfs
-	$(BIN)/python -m tests.benchmarks.harness $(ARGS)
+	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 lint: .venv/installed-dev links
 	$(BIN)/ruff check .

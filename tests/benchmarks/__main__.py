@@ -1,0 +1,64 @@
+"""Speed, memory, sensitivity and accuracy. Exits 1 if a target is missed.
+
+    make bench ARGS="quick calibration"
+
+THRICE_MIRROR and THRICE_SLOTS are honoured. THRICE_REPOS restricts those that sweep the full
+corpus, and THRICE_STORE keeps their sweeps.
+"""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks import (
+    extractor_accuracy,
+    extractor_load,
+    harness_load,
+    harness_sensitivity,
+)
+from tests.support.machine import use_test_settings
+from thrice.results.disk import cache_folder
+
+HARNESS = {
+    "quick": harness_load.quick,
+    "many": harness_load.many,
+    "large-output": harness_load.large_output,
+    "compare": harness_load.compare,
+    "calibration": harness_sensitivity.calibration,
+    "regression": harness_sensitivity.regression,
+}
+EXTRACTOR = {
+    "drift": extractor_load.drift,
+    "speed": extractor_load.speed,
+    "kernel": extractor_load.kernel,
+    "scaling": extractor_load.scaling,
+    "jedi": extractor_accuracy.jedi,
+    "typescript": extractor_accuracy.typescript,
+    "go": extractor_accuracy.go,
+    "java": extractor_accuracy.java,
+    "ctags": extractor_accuracy.ctags,
+}
+HONOURED = ("THRICE_MIRROR", "THRICE_SLOTS", "THRICE_REPOS", "THRICE_STORE")
+
+
+def main(names):
+    benchmarks = HARNESS | EXTRACTOR
+    if unknown := set(names) - set(benchmarks):
+        return f"Unknown: {', '.join(unknown)}. Choose from {', '.join(benchmarks)}."
+    cache, missed = cache_folder(), False
+    settings = {name: os.environ[name] for name in HONOURED if name in os.environ}
+    for name in names or benchmarks:
+        with tempfile.TemporaryDirectory(prefix="thrice-bench-") as folder:
+            use_test_settings(Path(folder))
+            os.environ.update(settings if name in EXTRACTOR else {}, THRICE_CACHE=str(cache))
+            for what, value, most in benchmarks[name](Path(folder)):
+                verdict = "" if most is None else f" (at most {most})" + " MISSED" * (value > most)
+                missed |= "MISSED" in verdict
+                shown = f"{value:.4g}" if isinstance(value, float) else value
+                print(f"{name}: {what}: {shown}{verdict}", flush=True)
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,60 @@
+"""Run each comparison with an independent tool on its repositories of the full corpus.
+
+The tools come from conda-forge, into `build/`. Each script also runs alone, on any folders.
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.benchmarks.sources import unpacked
+from tests.support.machine import ROOT
+
+CTAGS_REPOS = (
+    "flask rich hono excalidraw express gin caddy libuv jq leveldb fmt eShop csharp-sdk gson okhttp"
+    " BookStack demo grape lobsters ripgrep axum"
+)
+
+
+def installed(*packages):
+    prefix = ROOT / "build" / packages[0].partition("=")[0]
+    if not prefix.exists():
+        command = ["micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", *packages]
+        subprocess.run(command, check=True)
+    return prefix
+
+
+def judged(script, names, folder, *arguments, tools=None):
+    repos = [unpacked(name, folder) for name in names.split()]
+    path = f"{tools}/bin{os.pathsep}{os.environ['PATH']}" if tools else os.environ["PATH"]
+    command = [
+        sys.executable,
+        Path(__file__).with_name(f"extractor_{script}.py"),
+        *arguments,
+        *repos,
+    ]
+    yield "exit code", subprocess.run(command, env=os.environ | {"PATH": path}).returncode, 0
+
+
+def jedi(folder):
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", "jedi==0.20.2"], check=True)
+    return judged("jedi", "requests flask httpx rich", folder)
+
+
+def typescript(folder):
+    tools = installed("typescript=5.9", "nodejs")
+    compiler = tools / "lib/node_modules/typescript"
+    return judged("typescript", "hono excalidraw", folder, "--typescript", compiler, tools=tools)
+
+
+def go(folder):
+    return judged("go", "gin caddy", folder, tools=installed("go-nocgo"))
+
+
+def java(folder):
+    return judged("java", "gson spring-petclinic", folder, tools=installed("openjdk=17"))
+
+
+def ctags(folder):
+    return judged("ctags", CTAGS_REPOS, folder, tools=installed("universal-ctags"))
