@@ -26,6 +26,7 @@ from thrice.extractor.reading.records import (
     Reading,
 )
 from thrice.extractor.reading.scopes import principal
+from thrice.extractor.reading.syntax import Syntax
 from thrice.extractor.reading.uses import Uses
 
 _Marks = Mapping[str, list[Node]]
@@ -33,7 +34,8 @@ _Marks = Mapping[str, list[Node]]
 _ORIGINS_READ = 6
 
 
-def read(source: bytes, language: Language) -> Reading:
+def read(source: bytes, language: Language, syntax: Syntax | None = None) -> Reading:
+    """`syntax` gives other hooks to the language's query, for code that another format holds."""
     grammar = grammar_of(language)
     prepare = grammar.syntax.prepare
     prepared, hidden = (source, []) if prepare is None else prepare(source)
@@ -41,7 +43,7 @@ def read(source: bytes, language: Language) -> Reading:
     if roots is None:
         return Reading(skipped="parse_budget")
     matches, is_whole = grammar.match(roots)
-    declared = _declare(Declarer(source, grammar.syntax), matches)
+    declared = _declare(Declarer(source, syntax or grammar.syntax), matches)
     for start, end in hidden:
         role = AS_CALLEE if source.startswith(b"(", end) else AS_VALUE
         declared.extra_uses.append((start, (source[start:end],), role))
