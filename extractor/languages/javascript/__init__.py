@@ -1,4 +1,4 @@
-"""JavaScript and TypeScript. They import one another, so they share a folder and a resolver."""
+"""JavaScript, TypeScript and the templates that use them. They share a folder and a resolver."""
 
 from thrice.extractor.language import Language
 
@@ -12,34 +12,61 @@ _MANIFESTS = (
     (".json", b'"extends"'),
     ("pnpm-workspace.yaml", b""),
     ("lerna.json", b""),
+    *(
+        (f"{tool}.config.{suffix}", b"")
+        for tool in ("vite", "vue", "svelte", "nuxt")
+        for suffix in ("js", "ts", "mjs", "mts", "cjs")
+    ),
+)
+
+JAVASCRIPT = Language(
+    name="javascript",
+    folder="javascript",
+    grammar="javascript",
+    suffixes=(".js", ".jsx", ".mjs", ".cjs"),
+    queries=("common.scm", "javascript.scm", "jsx.scm"),
+    tests=_TESTS,
+    manifests=_MANIFESTS,
+)
+TYPESCRIPT = Language(
+    name="typescript",
+    folder="javascript",
+    grammar="typescript",
+    suffixes=(".ts", ".mts", ".cts"),
+    queries=("common.scm", "typescript.scm"),
+    tests=_TESTS,
+    erases_type_imports=True,
+)
+TSX = Language(
+    name="typescript",
+    folder="javascript",
+    grammar="tsx",
+    suffixes=(".tsx",),
+    queries=("common.scm", "typescript.scm", "jsx.scm"),
+    tests=_TESTS,
+    erases_type_imports=True,
 )
 
 LANGUAGES = (
-    Language(
-        name="javascript",
-        folder="javascript",
-        grammar="javascript",
-        suffixes=(".js", ".jsx", ".mjs", ".cjs"),
-        queries=("common.scm", "javascript.scm", "jsx.scm"),
-        tests=_TESTS,
-        manifests=_MANIFESTS,
+    JAVASCRIPT,
+    TYPESCRIPT,
+    TSX,
+    *(
+        Language(
+            name=name,
+            folder="javascript",
+            suffixes=(f".{name}",),
+            read_by=f"components.{name}",
+            tests=_TESTS,
+            erases_type_imports=True,
+        )
+        for name in ("vue", "svelte")
     ),
     Language(
-        name="typescript",
+        name="stimulus",
         folder="javascript",
-        grammar="typescript",
-        suffixes=(".ts", ".mts", ".cts"),
-        queries=("common.scm", "typescript.scm"),
-        tests=_TESTS,
-        erases_type_imports=True,
-    ),
-    Language(
-        name="typescript",
-        folder="javascript",
-        grammar="tsx",
-        suffixes=(".tsx",),
-        queries=("common.scm", "typescript.scm", "jsx.scm"),
-        tests=_TESTS,
-        erases_type_imports=True,
+        suffixes=(".html", ".erb", ".haml", ".slim", ".twig"),
+        read_by="stimulus",
+        tests=r"(?:^|/)(?:tests?|spec|__tests__|e2e|cypress)/",
     ),
 )

@@ -1,5 +1,7 @@
 """How JavaScript and TypeScript bind names: variables, patterns, parameters and members."""
 
+import re
+
 from tree_sitter import Node
 
 from thrice.extractor.languages.javascript import modules
@@ -19,6 +21,7 @@ from thrice.extractor.reading.syntax import Captures, first_named
 
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")
 _PATTERN_STEPS = 8
+_DOTTED = re.compile(rb"(?!this\.)[\w$]+(?:\.[\w$]+){1,8}")
 _PARAMETER_PROPERTIES = ("accessibility_modifier", "override_modifier", "readonly")
 
 
@@ -155,6 +158,9 @@ def _extend_definition(declarer: Declarer, target: Node, value: Node) -> None:
         return
     path = declarer.text(holder)
     root = path.removesuffix(b".prototype")
+    if value.type == "function_expression" and _DOTTED.fullmatch(root):
+        _extend_member(declarer, root, name, value)
+        return
     binding = look_up(declarer.scopes.current, root, holder.start_byte)
     if binding is None or not binding.term or not binding.is_linked:
         return
@@ -174,6 +180,33 @@ def _extend_definition(declarer: Declarer, target: Node, value: Node) -> None:
             declarer.adopted[value.id] = (number, None)
     elif value.id in declarer.nameless or path.endswith(b".prototype"):
         declarer.attach(number, name, Origin(None, value))
+
+
+def _extend_member(declarer: Declarer, path: bytes, name: Node, function: Node) -> None:
+    """`a.b.f = function` defines `f`: in `a.b` if this file defines that, or else on its own."""
+    scope, at = declarer.scopes.current, name.start_byte
+    first, *steps = path.split(b".")
+    holder = _defined(declarer, look_up(scope, first, at))
+    for step in steps:
+        if holder != NO_SYMBOL:
+            holder = _defined(declarer, declarer.drafts[holder].members.get(step))
+    if holder != NO_SYMBOL and not scope.in_routine:
+        declarer.attach(holder, name, Origin(None, function))
+    elif function.id not in declarer.adopted:
+        # The name stays a use, as the function may replace one that is defined elsewhere.
+        whole = path + b"." + declarer.text(name)
+        number = declarer.define(
+            whole, FUNCTION, "method", at, parent=scope.owner, home=-function.id
+        )
+        declarer.drafts[number].name = declarer.string(name)
+        declarer.adopted[function.id] = (number, None)
+
+
+def _defined(declarer: Declarer, binding: Binding | None) -> int:
+    if binding is None or not binding.term or not binding.is_linked:
+        return NO_SYMBOL
+    operation, number = declarer.terms.parts(binding.term)
+    return number if operation == SYMBOL else NO_SYMBOL
 
 
 def enumerators(declarer: Declarer, node: Node, captures: Captures) -> None:

@@ -34,11 +34,32 @@ _TEST_RUNNERS = """
 after afterAll afterEach before beforeAll beforeEach describe expect expectTypeOf it jasmine jest
 test vi
 """
+# What the compilers of Vue and Svelte provide.
+_COMPILERS = """
+$$props $$restProps $$slots $attrs $bindable $derived $effect $el $emit $host $inspect $nextTick
+$options $parent $props $refs $root $slots $state defineEmits defineExpose defineModel defineOptions
+defineProps defineSlots withDefaults
+"""
+_VUE_TAGS = """
+Component KeepAlive RouterLink RouterView Suspense Teleport Transition TransitionGroup
+"""
+_NUXT = """
+ClientOnly ComputedRef MaybeRef MaybeRefOrGetter NuxtLayout NuxtLink NuxtLoadingIndicator NuxtPage
+Ref $fetch abortNavigation computed createError defineAppConfig defineAsyncComponent defineComponent
+defineEventHandler defineNuxtConfig defineNuxtPlugin defineNuxtRouteMiddleware definePageMeta
+getCurrentInstance getQuery getRouterParam h inject isRef markRaw navigateTo nextTick onActivated
+onBeforeMount onBeforeUnmount onDeactivated onMounted onScopeDispose onUnmounted onUpdated provide
+reactive readBody readonly ref shallowReactive shallowRef toRaw toRef toRefs toValue unref
+useAppConfig useAsyncData useAttrs useCookie useFetch useHead useId useNuxtApp useRoute useRouter
+useRuntimeConfig useSeoMeta useSlots useState useTemplateRef watch watchEffect
+"""
 _NODE_MODULES = """
 assert async_hooks buffer child_process cluster console constants crypto dgram dns domain events fs
 http http2 https module net os path perf_hooks process querystring readline stream string_decoder
 timers tls tty url util v8 vm worker_threads zlib
 """
 
-GLOBALS = frozenset((_LANGUAGE + _TYPES + _HOSTS + _TEST_RUNNERS).split())
+GLOBALS = frozenset((_LANGUAGE + _TYPES + _HOSTS + _TEST_RUNNERS + _COMPILERS).split())
+VUE_TAGS = frozenset(_VUE_TAGS.split())
+NUXT_NAMES = frozenset(_NUXT.split())
 NODE_MODULES = frozenset(_NODE_MODULES.split())

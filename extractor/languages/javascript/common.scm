@@ -1,3 +1,5 @@
+(program) @hook.program
+
 ; Definitions and scopes
 
 [(function_declaration) (generator_function_declaration) (method_definition)] @define.function

@@ -8,7 +8,8 @@ from msgspec import DecodeError, json
 from thrice.extractor.reading.decoding import to_utf8
 
 _STRING = rb'("(?:[^"\\\n]|\\.)*+")'
-_COMMENT = _STRING + rb"|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
+_REMARK = rb"|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
+_COMMENT = _STRING + _REMARK
 _TRAILING_COMMA = _STRING + rb"|,(?=\s*[\]}])"
 
 
@@ -22,6 +23,11 @@ def parse_object(content: bytes) -> dict[str, object]:
             if extra is not None:
                 text = re.sub(extra, rb"\1", text)
     return {}
+
+
+def without_comments(code: bytes) -> str:
+    quoted = rb"""("(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|`[^`]*+`?)"""
+    return re.sub(quoted + _REMARK, rb"\1", to_utf8(code) or b"").decode("utf-8", "replace")
 
 
 def table(value: object) -> dict[str, object]:

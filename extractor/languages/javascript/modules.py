@@ -1,8 +1,18 @@
 """Imports and exports, of ECMAScript modules and of CommonJS."""
 
+import re
+from collections.abc import Iterator
+from itertools import islice
+
 from tree_sitter import Node
 
 from thrice.extractor import limits
+from thrice.extractor.languages.javascript.names import (
+    COMPONENT,
+    CONTROLLER,
+    REGISTERED_NOTE,
+    pascal_case,
+)
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.records import NO_SYMBOL, STAR, WHOLE
 from thrice.extractor.reading.scopes import Binding, Origin, Scope
@@ -22,6 +32,9 @@ _DECLARATIONS = (
 # Exported values share this home: `exports.f` is not the `f` that the file may also declare.
 _EXPORTS_HOME = -1
 _ALIASES = ("identifier", "member_expression")
+_REGISTRATION = re.compile(rb"""\.(?:register|component)(?=\(\s*["'])""")
+# Finding a node by its offset takes as long as the tree is deep and wide.
+_NAMES_SOUGHT = 2000
 
 
 def _unquoted(declarer: Declarer, node: Node) -> str:
@@ -33,11 +46,37 @@ def _has_keyword(node: Node, keyword: str) -> bool:
 
 
 def program(declarer: Declarer, node: Node, captures: Captures) -> None:
-    statements = node.named_children
-    is_whole_file = declarer.text(node).strip() == declarer.source.strip()
-    if is_whole_file and all(statement.type in _DECLARATIONS for statement in statements):
+    _registrations(declarer, node)
+    is_declaring = all(statement.type in _DECLARATIONS for statement in node.named_children)
+    if is_declaring and declarer.text(node).strip() == declarer.source.strip():
         declarer.exporting = range(node.end_byte)
         declarer.notes[GLOBALS_NOTE] = ()
+
+
+def names_at(declarer: Declarer, root: Node, pattern: re.Pattern[bytes]) -> Iterator[Node]:
+    """The names that end where a pattern does. For a rare name, this is cheaper than a query."""
+    for found in islice(pattern.finditer(declarer.source, *root.byte_range), _NAMES_SOUGHT):
+        node = root.descendant_for_byte_range(found.end() - 1, found.end())
+        kind = "property_identifier" if found[0].startswith(b".") else "identifier"
+        if node is not None and node.type == kind:
+            yield node
+
+
+def _registrations(declarer: Declarer, root: Node) -> None:
+    """Stimulus's `application.register("a-b", C)` and Vue's `app.component("AB", C)`."""
+    registered = []
+    for method in names_at(declarer, root, _REGISTRATION):
+        call = method.parent and method.parent.parent
+        arguments = call.child_by_field_name("arguments") if call else None
+        if arguments is not None and arguments.named_child_count == 2:
+            key, value = arguments.named_children
+            name, is_vue = _unquoted(declarer, key), declarer.text(method) == b"component"
+            if value.type in _ALIASES:
+                registered.append(COMPONENT + pascal_case(name) if is_vue else CONTROLLER + name)
+                declarer.exports[registered[-1]] = _alias(value)
+    if registered:
+        earlier = declarer.notes.get(REGISTERED_NOTE, ())
+        declarer.notes[REGISTERED_NOTE] = tuple(dict.fromkeys([*earlier, *registered]))
 
 
 def augmentation(declarer: Declarer, node: Node, captures: Captures) -> None:

@@ -1,9 +1,19 @@
 """Resolve specifiers as the TypeScript compiler and Node do, among the walked files."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
-from thrice.extractor.languages.javascript.builtins import GLOBALS, NODE_MODULES
+from thrice.extractor.languages.javascript.builtins import (
+    GLOBALS,
+    NODE_MODULES,
+    NUXT_NAMES,
+    VUE_TAGS,
+)
+from thrice.extractor.languages.javascript.names import COMPONENT, CONTROLLER
+from thrice.extractor.languages.javascript.nuxt import AutoImports
 from thrice.extractor.languages.javascript.packages import Packages
+from thrice.extractor.languages.javascript.projects import Projects
+from thrice.extractor.languages.javascript.registry import Registry
 from thrice.extractor.languages.javascript.tsconfig import Configs
 from thrice.extractor.linking.resolver import (
     EXTERNAL,
@@ -33,6 +43,8 @@ class JavaScriptResolver(Resolver):
         super().__init__(repository)
         self._packages = Packages(repository.manifests)
         self._configs = Configs(repository.manifests, self._packages)
+        self._projects = Projects(repository)
+        self._auto_imports: dict[str, AutoImports] = {}
         self._resolved: dict[tuple[str, str, bool], Unit | Outside | None] = {}
         # Declaration files whose names are global, by the config that they fall under.
         self._globals: dict[str | None, list[Unit]] = {}
@@ -53,7 +65,28 @@ class JavaScriptResolver(Resolver):
         return file.rpartition(".")[0].removesuffix(".d")
 
     def is_builtin(self, name: str) -> bool:
+        if name.startswith(COMPONENT):
+            return name.removeprefix(COMPONENT) in VUE_TAGS
         return name in GLOBALS or name.startswith(("HTML", "SVG"))
+
+    def implied(self, file: str, name: str) -> tuple[Unit | Outside, str] | None:
+        found = None
+        if name.startswith((COMPONENT, CONTROLLER)):
+            found = self._registry.find(file, name)
+        if found is None and (app := self._projects.nuxt(file)):
+            if app.root not in self._auto_imports:
+                self._auto_imports[app.root] = AutoImports(app, self.repository.files, self.resolve)
+            found = self._auto_imports[app.root].find(file, name)
+            if found is None and name.removeprefix(COMPONENT) in NUXT_NAMES:
+                return EXTERNAL, ""
+        # A component can use itself by the name of its file.
+        if found is None and f"/{file}".endswith(f"/{name[len(COMPONENT) :]}.vue"):
+            found = (file, "default") if name.startswith(COMPONENT) else None
+        return None if found is None else (self._unit(found[0]), found[1])
+
+    @cached_property
+    def _registry(self) -> Registry:
+        return Registry(self.repository.files)
 
     def fallback(self, unit: Unit, name: str) -> Unit | None:
         # The default import of a CommonJS module, or of a stylesheet, is the module.
@@ -73,6 +106,8 @@ class JavaScriptResolver(Resolver):
 
     def _resolve(self, folder: str, specifier: str, typed: bool) -> Unit | Outside | None:
         specifier = specifier.partition("?")[0]
+        if specifier.endswith(("/$types", "/$types.js")):  # SvelteKit generates these.
+            return EXTERNAL
         if specifier in (".", "..") or specifier.startswith(("./", "../")):
             path = join(folder, specifier)
             if specifier.endswith(("/", ".")):
@@ -84,10 +119,13 @@ class JavaScriptResolver(Resolver):
         for config in configs:
             if found := self._first(config.candidates(specifier), typed):
                 return found
+        aliased = self._projects.aliased(folder, specifier)
+        if aliased is not None and (found := self._first([aliased], typed)):
+            return found
         ours = self._packages.candidates(folder, specifier)
         if ours is not None:
             return self._first(ours, typed)
-        is_alias = specifier.startswith(("/", "@/", "~/"))
+        is_alias = aliased is not None or specifier.startswith(("/", "@/", "~/"))
         return None if is_alias or any(it.claims(specifier) for it in configs) else EXTERNAL
 
     def _first(self, paths: Iterable[str], typed: bool) -> Unit | None:
@@ -106,7 +144,8 @@ class JavaScriptResolver(Resolver):
         for suffix in _TYPED_FIRST if typed else _PLAIN_FIRST:
             if path + suffix in files:
                 return self._unit(path + suffix)
-        return None
+        # Vue CLI and Nuxt let an import leave this suffix out.
+        return self._unit(path + ".vue") if path + ".vue" in files else None
 
     def _folder(self, folder: str, typed: bool) -> Unit | None:
         for entry in (*self._packages.entries(folder), None):

@@ -1,5 +1,3 @@
-(program) @hook.program
-
 [(function_signature) (method_signature) (abstract_method_signature)] @define.function
 (abstract_class_declaration) @define.class
 (interface_declaration) @define.class.interface

@@ -1,0 +1,127 @@
+"""Build one program from a component's scripts and template, and read it."""
+
+from __future__ import annotations
+
+import re
+from array import array
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from msgspec.structs import replace
+
+from thrice.extractor.languages.javascript import JAVASCRIPT, TSX, TYPESCRIPT
+from thrice.extractor.reading import code
+from thrice.extractor.reading.records import Reading
+from thrice.extractor.reading.syntax import Syntax
+
+# The template is the body of this loop, so that a hook is called as its scope opens.
+TEMPLATE = b"for(const $event of $template){"
+
+_VOID = frozenset(b"area base br col embed hr img input link meta source track wbr".split())
+_GRAMMARS = {b"ts": TYPESCRIPT, b"typescript": TYPESCRIPT, b"tsx": TSX}
+_LINE_END = re.compile(rb"\n")
+
+
+class Program:
+    """Each piece of code starts a line of its own, and remembers the line that it came from."""
+
+    def __init__(self, source: bytes) -> None:
+        self.source = source
+        self._ends = [found.end() for found in _LINE_END.finditer(source)]
+        self._language = JAVASCRIPT
+        self._scripts: list[tuple[int, bytes]] = []
+        self._template: list[tuple[int, bytes]] = []
+        # Each open element or block, and how many scopes it opened.
+        self._open: list[tuple[bytes, int]] = []
+        self._open_count: Counter[bytes] = Counter()
+
+    def script(self, start: int, attributes: Mapping[bytes, bytes]) -> int:
+        """Take the script whose code begins at `start`, and return where it ends."""
+        end = end_of_text(self.source, b"script", start)
+        kind = attributes.get(b"type", b"module")
+        if kind == b"module" or kind.endswith(b"script"):
+            self._language = _GRAMMARS.get(attributes.get(b"lang", b""), self._language)
+            if b"src" in attributes:
+                self._scripts.append((start, b'import "%b"' % attributes[b"src"]))
+            self._scripts.append((start, self.source[start:end]))
+        return end
+
+    def statement(self, at: int, text: bytes) -> None:
+        self._template.append((at, text))
+
+    def expression(self, at: int, text: bytes) -> None:
+        if text.strip():
+            # It may end in a comment.
+            self.statement(at, b"(%b%b);" % (text, b"\n" if b"//" in text else b""))
+
+    def names(self, at: int, pattern: bytes) -> None:
+        """Bind the names of a pattern to values that are not known."""
+        if pattern.strip():
+            self.statement(at, b"let %b=void 0;" % pattern)
+
+    def loop(self, at: int, aliases: bytes, items_at: int, items: bytes) -> None:
+        """Open the scope of `item, index` over `items`."""
+        counters = []
+        while (split := aliases.rpartition(b","))[1] and split[2].strip().isalnum():
+            aliases, counters = split[0], [*counters, split[2]]
+            if len(counters) == 2:
+                break
+        self.statement(at, b"for(const %b of" % (aliases.strip() or b"[]"))
+        self.statement(items_at, b"(%b)){" % items)
+        self.names(at, b",".join(counters))
+
+    def open(self, name: bytes, scopes: int, *, is_empty: bool = False) -> None:
+        self._open.append((name, scopes))
+        self._open_count[name] += 1
+        if is_empty or name in _VOID:
+            self.close(name)
+
+    def close(self, name: bytes) -> None:
+        """End an element, and those in it whose end tags were left out."""
+        closed = None
+        while self._open_count[name] and closed != name:
+            closed, scopes = self._open.pop()
+            self._open_count[closed] -= 1
+            if scopes:
+                self.statement(self._template[-1][0], b"}" * scopes)
+
+    @property
+    def depth(self) -> int:
+        return len(self._open)
+
+    def read(self, syntax: Syntax) -> Reading:
+        while self._open:
+            self.close(self._open[-1][0])
+        pieces = [(0, b";"), *self._scripts, (0, b";" + TEMPLATE), *self._template, (0, b"}")]
+        reading = code.read(b"\n".join(text for _, text in pieces), self._language, syntax)
+        return _with_lines(reading, [0, *self._lines(pieces)])
+
+    def _lines(self, pieces: list[tuple[int, bytes]]) -> Iterator[int]:
+        for at, text in pieces:
+            first = bisect_right(self._ends, at) + 1
+            yield from range(first, first + text.count(b"\n") + 1)
+
+
+def end_of_text(source: bytes, tag: bytes, start: int) -> int:
+    """Where an element that holds no markup ends."""
+    end = source.find(b"</" + tag, start)
+    return len(source) if end < 0 else end
+
+
+def _with_lines(reading: Reading, lines: list[int]) -> Reading:
+    def moved(line: int) -> int:
+        return lines[min(line, len(lines) - 1)]
+
+    uses = array("i", reading.uses)
+    uses[::4] = array("i", map(moved, uses[::4]))
+    return replace(
+        reading,
+        problem_line=reading.problem_line and moved(reading.problem_line),
+        definitions=tuple(
+            replace(it, sites=tuple((kind, moved(line)) for kind, line in it.sites))
+            for it in reading.definitions
+        ),
+        imports=tuple(replace(it, line=moved(it.line)) for it in reading.imports),
+        uses=uses.tobytes(),
+    )
