@@ -151,6 +151,21 @@ def assignment(declarer: Declarer, node: Node, captures: Captures) -> None:
         _extend_definition(declarer, target, modules.final_value(declarer, value))
 
 
+def declaring_assignment(declarer: Declarer, node: Node, captures: Captures) -> None:
+    assignment(declarer, node, captures)
+    if declarer.source.startswith(b"this", node.start_byte):
+        target, value = node.child_by_field_name("left"), node.child_by_field_name("right")
+        holder = target.child_by_field_name("object") if target is not None else None
+        name = target.child_by_field_name("property") if target is not None else None
+        if holder is not None and holder.type == "this" and name is not None:
+            declarer.assign_field(None, name, Origin(None, value))
+
+
+def field(declarer: Declarer, node: Node, captures: Captures) -> None:
+    if names := node.children_by_field_name("property"):
+        declarer.variable(node, {"name": names}, "")
+
+
 def _extend_definition(declarer: Declarer, target: Node, value: Node) -> None:
     """`a.f = function`, `A.prototype.f = ...` and `A.prototype = {...}` add members."""
     holder, name = target.child_by_field_name("object"), target.child_by_field_name("property")

@@ -25,15 +25,13 @@
 [(lexical_declaration) (variable_declaration)] @hook.variables
 (for_in_statement) @hook.loop
 (catch_clause) @hook.catch
-(assignment_expression) @hook.assignment
 (return_statement) @flow.return
 
 ; Modules
 
 (import_statement) @hook.import
 (export_statement) @hook.export
-(call_expression function: (import)) @hook.load
-(call_expression function: (identifier) arguments: (arguments . (string) .)) @hook.load
+[(import) (arguments . (string) .)] @hook.load
 
 ; Uses
 

@@ -1,7 +1,7 @@
+; No pattern here or in common.scm names a part, which lets the reader take the captures in bulk.
+
 (class_heritage (_) @flow.base)
-(field_definition property: (_) @name) @define.variable
+(field_definition) @hook.field
 
 ; TypeScript declares its fields. Here an assignment does.
-(assignment_expression
-  left: (member_expression object: (this) property: (_) @name)
-  right: (_) @value) @define.field
+(assignment_expression) @hook.declaring_assignment

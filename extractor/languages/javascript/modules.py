@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
+from operator import attrgetter
 
 from tree_sitter import Node
 
@@ -35,6 +36,7 @@ _ALIASES = ("identifier", "member_expression")
 _REGISTRATION = re.compile(rb"""\.(?:register|component)(?=\(\s*["'])""")
 # Finding a node by its offset takes as long as the tree is deep and wide.
 _NAMES_SOUGHT = 2000
+_TYPE = attrgetter("type")
 
 
 def _unquoted(declarer: Declarer, node: Node) -> str:
@@ -42,11 +44,12 @@ def _unquoted(declarer: Declarer, node: Node) -> str:
 
 
 def _has_keyword(node: Node, keyword: str) -> bool:
-    return any(child.type == keyword for child in node.children)
+    return keyword in map(_TYPE, node.children)
 
 
 def program(declarer: Declarer, node: Node, captures: Captures) -> None:
-    _registrations(declarer, node)
+    if b".register(" in declarer.source or b".component(" in declarer.source:
+        _registrations(declarer, node)
     is_declaring = all(statement.type in _DECLARATIONS for statement in node.named_children)
     if is_declaring and declarer.text(node).strip() == declarer.source.strip():
         declarer.exporting = range(node.end_byte)

@@ -47,7 +47,9 @@ def _array(expressions: Expressions, node: Node) -> int:
 
 
 def _load(declarer: Declarer, node: Node, captures: Captures) -> None:
-    modules.required(declarer, node)
+    # Most calls with one string load nothing, and finding a node's parent is slow.
+    if node.type == "import" or declarer.source.endswith(b"require", 0, node.start_byte):
+        modules.required(declarer, node.parent or node)
 
 
 def _tag(declarer: Declarer, node: Node, captures: Captures) -> None:
@@ -97,9 +99,11 @@ SYNTAX = Syntax(
         "augmentation": modules.augmentation,
         "bases": bindings.bases,
         "catch": bindings.catch,
+        "declaring_assignment": bindings.declaring_assignment,
         "entries": bindings.entries,
         "enumerators": bindings.enumerators,
         "export": modules.export_statement,
+        "field": bindings.field,
         "import": modules.import_statement,
         "import_alias": bindings.import_alias,
         "labels": bindings.labels,

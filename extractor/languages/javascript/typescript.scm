@@ -5,6 +5,7 @@
 (enum_declaration) @define.namespace.enum
 [(internal_module) (module)] @define.namespace
 [(public_field_definition) (property_signature)] @define.variable
+(assignment_expression) @hook.assignment
 (enum_body) @hook.enumerators
 (object_type) @scope.body.object
 [(function_type) (constructor_type) (call_signature) (construct_signature)] @scope.block

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from thrice.extractor.languages.javascript import bindings, modules
+from thrice.extractor.languages.javascript import modules
 from thrice.extractor.languages.javascript.components.component import Component
 from thrice.extractor.languages.javascript.syntax import SYNTAX
 from thrice.extractor.reading import expressions as forms
@@ -27,7 +28,8 @@ class SvelteComponent(Component):
         return replace(super().syntax(), forms={**SYNTAX.forms, "call_expression": _call})
 
     def hooks(self) -> dict[str, Hook]:
-        return {**super().hooks(), "assignment": _assignment}
+        names = ("assignment", "declaring_assignment")
+        return super().hooks() | {it: partial(_assignment, SYNTAX.hooks[it]) for it in names}
 
     def template(self, declarer: Declarer, node: Node) -> None:
         for name in modules.names_at(declarer, node.parent or node, _STORE):
@@ -48,7 +50,7 @@ def _call(expressions: Expressions, node: Node) -> int:
     return SYNTAX.forms["call_expression"](expressions, node)
 
 
-def _assignment(declarer: Declarer, node: Node, captures: Captures) -> None:
+def _assignment(usual: Hook, declarer: Declarer, node: Node, captures: Captures) -> None:
     top, at = declarer.scopes.top, node.start_byte
     target = node.child_by_field_name("left")
     is_reactive = declarer.source.endswith((b"$: ", b"$:"), 0, at)
@@ -57,4 +59,4 @@ def _assignment(declarer: Declarer, node: Node, captures: Captures) -> None:
         if name not in top.names and not name.startswith(b"$"):
             declarer.declare(top, target, Origin(None, node.child_by_field_name("right")), at)
             return
-    bindings.assignment(declarer, node, captures)
+    usual(declarer, node, captures)
