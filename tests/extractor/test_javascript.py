@@ -176,3 +176,9 @@ def test_another_file_can_add_to_a_prototype(tmp_path: Path) -> None:
         "paint.js": "const View = require('./view')\nView.prototype.paint = function () {}",
     }
     assert uses_of(tmp_path, files, "paint.js:View.paint") == ["view.js:1 call"]
+
+
+def test_a_function_assigned_to_a_member_of_a_member_is_defined(tmp_path: Path) -> None:
+    source = "var a = { b: {} }\na.b.f = function () {}\nx.y.g = function () {\na.b.f() }"
+    assert uses_of(tmp_path, {"a.js": source}, "a.js:a.b.f") == ["a.js:4 call"]
+    assert uses_of(tmp_path, {}, "a.js:x.y.g") == []

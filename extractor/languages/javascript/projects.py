@@ -19,6 +19,7 @@ _ENTRY = (
     rf"""(?:\bfind\s*:\s*{_STRING}\s*,\s*replacement|(?<![\w$@~#/*-])([\w$@~#/*-]++)["']?)"""
     rf"\s*:{_TARGET}"
 )
+_ALIAS_LENGTH = 200
 _NUXT_SOURCES = ("app.vue", "pages/", "components/", "layouts/", "composables/")
 
 
@@ -63,7 +64,7 @@ class Projects:
         """The path that a specifier stands for, by the nearest config that has an alias for it."""
         for above in ancestors(folder) if self._aliases else ():
             if aliases := self._aliases.get(above):
-                for prefix in ancestors(specifier)[:-1]:
+                for prefix in ancestors(specifier[:_ALIAS_LENGTH])[:-1]:
                     if prefix in aliases:
                         return join(aliases[prefix], specifier[len(prefix) :])
         return None
@@ -84,7 +85,7 @@ def literals(code: str) -> list[str]:
 
 def _listed_aliases(folder: str, config: str) -> dict[str, str]:
     aliases = {}
-    for table in re.findall(_ALIASES, config):
+    for table in re.findall(_ALIASES, config) if "alias" in config else ():
         for found, key, target in re.findall(_ENTRY, table):
             path = "/".join(literals(target)).removeprefix("${__dirname}").removesuffix("*")
             # A bare string, such as "preact/compat", renames a dependency.

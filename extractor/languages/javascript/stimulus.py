@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from thrice.extractor.language import Language
-from thrice.extractor.languages.javascript.names import CONTROLLER, camel_case
+from thrice.extractor.languages.javascript.names import CONTROLLER
 from thrice.extractor.reading.outline import Outline
 from thrice.extractor.reading.records import AS_CALLEE, AS_CONSTRUCTOR, AS_VALUE, Reading
 
@@ -98,7 +98,6 @@ def _uses(attributes: list[_Attribute]) -> Iterator[_Use]:
             cuts = [at for at in range(len(stem)) if stem[at] == ord("-") and stem[:at] in attached]
             if cuts:
                 controller, rest = stem[: cuts[-1]], stem[cuts[-1] + 1 :]
-                key = (camel_case(rest.decode()).encode(),) if kind == b"value" else ()
-                yield start, controller, (_STATIC[kind], *key), AS_VALUE
+                yield start, controller, (_STATIC[kind],), AS_VALUE
                 if kind == b"outlet":
                     yield start, rest, (), AS_VALUE

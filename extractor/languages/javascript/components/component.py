@@ -23,6 +23,7 @@ class Component(ABC):
 
     def __init__(self) -> None:
         self._number = NO_SYMBOL
+        self._template_end = 0
 
     def syntax(self) -> Syntax:
         return replace(SYNTAX, hooks={**SYNTAX.hooks, **self.hooks()})
@@ -48,7 +49,12 @@ class Component(ABC):
 
     def _loop(self, declarer: Declarer, node: Node, captures: Captures) -> None:
         bindings.loop(declarer, node, captures)
-        if declarer.source.startswith(TEMPLATE, node.start_byte):
+        if node.start_byte < self._template_end:
+            # In `item in item.children`, the second is the outer one.
+            body = node.child_by_field_name("body") or node
+            declarer.scopes.current.visible_from = body.start_byte
+        elif declarer.source.startswith(TEMPLATE, node.start_byte):
+            self._template_end = node.end_byte
             declarer.scopes.current.owner = self.number(declarer)
             declarer.bind(declarer.scopes.current, b"$template", Binding(0, 0))
             self.template(declarer, node)

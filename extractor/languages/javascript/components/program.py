@@ -62,7 +62,7 @@ class Program:
 
     def loop(self, at: int, aliases: bytes, items_at: int, items: bytes) -> None:
         """Open the scope of `item, index` over `items`."""
-        counters = []
+        counters: list[bytes] = []
         while (split := aliases.rpartition(b","))[1] and split[2].strip().isalnum():
             aliases, counters = split[0], [*counters, split[2]]
             if len(counters) == 2:
