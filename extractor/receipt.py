@@ -64,11 +64,12 @@ def take_census(
     for source in inventory.sources:
         reading = files[source.path] or Reading()
         status: Status = "parsed_with_errors" if reading.problem else "parsed"
+        language = reading.dialect or source.language.name
         entries.append(
             CensusEntry(
                 file=source.path,
                 status="skipped" if reading.skipped else status,
-                language=reading.dialect or source.language.name,
+                language=None if reading.skipped == "no_language" else language,
                 reason=reading.skipped or reading.problem,
                 line=reading.problem_line,
             )
