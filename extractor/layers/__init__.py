@@ -1,0 +1,1 @@
+"""Name a repository's architectures, and find what breaks their layer orders."""

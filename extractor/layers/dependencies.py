@@ -1,0 +1,51 @@
+"""Which files a file depends on, by its resolved imports and references."""
+
+from __future__ import annotations
+
+from collections.abc import Set
+
+from thrice.extractor.facts import ImportFact, ReferenceFact
+from thrice.extractor.layers.projects import folder_of
+from thrice.extractor.layers.survey import Survey
+
+Use = ImportFact | ReferenceFact
+
+
+def dependencies(path: str, survey: Survey) -> dict[str, Use]:
+    """Each file that it uses, with the first use. A Go package that it only loads is `folder/`."""
+    found: dict[str, Use] = {}
+    imports = survey.imports.get(path, [])
+    uses: list[tuple[str, Use]] = [(it.target, it) for it in imports if _names_a_file(it, survey)]
+    uses += [(_file_of(it.target, survey.sources), it) for it in survey.uses.get(path, [])]
+    for target, use in uses:
+        if target not in found or use.line < found[target].line:
+            found[target] = use
+    # Elsewhere, opening a package or namespace loads nothing, and it may span layers.
+    if path.endswith(".go"):
+        used = {folder_of(target) for target in found}
+        for fact in imports:
+            if fact.target is not None and f"{fact.target}/" not in used:
+                found.setdefault(f"{fact.target}/", fact)
+    return found
+
+
+def external_names(path: str, survey: Survey) -> set[str]:
+    """What a file takes from outside the repository, as `specifier` or `specifier.name`."""
+    return {
+        f"{fact.name}.{name}" if name else fact.name
+        for fact in survey.imports.get(path, [])
+        if fact.resolution != "resolved"
+        for name in ("", *fact.names)
+    }
+
+
+def _names_a_file(fact: ImportFact, survey: Survey) -> bool:
+    return fact.target in survey.sources or (fact.target or "").endswith((".vue", ".svelte"))
+
+
+def _file_of(symbol: str, files: Set[str]) -> str:
+    # A path may have colons of its own.
+    end = symbol.find(":")
+    while end >= 0 and symbol[:end] not in files:
+        end = symbol.find(":", end + 1)
+    return symbol[:end] if end >= 0 else symbol

@@ -1,0 +1,56 @@
+"""Keep what detection needs of the facts as they pass, and nothing if no taxonomy may apply."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from thrice.extractor.facts import Fact, ImportFact, ModuleFact, ReferenceFact
+from thrice.extractor.layers.taxonomy import Taxonomy, candidates, load_taxonomies
+
+if TYPE_CHECKING:
+    from thrice.extractor.findings import Finding
+    from thrice.extractor.layers.report import Report
+
+
+class Survey:
+    def __init__(
+        self,
+        files: Sequence[str],
+        manifests: Mapping[str, bytes],
+        taxonomies: Iterable[Taxonomy] | None = None,
+    ) -> None:
+        self.files = files
+        self.manifests = manifests
+        known = load_taxonomies() if taxonomies is None else taxonomies
+        self.taxonomies = candidates(known, files, manifests)
+        self._suffixes = tuple(suffix for it in self.taxonomies for suffix in it.suffixes)
+        self.sources: set[str] = set()
+        self.tests: set[str] = set()
+        self.imports: dict[str, list[ImportFact]] = {}
+        # For each file, the first use of each symbol of another file.
+        self.uses: dict[str, list[ReferenceFact]] = {}
+
+    def add(self, module: ModuleFact, facts: Sequence[Fact]) -> None:
+        """Take one file's facts, in the order of their lines."""
+        path = module.file
+        (self.tests if module.test else self.sources).add(path)
+        if module.test or not path.endswith(self._suffixes):
+            return
+        own = f"{path}:"
+        first = {
+            fact.target: fact
+            for fact in reversed(facts)
+            # A Go type can satisfy an interface that it has never heard of.
+            if type(fact) is ReferenceFact and fact.kind != "implementation"
+        }
+        self.uses[path] = [fact for target, fact in first.items() if not target.startswith(own)]
+        self.imports[path] = [fact for fact in facts if type(fact) is ImportFact]
+
+    def report(self) -> Report:
+        from thrice.extractor.layers.detection import detect
+
+        return detect(self)
+
+    def findings(self) -> list[Finding]:
+        return [it.finding() for it in self.report().violations] if self.taxonomies else []

@@ -1,0 +1,120 @@
+"""The taxonomies of taxonomies.toml, and a cheap test of which may apply to a repository."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence, Set
+from typing import Any
+
+from msgspec import Struct, json
+
+TAXONOMIES_FILE = os.path.join(os.path.dirname(__file__), "taxonomies.toml")
+
+
+class Rule(Struct, frozen=True, kw_only=True):
+    """Puts a file in a layer if one of `paths` or `imports` fits."""
+
+    layer: str
+    # Parts of `^/folder/name$`: the path within the project, in lower case and without its suffix.
+    paths: Sequence[str] = ()
+    # What the file takes from outside the repository: `specifier` or `specifier.name`.
+    imports: Sequence[str] = ()
+
+
+class Taxonomy(Struct, frozen=True, kw_only=True):
+    name: str
+    suffixes: Sequence[str]
+    # Endings of the names of files that make their folder a project.
+    manifests: Sequence[str] = ()
+    # Whether all projects are parts of one application, as Gradle modules and Rails engines are.
+    joined: bool = False
+    # Whether rules see the name of a file's project in place of its path.
+    by_project: bool = False
+    # Any one of these three shows the framework: a path within a project, text in its manifest,
+    # or the start of an import. A taxonomy that lists none needs its dependencies to point inward.
+    marker_files: Sequence[str] = ()
+    depends_on: Sequence[str] = ()
+    imports: Sequence[str] = ()
+    # Files that only the framework's own repository has.
+    own_source: Sequence[str] = ()
+    # Tiers of layers, outermost first. A layer that is in none may use, and be used by, any.
+    order: Sequence[Sequence[str]]
+    # Two layers that change places where the code plainly has them the other way round.
+    may_swap: Sequence[str] = ()
+    # A layer of each group must have files, and the paths alone must suggest the first group.
+    requires: Sequence[Sequence[str]]
+    # How much of the project's source must be in some layer.
+    least_share: float = 0.0
+    # Taxonomies that say less about the same files.
+    replaces: Sequence[str] = ()
+    # Whether it is listed after any other architecture, however many files it has.
+    only_a_layout: bool = False
+    # The first that fits decides.
+    rules: Sequence[Rule]
+
+    def layer_of(self, path: str, imports: Set[str]) -> str | None:
+        for rule in self.rules:
+            for part in rule.paths:
+                if part in path:
+                    return rule.layer
+            if not imports.isdisjoint(rule.imports):
+                return rule.layer
+        return None
+
+
+def load_taxonomies() -> list[Taxonomy]:
+    with open(TAXONOMIES_FILE, encoding="utf-8") as stream:
+        tables = read_tables(stream.read())
+    return [Taxonomy(rules=[Rule(**it) for it in table.pop("rule")], **table) for table in tables]
+
+
+def read_tables(text: str) -> list[dict[str, Any]]:
+    """What tomllib would give for `taxonomy`. It takes ten times as long, on every run."""
+    taxonomies: list[dict[str, Any]] = []
+    table: dict[str, Any] = {}
+    for line in text.replace("\n  ", " ").splitlines():
+        if line == "[[taxonomy]]":
+            taxonomies.append(table := {"rule": []})
+        elif line == "[[taxonomy.rule]]":
+            taxonomies[-1]["rule"].append(table := {})
+        elif line and line[0] != "#":
+            key, _, value = line.partition(" = ")
+            table[key] = json.decode(value)
+    return taxonomies
+
+
+def candidates(
+    taxonomies: Iterable[Taxonomy], files: Sequence[str], manifests: Mapping[str, bytes]
+) -> list[Taxonomy]:
+    """Those that paths and manifests do not rule out. It only searches joined texts."""
+    listing = "\n/" + "\n/".join(files) + "\n"
+    lowered = listing.lower()
+    declared = b"\n".join(manifests.values())
+    suffixes = {path[path.rfind(".") :] for path in files}
+
+    def has_framework(taxonomy: Taxonomy) -> bool:
+        return (
+            bool(taxonomy.imports or not (taxonomy.marker_files or taxonomy.depends_on))
+            or any(f"{name}\n" in listing for name in taxonomy.marker_files)
+            or any(text.encode() in declared for text in taxonomy.depends_on)
+        )
+
+    def has_layers(taxonomy: Taxonomy) -> bool:
+        end = "/" if taxonomy.by_project else "."
+        by_imports = {rule.layer for rule in taxonomy.rules if rule.imports}
+        return all(
+            any(
+                part.removeprefix("^").replace("$", end) in lowered
+                for rule in taxonomy.rules
+                if rule.layer in group
+                for part in rule.paths
+            )
+            for number, group in enumerate(taxonomy.requires)
+            if number == 0 or by_imports.isdisjoint(group)
+        )
+
+    return [
+        it
+        for it in taxonomies
+        if not suffixes.isdisjoint(it.suffixes) and has_framework(it) and has_layers(it)
+    ]
