@@ -15,14 +15,20 @@ def dependencies(path: str, survey: Survey) -> dict[str, Use]:
     """Each file that it uses, with the first use. A Go package that it only loads is `folder/`."""
     found: dict[str, Use] = {}
     imports = survey.imports.get(path, [])
-    uses: list[tuple[str, Use]] = [(it.target, it) for it in imports if _names_a_file(it, survey)]
-    uses += [(_file_of(it.target, survey.sources), it) for it in survey.uses.get(path, [])]
+    # A target that is a folder, as a package or namespace is, is in no layer.
+    uses: list[tuple[str, Use]] = [(it.target, it) for it in imports if it.target]
+    uses += [
+        (_file_of(it.target, survey.sources), it)
+        for it in survey.uses.get(path, [])
+        # Many files open one namespace, so only its members, or mixing it in, lead to a file.
+        if it.target not in survey.namespaces or it.kind == "inheritance"
+    ]
     for target, use in uses:
         if target not in found or use.line < found[target].line:
             found[target] = use
     # Elsewhere, opening a package or namespace loads nothing, and it may span layers.
     if path.endswith(".go"):
-        used = {folder_of(target) for target in found}
+        used = {folder_of(target) for target in found if target in survey.sources}
         for fact in imports:
             if fact.target is not None and f"{fact.target}/" not in used:
                 found.setdefault(f"{fact.target}/", fact)
@@ -37,10 +43,6 @@ def external_names(path: str, survey: Survey) -> set[str]:
         if fact.resolution != "resolved"
         for name in ("", *fact.names)
     }
-
-
-def _names_a_file(fact: ImportFact, survey: Survey) -> bool:
-    return fact.target in survey.sources or (fact.target or "").endswith((".vue", ".svelte"))
 
 
 def _file_of(symbol: str, files: Set[str]) -> str:

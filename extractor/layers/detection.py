@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence, Set
-from os.path import commonprefix
+from posixpath import commonpath
 
 from msgspec import Struct
 
@@ -18,6 +18,7 @@ from thrice.extractor.layers.taxonomy import Taxonomy
 _LARGE = 100
 # Two layers swap if this many dependencies go against the order, and as many for each with it.
 _PLAINLY = 5
+_PUNCTUATION = "\"':"
 
 
 class _Edge(Struct, frozen=True, gc=False):
@@ -62,8 +63,7 @@ def _match(taxonomy: Taxonomy, application: Application, survey: Survey) -> _Mat
     wants_imports = taxonomy.imports or any(rule.imports for rule in taxonomy.rules)
     imports = {path: external_names(path, survey) for path in application} if wants_imports else {}
     markers = list(_markers(taxonomy, application, imports, survey))
-    has_framework = taxonomy.marker_files or taxonomy.depends_on or taxonomy.imports
-    if has_framework and not markers:
+    if taxonomy.has_framework and not markers:
         return None
     layers = _layers(taxonomy, application, imports)
     sizes = Counter(layers.values())
@@ -79,7 +79,7 @@ def _match(taxonomy: Taxonomy, application: Application, survey: Survey) -> _Mat
     ordered = [it for it in edges if it.layer in tier and it.target_layer in tier]
     inward = sum(tier[it.layer] < tier[it.target_layer] for it in ordered)
     outward = [it for it in ordered if tier[it.layer] > tier[it.target_layer]]
-    if not has_framework and inward < max(1, len(outward)):
+    if not taxonomy.has_framework and inward < max(1, len(outward)):
         return None
     evidence = [
         *markers,
@@ -91,7 +91,7 @@ def _match(taxonomy: Taxonomy, application: Application, survey: Survey) -> _Mat
     present = [tuple(layer for layer in names if layer in sizes) for names in order]
     architecture = Architecture(
         pattern=taxonomy.name,
-        root=folder_of(commonprefix([application[path] for path in layers]))[:-1] or ".",
+        root=commonpath(sorted({application[path] for path in layers})) or ".",
         evidence=tuple(evidence),
         layers=dict(sorted(sizes.items())),
         order=tuple(filter(None, present)),
@@ -116,7 +116,7 @@ def _markers(
             yield f"{path} is there"
             break
     named = (
-        f"{path} names {text.strip(':').strip(chr(34) + chr(39))}"
+        f"{path} names {text.strip(_PUNCTUATION)}"
         for path, content in survey.manifests.items()
         if path.endswith(tuple(taxonomy.manifests)) and folder_of(path) in roots
         for text in taxonomy.depends_on

@@ -2,28 +2,39 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from io import BytesIO
 from typing import get_args
 
 from msgspec import json
 
-from thrice.extractor.facts import Fact, ImportFact, ModuleFact, ReferenceFact, ReferenceKind
+from thrice.extractor.facts import (
+    Fact,
+    ImportFact,
+    ModuleFact,
+    ReferenceFact,
+    ReferenceKind,
+    SymbolFact,
+)
 from thrice.extractor.layers.survey import Survey
+
+_KIND_AT = len(b'{"kind":"')
 
 
 def add_stored_facts(survey: Survey, facts: bytes) -> None:
-    references = json.Decoder(ReferenceFact)
-    decoders = {kind.encode(): references.decode for kind in get_args(ReferenceKind)}
+    decoders: dict[bytes, Callable[[bytes], Fact]] = {
+        b"module": json.Decoder(ModuleFact).decode,
+        b"import": json.Decoder(ImportFact).decode,
+        b"symbol": json.Decoder(SymbolFact).decode,
+    }
+    for kind in get_args(ReferenceKind):
+        decoders[kind.encode()] = json.Decoder(ReferenceFact).decode
     files: dict[str, list[Fact]] = {}
-    modules = []
     for line in BytesIO(facts):
-        # Every line starts with {"kind":"
-        kind = line[9 : line.index(b'"', 9)]
-        fact: Fact
-        if kind == b"module":
-            modules.append(json.decode(line, type=ModuleFact))
-        elif kind == b"import" or kind in decoders:
-            fact = decoders[kind](line) if kind in decoders else json.decode(line, type=ImportFact)
+        if decode := decoders.get(line[_KIND_AT : line.index(b'"', _KIND_AT)]):
+            fact = decode(line)
             files.setdefault(fact.file, []).append(fact)
-    for module in modules:
-        survey.add(module, files.get(module.file, []))
+    for of_file in files.values():
+        for fact in of_file:
+            if isinstance(fact, ModuleFact):
+                survey.add(fact, of_file)

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from thrice.extractor.facts import Fact, ImportFact, ModuleFact, ReferenceFact
+from thrice.extractor.facts import Fact, ImportFact, ModuleFact, ReferenceFact, SymbolFact
 from thrice.extractor.layers.taxonomy import Taxonomy, candidates, load_taxonomies
 
 if TYPE_CHECKING:
     from thrice.extractor.findings import Finding
     from thrice.extractor.layers.report import Report
+
+NAMESPACE_KINDS = ("module", "namespace")
 
 
 class Survey:
@@ -27,8 +29,9 @@ class Survey:
         self._suffixes = tuple(suffix for it in self.taxonomies for suffix in it.suffixes)
         self.sources: set[str] = set()
         self.tests: set[str] = set()
+        self.namespaces: set[str] = set()
         self.imports: dict[str, list[ImportFact]] = {}
-        # For each file, the first use of each symbol of another file.
+        # For each file, the first use of each symbol of another file, and the first as a base.
         self.uses: dict[str, list[ReferenceFact]] = {}
 
     def add(self, module: ModuleFact, facts: Sequence[Fact]) -> None:
@@ -39,12 +42,17 @@ class Survey:
             return
         own = f"{path}:"
         first = {
-            fact.target: fact
+            (fact.target, fact.kind == "inheritance"): fact
             for fact in reversed(facts)
             # A Go type can satisfy an interface that it has never heard of.
             if type(fact) is ReferenceFact and fact.kind != "implementation"
         }
-        self.uses[path] = [fact for target, fact in first.items() if not target.startswith(own)]
+        self.uses[path] = [it for it in reversed(first.values()) if not it.target.startswith(own)]
+        self.namespaces.update(
+            fact.id
+            for fact in facts
+            if type(fact) is SymbolFact and fact.symbol_kind in NAMESPACE_KINDS
+        )
         self.imports[path] = [fact for fact in facts if type(fact) is ImportFact]
 
     def report(self) -> Report:

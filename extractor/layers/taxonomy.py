@@ -19,6 +19,8 @@ class Rule(Struct, frozen=True, kw_only=True):
     paths: Sequence[str] = ()
     # What the file takes from outside the repository: `specifier` or `specifier.name`.
     imports: Sequence[str] = ()
+    # If there are any, the path must have one of these parts too.
+    within: Sequence[str] = ()
 
 
 class Taxonomy(Struct, frozen=True, kw_only=True):
@@ -35,13 +37,15 @@ class Taxonomy(Struct, frozen=True, kw_only=True):
     marker_files: Sequence[str] = ()
     depends_on: Sequence[str] = ()
     imports: Sequence[str] = ()
+    # Text that some manifest has wherever `imports` can fit. It spares a look at the facts.
+    clue: str = ""
     # Files that only the framework's own repository has.
     own_source: Sequence[str] = ()
     # Tiers of layers, outermost first. A layer that is in none may use, and be used by, any.
     order: Sequence[Sequence[str]]
     # Two layers that change places where the code plainly has them the other way round.
     may_swap: Sequence[str] = ()
-    # A layer of each group must have files, and the paths alone must suggest the first group.
+    # A layer of each group must have files.
     requires: Sequence[Sequence[str]]
     # How much of the project's source must be in some layer.
     least_share: float = 0.0
@@ -52,8 +56,14 @@ class Taxonomy(Struct, frozen=True, kw_only=True):
     # The first that fits decides.
     rules: Sequence[Rule]
 
+    @property
+    def has_framework(self) -> bool:
+        return bool(self.marker_files or self.depends_on or self.imports)
+
     def layer_of(self, path: str, imports: Set[str]) -> str | None:
         for rule in self.rules:
+            if rule.within and not any(part in path for part in rule.within):
+                continue
             for part in rule.paths:
                 if part in path:
                     return rule.layer
@@ -87,34 +97,47 @@ def candidates(
     taxonomies: Iterable[Taxonomy], files: Sequence[str], manifests: Mapping[str, bytes]
 ) -> list[Taxonomy]:
     """Those that paths and manifests do not rule out. It only searches joined texts."""
-    listing = "\n/" + "\n/".join(files) + "\n"
-    lowered = listing.lower()
-    declared = b"\n".join(manifests.values())
-    suffixes = {path[path.rfind(".") :] for path in files}
-
-    def has_framework(taxonomy: Taxonomy) -> bool:
-        return (
-            bool(taxonomy.imports or not (taxonomy.marker_files or taxonomy.depends_on))
-            or any(f"{name}\n" in listing for name in taxonomy.marker_files)
-            or any(text.encode() in declared for text in taxonomy.depends_on)
-        )
-
-    def has_layers(taxonomy: Taxonomy) -> bool:
-        end = "/" if taxonomy.by_project else "."
-        by_imports = {rule.layer for rule in taxonomy.rules if rule.imports}
-        return all(
-            any(
-                part.removeprefix("^").replace("$", end) in lowered
-                for rule in taxonomy.rules
-                if rule.layer in group
-                for part in rule.paths
-            )
-            for number, group in enumerate(taxonomy.requires)
-            if number == 0 or by_imports.isdisjoint(group)
-        )
-
+    by_suffix: dict[str, list[str]] = {}
+    for path in files:
+        by_suffix.setdefault(path[path.rfind(".") :], []).append(path)
+    listing = _joined(files)
     return [
         it
         for it in taxonomies
-        if not suffixes.isdisjoint(it.suffixes) and has_framework(it) and has_layers(it)
+        if (sources := [path for suffix in it.suffixes for path in by_suffix.get(suffix, ())])
+        and _may_have_framework(it, listing, manifests)
+        and _may_have_layers(it, _joined(sources).lower())
     ]
+
+
+def _joined(paths: Iterable[str]) -> str:
+    return "\n/" + "\n/".join(paths) + "\n"
+
+
+def _may_have_framework(taxonomy: Taxonomy, listing: str, manifests: Mapping[str, bytes]) -> bool:
+    if not taxonomy.has_framework:
+        return True
+    if any(f"\n/{name}\n" in listing for name in taxonomy.own_source):
+        return False
+    if any(f"{name}\n" in listing for name in taxonomy.marker_files):
+        return True
+    endings = tuple(taxonomy.manifests)
+    declared = b"".join(text for path, text in manifests.items() if path.endswith(endings))
+    if taxonomy.imports and (not declared or taxonomy.clue.encode() in declared):
+        return True
+    return any(text.encode() in declared for text in taxonomy.depends_on)
+
+
+def _may_have_layers(taxonomy: Taxonomy, listing: str) -> bool:
+    end = "/" if taxonomy.by_project else "."
+    by_imports = {rule.layer for rule in taxonomy.rules if rule.imports}
+    return all(
+        any(
+            part.removeprefix("^").replace("$", end) in listing
+            for rule in taxonomy.rules
+            if rule.layer in group
+            for part in rule.paths
+        )
+        for group in taxonomy.requires
+        if by_imports.isdisjoint(group)
+    )
