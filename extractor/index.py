@@ -13,6 +13,7 @@ from msgspec import DecodeError, Struct, json
 from thrice.extractor.cache import Cache, extractor_version
 from thrice.extractor.facts import SCHEMA_VERSION, ImportFact, ModuleFact
 from thrice.extractor.findings import Findings, find_cycles
+from thrice.extractor.layers.survey import Survey
 from thrice.extractor.linking.emit import link
 from thrice.extractor.linking.resolver import Repository
 from thrice.extractor.output import (
@@ -48,6 +49,11 @@ def index(repo: str, *, cpus: int | None = None) -> Receipt:
 
 def current_facts(repo: str) -> bytes:
     """The content of facts.jsonl, after indexing if the sources or the extractor have changed."""
+    return current_index(repo)[0]
+
+
+def current_index(repo: str) -> tuple[bytes, Inventory]:
+    """The current facts, and the inventory that they are of."""
     root = os.fsencode(repo)
     with locked_output(repo) as output:
         inventory = take_inventory(root)
@@ -55,7 +61,7 @@ def current_facts(repo: str) -> bytes:
         if facts is None:
             _index(root, inventory, output, allowed_cpus())
             facts = output.read(FACTS_FILE)
-        return facts
+        return facts, inventory
 
 
 def _stored_facts(output: OutputFolder, inventory: Inventory) -> bytes | None:
@@ -86,8 +92,9 @@ def _write(
 ) -> Receipt:
     # The receipt goes first and comes back last, so it never vouches for a mix of two runs.
     output.remove(RECEIPT_FILE)
-    written = _write_facts(Repository(files=files, manifests=inventory.manifests), output)
-    findings = tuple(find_cycles(written.modules, written.imports))
+    survey = Survey(inventory.files, inventory.manifests)
+    written = _write_facts(Repository(files=files, manifests=inventory.manifests), output, survey)
+    findings = (*find_cycles(written.modules, written.imports), *survey.findings())
     findings_digest = _write_json(
         output, FINDINGS_FILE, Findings(schema_version=SCHEMA_VERSION, findings=findings)
     )
@@ -111,7 +118,7 @@ def _write(
     return receipt
 
 
-def _write_facts(repository: Repository, output: OutputFolder) -> _Written:
+def _write_facts(repository: Repository, output: OutputFolder, survey: Survey) -> _Written:
     encoder, digest, count = json.Encoder(), sha256(), 0
     modules, imports = [], []
     references: Counter[str] = Counter()
@@ -123,6 +130,7 @@ def _write_facts(repository: Repository, output: OutputFolder) -> _Written:
             count += len(linked.facts)
             modules.append(linked.module)
             imports += linked.imports
+            survey.add(linked.module, linked.facts)
             for resolution, number in linked.references.items():
                 references[resolution] += number
     return _Written(
