@@ -5,5 +5,6 @@ from typing import Final
 # By name, with the line that the help shows. A run imports only the module of its own command.
 COMMANDS: Final = {
     "index": "write facts, findings and a receipt to REPO/.thrice",
+    "arch": "name the architecture, and list what breaks its layer order",
     "references": "list every use of a symbol",
 }

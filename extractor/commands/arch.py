@@ -1,0 +1,43 @@
+"""`thrice-graph arch`."""
+
+from argparse import ArgumentParser, Namespace
+
+from thrice.extractor.commands.console import PASSED, print_json, print_text
+from thrice.extractor.index import current_index
+from thrice.extractor.layers.report import Report
+from thrice.extractor.layers.stored import add_stored_facts
+from thrice.extractor.layers.survey import Survey
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("repo", metavar="REPO", help="the repository's folder")
+    parser.add_argument("--json", action="store_true", help="print one JSON document")
+
+
+def run(options: Namespace) -> int:
+    facts, inventory = current_index(options.repo)
+    survey = Survey(inventory.files, inventory.manifests)
+    if survey.taxonomies:
+        add_stored_facts(survey, facts)
+    if options.json:
+        print_json(survey.report())
+    else:
+        print_text(_render(survey.report()))
+    return PASSED
+
+
+def _render(report: Report) -> str:
+    if report.pattern is None:
+        return "no architecture recognised, so no layers were checked"
+    lines = []
+    for it in report.architectures:
+        tiers = (", ".join(f"{name} ({it.layers[name]})" for name in tier) for tier in it.order)
+        lines += [f"{it.pattern} in {it.root}", f"  order: {' > '.join(tiers)}"]
+        if it.unordered:
+            lines.append(f"  unordered: {', '.join(it.unordered)}")
+        lines += [f"  evidence: {text}" for text in it.evidence]
+    lines += [
+        f"{it.file}:{it.line} ({it.layer}) uses {it.name} of {it.target} ({it.target_layer})"
+        for it in report.violations
+    ]
+    return "\n".join([*lines, f"violations: {len(report.violations)}"])
