@@ -60,12 +60,10 @@ def _replaces(one: _Match, other: _Match) -> bool:
 
 
 def _match(taxonomy: Taxonomy, application: Application, survey: Survey) -> _Match | None:
-    wants_imports = taxonomy.imports or any(rule.imports for rule in taxonomy.rules)
-    imports = {path: external_names(path, survey) for path in application} if wants_imports else {}
-    markers = list(_markers(taxonomy, application, imports, survey))
+    markers = list(_markers(taxonomy, application, survey))
     if taxonomy.has_framework and not markers:
         return None
-    layers = _layers(taxonomy, application, imports)
+    layers = _layers(taxonomy, application, survey)
     sizes = Counter(layers.values())
     if (
         any(sizes.keys().isdisjoint(group) for group in taxonomy.requires)
@@ -105,9 +103,7 @@ def _match(taxonomy: Taxonomy, application: Application, survey: Survey) -> _Mat
     )
 
 
-def _markers(
-    taxonomy: Taxonomy, application: Application, imports: Mapping[str, Set[str]], survey: Survey
-) -> Iterator[str]:
+def _markers(taxonomy: Taxonomy, application: Application, survey: Survey) -> Iterator[str]:
     """The first sign of the framework of each sort: a file, a dependency and an import."""
     roots = set(application.values())
     endings = tuple(taxonomy.marker_files)
@@ -125,8 +121,8 @@ def _markers(
     starts = tuple(taxonomy.imports)
     imported = (
         f"{path} imports {min(found)}"
-        for path, names in imports.items()
-        if (found := [name for name in names if name.startswith(starts)])
+        for path in (application if starts else ())
+        if (found := [it for it in external_names(path, survey) if it.startswith(starts)])
     )
     yield from filter(None, (next(named, None), next(imported, None)))
 
@@ -136,9 +132,8 @@ def _is_marker(path: str, name: str, roots: Set[str]) -> bool:
     return path.endswith(name) and (name[0] == "." or path.removesuffix(name) in roots)
 
 
-def _layers(
-    taxonomy: Taxonomy, application: Application, imports: Mapping[str, Set[str]]
-) -> dict[str, str]:
+def _layers(taxonomy: Taxonomy, application: Application, survey: Survey) -> dict[str, str]:
+    by_imports = any(rule.imports for rule in taxonomy.rules)
     layers = {}
     for path, root in application.items():
         if taxonomy.by_project:
@@ -146,7 +141,8 @@ def _layers(
         else:
             # The folder of a joined project can name its layer, as `core/data` does.
             inside = path[0 if taxonomy.joined else len(root) : path.rfind(".")]
-        layer = taxonomy.layer_of(f"^/{inside.lower()}$", imports.get(path, frozenset()))
+        imports = external_names(path, survey) if by_imports else set()
+        layer = taxonomy.layer_of(f"^/{inside.lower()}$", imports)
         if layer is not None:
             layers[path] = layer
     return layers
