@@ -15,7 +15,7 @@ CACHE_FILE: Final = "readings.cache"
 
 _KEY_BYTES = 32
 _LENGTH_BYTES = 4
-_GRAMMAR_PACKAGES = ("tree_sitter", "tree_sitter_language_pack")
+_GRAMMAR_PACKAGES = ("tree_sitter", "tree_sitter_language_pack", "yaml")
 
 
 @cache
@@ -41,7 +41,7 @@ def _grammar_releases() -> list[str]:
         name
         for site in sites
         for name in os.listdir(site)
-        if name.startswith("tree_sitter") and name.endswith(".dist-info")
+        if name.lower().startswith(("tree_sitter", "pyyaml")) and name.endswith(".dist-info")
     )
 
 

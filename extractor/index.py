@@ -93,7 +93,8 @@ def _write(
     # The receipt goes first and comes back last, so it never vouches for a mix of two runs.
     output.remove(RECEIPT_FILE)
     survey = Survey(inventory.files, inventory.manifests)
-    written = _write_facts(Repository(files=files, manifests=inventory.manifests), output, survey)
+    repository = Repository(files=files, manifests=inventory.manifests, claimed=inventory.claimed)
+    written = _write_facts(repository, output, survey)
     findings = (*find_cycles(written.modules, written.imports), *survey.findings())
     findings_digest = _write_json(
         output, FINDINGS_FILE, Findings(schema_version=SCHEMA_VERSION, findings=findings)

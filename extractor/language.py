@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 if TYPE_CHECKING:
+    from thrice.extractor.claims import Unclaimed
     from thrice.extractor.linking.resolver import Repository, Resolver
     from thrice.extractor.reading.records import Reading
     from thrice.extractor.reading.syntax import Syntax
@@ -48,6 +49,10 @@ class Language(Struct, frozen=True, kw_only=True):
     parses_in_pieces: bool = True
     # A regular expression, and the language of the same folder that reads a file it is found in.
     dialect: tuple[bytes, Language] | None = None
+    # The folder's module whose `claim` picks, by content, among the files that no suffix names.
+    claimed_by: str | None = None
+    # The kind of its import facts. Only those of kind `import` count in cycles.
+    import_kind: str = "import"
 
     def query_source(self) -> str:
         parts = []
@@ -58,6 +63,11 @@ class Language(Struct, frozen=True, kw_only=True):
 
     def reader(self) -> Reader:
         return _reader_in(f"{_PACKAGE}.{self.folder}.{self.read_by}" if self.read_by else _CODE)
+
+    def claim(self, unclaimed: Unclaimed) -> dict[str, Language]:
+        module = import_module(f"{_PACKAGE}.{self.folder}.{self.claimed_by}")
+        claimed: dict[str, Language] = module.claim(unclaimed)
+        return claimed
 
     def syntax(self) -> Syntax:
         syntax: Syntax = import_module(f"{_PACKAGE}.{self.folder}.{self.syntax_in}").SYNTAX

@@ -95,7 +95,8 @@ def find_symbol(facts: bytes, wanted: str) -> SymbolFact:
     # A constructor has the name of its type, and it is the type that such a name means.
     found = exact or list(symbols.values())
     candidates = [it for it in found if it.symbol_kind != "constructor" or it.parent not in symbols]
-    candidates = candidates or found
+    # A heading that names a symbol is about that symbol.
+    candidates = [it for it in candidates if it.symbol_kind != "heading"] or candidates or found
     if len(candidates) == 1:
         return candidates[0]
     if not candidates:

@@ -7,6 +7,7 @@ from hashlib import sha256
 from msgspec import Struct
 
 from thrice.extractor import limits
+from thrice.extractor.claims import claim_files
 from thrice.extractor.language import Language, all_languages, language_of
 from thrice.extractor.walk import read_bytes, walk
 
@@ -24,6 +25,8 @@ class Inventory(Struct, frozen=True, kw_only=True):
     sources: list[Source]
     manifests: dict[str, bytes]
     skipped: dict[str, str]
+    # The language of each file that its suffix does not name.
+    claimed: dict[str, Language] = {}
 
     def digest(self) -> str:
         """Changes with anything that facts can depend on."""
@@ -49,8 +52,9 @@ def take_inventory(root: bytes) -> Inventory:
     inventory = Inventory(files=listing.files, sources=[], manifests={}, skipped=listing.skipped)
     wanted = [manifest for language in all_languages() for manifest in language.manifests]
     endings = tuple(ending for ending, _ in wanted)
-    for path in listing.files:
-        language = language_of(path)
+    languages = {path: language_of(path) for path in listing.files}
+    inventory.claimed.update(claim_files(root, [it for it in languages if not languages[it]]))
+    for path, language in (languages | inventory.claimed).items():
         try:
             if path.endswith(endings):
                 content = read_bytes(root, path, limits.MANIFEST_BYTES)

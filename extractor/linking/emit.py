@@ -53,7 +53,7 @@ def link(repository: Repository) -> Iterator[LinkedFile]:
     resolvers: dict[str, Resolver] = {}
     modules, shelf = {}, Shelf(repository.files)
     for path, reading in repository.files.items():
-        language = language_of(path)
+        language = repository.claimed.get(path) or language_of(path)
         if language is not None and reading is not None and not reading.skipped:
             if language.folder not in resolvers:
                 resolvers[language.folder] = language.resolver(repository)
@@ -93,6 +93,8 @@ class _Emitter:
             for fact in facts[start:end]:
                 if not isinstance(fact, ModuleFact | UnresolvedFact):
                     force_setattr(fact, "test", True)
+        if self._module.language.import_kind != "import":
+            imports = []
         return LinkedFile(module=module, imports=imports, facts=facts, references=counts)
 
     def _symbols(self, module_name: str) -> list[SymbolFact]:
@@ -123,7 +125,7 @@ class _Emitter:
                 groups.setdefault(key, []).append(wanted.name)
         return [
             ImportFact(
-                "import",
+                self._module.language.import_kind,
                 self._language,
                 self._module.path,
                 line,

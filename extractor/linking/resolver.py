@@ -8,6 +8,7 @@ from enum import Enum
 
 from msgspec import Struct
 
+from thrice.extractor.language import Language
 from thrice.extractor.reading.records import Reading
 
 
@@ -34,6 +35,8 @@ class Repository(Struct, frozen=True, kw_only=True):
     # Every walked file, with its reading if it is source.
     files: Mapping[str, Reading | None]
     manifests: Mapping[str, bytes]
+    # The language of each file that its suffix does not name.
+    claimed: Mapping[str, Language] = {}
 
 
 class Resolver(ABC):

@@ -55,10 +55,21 @@ class Outline:
         return bisect_right(self._line_ends, offset) + 1
 
     def define(
-        self, name: str, kind: str, line: int, parent: Entry | None = None, nature: int = NAMESPACE
+        self,
+        name: str,
+        kind: str,
+        line: int,
+        parent: Entry | None = None,
+        nature: int = NAMESPACE,
+        *,
+        key: str = "",
     ) -> Entry:
-        """Add a definition, or one more site to it. One that has no parent is exported."""
-        path = name if parent is None else f"{parent.path}.{name}"
+        """Add a definition, or one more site to it. One that has no parent is exported.
+
+        `key` takes the place of the name in its id and in look-ups.
+        """
+        key = key or name
+        path = key if parent is None else f"{parent.path}.{key}"
         entry = self._entries.get(path)
         if entry is None:
             number, holder = len(self._entries), NO_SYMBOL if parent is None else parent.number
@@ -66,7 +77,7 @@ class Outline:
             entry = self._entries[path] = Entry(
                 name, path, nature, holder, number, term, [], {}, []
             )
-            (self.exports if parent is None else parent.members)[name] = term
+            (self.exports if parent is None else parent.members)[key] = term
         entry.sites.append((kind, line))
         return entry
 
