@@ -1,0 +1,14 @@
+"""Markdown and MDX."""
+
+from thrice.extractor.language import Language
+
+LANGUAGES = (
+    Language(
+        name="markdown",
+        folder="markdown",
+        suffixes=(".md", ".mdx", ".markdown"),
+        read_by="reader",
+        tests=r"(?:^|/)(?:tests?|testdata|__tests__)/",
+        import_kind="link",
+    ),
+)
