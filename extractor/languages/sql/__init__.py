@@ -1,0 +1,13 @@
+"""SQL, as PostgreSQL, MySQL, SQLite and SQL Server write it."""
+
+from thrice.extractor.language import Language
+
+LANGUAGES = (
+    Language(
+        name="sql",
+        folder="sql",
+        suffixes=(".sql",),
+        read_by="reader",
+        tests=r"(?:^|/)(?:tests?|testdata|__tests__)/",
+    ),
+)
