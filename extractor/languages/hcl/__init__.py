@@ -1,0 +1,13 @@
+"""HCL, as Terraform writes it."""
+
+from thrice.extractor.language import Language
+
+LANGUAGES = (
+    Language(
+        name="hcl",
+        folder="hcl",
+        suffixes=(".tf", ".tfvars", ".hcl"),
+        read_by="reader",
+        tests=r"(?:^|/)(?:tests?|testdata|__tests__)/|\.tftest\.hcl$",
+    ),
+)

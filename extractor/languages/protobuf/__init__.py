@@ -1,0 +1,13 @@
+"""Protocol Buffers and gRPC."""
+
+from thrice.extractor.language import Language
+
+LANGUAGES = (
+    Language(
+        name="protobuf",
+        folder="protobuf",
+        suffixes=(".proto",),
+        read_by="reader",
+        tests=r"(?:^|/)(?:tests?|testdata|__tests__)/",
+    ),
+)
