@@ -1,0 +1,17 @@
+"""Ansible. Its files are known by their content and their place, not by a suffix."""
+
+from thrice.extractor.language import Language
+
+# Files of equal content mean different things in these places, so each sort has its own grammar.
+LANGUAGES = TASKS, HANDLERS, VARIABLES, META, TEMPLATE = tuple(
+    Language(
+        name="ansible",
+        folder="ansible",
+        grammar=sort,
+        suffixes=(),
+        read_by="reader",
+        tests=r"(?:^|/)(?:tests?|molecule)/",
+        claimed_by="claims" if sort == "tasks" else None,
+    )
+    for sort in ("tasks", "handlers", "variables", "meta", "template")
+)

@@ -1,0 +1,14 @@
+"""OpenAPI 3 and Swagger 2, in YAML or JSON."""
+
+from thrice.extractor.language import Language
+
+LANGUAGES = (
+    Language(
+        name="openapi",
+        folder="openapi",
+        suffixes=(),
+        read_by="reader",
+        tests=r"(?:^|/)(?:tests?|testdata|__tests__)/",
+        claimed_by="claims",
+    ),
+)
