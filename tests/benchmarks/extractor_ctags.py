@@ -30,6 +30,8 @@ KINDS = {
     "C#": {"class", "struct", "interface", "enum", "method"},
     "Java": {"class", "interface", "enum", "method", "annotation"},
     "Kotlin": {"class", "interface", "object", "method", "typealias"},
+    "Protobuf": {"message", "enum", "enumerator", "field", "service", "rpc"},
+    "SQL": {"table", "view", "function", "procedure", "trigger"},
     "PHP": {"class", "interface", "trait", "function"},
     "Ruby": {"class", "module", "method", "singletonMethod", "accessor", "alias"},
     "Rust": {"function", "method", "struct", "enum", "interface", "typedef", "macro"},
