@@ -206,7 +206,7 @@ def test_valid_files_have_no_syntax_error(tmp_path: Path, language: str) -> None
     ("name", "first", "opener"),
     [
         ("a.md", "# first\n", "[\n"),
-        ("a.sql", "CREATE TABLE first ();", "(SELECT a FROM t,\n"),
+        ("a.sql", "CREATE TABLE first ();", "(SELECT a\n"),
         ("a.tf", 'variable "first" {}\nx = ', '"${\n'),
         ("a.proto", "message first {}", "message M {\n"),
         ("a.graphql", "scalar first query ", "{ a\n"),

@@ -29,7 +29,8 @@ EVERYTHING = {
     for language in sorted({language.name for language in all_languages()})
     for name, content in fixture_files(language).items()
 }
-SOURCES = [name for name in EVERYTHING if language_of(name)]
+CLAIMED = ("ansible/", "openapi/")
+SOURCES = [name for name in EVERYTHING if language_of(name) or name.startswith(CLAIMED)]
 
 
 def cold(repo: Path, cpus: int = 1) -> tuple[bytes, bytes, str]:

@@ -18,6 +18,8 @@ _STATEMENTS = (b"begin", b"if", b"while", b"exec", b"execute", b"declare", b"ret
 _NOT_BEFORE_VERBS = (b"on", b"for", b"do", b"key", b"or", b"of", b"before", b"after", b",")
 _NOT_BEFORE_COLUMNS = (b"as", b"::", b"collate", b"constraint", b"over", b"into", b"language")
 _MOST_TABLES = 64
+# How many parentheses and queries outwards a column's table is looked for.
+_MOST_QUERIES = 32
 
 
 class Query(Struct, gc=False):
@@ -231,11 +233,13 @@ def _tables_for(start: Query, alias: bytes | None) -> bytes:
     """The table behind an alias, or all that a bare column may be of, innermost first."""
     found: dict[bytes, None] = {}
     query: Query | None = start
-    while query is not None and len(found) < _MOST_TABLES:
+    for _ in range(_MOST_QUERIES):
+        if query is None or len(found) >= _MOST_TABLES:
+            break
         if alias is None:
-            found |= dict.fromkeys(
-                it for name, it in query.tables.items() if name not in (b"new", b"old")
-            )
+            for name, table in query.tables.items():
+                if name not in (b"new", b"old"):
+                    found[table] = None
             # A subquery's columns are not known, and may hide those of the queries around.
             if b"" in found:
                 break
