@@ -62,7 +62,8 @@ def module(declarer: Declarer, node: Node, captures: Captures) -> None:
         binding = declarer.binding_of(number)
     else:
         number = NO_SYMBOL
-        term = declarer.add_import("::".join(("self", *path)), "", node.start_byte)
+        # Declaring a child is no dependency on it, so it closes no cycle.
+        term = declarer.add_import("::".join(("self", *path)), "", node.start_byte, type_only=True)
         binding = Binding(0, term, None, True)
     publish(declarer, scope, module_key(text), binding)
     publish(declarer, scope, text, binding, weak=True)
