@@ -32,15 +32,22 @@ class Findings(Struct, frozen=True, kw_only=True):
     findings: tuple[Finding, ...]
 
 
-_Graph = dict[str, dict[str, ImportFact]]
+# For each file or package, what it imports, and the first import that does so.
+Graph = dict[str, dict[str, ImportFact]]
 
 
 def find_cycles(modules: Iterable[ModuleFact], imports: Sequence[ImportFact]) -> list[Finding]:
+    graphs = import_graphs(modules, imports)
+    return [finding for kind, graph in graphs.items() for finding in _cycles(kind, graph)]
+
+
+def import_graphs(modules: Iterable[ModuleFact], imports: Sequence[ImportFact]) -> dict[str, Graph]:
+    """The graph that each kind of cycle is looked for in."""
     packages = {module.file: module.package for module in modules}
     # Some imports lead to a whole package.
     packages |= {package: package for package in packages.values()}
-    by_file: _Graph = {}
-    by_package: _Graph = {}
+    by_file: Graph = {}
+    by_package: Graph = {}
     for fact in imports:
         if fact.type_only or fact.target is None or fact.target == fact.file:
             continue
@@ -49,17 +56,17 @@ def find_cycles(modules: Iterable[ModuleFact], imports: Sequence[ImportFact]) ->
         # A test beside the code may import anything without tying its package to it.
         if target is not None and source != target and not fact.test:
             by_package.setdefault(source, {}).setdefault(target, fact)
-    return _cycles("file_cycle", by_file) + _cycles("package_cycle", by_package)
+    return {"file_cycle": by_file, "package_cycle": by_package}
 
 
-def _cycles(kind: str, graph: _Graph) -> list[Finding]:
+def _cycles(kind: str, graph: Graph) -> list[Finding]:
     groups = sorted(tuple(sorted(group)) for group in _components(graph) if len(group) > 1)
     return [
         Finding(
             id=f"{kind}:{sha256(chr(0).join(members).encode()).hexdigest()[:16]}",
             kind=kind,
             members=members,
-            witness=_shortest_cycle(graph, members),
+            witness=_shortest_path(graph, members, members[0], members[0]),
         )
         for members in groups
     ]
@@ -96,22 +103,34 @@ def _components(graph: Mapping[str, Iterable[str]]) -> Iterator[list[str]]:
                 yield group
 
 
-def _shortest_cycle(graph: _Graph, members: tuple[str, ...]) -> tuple[Step, ...]:
-    """A shortest way from the first member back to itself."""
-    start, inside = members[0], set(members)
+def cycle_through(
+    graph: Graph, members: tuple[str, ...], source: str, target: str
+) -> tuple[Step, ...]:
+    """A shortest cycle among the members that begins with this edge."""
+    return (_step(graph, source, target), *_shortest_path(graph, members, target, source))
+
+
+def _shortest_path(
+    graph: Graph, members: tuple[str, ...], start: str, end: str
+) -> tuple[Step, ...]:
+    """At least one step, so from a member to itself it is a cycle."""
+    inside = set(members)
     came_from: dict[str, str] = {}
     queue = deque([start])
-    while start not in came_from:
+    while end not in came_from:
         node = queue.popleft()
         for target in sorted(graph[node]):
             if target in inside and target not in came_from:
                 came_from[target] = node
                 queue.append(target)
     steps: list[Step] = []
-    target = start
+    target = end
     while not steps or target != start:
-        source = came_from[target]
-        fact = graph[source][target]
-        steps.append(Step(source=source, target=target, file=fact.file, line=fact.line))
-        target = source
+        steps.append(_step(graph, came_from[target], target))
+        target = came_from[target]
     return tuple(reversed(steps))
+
+
+def _step(graph: Graph, source: str, target: str) -> Step:
+    fact = graph[source][target]
+    return Step(source=source, target=target, file=fact.file, line=fact.line)

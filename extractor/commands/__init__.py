@@ -7,4 +7,6 @@ COMMANDS: Final = {
     "index": "write facts, findings and a receipt to REPO/.thrice",
     "arch": "name the architecture, and list what breaks its layer order",
     "references": "list every use of a symbol",
+    "baseline": "pin the facts and findings that `check` compares with",
+    "check": "report what has changed since the baseline",
 }

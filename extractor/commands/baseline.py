@@ -1,0 +1,41 @@
+"""`thrice-graph baseline`."""
+
+import os
+from argparse import ArgumentParser, Namespace
+
+from thrice.extractor.commands.console import PASSED, print_json, print_text
+from thrice.extractor.gate.baseline import BASELINE_FILE, baseline_of, write_document
+from thrice.extractor.gate.snapshot import count_facts, take_snapshot
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+    add_place(actions.add_parser("pin", help="index the repository, and keep what it has now"))
+
+
+def add_place(parser: ArgumentParser) -> None:
+    """The arguments that `check` has too."""
+    parser.add_argument("repo", metavar="REPO", help="the root folder of the repository")
+    parser.add_argument(
+        "--baseline", metavar="FILE", help=f"the baseline's place (default: REPO/{BASELINE_FILE})"
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON document")
+
+
+def place_of(options: Namespace) -> str:
+    return str(options.baseline or os.path.join(options.repo, BASELINE_FILE))
+
+
+def run(options: Namespace) -> int:
+    snapshot, path = take_snapshot(options.repo), place_of(options)
+    baseline = baseline_of(snapshot)
+    write_document(path, baseline)
+    facts, findings = sum(map(count_facts, baseline.facts.values())), len(baseline.findings)
+    shown = os.fsencode(path).decode(errors="backslashreplace")
+    if options.json:
+        print_json(
+            {"baseline": shown, "snapshot_id": snapshot.id, "facts": facts, "findings": findings}
+        )
+    else:
+        print_text(f"pinned to {shown}\nfacts: {facts}, findings: {findings}")
+    return PASSED

@@ -1,0 +1,1 @@
+"""The gate: pin a baseline, then report only what a change introduced."""

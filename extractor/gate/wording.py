@@ -1,0 +1,23 @@
+"""A regression in a sentence, for the terminal and for code review."""
+
+from collections.abc import Sequence
+
+from thrice.extractor.gate.policies import RULES
+from thrice.extractor.gate.regressions import Regression
+
+_MOST_NAMED = 6
+
+
+def describe(regression: Regression) -> str:
+    title, size = RULES[regression.kind].title, len(regression.members)
+    if regression.change == "new":
+        text = f"{title}: {_some(regression.members)}."
+    else:
+        how = "grew to" if regression.change == "grew" else "merged with another, to"
+        text = f"{title} {how} {size} members, with {_some(regression.new_members)}."
+    return " ".join([text, *map(describe, regression.also)])
+
+
+def _some(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
