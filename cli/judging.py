@@ -63,7 +63,7 @@ def pin(references: tuple[str, ...], path: Path, options: Options, as_json: bool
     thrice ceilings pin latest --file ceilings.toml
     """
     store = open_store(options.store)
-    sweeps = [store.load(reference) for reference in references]
+    sweeps = [store.load_measured(reference) for reference in references]
     pinned = pin_to_file(sweeps, path)
     report(as_json, pinned, pinned_blocks(pinned, path))
     codes = {sweep.exit_code for sweep in sweeps}
@@ -86,7 +86,7 @@ def grade(
     thrice ceilings grade latest --file ceilings.toml
     """
     pinned = read_ceilings(path)
-    grading = ceilings_grade.grade(open_store(options.store).load(reference), pinned)
+    grading = ceilings_grade.grade(open_store(options.store).load_measured(reference), pinned)
     tightened = ceilings_grade.tighten(grading, pinned, path) if tighten else None
     document = {**dict(grading), "tightened": tightened}
     report_any(as_json, as_markdown, document, grading_blocks(grading, tightened))
@@ -123,7 +123,11 @@ def compare(
     """
     store, accepted = open_store(options.store), read_accepted(accept) if accept else ()
     comparison = comparing.compare(
-        store.load(before), store.load(after), store.open_blob, accepted, examples=examples
+        store.load_measured(before),
+        store.load_measured(after),
+        store.open_blob,
+        accepted,
+        examples=examples,
     )
     report_any(as_json, as_markdown, comparison, comparison_blocks(comparison))
     return comparison.exit_code

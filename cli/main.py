@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import click
 
-from thrice.cli import causes, judging, running, stored, upkeep
+from thrice.cli import causes, checks, judging, running, stored, upkeep
 from thrice.cli.output import Line, show, show_json
 from thrice.results.errors import ThriceError, explained
 from thrice.results.graders.verdict import NotComparableError
@@ -30,6 +30,7 @@ INTERRUPTED = 130
         stored.archive,
         judging.ceilings,
         judging.compare,
+        checks.ratchet,
         causes.ab,
         causes.bisect,
         causes.shrink,

@@ -24,6 +24,8 @@ _STYLES = {
     "incomplete": "yellow",
     "not_comparable": "yellow",
     "error": "yellow",
+    "unsupported": "yellow",
+    "not_applicable": "dim",
     "source_unavailable": "yellow",
     "infrastructure": "yellow",
 }

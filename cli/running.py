@@ -1,7 +1,7 @@
 """The commands that run a sweep, or look after one on a cluster."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
@@ -10,11 +10,11 @@ import click
 from thrice.cli.output import Line, report, show
 from thrice.cli.progress import Display
 from thrice.cli.settings import JOB_OPTIONS, json_option, with_options
-from thrice.cli.views.sweep import sweep_blocks, sweep_document
+from thrice.cli.views.reports import report_of
 from thrice.cluster.events import Event, Observer, Planned
 from thrice.cluster.options import Options
 from thrice.results.errors import ThriceError
-from thrice.results.sweep import ExitCode, Sweep
+from thrice.results.sweep import Checks, ExitCode, Sweep
 
 
 class _DetachedError(Exception):
@@ -43,10 +43,10 @@ def _way_back(display: Display, *, still_running: bool) -> Iterator[Line]:
         yield Line(
             f"The sweep goes on. Follow it with `thrice attach {where}`, or `thrice cancel` it."
         )
-    elif (planned := display.planned) and planned.plans[0].command == "sweep":
+    elif (planned := display.planned) and (plan := planned.plans[0]).is_resumable:
         where = f"--store {shlex.quote(planned.store)}"
         where += f" --address {display.submitted.address}" if display.submitted else ""
-        resume = f"thrice sweep --resume {planned.plans[0].id} {where}"
+        resume = f"thrice {plan.command} --resume {plan.id} {where}"
         yield Line(f"What was recorded is kept. Go on with `{resume}`.")
 
 
@@ -57,21 +57,36 @@ def _until_planned(display: Display, event: Event) -> None:
 
 
 def _report(sweep: Sweep, as_json: bool) -> ExitCode:
-    report(as_json, sweep_document(sweep), sweep_blocks(sweep))
-    return sweep.exit_code
+    found = report_of(sweep)
+    report(as_json, found.document, found.blocks)
+    return found.exit_code
+
+
+def sweep_options(command: Callable[..., ExitCode]) -> Callable[..., ExitCode]:
+    """The flags of a command that ends in `run_sweep`."""
+    resume = click.option(
+        "--resume", metavar="SWEEP", help="Run only the jobs that this sweep lacks."
+    )
+    detach = click.option(
+        "--detach", is_flag=True, help="With --address: leave once the sweep has started."
+    )
+    return with_options(*JOB_OPTIONS)(resume(detach(json_option(command))))
 
 
 @click.command()
-@with_options(*JOB_OPTIONS)
-@click.option("--resume", metavar="SWEEP", help="Run only the jobs that this sweep lacks.")
-@click.option("--detach", is_flag=True, help="With --address: leave once the sweep has started.")
-@json_option
+@sweep_options
 def sweep(options: Options, resume: str | None, detach: bool, as_json: bool) -> ExitCode:
     """Run a tool cold, warm and warm on each repository.
 
     \b
     thrice sweep --subject mytool.toml --repos requests,flask
     """
+    return run_sweep(Checks(), options, resume, detach, as_json)
+
+
+def run_sweep(
+    checks: Checks, options: Options, resume: str | None, detach: bool, as_json: bool
+) -> ExitCode:
     from thrice.cluster import commands
 
     if detach and not options.address:
@@ -80,9 +95,9 @@ def sweep(options: Options, resume: str | None, detach: bool, as_json: bool) -> 
         with watched() as display:
             observe: Observer = partial(_until_planned, display) if detach else display
             done = (
-                commands.resume(resume, options, observe)
+                commands.resume(resume, options, observe, checks)
                 if resume
-                else commands.sweep(options, observe)
+                else commands.sweep(options, observe, checks)
             )
     except _DetachedError:
         assert display.planned

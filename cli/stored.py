@@ -8,6 +8,7 @@ from thrice.cli.output import Grid, Line, outcome, report
 from thrice.cli.output import show as show_blocks
 from thrice.cli.settings import json_option, with_options
 from thrice.cli.views import sweep as views
+from thrice.cli.views.reports import report_of
 from thrice.cluster.options import Options
 from thrice.results.errors import StoreUnavailableError, ThriceError, suggestion
 from thrice.results.records import Blob
@@ -52,8 +53,8 @@ def show(reference: str, facts: bool, options: Options, as_json: bool) -> ExitCo
     thrice show latest --facts
     """
     sweep = open_store(options.store).load(reference)
-    blocks = chain(views.sweep_blocks(sweep), views.facts_blocks(sweep) if facts else ())
-    report(as_json, views.sweep_document(sweep), blocks)
+    found = report_of(sweep)
+    report(as_json, found.document, chain(found.blocks, views.facts_blocks(sweep) if facts else ()))
     return ExitCode.PASS
 
 

@@ -15,14 +15,19 @@ from thrice.results.store.sweeps import Store, open_store
 from thrice.results.sweep import Checks, Plan, Sweep
 
 
-def sweep(options: Options, observe: Observer = ignore) -> Sweep:
-    """Run the subject cold, warm and warm on each repository, and store the records."""
+def sweep(options: Options, observe: Observer = ignore, checks: Checks | None = None) -> Sweep:
+    """Run a job on each repository, and store the records. By default: cold, warm and warm."""
+    checks = checks or Checks()
     with open_session(options, observe) as session:
-        return session.run("sweep", [options.subject])[0]
+        return session.run(checks.kind.command, [options.subject], checks)[0]
 
 
-def resume(reference: str, options: Options, observe: Observer = ignore) -> Sweep:
+def resume(
+    reference: str, options: Options, observe: Observer = ignore, checks: Checks | None = None
+) -> Sweep:
     """Run the jobs that have no record. Options that were not set come from the sweep itself."""
+    checks = checks or Checks()
+    command = checks.kind.command
     try:
         store = open_store(options.store)
         stored = store.load(reference)
@@ -33,15 +38,16 @@ def resume(reference: str, options: Options, observe: Observer = ignore) -> Swee
         with open_session(options, observe) as session:
             session.notify(f"{error}\nLeaving it to the head node, with the options as given.")
             sweep_id = Cluster(options.address).resolve(reference)
-            return session.run("sweep", [options.subject], resume=sweep_id)[0]
+            return session.run(command, [options.subject], checks, resume=sweep_id)[0]
     if stored.complete:
         return stored
-    if stored.plan.command != "sweep":
+    if stored.plan.command != command:
         raise ThriceError(f"{stored.id} is part of `thrice {stored.plan.command}`. Run that again.")
+    checks = stored.plan.checks.model_copy(update=checks.model_dump(exclude_defaults=True))
     given = options.model_dump(include=options.model_fields_set)
     options = options.model_copy(update=_options_of(stored.plan) | given)
     with open_session(options, observe) as session:
-        return session.run("sweep", [options.subject], resume=stored.id)[0]
+        return session.run(command, [options.subject], checks, resume=stored.id)[0]
 
 
 def _options_of(plan: Plan) -> dict[str, object]:

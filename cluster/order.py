@@ -7,6 +7,7 @@ from thrice.corpus.files import Repo
 from thrice.corpus.sources import cached_summary
 from thrice.results.errors import ThriceError
 from thrice.results.store.sweeps import Store
+from thrice.results.sweep import JobKind
 
 SWEEPS_CONSULTED = 10
 ORDINARY_FILE = 10_000
@@ -19,7 +20,8 @@ def last_durations(store: Store, subject: str, repos: Sequence[Repo]) -> dict[st
         with suppress(ThriceError):  # a damaged sweep is no reason not to run a new one
             plan = store.plan(sweep_id)
             wanted = {repo.name for repo in repos if repo.name in plan.conditions.repos}
-            if plan.subject.name == subject and wanted - durations.keys():
+            is_alike = plan.subject.name == subject and plan.checks.kind is JobKind.THREE_RUNS
+            if is_alike and wanted - durations.keys():
                 for record in store.sweep(sweep_id).records:
                     if record.name in wanted and record.runs:
                         runs = [run for run in record.runs if run.round == 1]

@@ -20,7 +20,7 @@ from thrice.jobs.profile import PROFILER
 from thrice.results.cache import scratch_folder
 from thrice.results.errors import explained
 from thrice.results.shape import HeapProbe
-from thrice.results.sweep import Checks, Sweep
+from thrice.results.sweep import Checks, JobKind, Sweep
 
 
 def new_sweep_id() -> str:
@@ -50,9 +50,11 @@ class Session:
         """One sweep per subject. Two subjects share each repository's slot."""
         options, stem = self._options, resume or new_sweep_id()
         ids = (stem,) if len(subjects) == 1 else (f"{stem}-a", f"{stem}-b")
-        checks = (checks or Checks()).model_copy(
-            update={"vary": options.vary, "edits": options.edits}
-        )
+        checks = checks or Checks()
+        if checks.kind is JobKind.THREE_RUNS:
+            checks = checks.model_copy(update={"vary": options.vary, "edits": options.edits})
+        elif options.vary or options.edits:
+            self.notify(f"--vary and --edits have no effect on `thrice {command}`.")
         with scratch_folder() as room:
             request = Request(
                 command=command,

@@ -106,6 +106,33 @@ class Heap(Table):
         return self
 
 
+class FindingsLayout(Table):
+    """Which output lists the findings, and which of them the gate's policy covers."""
+
+    file: InnerPath
+    key: Trimmed | None = None
+    where: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+
+
+class Gate(Table):
+    pin: Command
+    check: Command
+    policy: Trimmed | None = None
+    failing_exit_codes: tuple[int, ...] = Field(default=(1,), min_length=1)
+    regressions: Trimmed = "regressions"
+    facts_added: Trimmed = "facts_added"
+    facts_removed: Trimmed = "facts_removed"
+    findings: FindingsLayout | None = None
+
+    @model_validator(mode="after")
+    def _says_what_it_does(self) -> Self:
+        if self.policy and f" {self.policy} " not in f" {' '.join(self.check)} ":
+            raise ValueError(f'policy "{self.policy}" is reported, so it must be part of check')
+        if 0 in self.failing_exit_codes:
+            raise ValueError("failing_exit_codes cannot hold 0, which is a pass")
+        return self
+
+
 class Subject(Table):
     name: Name
     version: Trimmed | None = None
@@ -120,6 +147,7 @@ class Subject(Table):
     facts: FactLayout | None = None
     snapshot: Snapshot | None = None
     heap: Heap = Heap()
+    gate: Gate | None = None
 
     @field_validator("facts")
     @classmethod
@@ -127,10 +155,12 @@ class Subject(Table):
         return facts and facts.model_copy(update={"file": _inside(facts.file)})
 
     @model_validator(mode="after")
-    def _facts_are_an_output(self) -> Self:
-        if self.facts and self.facts.file not in self.index.outputs:
-            hint = suggestion(self.facts.file, self.index.outputs)
-            raise ValueError(f'facts.file "{self.facts.file}" is not in index.outputs. {hint}')
+    def _what_is_read_is_an_output(self) -> Self:
+        findings = self.gate.findings if self.gate else None
+        for key, layout in (("facts", self.facts), ("gate.findings", findings)):
+            if layout and layout.file not in self.index.outputs:
+                hint = suggestion(layout.file, self.index.outputs)
+                raise ValueError(f'{key}.file "{layout.file}" is not in index.outputs. {hint}')
         return self
 
     @property

@@ -144,7 +144,7 @@ class _Job:
         self, side: Side, observed: Observed, started_at: datetime, duration_s: float
     ) -> JobRecord:
         sandbox, layout = self.sandboxes[side.sweep_id], side.build.recipe.subject.facts
-        facts = layout and observed.runs[0].output(layout.file)
+        facts = observed.runs[0].output(layout.file) if layout and observed.runs else None
         counts = count_facts(lines_of(self.blobs.open, facts), layout) if layout and facts else {}
         missing, notes = self.source.summary.missing_files, list(dict.fromkeys(observed.notes))
         if missing:
@@ -169,6 +169,8 @@ class _Job:
             notes=tuple(notes),
             allocations_by_stack=observed.profile,
             shrunk=observed.shrunk,
+            unchecked=observed.unchecked,
+            ratchet=observed.ratchet,
         )
 
     def _node(self, sandbox: Sandbox, runs: Sequence[Run]) -> Node:

@@ -5,12 +5,13 @@ from contextlib import AbstractContextManager
 
 from thrice.jobs.edits import try_edits
 from thrice.jobs.profile import profile
+from thrice.jobs.ratchet import try_ratchet
 from thrice.jobs.shrink import shrink
 from thrice.jobs.spec import JobSpec, Side
 from thrice.jobs.three_runs import Observed, run_three_times
 from thrice.jobs.vary import try_variations
 from thrice.jobs.workspace import RunFailedError, Workspace
-from thrice.results.sweep import Checks
+from thrice.results.sweep import Checks, JobKind
 
 OpenWorkspace = Callable[[Side, Observed, str], AbstractContextManager[Workspace]]
 
@@ -37,13 +38,20 @@ def observe(spec: JobSpec, open_workspace: OpenWorkspace) -> list[Observed]:
 
 
 def _examine(workspace: Workspace, observed: Observed, checks: Checks) -> None:
-    workspace.start_afresh()
-    run_three_times(workspace, observed)
     try:
-        if checks.vary and not observed.failure:
-            try_variations(workspace, observed)
-        if checks.edits and not observed.failure:
-            try_edits(workspace, observed)
+        _KINDS[checks.kind](workspace, observed, checks)
     except RunFailedError as failure:
         observed.failure = failure
         observed.trials.append(failure.run)
+
+
+def _three_runs(workspace: Workspace, observed: Observed, checks: Checks) -> None:
+    workspace.start_afresh()
+    run_three_times(workspace, observed)
+    if checks.vary and not observed.failure:
+        try_variations(workspace, observed)
+    if checks.edits and not observed.failure:
+        try_edits(workspace, observed)
+
+
+_KINDS = {JobKind.THREE_RUNS: _three_runs, JobKind.RATCHET: try_ratchet}

@@ -133,6 +133,10 @@ class Sandbox:
         """Rename files, or delete those with no new name."""
         self._ask("move", paths=list(paths))
 
+    def prune(self, folders: Iterable[str]) -> None:
+        """Remove, in this order, those of the folders that are empty."""
+        self._ask("prune", folders=list(folders))
+
     def identify(self, root: str, names: Sequence[str]) -> dict[str, object]:
         return dict(zip(names, self._ask("identify", root=root, names=names)["files"], strict=True))
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 from thrice.jobs.workspace import RunFailedError, Workspace, hash_seed
 from thrice.results.drift import drift_in_three, summarize
-from thrice.results.records import Blob, Drift, Run, RunKind, Shrunk, Status
+from thrice.results.ratchet import Ratchet
+from thrice.results.records import Blob, Drift, Run, RunKind, Shrunk, Status, Unchecked
 
 RUNS = ((RunKind.COLD, "cold"), (RunKind.WARM, "first warm"), (RunKind.WARM, "second warm"))
 
@@ -20,6 +21,8 @@ class Observed:
     failure: RunFailedError | None = None
     profile: Blob | None = None
     shrunk: Shrunk | None = None
+    unchecked: Unchecked | None = None
+    ratchet: Ratchet | None = None
 
     @property
     def status(self) -> Status:

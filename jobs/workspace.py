@@ -4,11 +4,12 @@ import os
 import re
 import signal
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from thrice.corpus.tree import FILE_TIME, TreeFile
 from thrice.images.build import Build
-from thrice.images.subject import STDOUT, filled
+from thrice.images.subject import STDOUT, Heap, filled
 from thrice.jobs.errors import UnfitNodeError
 from thrice.jobs.sandbox import Finished, NewFile, OutputRefusedError, Sandbox, Stop
 from thrice.results.blobs import CHUNK, BlobFolder
@@ -104,16 +105,27 @@ class Workspace:
         self, env: Mapping[str, str], *, timeout_s: float, probe: str | None = None
     ) -> Finished:
         subject = self.build.recipe.subject
-        index = subject.index
+        command = subject.heap.command or subject.index.command
+        return self._execute(command, env, timeout_s, probe, STDOUT in subject.index.outputs)
+
+    def _execute(
+        self,
+        command: Sequence[str],
+        env: Mapping[str, str],
+        timeout_s: float,
+        probe: str | None,
+        keeps_stdout: bool,
+    ) -> Finished:
+        index = self.build.recipe.subject.index
         return self.sandbox.run(
-            [self._filled(word) for word in subject.heap.command or index.command],
+            [self._filled(word) for word in command],
             env=env,
             cwd=os.path.join(self.repo, self._filled(index.cwd))
             if index.cwd
             else f"{self.sandbox.root}/cwd",
             timeout_s=timeout_s,
             probe=probe,
-            stdout=f"{self.sandbox.root}/stdout" if STDOUT in index.outputs else None,
+            stdout=f"{self.sandbox.root}/stdout" if keeps_stdout else None,
             max_output=index.max_output,
         )
 
@@ -125,9 +137,9 @@ class Workspace:
         finished = self.execute(
             self.environment(env), timeout_s=self.timeout_s, probe=self.build.probe_library
         )
-        run = self._measured(kind, label, finished)
-        try:
-            self._check_exit(run, finished)
+        run = self._measured(kind, label, finished, self.build.recipe.subject.heap)
+        with _unless_the_disk_is_full(finished):
+            self._check_exit(run, finished, self.build.recipe.subject.index.exit_codes)
             after = self.sandbox.identify(self.repo, outputs)
             written = tuple(
                 self._output(run, name, name == STDOUT or before[name] != after[name])
@@ -136,12 +148,15 @@ class Workspace:
             if not any(output.size for output in written):
                 raise RunFailedError(Status.NO_OUTPUT, f"the {label} run wrote nothing", run)
             return run.model_copy(update={"outputs": written, "snapshot_id": self._snapshot(run)})
-        except RunFailedError as failure:
-            if finished.figures.free_disk_bytes < _FULL_DISK:
-                raise UnfitNodeError(
-                    f"The disk that holds the jobs' files is full: {failure.reason}."
-                ) from None
-            raise
+
+    def ask(self, label: str, command: Sequence[str], exit_codes: Sequence[int] = (0,)) -> Run:
+        """Run another command of the subject, with no heap probe. Its output is all of stdout."""
+        self.announce(label)
+        finished = self._execute(command, self.environment(), self.timeout_s, None, True)
+        run = self._measured(RunKind.WARM, label, finished, Heap(probe=HeapProbe.NONE))
+        with _unless_the_disk_is_full(finished):
+            self._check_exit(run, finished, exit_codes)
+            return run.model_copy(update={"outputs": (self._output(run, STDOUT, True),)})
 
     def _filled(self, text: str) -> str:
         values = {
@@ -153,8 +168,8 @@ class Workspace:
         }
         return filled(text, values)
 
-    def _measured(self, kind: RunKind, label: str, finished: Finished) -> Run:
-        figures, heap = finished.figures, self.build.recipe.subject.heap
+    def _measured(self, kind: RunKind, label: str, finished: Finished, heap: Heap) -> Run:
+        figures = finished.figures
         peak, allocations = figures.peak_heap_bytes, figures.allocations
         if heap.probe is HeapProbe.REPORTED:
             peak = _reported(heap.peak, finished, parse_size(f"1{heap.unit}"))
@@ -184,7 +199,7 @@ class Workspace:
             stderr=self.blobs.add([finished.stderr]) if finished.stderr else None,
         )
 
-    def _check_exit(self, run: Run, finished: Finished) -> None:
+    def _check_exit(self, run: Run, finished: Finished, exit_codes: Sequence[int]) -> None:
         index, stop = self.build.recipe.subject.index, finished.figures.stopped_for
         if stop is Stop.MEMORY:
             status, what = Status.OUT_OF_MEMORY, f"needed over {format_size(self.memory_bytes)}"
@@ -192,7 +207,7 @@ class Workspace:
             status, what = Status.TIMEOUT, f"was still going after {self.timeout_s:g} s"
         elif stop is Stop.OUTPUT:
             status, what = Status.NO_OUTPUT, f"printed over {format_size(index.max_output)}"
-        elif run.exit_code not in index.exit_codes:
+        elif run.exit_code not in exit_codes:
             status, what = Status.CRASHED, _how_it_ended(run.exit_code)
             if last := finished.stderr.strip().splitlines()[-1:]:
                 what += f": {excerpt(last[0], 200)}"
@@ -227,6 +242,19 @@ class Workspace:
             reason = f'after the {run.label} run, {snapshot.file} has no JSON key "{snapshot.key}"'
             raise RunFailedError(Status.NO_OUTPUT, reason, run)
         return printable(str(value))[:200]
+
+
+@contextmanager
+def _unless_the_disk_is_full(finished: Finished) -> Iterator[None]:
+    """A run that failed for want of space is no failure of the subject."""
+    try:
+        yield
+    except RunFailedError as failure:
+        if finished.figures.free_disk_bytes < _FULL_DISK:
+            raise UnfitNodeError(
+                f"The disk that holds the jobs' files is full: {failure.reason}."
+            ) from None
+        raise
 
 
 def _how_it_ended(exit_code: int) -> str:

@@ -5,6 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from thrice.results.model import Document, Record
+from thrice.results.ratchet import Ratchet
 from thrice.results.shape import NodeShape
 
 
@@ -136,6 +137,14 @@ class Shrunk(Record):
     archive: Blob
 
 
+class Unchecked(Record):
+    """Why a job did not try its check."""
+
+    reason: str
+    applies: bool = True
+    """False when the check means nothing for this repository, whatever the subject."""
+
+
 class JobRecord(Document):
     name: str
     status: Status
@@ -153,11 +162,16 @@ class JobRecord(Document):
     """Language, then kind."""
     runs: tuple[Run, ...] = ()
     trials: tuple[Run, ...] = ()
-    """Further runs in a varied environment or on a changed tree. They are never graded."""
+    """Further runs: in a varied environment, on a changed tree, or of another command.
+
+    Their figures are never graded.
+    """
     drift: tuple[Drift, ...] = ()
     notes: tuple[str, ...] = ()
     allocations_by_stack: Blob | None = None
     shrunk: Shrunk | None = None
+    unchecked: Unchecked | None = None
+    ratchet: Ratchet | None = None
 
     @property
     def peak_heap_bytes(self) -> int | None:

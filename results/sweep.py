@@ -1,7 +1,7 @@
 """A sweep as it is stored: a plan written first, job records, and a manifest written last."""
 
 from datetime import datetime
-from enum import IntEnum
+from enum import IntEnum, StrEnum
 
 from thrice.results.facts import FactLayout
 from thrice.results.model import Document, Record
@@ -38,14 +38,27 @@ class SubjectBuild(Record):
         return f"{self.name}@{self.version}" if self.version else self.name
 
 
-class Checks(Record):
-    """What each job does beyond its three runs."""
+class JobKind(StrEnum):
+    THREE_RUNS = "three_runs"
+    RATCHET = "ratchet"
 
+    @property
+    def command(self) -> str:
+        """The command that runs nothing but jobs of this kind, and so can resume them."""
+        return "sweep" if self is JobKind.THREE_RUNS else self.value
+
+
+class Checks(Record):
+    """What each job does: its kind, and what goes with that."""
+
+    kind: JobKind = JobKind.THREE_RUNS
     vary: bool = False
     edits: bool = False
     rounds: int = 1
     profile: bool = False
     shrink_s: float | None = None
+    language: str | None = None
+    """The language of the ratchet's files, in place of each repository's main one."""
 
 
 class Invocation(Record):
@@ -69,6 +82,10 @@ class Plan(Document):
     checks: Checks = Checks()
     source_links: dict[str, str] = {}  # noqa: RUF012 - pydantic copies defaults
     """For each repository that has one, a URL with {path} and {line} to fill in."""
+
+    @property
+    def is_resumable(self) -> bool:
+        return self.command == self.checks.kind.command
 
 
 class Manifest(Document):

@@ -6,6 +6,7 @@ from statistics import fmean
 
 from thrice.cli.output import Block, Grid, Line, outcome
 from thrice.cli.views import figures
+from thrice.cli.views.checks import CHECKS
 from thrice.results.drift import meaning
 from thrice.results.records import Drift, JobRecord, RunKind
 from thrice.results.shape import SandboxKind
@@ -45,20 +46,34 @@ def sweep_blocks(sweep: Sweep) -> Iterator[Block]:
         ),
         [_row(record) for record in sweep.records],
     )
-    notes: dict[str, list[str]] = {}
     for record in sweep.records:
         if record.reason:
             yield Line(f"{record.name}: {record.reason}", outcome(record.status).style)
             yield from drift_blocks(record.drift)
+    yield from closing_blocks(sweep)
+
+
+def _outcomes(sweep: Sweep) -> list[str]:
+    """A word for each record: its verdict in a check, and otherwise its status."""
+    if check := CHECKS.get(sweep.plan.checks.kind):
+        return [check.grade(record).verdict for record in sweep.records]
+    return [record.status for record in sweep.records]
+
+
+def closing_blocks(sweep: Sweep) -> Iterator[Block]:
+    """What every report ends with: notes, the tally, and how to finish the sweep."""
+    notes: dict[str, list[str]] = {}
+    for record in sweep.records:
         for note in _notes(record):
             notes.setdefault(note, []).append(record.name)
     for note, names in notes.items():
         yield Line(f"{figures.some(names)}: {note}", "dim")
-    yield Line(figures.tally(record.status for record in sweep.records) or "No records", "bold")
+    yield Line(figures.tally(_outcomes(sweep)) or "No records", "bold")
     if not sweep.complete:
         yield Line(
             f"Incomplete: {plural(len(sweep.pending), 'repository', 'repositories')} to go. "
-            f"If it is not still running, finish it with `thrice sweep --resume {sweep.id}`.",
+            "If it is not still running, finish it with "
+            f"`thrice {sweep.plan.checks.kind.command} --resume {sweep.id}`.",
             "yellow",
         )
 
@@ -114,9 +129,7 @@ def list_blocks(sweeps: Sequence[Sweep], location: str) -> Iterator[Block]:
                 str(sweep.plan.subject),
                 sweep.shape.id,
                 outcome("complete" if sweep.complete else "incomplete"),
-                figures.tally(
-                    [*(r.status for r in sweep.records), *("pending" for _ in sweep.pending)]
-                ),
+                figures.tally([*_outcomes(sweep), *("pending" for _ in sweep.pending)]),
             )
             for sweep in sweeps
         ],

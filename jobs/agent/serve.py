@@ -41,6 +41,11 @@ def obey(root: str, order: dict[str, Any]) -> None:
             with suppress(FileNotFoundError):
                 os.rename(old, new) if new else os.unlink(old)
         answer({})
+    elif verb == "prune":
+        for folder in order["folders"]:
+            with suppress(OSError):
+                os.rmdir(folder)
+        answer({})
     elif verb == "identify":
         answer({"files": [files.identity(order["root"], name) for name in order["names"]]})
     elif verb == "run":

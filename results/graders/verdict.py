@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 
 from thrice.results.errors import ThriceError
+from thrice.results.model import Record
 from thrice.results.records import JobRecord
 from thrice.results.sweep import ExitCode
 
@@ -13,6 +14,15 @@ class Verdict(StrEnum):
     FAIL = "fail"
     NOT_COMPARABLE = "not_comparable"
     ERROR = "error"
+    UNSUPPORTED = "unsupported"
+    NOT_APPLICABLE = "not_applicable"
+
+
+class Graded(Record):
+    """What a check makes of one job's record. Each check adds its own details."""
+
+    verdict: Verdict
+    reason: str | None = None
 
 
 class NotComparableError(ThriceError):
@@ -21,18 +31,22 @@ class NotComparableError(ThriceError):
 
 def exit_code_of(verdicts: Iterable[Verdict]) -> ExitCode:
     seen = set(verdicts)
+    nothing_was_checked = bool(seen) and seen <= {Verdict.UNSUPPORTED, Verdict.NOT_APPLICABLE}
     return ExitCode.of(
         failed=Verdict.FAIL in seen,
-        error=Verdict.ERROR in seen,
+        error=Verdict.ERROR in seen or nothing_was_checked,
         not_comparable=Verdict.NOT_COMPARABLE in seen,
     )
 
 
 def trouble_with(record: JobRecord | None) -> tuple[Verdict, str] | None:
-    """The verdict and its reason for a job that did not end well."""
+    """The verdict and its reason for a job that did not end well, or had nothing to do."""
     if record is None:
         return Verdict.ERROR, "the sweep is incomplete and has no record of it"
     if record.status.is_our_failure or record.status.is_subject_failure:
         verdict = Verdict.ERROR if record.status.is_our_failure else Verdict.FAIL
         return verdict, f"{record.status}: {record.reason}"
+    if unchecked := record.unchecked:
+        verdict = Verdict.UNSUPPORTED if unchecked.applies else Verdict.NOT_APPLICABLE
+        return verdict, unchecked.reason
     return None

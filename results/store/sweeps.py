@@ -19,7 +19,7 @@ from thrice.results.errors import ThriceError, suggestion
 from thrice.results.records import Blob, JobRecord
 from thrice.results.store.backend import Backend, MissingKeyError
 from thrice.results.store.folder import FolderBackend
-from thrice.results.sweep import Manifest, Plan, Sweep
+from thrice.results.sweep import JobKind, Manifest, Plan, Sweep
 
 READERS = 8
 
@@ -111,6 +111,16 @@ class Store:
 
     def load(self, reference: str) -> Sweep:
         return self.sweep(self.resolve(reference))
+
+    def load_measured(self, reference: str) -> Sweep:
+        """A sweep whose jobs made the three runs, as ceilings and comparisons need."""
+        sweep = self.load(reference)
+        if sweep.plan.checks.kind is not JobKind.THREE_RUNS:
+            raise ThriceError(
+                f"{sweep.id} is from `thrice {sweep.plan.command}`, which makes no cold and warm "
+                "runs. Name one from `thrice sweep`; `thrice list` shows them."
+            )
+        return sweep
 
     def sweep(self, sweep_id: str) -> Sweep:
         plan, manifest = self.plan(sweep_id), self.manifest(sweep_id)

@@ -18,8 +18,9 @@ out.mkdir(exist_ok=True)
 
 
 def read(path):
+    file = str(path.relative_to(repo))
     return [
-        {"kind": "line", "language": path.suffix, "file": path.name, "line": number, "name": text}
+        {"kind": "line", "language": path.suffix, "file": file, "line": number, "name": text}
         for number, text in enumerate(path.read_text().splitlines(), 1)
     ]
 
@@ -35,8 +36,52 @@ def hold_in_fork(seconds):
     return pid
 
 
-sources = sorted(repo.glob("*.txt"))
-facts, findings, snapshot = [found for path in sources for found in read(path)], [], "same"
+def cycles():
+    """Pairs of Python modules that import each other."""
+    imports = {
+        (it["file"].removesuffix(".py").replace("/", "."), it["name"].removeprefix("import "))
+        for it in facts
+        if it["name"].startswith("import ")
+    }
+    return sorted([a, b] for a, b in imports if a < b and (b, a) in imports)
+
+
+def gate(verb):
+    if verb == "pin":
+        (out / "pinned").write_text(json.dumps([facts, findings]))
+        return 0
+    old_facts, old_findings = json.loads((out / "pinned").read_text())
+    new = [it for it in findings if it not in old_findings]
+    added = sum(it not in old_facts for it in facts)
+    if mood == "nags" or (mood == "nags-when-failing" and new):
+        new = findings
+    elif mood == "twice":
+        new *= 2
+    elif mood == "blind":
+        new = []
+    elif mood == "restless":
+        added += 1
+    elif mood == "grudge":
+        new = json.loads((out / "grudge").read_text()) if (out / "grudge").exists() else new
+        if new:
+            (out / "grudge").write_text(json.dumps(new))
+    elif mood == "declines" and added:
+        return 3
+    elif mood == "chatty":
+        print("Checking...")
+    removed = sum(it not in facts for it in old_facts)
+    print(json.dumps({"new": new, "facts": {"added": added, "removed": removed}}))
+    return int(bool(new) and mood != "never-fails")
+
+
+sources = sorted([*repo.glob("*.txt"), *repo.rglob("*.py")])
+facts = [found for path in sources for found in read(path)]
+findings, snapshot = cycles(), "same"
+
+if mood == "spills" and any(path.is_dir() for path in repo.glob("thrice*")):
+    facts[0]["name"] = "another"
+if sys.argv[2:]:
+    sys.exit(gate(sys.argv[2]))
 
 if mood == "cache-drift" and warm:
     facts.pop()

@@ -1,0 +1,35 @@
+"""The ratchet's four states, for each repository."""
+
+from collections.abc import Iterator
+
+from thrice.cli.output import Block, Grid, Line, outcome
+from thrice.cli.views import figures
+from thrice.results.graders.ratchet import grade_ratchet
+from thrice.results.graders.verdict import Verdict
+from thrice.results.ratchet import GateAnswer, State
+from thrice.results.records import JobRecord
+from thrice.results.sweep import Sweep
+
+_DETAILS = ("language", "cycle between", ">had findings", ">under policy", *State)
+
+
+def ratchet_blocks(sweep: Sweep) -> Iterator[Block]:
+    for policy in {record.ratchet.policy for record in sweep.records if record.ratchet}:
+        yield Line(f"Policy: {policy or 'the default of the tool'}")
+    yield Grid(("repository", "verdict", *_DETAILS), [_row(record) for record in sweep.records])
+
+
+def _row(record: JobRecord) -> list[str | Line]:
+    grade, seen = grade_ratchet(record), record.ratchet
+    row: list[str | Line] = [record.name, outcome(grade.verdict)]
+    if seen:
+        row += [seen.language, seen.cycle]
+        row += [figures.count(seen.findings), figures.count(seen.gated_findings)]
+        row += [_cell(answer, grade.states[answer.state]) for answer in seen.answers]
+    return row + [figures.NOT_MEASURED] * (2 + len(_DETAILS) - len(row))
+
+
+def _cell(answer: GateAnswer, verdict: Verdict) -> Line:
+    """What the gate said. A mark says that it should not have, where there is no colour."""
+    said = f"failed {answer.regressions:,}" if answer.failed else f"passed +{answer.facts_added:,}"
+    return Line(said if verdict is Verdict.PASS else f"{said} (!)", outcome(verdict).style)

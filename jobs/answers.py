@@ -1,0 +1,54 @@
+"""Reading the JSON that a subject printed or wrote. Whatever is amiss is the subject's failure."""
+
+from dataclasses import dataclass
+from typing import NoReturn
+
+import msgspec
+
+from thrice.jobs.workspace import RunFailedError, Workspace
+from thrice.results.facts import lookup
+from thrice.results.records import Run, Status
+from thrice.results.text import MIB, format_size
+
+_LARGEST_ANSWER = 256 * MIB
+
+
+@dataclass(frozen=True)
+class Answer:
+    run: Run
+    name: str
+    document: object
+
+    def count(self, key: str) -> int:
+        """A number, or the length of a list."""
+        value = lookup(self.document, key)
+        if isinstance(value, list):
+            return len(value)
+        if type(value) is not int or value < 0:
+            _refuse(self.run, self.name, f'has no count at "{key}"')
+        return value
+
+    def entries(self, key: str | None) -> list[object]:
+        """The list at a dotted path, or the whole document. Some tools leave out an empty one."""
+        value = lookup(self.document, key) if key else self.document
+        if value is not None and not isinstance(value, list):
+            _refuse(self.run, self.name, f'has no list at "{key}"' if key else "is no list")
+        return value or []
+
+
+def read_answer(workspace: Workspace, run: Run, name: str) -> Answer:
+    output = run.output(name)
+    assert output, "a run that ended well has all of its outputs"
+    if output.size > _LARGEST_ANSWER:
+        _refuse(run, name, f"is over {format_size(_LARGEST_ANSWER)}")
+    with workspace.blobs.open(output) as stream:
+        text = stream.read().decode("utf-8-sig", errors="replace")
+    try:
+        return Answer(run, name, msgspec.json.decode(text))
+    except (msgspec.DecodeError, RecursionError):
+        _refuse(run, name, "is not one JSON document")
+
+
+def _refuse(run: Run, name: str, problem: str) -> NoReturn:
+    reason = f"after the {run.label} run, {name} {problem}"
+    raise RunFailedError(Status.NO_OUTPUT, reason, run) from None
