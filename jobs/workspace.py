@@ -16,9 +16,10 @@ from thrice.results.blobs import CHUNK, BlobFolder
 from thrice.results.facts import lookup, parse_fields
 from thrice.results.records import Output, Run, RunKind, Status
 from thrice.results.shape import HeapProbe
-from thrice.results.text import MIB, excerpt, format_size, parse_size, printable
+from thrice.results.text import KIB, MIB, excerpt, format_size, parse_size, printable
 
 _LARGEST_RECEIPT = 256 * MIB
+_LARGEST_LOG = 256 * KIB
 _FULL_DISK = 4 * MIB
 
 
@@ -156,7 +157,10 @@ class Workspace:
         run = self._measured(RunKind.WARM, label, finished, Heap(probe=HeapProbe.NONE))
         with _unless_the_disk_is_full(finished):
             self._check_exit(run, finished, exit_codes)
-            return run.model_copy(update={"outputs": (self._output(run, STDOUT, True),)})
+            output = self._output(run, STDOUT, True)
+        with self.blobs.open(output) as stream:
+            log = self.blobs.add([stream.read(_LARGEST_LOG)]) if output.size else None
+        return run.model_copy(update={"outputs": (output,), "stdout": log})
 
     def _filled(self, text: str) -> str:
         values = {

@@ -36,6 +36,7 @@ def test_a_flag_comes_before_the_nearest_settings_file(tmp_path, monkeypatch):
         ("sweep --repos reqests", 'Did you mean "requests"?'),
         ("sweep --subject enloa", 'Did you mean "enola"?'),
         ("sweep --sandbox process --cpus 4096", "No node can ever fit"),
+        ("ratchet --language pyton", 'Did you mean "python"?'),
         ("sweep --detach", "--detach needs --address"),
         (f"attach --address {NOBODY_LISTENS}", "No Ray dashboard answers"),
         ("show latest", "holds no sweep"),

@@ -20,6 +20,7 @@ file = ".mytool/facts.jsonl"
 kind = "kind"
 language = "props.language"
 """
+GATE = '[gate]\npin = ["pin"]\ncheck = ["check", "-xy"]\n'
 
 
 def recipe(folder, version="", text=None):
@@ -42,6 +43,9 @@ def recipe(folder, version="", text=None):
         ('file = ".mytool/facts', 'file = ".mytool/fact', "is not in index.outputs. Did you mean"),
         ("[facts]", '[heap]\nprobe = "reported"\n[facts]', 'heap: probe = "reported" needs peak'),
         ("[facts]", '[heap]\npeak = "x"\n[facts]', "heap, peak: needs exactly one (group)"),
+        ("[facts]", f'{GATE}policy = "-x"\n[facts]', "so it must be part of check"),
+        ("[facts]", f"{GATE}failing_exit_codes = [0]\n[facts]", "cannot hold 0"),
+        ("[facts]", f'{GATE}findings.file = "f"\n[facts]', 'gate.findings.file "f" is not in'),
         ('["tool.py"]', '["other.py"]', "other.py does not exist"),
     ],
 )

@@ -77,6 +77,7 @@ def test_a_stored_ratchet_is_shown_again_and_is_no_measurement(ratchet, place):
     assert "fine pass python files and packages 1 1 passed +0 passed +2 failed 1 passed +0" in lines
     assert lines[-1] == "10 fail, 1 pass, 1 not_applicable, 1 unsupported"
     assert thrice_json("verify", "latest", *place)["problems"] == []
+    assert "Checking..." in thrice("logs", "latest", "chatty", *place).stdout
     refused = thrice_json("compare", "latest", "latest", *place, code=2)
     assert "makes no cold and warm runs" in refused["error"]
 
