@@ -51,7 +51,7 @@ def baseline_of(snapshot: Snapshot) -> Baseline:
         findings=tuple(
             Known(id=it.id, kind=it.kind, members=it.members) for it in snapshot.findings
         ),
-        facts=snapshot.digests(),
+        facts=snapshot.digests,
     )
 
 

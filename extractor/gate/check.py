@@ -7,7 +7,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from thrice.extractor.facts import ImportFact, ModuleFact
 from thrice.extractor.findings import import_graphs
 from thrice.extractor.gate.baseline import Baseline, Known
 from thrice.extractor.gate.regressions import (
@@ -38,11 +37,11 @@ class Report(Struct, frozen=True, kw_only=True):
 
 
 def check(baseline: Baseline, snapshot: Snapshot, fail_on: tuple[str, ...]) -> Report:
-    files = _changed_files(baseline.facts, snapshot.digests())
+    files = _changed_files(baseline.facts, snapshot.digests)
     regressions = introduced(baseline.findings, snapshot.findings, fail_on)
     if regressions:
-        modules = snapshot.of_kind("module", ModuleFact)
-        graphs = import_graphs(modules, snapshot.of_kind("import", ImportFact))
+        modules = snapshot.modules()
+        graphs = import_graphs(modules, snapshot.imports())
         changed = {it.file for it in files if it.facts_added}
         regressions = with_new_witnesses(regressions, baseline.findings, graphs, changed)
         regressions = folded(regressions, {it.file: it.package for it in modules})

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import io
 from base64 import b64encode
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from hashlib import sha256
-from typing import TypeVar
 
 from msgspec import Struct, json
 
 from thrice.extractor.errors import GraphError
-from thrice.extractor.facts import Fact
+from thrice.extractor.facts import ImportFact, ModuleFact
 from thrice.extractor.findings import Finding, Findings
 from thrice.extractor.index import index
 from thrice.extractor.output import FACTS_FILE, FINDINGS_FILE, locked_output
@@ -21,41 +20,52 @@ from thrice.extractor.output import FACTS_FILE, FINDINGS_FILE, locked_output
 _DIGEST_BYTES = 6
 _DIGEST_CHARACTERS = 8
 
-F = TypeVar("F", bound=Fact)
+_MODULE, _IMPORT = b'{"kind":"module"', b'{"kind":"import"'
 
 
 class Snapshot(Struct, frozen=True, kw_only=True):
     id: str
     findings: tuple[Finding, ...]
-    # The content of facts.jsonl.
-    facts: bytes
+    # For each file, the digests of its facts, sorted and run together.
+    digests: dict[str, str]
+    # These stay lines of JSON, since only a regression needs them.
+    module_lines: list[bytes]
+    import_lines: list[bytes]
 
-    def of_kind(self, kind: str, record: type[F]) -> list[F]:
-        start, decode = b'{"kind":"%s",' % kind.encode(), json.Decoder(record).decode
-        return [decode(line) for line in io.BytesIO(self.facts) if line.startswith(start)]
+    def modules(self) -> list[ModuleFact]:
+        return list(map(json.Decoder(ModuleFact).decode, self.module_lines))
 
-    def digests(self) -> dict[str, str]:
-        """For each file, the digests of its facts, sorted and run together."""
-        by_file: dict[bytes, list[bytes]] = {}
-        for line in io.BytesIO(self.facts):
-            # Decoding would cost more than the warm run. In a JSON string, quotes are escaped.
-            head, _, rest = line.partition(b',"line":')
-            digest = sha256(head + rest.lstrip(b"0123456789")).digest()[:_DIGEST_BYTES]
-            by_file.setdefault(head.partition(b',"file":')[2], []).append(digest)
-        return {
-            json.decode(file, type=str): b64encode(b"".join(sorted(digests))).decode()
-            for file, digests in by_file.items()
-        }
+    def imports(self) -> list[ImportFact]:
+        return list(map(json.Decoder(ImportFact).decode, self.import_lines))
 
 
 def take_snapshot(repo: str) -> Snapshot:
     receipt = index(repo)
-    with locked_output(repo) as output:
-        written = {name: output.read(name) for name in (FACTS_FILE, FINDINGS_FILE)}
-    if any(sha256(it).hexdigest() != receipt.outputs[name] for name, it in written.items()):
+    whole, by_file = sha256(), defaultdict[bytes, bytearray](bytearray)
+    kept: dict[bytes, list[bytes]] = {_MODULE: [], _IMPORT: []}
+    with locked_output(repo) as output, output.open(FACTS_FILE) or io.BytesIO() as facts:
+        findings = output.read(FINDINGS_FILE)
+        for line in facts:
+            whole.update(line)
+            # Decoding would cost more than the warm run. In a JSON string, quotes are escaped.
+            head, _, rest = line.partition(b',"line":')
+            digest = sha256(head + rest.lstrip(b"0123456789")).digest()[:_DIGEST_BYTES]
+            by_file[head.partition(b',"file":')[2]] += b64encode(digest)
+            if line.startswith((_MODULE, _IMPORT)):
+                kept[line[: line.index(b",")]].append(line)
+    found = {FACTS_FILE: whole.hexdigest(), FINDINGS_FILE: sha256(findings).hexdigest()}
+    if any(receipt.outputs[name] != digest for name, digest in found.items()):
         raise GraphError(f"{output.path}: another run wrote other results meanwhile. Try again.")
-    findings = json.decode(written[FINDINGS_FILE], type=Findings).findings
-    return Snapshot(id=receipt.snapshot_id, findings=findings, facts=written[FACTS_FILE])
+    return Snapshot(
+        id=receipt.snapshot_id,
+        findings=json.decode(findings, type=Findings).findings,
+        digests={
+            json.decode(file, type=str): "".join(sorted(_each(digests.decode())))
+            for file, digests in by_file.items()
+        },
+        module_lines=kept[_MODULE],
+        import_lines=kept[_IMPORT],
+    )
 
 
 def count_facts(digests: str) -> int:
