@@ -88,7 +88,8 @@ def injection_for(files: Sequence[TreeFile], read: Read, wanted: str | None = No
         raise NoInjectionError(f"it has no source in {what}")
     if language.not_applicable:
         raise NoInjectionError(f"{language.name}: {language.not_applicable}", applies=False)
-    values = _placeholders(language, central[language.name] or sources[language.name], own, read)
+    # Among tests, a gate may rightly ignore a cycle. With nowhere else, the files go to the root.
+    values = _placeholders(language, central[language.name] or ["."], own, read)
     leaf, cycle = _filled(language.leaf, values), _filled(language.cycle, values)
     _require_room([*leaf, *cycle], files)
     return Injection(language=language, leaf=leaf, cycle=cycle)

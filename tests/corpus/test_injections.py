@@ -69,7 +69,7 @@ def test_the_four_states_give_the_expected_answers(name, tmp_path, capsys):
         ("x/src/a.ts y/src/b.ts y/src/c/src/d.ts", "typescript", "y/src/"),
         ("app/src/main/java/com/example/A.kt tools/B.kt", "kotlin", "app/src/main/java/"),
         ("A/A.csproj A/a.cs A/B/B.csproj A/B/b.cs A/B/c/d.cs", "csharp", "A/B/"),
-        ("a.cs", "csharp", ""),
+        ("Tests/A/A.vbproj Tests/A/a.vb", "visualbasic", ""),
         ("app/pubspec.yaml app/lib/a.dart", "dart", "app/lib/"),
     ],
 )
