@@ -64,6 +64,18 @@ def current_index(repo: str) -> tuple[bytes, Inventory]:
         return facts, inventory
 
 
+def current_receipt(repo: str) -> tuple[bytes, Receipt]:
+    """The current facts, and the receipt of the run that wrote them."""
+    root = os.fsencode(repo)
+    with locked_output(repo) as output:
+        inventory = take_inventory(root)
+        facts = _stored_facts(output, inventory)
+        if facts is not None:
+            return facts, json.decode(output.read(RECEIPT_FILE), type=Receipt)
+        receipt = _index(root, inventory, output, allowed_cpus())
+        return output.read(FACTS_FILE), receipt
+
+
 def _stored_facts(output: OutputFolder, inventory: Inventory) -> bytes | None:
     try:
         receipt = json.decode(output.read(RECEIPT_FILE), type=Receipt)

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -22,6 +23,25 @@ if TYPE_CHECKING:
 _FOLDER = os.path.join(os.path.dirname(__file__), "languages")
 _PACKAGE = "thrice.extractor.languages"
 _CODE = "thrice.extractor.reading.code"
+
+
+class Framework(Struct, frozen=True, kw_only=True):
+    """Something that has routes, makes calls or maps tables. docs/routes.md says how to add one."""
+
+    name: str
+    # The folder's module whose `read(scan)` runs on a file that has one of `imports` in the
+    # specifier of an import or, at more cost, one of `marks` anywhere. The regular expression
+    # `pattern` must then be found in it too.
+    read_in: str = ""
+    imports: tuple[str, ...] = ()
+    marks: tuple[bytes, ...] = ()
+    pattern: bytes = b""
+    # The folder's module whose `link(network)` runs if a record names the framework, or if a path
+    # ends as in `found_by`. Bytes beside the ending must be in that file, which is a manifest.
+    link_in: str = ""
+    found_by: tuple[tuple[str, bytes], ...] = ()
+    # The client libraries whose calls it reads, as imports spell them.
+    clients: tuple[str, ...] = ()
 
 
 class Language(Struct, frozen=True, kw_only=True):
@@ -53,6 +73,12 @@ class Language(Struct, frozen=True, kw_only=True):
     claimed_by: str | None = None
     # The kind of its import facts. Only those of kind `import` count in cycles.
     import_kind: str = "import"
+    frameworks: tuple[Framework, ...] = ()
+    # The folder's module whose `text_of` reads the language's own ways to build a string.
+    texts_in: str | None = None
+
+    def module(self, name: str) -> ModuleType:
+        return import_module(f"{_PACKAGE}.{self.folder}.{name}")
 
     def query_source(self) -> str:
         parts = []

@@ -31,3 +31,7 @@ LINK_DEPTH: Final = 120
 # they are needed. Past the second, an estimate, linked files are unloaded.
 DECODED_AT_ONCE_BYTES: Final = 128 * 1024 * 1024
 LOADED_BYTES: Final = 768 * 1024 * 1024
+
+# How many mounts deep a router may be, and how many prefixes it may be served under.
+MOUNT_DEPTH: Final = 40
+ROUTER_PREFIXES: Final = 64

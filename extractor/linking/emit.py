@@ -26,6 +26,7 @@ from thrice.extractor.linking.linker import Linker
 from thrice.extractor.linking.meanings import Meaning, Module, Symbol
 from thrice.extractor.linking.resolver import EXTERNAL, Repository, Resolver, Unit
 from thrice.extractor.linking.shelf import Shelf
+from thrice.extractor.linking.wiring import service_facts
 from thrice.extractor.reading import records
 from thrice.extractor.reading.records import Import
 
@@ -59,8 +60,9 @@ def link(repository: Repository) -> Iterator[LinkedFile]:
                 resolvers[language.folder] = language.resolver(repository)
             modules[path] = Module(path, language, reading, resolvers[language.folder], shelf)
     linker = Linker(modules, shelf)
+    services = service_facts(repository, linker)
     for module in modules.values():
-        yield _Emitter(linker, module).emit()
+        yield _Emitter(linker, module).emit(services.get(module.path, []))
 
 
 class _Emitter:
@@ -73,7 +75,7 @@ class _Emitter:
         self._ids = [f"{module.path}:{it.path}" for it in module.reading.definitions]
         self._ids.append(module.path)
 
-    def emit(self) -> LinkedFile:
+    def emit(self, services: list[Fact]) -> LinkedFile:
         path, resolver = self._module.path, self._module.resolver
         name, package = resolver.module_name(path), resolver.package(path)
         module = ModuleFact("module", self._language, path, 1, name, package, self._test)
@@ -87,6 +89,7 @@ class _Emitter:
         facts += self._symbols(name)
         facts += references
         facts += self._implementations()
+        facts += services
         facts.sort(key=_LINE)
         for first, last in self._module.reading.test_lines:
             start, end = bisect_left(facts, first, key=_LINE), bisect_right(facts, last, key=_LINE)

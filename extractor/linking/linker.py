@@ -85,6 +85,12 @@ class Linker:
             module.symbols[number] = symbol
         return symbol
 
+    def symbol(self, module: Module, number: int) -> Symbol:
+        return self._symbol(module, number)
+
+    def lineage(self, symbol: Symbol) -> tuple[Symbol | Outside, ...]:
+        return self._lineage(symbol)
+
     def _derive(self, operation: int, operand: Meaning) -> Meaning:
         if operation == records.INSTANCE:
             return self._instance(operand)

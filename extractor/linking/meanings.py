@@ -19,6 +19,7 @@ class Module:
 
     __slots__ = (
         "ambient",
+        "is_wired",
         "language",
         "meanings",
         "path",
@@ -37,6 +38,7 @@ class Module:
         self.language = language
         self.resolver = resolver
         self.shelf = shelf
+        self.is_wired = bool(reading.wiring)
         stars = [resolver.resolve(path, it.specifier) for it in reading.imports if it.name == STAR]
         self.stars = tuple([unit for unit in stars if unit is not None])
         self.ambient = resolver.ambient(path, self.stars)

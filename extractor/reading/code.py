@@ -28,6 +28,7 @@ from thrice.extractor.reading.records import (
 from thrice.extractor.reading.scopes import principal
 from thrice.extractor.reading.syntax import Syntax
 from thrice.extractor.reading.uses import Uses
+from thrice.extractor.services.detect import read_strings, read_wiring
 
 _Marks = Mapping[str, list[Node]]
 
@@ -47,7 +48,8 @@ def read(source: bytes, language: Language, syntax: Syntax | None = None) -> Rea
     for start, end in hidden:
         role = AS_CALLEE if source.startswith(b"(", end) else AS_VALUE
         declared.extra_uses.append((start, (source[start:end],), role))
-    reading = _finish(declared, matches.marks, language)
+    # Frameworks look for nodes from the root, which takes too long in a tree past the limits.
+    reading = _finish(declared, matches.marks, language, roots if is_whole else [])
     declared.drop_context()
     if declared.too_deep_at is not None or not is_whole:
         line = None if declared.too_deep_at is None else declared.line(declared.too_deep_at)
@@ -90,7 +92,7 @@ def _declare(declarer: Declarer, matches: Matches) -> Declarer:
     return declarer
 
 
-def _finish(declared: Declarer, marks: _Marks, language: Language) -> Reading:
+def _finish(declared: Declarer, marks: _Marks, language: Language, roots: list[Node]) -> Reading:
     expressions = Expressions(declared)
     uses = Uses(expressions, marks)
     packed_uses = uses.pack()
@@ -99,6 +101,8 @@ def _finish(declared: Declarer, marks: _Marks, language: Language) -> Reading:
     if declared.syntax.exports_everything:
         for name, bindings in declared.scopes.top.names.items():
             exports[name.decode("utf-8", "replace")] = expressions.bound(principal(bindings))
+    strings = read_strings(expressions, roots, language)
+    wiring = read_wiring(expressions, roots, language)
     imports = declared.imports
     if language.erases_type_imports:
         imports = _mark_erased(declared, uses.as_types - uses.as_values)
@@ -114,6 +118,8 @@ def _finish(declared: Declarer, marks: _Marks, language: Language) -> Reading:
         names=names,
         terms=terms,
         uses=packed_uses,
+        strings=strings,
+        wiring=wiring,
     )
 
 

@@ -99,3 +99,7 @@ class Reading(Struct, frozen=True, array_like=True, weakref=True):
     uses: bytes = b""
     # The language that the content turned out to be in, if not the one of its suffix.
     dialect: str | None = None
+    # The text of the variables that could be part of a path, by their own `path`.
+    strings: dict[str, tuple[str | int, ...]] = {}
+    # An encoded `services.records.Wiring`, or nothing.
+    wiring: bytes = b""

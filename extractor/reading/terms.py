@@ -43,6 +43,11 @@ class Terms:
         """A term's operation and first operand."""
         return self._parts[term][:2]
 
+    def name(self, term: int) -> str:
+        """The name in a MEMBER or a GLOBAL."""
+        name = self._parts[term][2]
+        return name.decode("utf-8", "replace") if isinstance(name, bytes) else ""
+
     def pack(self) -> tuple[tuple[str, ...], bytes]:
         """The names and the terms, as a `Reading` holds them."""
         flat = list(chain.from_iterable(self._parts))

@@ -1,0 +1,312 @@
+"""A repository's wiring with its terms worked out. Frameworks' link hooks read and change it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct, msgpack
+
+from thrice.extractor.linking.linker import Linker
+from thrice.extractor.linking.meanings import Instance, Module, Symbol
+from thrice.extractor.linking.resolver import Repository, Unit
+from thrice.extractor.reading import records
+from thrice.extractor.services.names import written_name
+from thrice.extractor.services.paths import HOLE
+from thrice.extractor.services.records import (
+    EVERYWHERE,
+    RESULT,
+    Base,
+    Note,
+    Protocol,
+    Router,
+    Text,
+    Wiring,
+)
+
+# A router: the id of a symbol or a file, or nothing, and a slot.
+Key = tuple[str, str]
+
+# Followed by a digit, it stands for a parameter of the function that makes a call.
+PARAMETER = "\1"
+
+_HOPS = 16
+_LONGEST_TEXT = 1000
+_NAMING = (records.SYMBOL, records.IMPORT, records.GLOBAL, records.MEMBER)
+_CHOOSING = (records.EITHER, records.OR_ELSE)
+
+
+class Served(Struct, frozen=True, kw_only=True):
+    """An endpoint. `module` and `line` are where its fact goes."""
+
+    framework: str
+    module: Module
+    line: int
+    method: str
+    path: str
+    router: Key | None = None
+    handler: Symbol | None = None
+    style: int = 0
+    protocol: Protocol = "http"
+    hint: str = ""
+    # Goes before every other prefix, as a context path does.
+    context: str = ""
+
+
+class Mounted(Struct, frozen=True):
+    parent: Key
+    child: Key
+    prefix: str = ""
+    style: int = 0
+    test: bool = False
+
+
+class Sent(Struct, frozen=True, kw_only=True):
+    """An outbound call. `source` is the id of the symbol or file that makes it."""
+
+    framework: str
+    module: Module
+    line: int
+    source: str
+    method: str
+    url: str
+    client: Key | None = None
+    protocol: Protocol = "http"
+
+
+class Mapped(Struct, frozen=True):
+    framework: str
+    model: Symbol
+    table: str
+
+
+class Network:
+    def __init__(self, repository: Repository, linker: Linker) -> None:
+        self.repository = repository
+        self.linker = linker
+        decode = msgpack.Decoder(Wiring).decode
+        self.files = [
+            (module, decode(module.reading.wiring))
+            for module in linker.modules.values()
+            if module.is_wired
+        ]
+        # Each with its prefix worked out.
+        self.bases: list[tuple[Key, Base, str]] = []
+        self.endpoints: list[Served] = []
+        self.mounts: list[Mounted] = []
+        self.calls: list[Sent] = []
+        self.tables: list[Mapped] = []
+        self.same: list[tuple[Key, Key]] = []
+        # A router, and the result of the function whose call gave it.
+        self.results: dict[tuple[Key, Key], None] = {}
+        self._constants: dict[str, str] = {}
+        self._followed: set[Key] = set()
+        self._depth = 0
+        for module, wiring in self.files:
+            self._add_routers(module, wiring)
+            self._add_uses(module, wiring)
+
+    def notes(self, framework: str, kind: str) -> Iterator[tuple[Module, Note]]:
+        for module, wiring in self.files:
+            for note in wiring.notes:
+                if note.kind == kind and note.framework == framework:
+                    yield module, note
+
+    def is_in_test(self, key: Key) -> bool:
+        modules = self.linker.modules
+        module = modules.get(key[0]) or modules.get(key[0].partition(":")[0])
+        return module is not None and is_test(module)
+
+    def symbol(self, module: Module, term: int) -> Symbol | None:
+        """The definition that a term names, or the class of its value."""
+        found = self.linker.named(self.linker.meaning(module, term))
+        value = self.linker.value(found)
+        found = value if isinstance(value, Symbol | Instance) else found
+        found = found.of if isinstance(found, Instance) else found
+        return found if isinstance(found, Symbol) else None
+
+    def member(self, holder: Symbol, name: str) -> Symbol | None:
+        found = self.linker.member(holder, name)
+        return found if isinstance(found, Symbol) else None
+
+    def classes(self, folder: str) -> Iterator[Symbol]:
+        """Every class that has a base, in the languages of one folder."""
+        for module in self.linker.modules.values():
+            if module.language.folder == folder:
+                for number, definition in enumerate(module.reading.definitions):
+                    if definition.bases and definition.nature == records.CLASS:
+                        yield self.linker.symbol(module, number)
+
+    def lineage(self, symbol: Symbol) -> list[Symbol]:
+        """A class and its bases in the repository, in the order that members are looked up."""
+        return [it for it in self.linker.lineage(symbol) if isinstance(it, Symbol)]
+
+    def base_names(self, symbol: Symbol, *, outside: bool = False) -> list[str]:
+        """How its lineage's imported bases are written, such as `django.db.models.Model`.
+
+        With `outside`, only those that the repository does not define.
+        """
+        return [
+            self.written(it.module, base)
+            for it in self.lineage(symbol)
+            for base in it.definition.bases
+            if not outside or self.symbol(it.module, base) is None
+        ]
+
+    def written(self, module: Module, term: int) -> str:
+        terms, reading = module.terms, module.reading
+        return written_name(
+            term,
+            lambda it: terms[3 * it : 3 * it + 2],
+            lambda it: reading.names[terms[3 * it + 2]],
+            reading.imports,
+        )
+
+    def text(self, module: Module, text: Text) -> str:
+        """With HOLE for each piece that is not known."""
+        joined = "".join(
+            piece if isinstance(piece, str) else self._piece(module, piece) for piece in text
+        )
+        return joined if len(joined) <= _LONGEST_TEXT else HOLE
+
+    def constant(self, symbol: Symbol | None) -> str:
+        """The text that a variable holds, or HOLE."""
+        if symbol is None or symbol.definition.nature != records.VARIABLE or self._depth > _HOPS:
+            return HOLE
+        if symbol.id not in self._constants:
+            self._constants[symbol.id] = HOLE
+            own = symbol.module.reading.strings.get(symbol.definition.path)
+            self._depth += 1
+            text = self.text(symbol.module, own or (symbol.definition.value,))
+            self._depth -= 1
+            self._constants[symbol.id] = without_parameters(text)
+        return self._constants[symbol.id]
+
+    def key(self, module: Module, router: Router | None) -> Key | None:
+        """None if the router is not in the repository."""
+        if router is None:
+            return None
+        if router.term in (records.UNKNOWN, EVERYWHERE):
+            return "" if router.term == EVERYWHERE else module.path, router.slot
+        found = self.linker.named(self.linker.meaning(module, router.term))
+        if router.slot:
+            found = self.symbol(module, router.term) or found
+        found = found.of if isinstance(found, Instance) else found
+        if isinstance(found, Unit):
+            return found.files[0] if len(found.files) == 1 else found.path, router.slot
+        if not isinstance(found, Symbol):
+            return None
+        self._follow(found, router.slot)
+        return found.id, router.slot
+
+    def _follow(self, symbol: Symbol, slot: str) -> None:
+        """Tie a variable or a result to its value, also in a file that no reader looked at."""
+        key, nature = (symbol.id, slot), records.FUNCTION if slot == RESULT else records.VARIABLE
+        if key in self._followed or self._depth > _HOPS or slot not in ("", RESULT):
+            return
+        self._followed.add(key)
+        self._depth += 1
+        module, terms = symbol.module, symbol.module.terms
+        for term in _choices(module, symbol.definition.value):
+            if symbol.definition.nature != nature:
+                break
+            if terms[3 * term] == records.CALL:
+                self._add_result(key, module, terms[3 * term + 1])
+            elif terms[3 * term] in _NAMING and (value := self.key(module, Router(term))):
+                self.same.append((key, value))
+        self._depth -= 1
+
+    def _add_result(self, key: Key, module: Module, callee: int) -> None:
+        function = self.symbol(module, callee)
+        if function is not None:
+            slot = RESULT if function.definition.nature == records.FUNCTION else ""
+            self._follow(function, slot)
+            self.results[key, (function.id, slot)] = None
+
+    def _piece(self, module: Module, piece: int) -> str:
+        if piece < 0:
+            return f"{PARAMETER}{-1 - piece}" if piece >= -10 else HOLE
+        for term in _choices(module, piece):
+            found = self.linker.meaning(module, term) if module.terms[3 * term] in _NAMING else None
+            found = self.linker.named(found)
+            if isinstance(found, Symbol) and (text := self.constant(found)) != HOLE:
+                return text
+        return HOLE
+
+    def _path(self, module: Module, text: Text) -> str:
+        return without_parameters(self.text(module, text))
+
+    def _add_routers(self, module: Module, wiring: Wiring) -> None:
+        test = is_test(module)
+        for base in wiring.bases:
+            if key := self.key(module, base.router):
+                self.bases.append((key, base, self._path(module, base.prefix)))
+        for one, other in wiring.same:
+            if (key := self.key(module, one)) and (value := self.key(module, other)):
+                self.same.append((key, value))
+        for router, callee in wiring.results:
+            self._add_result((module.path, router.slot), module, callee)
+        for mount in wiring.mounts:
+            if child := self.key(module, mount.child):
+                parent = self.key(module, mount.parent) or ("", "")
+                prefix = self._path(module, mount.prefix)
+                self.mounts.append(Mounted(parent, child, prefix, mount.style, test))
+
+    def _add_uses(self, module: Module, wiring: Wiring) -> None:
+        self.endpoints += [
+            Served(
+                framework=it.framework,
+                module=module,
+                line=it.line,
+                method=it.method,
+                path=self._path(module, it.path),
+                router=self.key(module, it.router),
+                handler=self.symbol(module, it.handler),
+                style=it.style,
+                protocol=it.protocol,
+                hint=it.hint,
+            )
+            for it in wiring.endpoints
+        ]
+        self.calls += [
+            Sent(
+                framework=it.framework,
+                module=module,
+                line=it.line,
+                source=owner_id(module, it.owner),
+                method=self.text(module, it.method),
+                url=self.text(module, it.url),
+                client=self.key(module, it.client),
+                protocol=it.protocol,
+            )
+            for it in wiring.calls
+        ]
+        for table in wiring.tables:
+            if model := self.symbol(module, table.model):
+                self.tables.append(Mapped(table.framework, model, self._path(module, table.name)))
+
+
+def is_test(module: Module) -> bool:
+    return re.search(module.language.tests, module.path) is not None
+
+
+def owner_id(module: Module, owner: int) -> str:
+    if owner == records.NO_SYMBOL:
+        return module.path
+    return f"{module.path}:{module.reading.definitions[owner].path}"
+
+
+def without_parameters(text: str) -> str:
+    return re.sub(f"{PARAMETER}.?", HOLE, text) if PARAMETER in text else text
+
+
+def _choices(module: Module, term: int) -> list[int]:
+    """The terms that one term chooses among."""
+    terms, pending, found = module.terms, [term], list[int]()
+    while pending and len(pending) + len(found) < _HOPS:
+        term = pending.pop()
+        if terms[3 * term] in _CHOOSING:
+            pending += (terms[3 * term + 2], terms[3 * term + 1])
+        else:
+            found.append(term)
+    return found
