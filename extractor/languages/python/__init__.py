@@ -1,6 +1,69 @@
 """Python."""
 
-from thrice.extractor.language import Language
+from thrice.extractor.language import Framework, Language
+
+_FRAMEWORKS = (
+    Framework(
+        name="django",
+        read_in="frameworks.django",
+        imports=("django.urls", "django.conf.urls", "django.views.decorators", "rest_framework"),
+        marks=(b"urlpatterns",),
+        link_in="frameworks.django_link",
+    ),
+    Framework(
+        name="django-orm",
+        read_in="frameworks.tables",
+        imports=("django.db",),
+        marks=(b"class Meta",),
+        pattern=rb"models\b|abstract|proxy|db_table|app_label",
+        link_in="frameworks.tables_link",
+    ),
+    Framework(
+        name="sqlalchemy",
+        read_in="frameworks.tables",
+        marks=(b"__tablename__", b"table=True", b"db.Model"),
+    ),
+    Framework(
+        name="flask",
+        read_in="frameworks.web",
+        imports=("flask",),
+        marks=(b"add_url_rule",),
+        link_in="frameworks.web_link",
+    ),
+    Framework(
+        name="fastapi",
+        read_in="frameworks.web",
+        imports=("fastapi", "starlette"),
+        marks=(b"include_router",),
+        link_in="frameworks.web_link",
+    ),
+    Framework(
+        name="requests",
+        read_in="frameworks.clients",
+        imports=("requests", "httpx", "aiohttp"),
+        clients=("requests", "httpx", "aiohttp"),
+    ),
+    # A file need not name the framework of a router or client that it imports.
+    Framework(
+        name="imported router",
+        read_in="frameworks.web",
+        marks=(b"@",),
+        pattern=rb"""@[\w.]{1,80}+\(["']/""",
+    ),
+    Framework(
+        name="imported client",
+        read_in="frameworks.clients",
+        marks=(b'"/', b"'/"),
+        pattern=rb"""(?:get|post|put|patch|delete|request)\((?:["']\w{3,7}["'], )?f?["']/""",
+    ),
+    Framework(
+        name="grpc",
+        read_in="frameworks.grpc",
+        marks=(b"_pb2_grpc", b"stub."),
+        link_in="frameworks.grpc_link",
+        clients=("grpc",),
+    ),
+)
 
 LANGUAGES = (
     Language(
@@ -11,5 +74,7 @@ LANGUAGES = (
         queries=("python.scm",),
         tests=r"(?:^|/)(?:tests/|test_[^/]*$|[^/]*_test\.py$|(?:tests|conftest)\.py$)|^test/",
         manifests=(("pyproject.toml", b""), ("setup.cfg", b"")),
+        frameworks=_FRAMEWORKS,
+        texts_in="frameworks.texts",
     ),
 )

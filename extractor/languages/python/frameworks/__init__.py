@@ -1,0 +1,1 @@
+"""Python's web frameworks, clients and ORMs."""

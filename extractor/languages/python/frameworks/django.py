@@ -1,0 +1,202 @@
+"""Django's URL patterns, and Django REST framework's routers. A list of patterns is a router."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from thrice.extractor.languages.python.frameworks.nodes import (
+    Invocation,
+    assignments,
+    decorated_by,
+    elements,
+    invocations,
+    methods_in,
+    view_of,
+)
+from thrice.extractor.reading.records import MEMBER
+from thrice.extractor.services.records import ANY, GLUED, REGEX, Endpoint, Mount, Note, Router, Text
+from thrice.extractor.services.scan import Scan
+
+_ENTRIES = {"path": GLUED, "re_path": GLUED | REGEX, "url": GLUED | REGEX}
+_LISTS = ("list", "tuple", "binary_operator", "parenthesized_expression", "list_splat")
+_REQUIRED = {"require_GET": "GET", "require_POST": "POST", "require_safe": "GET HEAD"}
+_CLIMB = 200
+
+
+def read(scan: Scan) -> None:
+    patterns = _Patterns(scan)
+    for name, value in assignments(scan, b"urlpatterns"):
+        is_added = name.parent is not None and name.parent.type == "augmented_assignment"
+        patterns.fill(scan.router(name) if is_added else scan.value(value), value)
+    for call in invocations(scan, b"append|extend|insert"):
+        if call.receiver is not None and scan.string(call.receiver) == "urlpatterns":
+            patterns.fill(scan.router(call.receiver), *call.positional[-1:])
+    for call in invocations(scan, b"re_path|path|url"):
+        if call.node.id not in patterns.seen and patterns.style(call) is not None:
+            patterns.fill(*_holder(scan, call.node))
+    _view_methods(scan)
+    _rest_routers(scan)
+
+
+class _Patterns:
+    def __init__(self, scan: Scan) -> None:
+        self._scan = scan
+        self.seen: set[int] = set()
+
+    def style(self, call: Invocation) -> int | None:
+        """How a call of `path` or `re_path` is read. None for any other call."""
+        written = self._scan.written(self._scan.term(call.callee))
+        return _ENTRIES.get(written.rpartition(".")[2]) if written.startswith("django.") else None
+
+    def fill(self, router: Router, *nodes: Node) -> None:
+        """Put in a router all the patterns that these expressions stand for."""
+        scan, pending = self._scan, [(router, node) for node in nodes]
+        while pending:
+            router, node = pending.pop()
+            self.seen.add(node.id)
+            call = Invocation(scan, node) if node.type == "call" else None
+            if node.type in _LISTS:
+                pending += [(router, it) for it in reversed(elements(node))]
+            elif node.type == "conditional_expression":
+                pending += [(router, it) for it in elements(node)[::2]]
+            elif call is not None and (style := self.style(call)) is not None:
+                pending += self._entry(router, call, style)
+            elif call is not None and call.name == "i18n_patterns":
+                inner = self._under(router, call.callee, ("{language}/",), GLUED)
+                pending += [(inner, it) for it in call.positional]
+            elif call is not None and call.name == "format_suffix_patterns":
+                pending += [(router, it) for it in call.positional[:1]]
+            else:
+                scan.wiring.mounts += [Mount(router, it) for it in self._named(node)]
+
+    def _under(self, router: Router, node: Node, prefix: Text, style: int) -> Router:
+        inner = self._scan.value(node)
+        self._scan.wiring.mounts.append(Mount(router, inner, prefix, style))
+        return inner
+
+    def _entry(self, router: Router, call: Invocation, style: int) -> list[tuple[Router, Node]]:
+        """Add a view, or return what is included and where it goes."""
+        scan, view = self._scan, call.argument(1, "view")
+        if view is None:
+            return []
+        path = scan.text(call.argument(0, "route"))
+        inner = Invocation(scan, view) if view.type == "call" else None
+        included = inner.argument(0, "arg") if inner and inner.name == "include" else None
+        if view.type == "tuple" or scan.string(view.child_by_field_name("attribute")) == "urls":
+            included = view
+        if included is not None:
+            # A tuple holds the patterns and the application's name.
+            first = elements(included)[:1] if included.type == "tuple" else [included]
+            return [(self._under(router, call.callee, path, style), it) for it in first]
+        term, as_view = view_of(scan, view)
+        actions = _pairs(scan, as_view.argument(0, "actions")) if as_view else {}
+        line = scan.line(call.node)
+        scan.wiring.endpoints += [
+            Endpoint("django", router, method.upper(), path, line, term, style, hint=action)
+            for method, action in (actions or {ANY: ""}).items()
+        ]
+        return []
+
+    def _named(self, node: Node) -> list[Router]:
+        scan = self._scan
+        if "string" in node.type:
+            module = scan.literal(node)
+            return [Router(scan.imported(module, "urlpatterns", node))] if module else []
+        holder = node.child_by_field_name("object")
+        if holder is not None and scan.string(node.child_by_field_name("attribute")) == "urls":
+            # A router's `urls`, or a package's module of that name.
+            found = [scan.router(holder)]
+        else:
+            found = [scan.router(node)]
+        if term := scan.term(node):
+            found.append(Router(scan.declared.terms.add(MEMBER, term, b"urlpatterns")))
+        return found
+
+
+def _holder(scan: Scan, node: Node) -> tuple[Router, Node]:
+    """The whole expression that a pattern is part of, and the router that it goes to."""
+    for _ in range(_CLIMB):
+        parent = node.parent
+        if parent is None:
+            break
+        if parent.type == "augmented_assignment":
+            return scan.router(parent.children[0]), node
+        if parent.type == "argument_list" and parent.parent and parent.parent.type == "call":
+            call = Invocation(scan, parent.parent)
+            if call.name in ("append", "extend", "insert") and call.receiver is not None:
+                return scan.router(call.receiver), node
+            if call.name != "i18n_patterns":
+                break
+            parent = call.node
+        elif parent.type not in _LISTS:
+            break
+        node = parent
+    return scan.value(node), node
+
+
+def _pairs(scan: Scan, node: Node | None) -> dict[str, str]:
+    entries = elements(node) if node is not None and node.type == "dictionary" else []
+    pairs = [
+        [scan.literal(entry.child_by_field_name(part)) for part in ("key", "value")]
+        for entry in entries
+    ]
+    return {key: value for key, value in pairs if key and value}
+
+
+def _note(scan: Scan, kind: str, node: Node, term: int, *texts: str) -> None:
+    values = tuple((text,) for text in texts)
+    scan.wiring.notes.append(Note("django", kind, scan.line(node), term, values))
+
+
+def _view_methods(scan: Scan) -> None:
+    """What decorators say of the methods that a view or an action answers."""
+    for word in scan.words(rb"@(require_(?:GET|POST|safe))\b"):
+        if function := decorated_by(word):
+            _note(scan, "methods", word, scan.defined(function), _REQUIRED[scan.string(word)])
+    for call in invocations(scan, b"api_view|require_http_methods|action"):
+        function = call.decorated()
+        if function is None:
+            continue
+        listed = call.argument(0, "methods", "http_method_names", "request_method_list")
+        methods = " ".join(methods_in(scan, listed) or [ANY if listed else "GET"])
+        if call.name != "action":
+            _note(scan, "methods", call.node, scan.defined(function), methods)
+        elif (detail := call.argument(1, "detail")) is not None:
+            path = scan.literal(call.keywords.get("url_path")) or ""
+            _note(scan, "action", call.node, scan.defined(function), methods, detail.type, path)
+    for word in scan.words(rb"\.(mapping)\."):
+        _mapping(scan, word)
+
+
+def _mapping(scan: Scan, word: Node) -> None:
+    """`@act.mapping.delete` on an action, or `self.routes[0].mapping.update(...)` in a router."""
+    mapping = word.parent
+    whole = mapping.parent if mapping is not None else None
+    if mapping is None or whole is None or whole.type != "attribute":
+        return
+    holder = mapping.child_by_field_name("object")
+    name = scan.string(whole.child_by_field_name("attribute"))
+    if function := decorated_by(whole):
+        _note(scan, "mapped", word, scan.defined(function), name.upper(), scan.string(holder))
+    elif holder is not None and name == "update" and whole.parent and whole.parent.type == "call":
+        place = {"self.routes[0]": "false", "self.routes[2]": "true"}.get(scan.string(holder))
+        router = scan.expressions.receiver(word.start_byte)
+        for method, action in _pairs(scan, Invocation(scan, whole.parent).argument(0)).items():
+            if place is not None:
+                _note(scan, "route", word, router, method.upper(), place, action)
+
+
+def _rest_routers(scan: Scan) -> None:
+    for call in invocations(scan, b"register"):
+        prefix, viewset = call.argument(0, "prefix"), call.argument(1, "viewset")
+        if call.receiver is not None and prefix is not None and viewset is not None:
+            router, line = scan.router(call.receiver), scan.line(call.node)
+            note = Note("django", "viewset", line, scan.term(viewset), (scan.text(prefix),), router)
+            scan.wiring.notes.append(note)
+    for call in invocations(scan, rb"\b\w*Router"):
+        slash = "" if scan.string(call.keywords.get("trailing_slash")) == "False" else "/"
+        texts = ((slash,), (call.name,))
+        term, router = scan.term(call.callee), scan.value(call.node)
+        scan.wiring.notes.append(
+            Note("django", "router", scan.line(call.node), term, texts, router)
+        )

@@ -1,0 +1,154 @@
+"""Which methods Django's views answer, and the routes that a REST router makes of a viewset."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from thrice.extractor.languages.python.frameworks.views import handlers_of, is_class
+from thrice.extractor.linking.meanings import Module, Symbol
+from thrice.extractor.services.network import Key, Network, Served
+from thrice.extractor.services.paths import HOLE
+from thrice.extractor.services.records import ANY, GLUED, REGEX, Note
+
+# What the frameworks' own classes answer, by how their names end. The first that fits counts.
+_GENERIC_VIEWS = {
+    "ListCreateAPIView": "GET POST",
+    "RetrieveUpdateDestroyAPIView": "GET PUT PATCH DELETE",
+    "RetrieveUpdateAPIView": "GET PUT PATCH",
+    "RetrieveDestroyAPIView": "GET DELETE",
+    "CreateAPIView": "POST",
+    "UpdateAPIView": "PUT PATCH",
+    "DestroyAPIView": "DELETE",
+    "DeleteView": "GET POST DELETE",
+    **dict.fromkeys(("ListAPIView", "RetrieveAPIView", "TemplateView", "ListView"), "GET"),
+    **dict.fromkeys(("DetailView", "ArchiveView", "ArchiveIndexView"), "GET"),
+    **dict.fromkeys(("FormView", "CreateView", "UpdateView", "LoginView"), "GET POST PUT"),
+}
+_INHERITED_ACTIONS = {
+    "ReadOnlyModelViewSet": "list retrieve",
+    "ModelViewSet": "list create retrieve update partial_update destroy",
+    "ListModelMixin": "list",
+    "CreateModelMixin": "create",
+    "RetrieveModelMixin": "retrieve",
+    "UpdateModelMixin": "update partial_update",
+    "DestroyModelMixin": "destroy",
+}
+# A method, whether the route is for one object, and the viewset's member that answers it.
+_STANDARD = (
+    ("GET", False, "list"),
+    ("POST", False, "create"),
+    ("GET", True, "retrieve"),
+    ("PUT", True, "update"),
+    ("PATCH", True, "partial_update"),
+    ("DELETE", True, "destroy"),
+)
+
+
+def link(network: Network) -> None:
+    django = _Django(network)
+    network.endpoints = [it for served in network.endpoints for it in django.by_method(served)]
+    network.endpoints += django.rest_routes()
+
+
+class _Django:
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._noted: defaultdict[tuple[str, str], list[list[str]]] = defaultdict(list)
+        for kind in ("methods", "action", "mapped", "route"):
+            for module, note in network.notes("django", kind):
+                if symbol := network.symbol(module, note.term):
+                    self._noted[kind, symbol.id].append(self._texts(module, note))
+
+    def _about(self, kind: str, symbol: Symbol | None) -> list[list[str]]:
+        return self._noted.get((kind, symbol.id), []) if symbol else []
+
+    def _texts(self, module: Module, note: Note) -> list[str]:
+        return [self._network.text(module, text) for text in note.texts]
+
+    def _from_bases(self, view: Symbol, table: dict[str, str]) -> list[str]:
+        names = (name.rpartition(".")[2] for name in self._network.base_names(view, outside=True))
+        endings = (next((it for it in table if name.endswith(it)), "") for name in names)
+        return [word for ending in endings for word in table.get(ending, "").split()]
+
+    def by_method(self, served: Served) -> list[Served]:
+        view = served.handler
+        if served.framework != "django" or view is None:
+            return [served]
+        if served.hint:
+            return [replace(served, handler=self._network.member(view, served.hint) or view)]
+        if is_class(view):
+            handlers = dict.fromkeys(self._from_bases(view, _GENERIC_VIEWS), view)
+            handlers |= handlers_of(self._network, view)
+        else:
+            noted = self._about("methods", view)
+            handlers = dict.fromkeys(noted[0][0].split() if noted else (), view)
+        return [
+            replace(served, method=m, handler=it) for m, it in (handlers or {ANY: view}).items()
+        ]
+
+    def rest_routes(self) -> Iterator[Served]:
+        network = self._network
+        made: dict[Key | None, tuple[Module, Note]] = {
+            network.key(module, note.router): (module, note)
+            for module, note in network.notes("django", "router")
+        }
+        made |= {holder: made[value] for holder, value in network.same if value in made}
+        rooted = set()
+        for module, note in network.notes("django", "viewset"):
+            viewset, router = network.symbol(module, note.term), network.key(module, note.router)
+            if viewset is None or not any("ViewSet" in it for it in network.base_names(viewset)):
+                continue
+            route = Served(
+                framework="django",
+                module=module,
+                line=note.line,
+                method="GET",
+                path=self._texts(module, note)[0],
+                router=router,
+                style=GLUED | REGEX,
+            )
+            slash, name, own = "/", "", None
+            if router in made:
+                home, making = made[router]
+                (slash, name), own = self._texts(home, making), network.symbol(home, making.term)
+                names = [name, *(network.base_names(own) if own else ())]
+                if router not in rooted and any(it.endswith("DefaultRouter") for it in names):
+                    rooted.add(router)
+                    yield replace(route, module=home, line=making.line, path="")
+            yield from self._viewset(route, viewset, own, slash)
+
+    def _viewset(
+        self, route: Served, viewset: Symbol, router: Symbol | None, slash: str
+    ) -> Iterator[Served]:
+        network = self._network
+        named = (network.member(viewset, it) for it in ("lookup_url_kwarg", "lookup_field"))
+        lookup = next((it for it in map(network.constant, named) if it != HOLE), "pk")
+
+        def served(method: str, is_detail: bool, handler: Symbol, tail: str = "") -> Served:
+            parts = (route.path, f"(?P<{lookup}>[^/.]+)" if is_detail else "", tail)
+            path = "/".join(filter(None, parts))
+            return replace(route, method=method, path=path and path + slash, handler=handler)
+
+        added = [
+            (method, detail == "true", action)
+            for it in (network.lineage(router) if router else ())
+            for method, detail, action in self._about("route", it)
+        ]
+        inherited = self._from_bases(viewset, _INHERITED_ACTIONS)
+        for method, is_detail, action in (*_STANDARD, *added):
+            if (member := network.member(viewset, action)) or action in inherited:
+                yield served(method, is_detail, member or viewset)
+        names = {
+            name: None for it in network.lineage(viewset) for name in it.definition.members or ()
+        }
+        for name in names:
+            member = network.member(viewset, name)
+            found = [(it[0], name) for it in self._about("action", member)]
+            found += [(it[0], it[1]) for it in self._about("mapped", member)]
+            for methods, action in found:
+                for _, detail, path in self._about("action", network.member(viewset, action)):
+                    for method in methods.split():
+                        yield served(method, detail == "true", member or viewset, path or action)

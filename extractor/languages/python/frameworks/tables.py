@@ -1,0 +1,49 @@
+"""The tables behind the models of SQLAlchemy, SQLModel and Django."""
+
+from __future__ import annotations
+
+import re
+
+from thrice.extractor.languages.python.frameworks.nodes import assignments
+from thrice.extractor.reading.records import CLASS, NO_SYMBOL
+from thrice.extractor.services.records import Note, Table
+from thrice.extractor.services.scan import Scan
+
+_WORD_START = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])"
+
+
+def read(scan: Scan) -> None:
+    _alchemy(scan)
+    drafts = scan.declared.drafts
+    for name, value in assignments(scan, b"abstract|proxy|db_table|app_label"):
+        meta = scan.owner(name)
+        if meta != NO_SYMBOL and drafts[meta].name == "Meta" and drafts[meta].parent != NO_SYMBOL:
+            text = scan.text(value) if value.type not in ("true", "false") else (value.type,)
+            model, line = drafts[drafts[meta].parent].term, scan.line(name)
+            scan.wiring.notes.append(Note("django-orm", scan.string(name), line, model, (text,)))
+    for word in scan.words(rb"(Model)[,)]"):
+        named = word.parent if word.parent and word.parent.type == "attribute" else word
+        if scan.written(scan.term(named)).startswith("django."):
+            scan.wiring.notes.append(Note("django-orm", "model", scan.line(word)))
+            break
+
+
+def _alchemy(scan: Scan) -> None:
+    drafts = scan.declared.drafts
+    framework = "sqlmodel" if scan.imports("sqlmodel") else "sqlalchemy"
+    tables: dict[int, Table] = {}
+    for word in (*scan.words(rb"(table) ?= ?True"), *scan.words(rb"(db)\.Model[,)]")):
+        owner = scan.owner(word)
+        if owner != NO_SYMBOL and drafts[owner].nature == CLASS:
+            draft = drafts[owner]
+            name = draft.name
+            if scan.string(word) != "table":
+                name = re.sub(_WORD_START, "_", name)
+            tables[owner] = Table(framework, draft.term, (name.lower(),))
+    for word, value in assignments(scan, b"__tablename__|__abstract__"):
+        owner = scan.owner(word)
+        if scan.string(word) == "__abstract__":
+            tables.pop(owner, None)
+        elif owner != NO_SYMBOL and drafts[owner].nature == CLASS:
+            tables[owner] = Table(framework, drafts[owner].term, scan.text(value))
+    scan.wiring.tables += tables.values()

@@ -1,0 +1,135 @@
+"""Flask, FastAPI and Starlette: routers are values, and routes are calls on them."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node
+
+from thrice.extractor.languages.python.frameworks.nodes import (
+    Invocation,
+    elements,
+    hand_over,
+    invocations,
+    methods_in,
+    view_of,
+)
+from thrice.extractor.services.records import (
+    ANY,
+    REPLACING,
+    Base,
+    Endpoint,
+    Mount,
+    Note,
+    Router,
+)
+from thrice.extractor.services.scan import Scan
+
+_MAKERS = {
+    "flask": ("Flask", "Blueprint"),
+    "fastapi": ("FastAPI", "APIRouter"),
+    "starlette": ("Starlette", "Router"),
+}
+_VERBS = b"get|post|put|patch|delete|head|options|trace"
+_SOCKETS = ("websocket", "websocket_route", "add_websocket_route", "add_api_websocket_route")
+_ADDERS = b"add_url_rule|add_api_route|add_route|add_websocket_route|add_api_websocket_route"
+
+
+def read(scan: Scan) -> None:
+    framework = next((name for name in _MAKERS if scan.imports(name)), "")
+    made = _routers(scan, framework) if framework else []
+    for call in invocations(scan, _VERBS + b"|route|api_route|websocket|websocket_route"):
+        function = call.decorated()
+        if function is not None and call.receiver is not None:
+            is_class = function.type == "class_definition"
+            _add(
+                scan, framework, call, scan.router(call.receiver), scan.defined(function), is_class
+            )
+    for call in invocations(scan, _ADDERS):
+        at = 2 if call.name == "add_url_rule" else 1
+        view = call.argument(at, "view_func" if at == 2 else "endpoint", "route")
+        if view is not None and call.receiver is not None:
+            _add(scan, framework, call, scan.router(call.receiver), view_of(scan, view)[0], True)
+    _mounts(scan)
+    hand_over(scan, made)
+
+
+def _routers(scan: Scan, framework: str) -> list[Node]:
+    """Note each application and router that the file makes, and return those calls."""
+    made = []
+    for call in invocations(scan, b"Flask|Blueprint|FastAPI|APIRouter|Starlette|Router"):
+        package = scan.written(scan.term(call.callee)).partition(".")[0]
+        if call.name in _MAKERS.get(package, ()):
+            prefix = call.keywords.get("prefix") or call.keywords.get("url_prefix")
+            text = scan.text(prefix) if prefix is not None and prefix.type != "none" else ()
+            needs_mount = call.name in ("Blueprint", "APIRouter")
+            router = scan.value(call.node)
+            scan.wiring.bases.append(Base(package, router, text, needs_mount=needs_mount))
+            made.append(call.node)
+            if listed := call.keywords.get("routes") or call.argument(
+                0 if call.name == "Router" else len(call.positional)
+            ):
+                scan.wiring.mounts.append(Mount(router, scan.router(listed)))
+    for call in invocations(scan, b"Route|APIRoute|WebSocketRoute|Mount"):
+        if scan.written(scan.term(call.callee)).partition(".")[0] in ("starlette", "fastapi"):
+            _listed(scan, framework, call)
+    return made
+
+
+def _listed(scan: Scan, framework: str, call: Invocation) -> None:
+    """An entry of one of Starlette's lists of routes."""
+    holder = call.node.parent
+    router = scan.value(holder if holder is not None and holder.type == "list" else call.node)
+    if call.name != "Mount":
+        _add(scan, framework, call, router, view_of(scan, call.argument(1, "endpoint"))[0], True)
+    elif child := call.argument(1, "app", "routes"):
+        prefix = scan.text(call.argument(0, "path"))
+        scan.wiring.mounts.append(Mount(router, scan.router(child), prefix))
+
+
+def _add(
+    scan: Scan, framework: str, call: Invocation, router: Router, view: int, may_be_class: bool
+) -> None:
+    path = scan.text(call.argument(0, "path", "rule"))
+    # `@mock.patch("a.b")` looks the same, but a path is empty or starts with a slash.
+    if isinstance(path[0], str) and path[0][:1] not in ("", "/"):
+        return
+    if not isinstance(path[0], str) and call.name == "patch":
+        framework = ""
+    listed = call.keywords.get("methods")
+    methods = methods_in(scan, listed) or [ANY if listed else "GET"]
+    if call.name in _SOCKETS or call.name == "WebSocketRoute":
+        methods, may_be_class = ["WEBSOCKET"], False
+    elif re.fullmatch(_VERBS, call.name.encode()):
+        methods = [call.name.upper()]
+    hint = "view" if may_be_class and listed is None else "listed view" if may_be_class else ""
+    line = scan.line(call.word)
+    scan.wiring.endpoints += [
+        Endpoint(framework, router, method, path, line, view, hint=hint) for method in methods
+    ]
+    if hint:
+        scan.wiring.notes.append(Note("flask", "view", line))
+
+
+def _mounts(scan: Scan) -> None:
+    for call in invocations(scan, b"include_router|register_blueprint|mount"):
+        if call.name == "mount":
+            prefix, child = call.argument(0, "path"), call.argument(1, "app")
+        else:
+            child = call.argument(0, "router", "blueprint")
+            prefix = call.keywords.get("prefix") or call.keywords.get("url_prefix")
+        if call.receiver is None or child is None:
+            continue
+        text = scan.text(prefix) if prefix is not None and prefix.type != "none" else ()
+        style = REPLACING if text and call.name == "register_blueprint" else 0
+        parent = scan.router(call.receiver)
+        scan.wiring.mounts += [
+            Mount(parent, scan.router(it), text, style) for it in _looped_over(scan, child)
+        ]
+
+
+def _looped_over(scan: Scan, node: Node) -> list[Node]:
+    """The values that a name takes in `for name in (a, b)`, or else the node itself."""
+    binding = scan.local(node)
+    values = binding.origin.value if binding and binding.origin and binding.origin.steps else None
+    return elements(values) if values and values.type in ("list", "tuple") else [node]
