@@ -9,4 +9,6 @@ COMMANDS: Final = {
     "references": "list every use of a symbol",
     "baseline": "pin the facts and findings that `check` compares with",
     "check": "report what has changed since the baseline",
+    "routes": "list the routes that a repository serves",
+    "coverage": "link the calls between the services of a cluster, and say what is missing",
 }

@@ -1,0 +1,1 @@
+"""Several services as one graph: which calls which, and what could not be told."""

@@ -1,0 +1,9 @@
+"""Plain text in columns."""
+
+from collections.abc import Sequence
+
+
+def columns(rows: Sequence[Sequence[object]]) -> list[str]:
+    cells = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]

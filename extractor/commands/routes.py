@@ -1,0 +1,36 @@
+"""`thrice-graph routes`."""
+
+from argparse import ArgumentParser, Namespace
+
+from msgspec.structs import asdict
+
+from thrice.extractor.commands.columns import columns
+from thrice.extractor.commands.console import PASSED, print_json, print_text
+from thrice.extractor.index import current_facts
+from thrice.extractor.services.facts import RouteFact, facts_of_kind
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("repo", metavar="REPO", help="the root folder of the repository")
+    parser.add_argument("--tests", action="store_true", help="include the routes of tests")
+    parser.add_argument("--json", action="store_true", help="print one JSON document")
+
+
+def run(options: Namespace) -> int:
+    every = facts_of_kind(current_facts(options.repo), "route", RouteFact)
+    routes = [route for route in every if options.tests or not route.test]
+    routes.sort(key=lambda it: (it.protocol != "http", it.protocol, it.path, it.method))
+    if options.json:
+        print_json([{k: v for k, v in asdict(it).items() if k != "kind"} for it in routes])
+        return PASSED
+    total = f"routes: {len(routes)}"
+    if partial := sum(route.partial for route in routes):
+        total += f", with part of the path unknown (?): {partial}"
+    if len(every) > len(routes):
+        total += f", left out in tests: {len(every) - len(routes)}"
+    rows = [
+        (it.method, it.path + " ?" * it.partial, f"{it.file}:{it.line}", it.handler or "")
+        for it in routes
+    ]
+    print_text("\n".join([*columns(rows), total]))
+    return PASSED
