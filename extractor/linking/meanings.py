@@ -45,6 +45,7 @@ class Module:
         self.load(reading)
 
     def load(self, reading: Reading) -> None:
+        reading = self.resolver.placed(self.path, reading)
         self.shelf.add(self, reading)
         self.reading = reading
         self.terms = memoryview(reading.terms).cast("i")

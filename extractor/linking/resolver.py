@@ -58,6 +58,10 @@ class Resolver(ABC):
     def is_builtin(self, name: str) -> bool:
         """Whether the language itself provides this name."""
 
+    def placed(self, file: str, reading: Reading) -> Reading:
+        """A reading with what only the file's place can say, such as a class named after it."""
+        return reading
+
     def package(self, file: str) -> str:
         """The package that the file belongs to, for cycles between packages."""
         return file.rpartition("/")[0] or "."
