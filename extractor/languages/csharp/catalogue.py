@@ -1,10 +1,9 @@
-"""Every namespace, type and extension method that the repository's C# files declare."""
+"""Every namespace, type and extension method that the repository's .NET files declare."""
 
 from collections.abc import Iterator
 
 from msgspec import Struct
 
-from thrice.extractor.linking.resolver import Repository
 from thrice.extractor.reading.records import FUNCTION, Reading
 
 
@@ -40,17 +39,15 @@ def outwards(namespace: str) -> list[str]:
 
 
 class Catalogue:
-    def __init__(self, repository: Repository) -> None:
-        self.readings = {
-            path: reading
-            for path, reading in repository.files.items()
-            if reading is not None and path.endswith(".cs")
-        }
+    def __init__(self, readings: dict[str, Reading]) -> None:
+        self.readings = readings
         # By name and then by namespace.
         self.types: dict[str, dict[str, list[Declared]]] = {}
         # The files that declare each namespace, and those that declare one within it.
         self.files: dict[str, list[str]] = {}
         self.below: dict[str, list[str]] = {}
+        # By name and namespace, the files whose Visual Basic modules lend it a member.
+        self.promoted: dict[str, dict[str, list[str]]] = {}
         self.extensions: dict[str, list[Extension]] = {}
         # The names of the methods that a value of one of the repository's types may have.
         self.methods: set[str] = set()
@@ -63,11 +60,17 @@ class Catalogue:
             ):
                 self.methods.add(name)
 
+    def arities(self, name: str) -> list[str]:
+        """The keys of the types of a name, for where type arguments may be left out."""
+        return [it for it in (name, *(f"{name}`{n}" for n in range(1, 5))) if it in self.types]
+
     def _add(self, file: str, reading: Reading) -> None:
         for namespace, name, traits in rows(reading, "types", 3):
             places = self.types.setdefault(name, {})
             places.setdefault(namespace, []).append(Declared(file, traits))
-        for namespace in dict.fromkeys(reading.notes.get("namespaces", ())):
+        for namespace, name in rows(reading, "promoted", 2):
+            self.promoted.setdefault(name, {}).setdefault(namespace, []).append(file)
+        for namespace in filter(None, dict.fromkeys(reading.notes.get("namespaces", ()))):
             self.files.setdefault(namespace, []).append(file)
             for outer in outwards(namespace)[:-1]:
                 self.below.setdefault(outer, []).append(file)

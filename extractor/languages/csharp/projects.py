@@ -11,15 +11,22 @@ from thrice.extractor.linking.resolver import Repository, ancestors, join, paren
 from thrice.extractor.reading.decoding import to_utf8
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_ITEM = re.compile(r"<(ProjectReference|Using|Compile)\s([^<>]*)>")
+_ITEM = re.compile(r"<(ProjectReference|Using|Import|Compile)\s([^<>]*)>")
 _ATTRIBUTE = re.compile(r"""\b(\w+)\s*=\s*["']([^"']*)["']""")
+_ROOT_NAMESPACE = re.compile(r"<RootNamespace\s*(?:/>|>([^<]*)<)")
 _SHARED_SETTINGS = "Directory.Build.props"
+_PROJECT_FILES = (".csproj", ".fsproj", ".vbproj")
 
 
 class Project(Struct, eq=False):
+    folder: str = ""
+    # The root namespace, by the project file's language: `cs`, `fs` or `vb`.
+    roots: dict[str, str] = {}
     references: list[Project] = []
     # Sources that it compiles from outside its folder.
     linked: set[str] = set()
+    # The position of each source that it lists. In F#, a file sees only those before it.
+    order: dict[str, int] = {}
     usings: list[str] = []
     statics: list[str] = []
     files: list[str] = []
@@ -29,9 +36,9 @@ class Projects:
     def __init__(self, repository: Repository, sources: list[str]) -> None:
         self._manifests = repository.manifests
         self._sources = sources
-        paths = [path for path in repository.manifests if path.endswith(".csproj")]
+        paths = [path for path in repository.manifests if path.endswith(_PROJECT_FILES)]
         # Project files in one folder compile the same sources.
-        self._by_folder = {parent_of(path): Project() for path in paths}
+        self._by_folder = {parent_of(path): Project(parent_of(path)) for path in paths}
         self._by_name: dict[str, list[str]] = {}
         for path in paths:
             self._by_name.setdefault(path.rpartition("/")[2], []).append(path)
@@ -73,19 +80,26 @@ class Projects:
         folder = parent_of(path)
         project = self._by_folder[folder]
         shared = [join(above, _SHARED_SETTINGS) for above in ancestors(folder)]
+        name, _, suffix = path.rpartition("/")[2].rpartition(".")
+        root = name
         for manifest in [*[it for it in shared if it in self._manifests][:1], path]:
             text = _COMMENT.sub("", (to_utf8(self._manifests[manifest]) or b"").decode())
+            if stated := _ROOT_NAMESPACE.search(text):
+                root = (stated[1] or "").strip().replace("$(MSBuildProjectName)", name)
             for sort, written in _ITEM.findall(text):
                 item = dict(_ATTRIBUTE.findall(written))
                 for value in filter(None, item.get("Include", "").replace("\\", "/").split(";")):
                     place = _locate(value.strip(), folder, parent_of(manifest))
                     if sort == "Compile":
-                        project.linked.update(self._matching(place))
+                        for file in self._matching(place):
+                            project.linked.add(file)
+                            project.order.setdefault(file, len(project.order))
                     elif sort == "ProjectReference":
                         project.references += self._referenced(place)
                     elif "Alias" not in item:
                         is_static = item.get("Static", "").lower() == "true"
                         (project.statics if is_static else project.usings).append(value.strip())
+        project.roots[suffix[:2]] = re.sub(r"[^\w.]", "_", name if "$(" in root else root)
 
     def _referenced(self, place: str) -> list[Project]:
         named = self._by_name.get(place.rpartition("/")[2], [])

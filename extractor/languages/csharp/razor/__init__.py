@@ -1,0 +1,1 @@
+"""Razor components and views."""

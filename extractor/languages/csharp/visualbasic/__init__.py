@@ -1,0 +1,1 @@
+"""Visual Basic .NET."""
