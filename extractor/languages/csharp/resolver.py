@@ -87,6 +87,8 @@ class DotnetResolver(Resolver):
         return found or (EXTERNAL if sort == "type" else None)
 
     def implied(self, file: str, name: str) -> tuple[Unit | Outside, str] | None:
+        if name.count("\0") != 2:
+            return None
         sort, namespace, name = name.split("\0")
         if file.endswith(FSHARP.suffixes):
             return self._opens.find(file, sort, int(namespace), name)
@@ -98,7 +100,7 @@ class DotnetResolver(Resolver):
             return self._exact(file, namespace, name)
         namespace = within(self._roots.get(file, ""), namespace)
         if sort != "value":
-            for key in self._catalogue.arities(name) if sort == "component" else (name,):
+            for key in (sort == "component" and self._catalogue.arities(name)) or (name,):
                 if found := self._type(file, namespace, key):
                     return found, key
         if sort != "component" and (found := self._module_member(file, namespace, name)):

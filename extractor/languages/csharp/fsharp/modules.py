@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.csharp.context import TYPE_MARK, child_of_type, note
+from thrice.extractor.languages.csharp.context import TYPE_MARK, child_of_type
 from thrice.extractor.languages.csharp.fsharp.context import (
     Container,
     bring,
@@ -13,6 +13,7 @@ from thrice.extractor.languages.csharp.fsharp.context import (
     context_of,
     has_attribute,
     name_of,
+    note,
     publish,
     segments,
 )
@@ -22,8 +23,8 @@ from thrice.extractor.reading.scopes import Binding, Origin
 from thrice.extractor.reading.syntax import Captures
 
 _NAMESPACE = re.compile(rb"\nnamespace\s")
-# The grammar takes the `type` of `open type` for the name.
 _OPEN = re.compile(rb"open\s++(?:type\s++)?(?:global\.)?([\w.`\x80-\xff]++)")
+_LOAD = re.compile(rb'#load(?:\s++@?"[^"\n]*+")++')
 _QUOTED = re.compile(rb'"([^"\n]+)"')
 
 
@@ -46,8 +47,12 @@ def module(declarer: Declarer, node: Node, captures: Captures) -> None:
             bring(declarer, "inside", namespace, 0)
         inner = _module(declarer, node, name, segments(written)[-1].start_byte)
     inner.is_recursive = is_recursive or container_of(declarer)[0].is_recursive
-    scope = declarer.enter_block(node, inner.number)
+    outer, scope = declarer.scopes.current, declarer.enter_block(node, inner.number)
     if scope is not None:
+        if node.type != "module_defn":
+            # A syntax error cuts the node short, but only the next namespace ends it.
+            following = _NAMESPACE.search(declarer.source, at)
+            scope.end = min(following.start() + 1 if following else outer.end, outer.end)
         context.containers[id(scope)] = inner
         bring(declarer, "inside", inner.name, node.start_byte)
         if node.type == "namespace":
@@ -113,7 +118,7 @@ def open_(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 
 def load(declarer: Declarer, node: Node, captures: Captures) -> None:
-    if declarer.source.startswith(b"#load", node.start_byte):
-        for path in _QUOTED.findall(declarer.text(node)):
+    if found := _LOAD.match(declarer.source, node.start_byte):
+        for path in _QUOTED.findall(found[0]):
             declarer.add_import(path.decode("utf-8", "replace"), "", node.start_byte)
             note(declarer, "loads", path.decode("utf-8", "replace"))

@@ -44,11 +44,12 @@ class Opens:
         self._members: dict[str, dict[str, list[_Member]]] = {}
         # The files of each module, and the `[<AutoOpen>]` modules right within each place.
         self._modules: dict[str, list[str]] = {}
-        self._automatic: dict[str, list[str]] = {}
+        self._automatic: dict[str, list[tuple[str, str]]] = {}
         for file in self._readings:
             if file.endswith(FSHARP.suffixes):
                 self._add(file)
         self._open = cache(self._find_open)
+        self._rows_before = cache(self._find_rows_before)
         self._loaded = cache(self._find_loaded)
 
     def _add(self, file: str) -> None:
@@ -62,7 +63,7 @@ class Opens:
             outer = within(root, inside)
             self._modules.setdefault(within(outer, name), []).append(file)
             if is_automatic:
-                self._automatic.setdefault(outer, []).append(within(outer, name))
+                self._automatic.setdefault(outer, []).append((file, within(outer, name)))
 
     def _load(self, file: str, path: str) -> str | None:
         found = join(parent_of(file), path.replace("\\", "/"))
@@ -101,35 +102,43 @@ class Opens:
             if self._module(file, full) or self._view.namespace(project, full)
         ]
 
-    def _with(self, names: list[str], before: _Open, *, is_inside: bool) -> _Open:
+    def _with(self, file: str, names: list[str], before: _Open, *, is_inside: bool) -> _Open:
         opened = dict.fromkeys(names, is_inside)
         pending = list(names)
         for name in pending:
-            inner = [it for it in self._automatic.get(name, ()) if it not in opened]
+            ranked = [
+                (rank, -count, it)
+                for count, (holder, it) in enumerate(self._automatic.get(name, ()))
+                if it not in opened and (rank := self._rank(file, holder)) is not None
+            ]
+            inner = [it for _, _, it in sorted(ranked)]
             pending += inner
             opened.update(dict.fromkeys(inner, False))
         # The file's scopes, which know what comes before what, stay in charge of their own names.
-        merged = {**opened, **before, **{it: True for it in names if is_inside}}
+        merged = opened | before | dict.fromkeys(names if is_inside else (), True)
         return dict(list(merged.items())[:_MOST_OPEN])
 
     def _find_open(self, file: str) -> list[_Open]:
         """What is open at the start of the file, and after each of its rows."""
         root = self._roots.get(file, "")
-        found = [self._with([root, ""], {}, is_inside=True)]
+        found = [self._with(file, [root, ""], {}, is_inside=True)]
         for previous, sort, name in rows(self._readings[file], "opens", 3):
             before, is_inside = found[int(previous)], sort == "inside"
             names = [within(root, name)] if is_inside else self._meant(file, name, before)
-            found.append(self._with(names, before, is_inside=is_inside) if names else before)
+            found.append(self._with(file, names, before, is_inside=is_inside) if names else before)
         return found
+
+    def _find_rows_before(self, file: str) -> dict[str, int]:
+        opens = reversed(list(rows(self._readings[file], "opens", 3)))
+        return {name: int(previous) for previous, sort, name in opens if sort == "open"}
 
     def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
         reading, project = self._readings[file], self._view.projects.of[file]
         if specifier in reading.notes.get("loads", ()):
             loaded = self._load(file, specifier)
             return None if loaded is None else self._view.unit(loaded)
-        opens = rows(reading, "opens", 3)
-        row = next((int(it[0]) for it in opens if it[1:] == ("open", specifier)), 0)
-        for name in self._meant(file, specifier, self._open(file)[row]):
+        before = self._open(file)[self._rows_before(file).get(specifier, 0)]
+        for name in self._meant(file, specifier, before):
             if holder := self._module(file, name):
                 return self._view.unit(holder)
             if (namespace := self._view.namespace(project, name)) and namespace.files:

@@ -14,9 +14,18 @@ from thrice.extractor.reading.scopes import Origin
 from thrice.extractor.reading.syntax import Captures, MemberReach, Syntax
 
 _OWN_OPERATORS = frozenset(b"= <> < > <= >= + - * / % && || :: @ >> << <| |> ||> := ** ..".split())
+# The grammar stumbles over documentation comments, most directives and the `type` of `open type`.
+_MISREAD = re.compile(
+    rb"^([ \t]*+(?:open(?= type ))?)(?:///.*|#(?:time|nowarn|light|r|I)\b.*| type\b)",
+    re.MULTILINE,
+)
 _LABEL = re.compile(rb"\s*+=\s")
 _IN_ARGUMENTS = ("infix_expression", "tuple_expression", "sequential_expression")
 _LONGEST_ARGUMENTS = 40
+
+
+def _prepare(source: bytes) -> tuple[bytes, list[tuple[int, int]]]:
+    return _MISREAD.sub(lambda found: found[1] + b" " * (len(found[0]) - len(found[1])), source), []
 
 
 def _use_path(declarer: Declarer, node: Node, sort: str) -> None:
@@ -128,7 +137,9 @@ SYNTAX = Syntax(
         "value": _value,
     },
     type_form=typed,
-    statement_start=rb"(?:let|type|module|open|namespace) ",
+    prepare=_prepare,
+    # A declaration stays with its attributes, and a file's header with its `open`s.
+    statement_start=rb"(?<!>\]\n)(?:let |type |module .*=|namespace |\[<)",
     member_reach=MemberReach.NOWHERE,
     signature_in_scope=True,
     exports_everything=False,

@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.csharp.context import child_of_type, note
+from thrice.extractor.languages.csharp.context import child_of_type
 from thrice.extractor.languages.csharp.fsharp.bindings import (
     bind_pattern,
     is_type,
@@ -16,6 +16,7 @@ from thrice.extractor.languages.csharp.fsharp.context import (
     context_of,
     has_attribute,
     name_of,
+    note,
     publish,
     segments,
 )
@@ -64,6 +65,7 @@ def _define_type(declarer: Declarer, name: Node, kind: str, at: int, arity: int)
     number = declarer.define(
         text, nature, kind, name.start_byte, parent=scope.owner, home=-id(scope)
     )
+    declarer.drafts[number].nature = nature  # A module of the same name may have come first.
     offer_type(declarer, number, at, arity)
     return number
 

@@ -19,6 +19,8 @@ class Tag(Struct, gc=False):
 
     at: int
     name: bytes
+    # The component around it. `<Header>` may fill that one's parameter.
+    parent: bytes
     parameters: list[tuple[int, bytes]]
     is_in_members: bool
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from array import array
 from bisect import bisect_right
+from functools import reduce
 from itertools import accumulate
 
 from msgspec.structs import replace
@@ -103,10 +104,12 @@ def _with_tags(reading: Reading, page: Page, lines: _Lines) -> Reading:
 
     render = next((n for n, it in enumerate(reading.definitions) if it.name == RENDER_NAME), 0)
     for tag in page.tags:
-        owner, component = 0 if tag.is_in_members else render, 0
-        for step in tag.name.split(b"."):
-            component = term(component, step)
-        uses.extend((lines.of(tag.at - 1), component, AS_CONSTRUCTOR, owner))
+        owner, line = 0 if tag.is_in_members else render, lines.of(tag.at - 1)
+        component = reduce(term, tag.name.split(b"."), 0)
+        uses.extend((line, component, AS_CONSTRUCTOR, owner))
+        if tag.parent and all(name == b"Context" for _, name in tag.parameters):
+            slot = reduce(term, (*tag.parent.split(b"."), tag.name), 0)
+            uses.extend((line, slot, AS_VALUE, owner))
         for at, name in tag.parameters:
             uses.extend((lines.of(at), term(component, name), AS_VALUE, owner))
     return replace(reading, terms=terms.tobytes(), uses=uses.tobytes(), names=tuple(names))

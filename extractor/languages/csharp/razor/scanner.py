@@ -6,8 +6,8 @@ import re
 
 from thrice.extractor.languages.csharp.razor.page import Page, Tag
 
-# Each level takes a few frames of Python's stack.
-_DEPTH = 100
+# Each level takes up to ten frames of Python's stack.
+_DEPTH = 50
 
 _NAME = rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*+"
 # No alternative fails once it has begun, so nothing is scanned twice.
@@ -35,6 +35,8 @@ _LIKE_CODE = re.compile(
     rb"!%b|_%b|%b(?:\??\.%b)++$|%b(?:\.%b)*+\(|(?:\w++|\([\w ,]*+\))\s*+=>|new[ (]" % ((_NAME,) * 6)
 )
 _TEXTS = frozenset(b"Class Style Text Label Title Href Src Link Placeholder HelperText".split())
+_TYPE_PARAMETER = re.compile(rb"T(?:[A-Z][a-z]|$)")
+_TYPE_ARGUMENT = re.compile(rb'(?:@\((?=[^"(),]*+\)")|@)?([\w.<>?,\[\] ]++)\)?(?=")')
 _CALLBACK = re.compile(rb"On[A-Z]|\w*(?:Changed|Func)$")
 _HOLDS_CODE = re.compile(rb"@(?:on\w+$|bind(?!.*:(?:event|format)$)|ref$|key$|attributes$)")
 _DIRECTIVES = frozenset(
@@ -56,6 +58,7 @@ class Scanner:
         self._source = source
         self._out = self.page.render
         self._depth = 0
+        self._components: list[Tag] = []
 
     def markup(self, element: bytes | None = None, stops: re.Pattern[bytes] = _MARKUP) -> None:
         """Read to the end of the page, of the line, or of the element that has just opened."""
@@ -70,6 +73,8 @@ class Scanner:
                 self._skip_to(b"-->")
             elif found.startswith(b"</"):
                 level -= found[2:] == element
+                if self._components and self._components[-1].name == found[2:]:
+                    self._components.pop()
                 if templates and templates[-1][0] == found[2:]:
                     name, count = templates.pop()
                     templates += [(name, count - 1)] * (count > 1)
@@ -129,7 +134,8 @@ class Scanner:
 
     def _tag(self, name: bytes) -> tuple[bool, bytes]:
         """Read the attributes. Say whether content follows, and what `Context` names."""
-        tag, argument = Tag(self.at, name, [], self._out is self.page.members), b""
+        parent = self._components[-1].name if self._components else b""
+        tag, argument = Tag(self.at, name, parent, [], self._out is self.page.members), b""
         is_component = name.rpartition(b".")[2][:1].isupper()
         if is_component:
             self.page.tags.append(tag)
@@ -139,7 +145,9 @@ class Scanner:
                 return False, b""
             self.at = found.end()
             if found[0].endswith(b">"):
-                return found[0] == b">" and name not in _VOID, argument
+                is_open = found[0] == b">" and name not in _VOID
+                self._components += [tag] * (is_open and is_component)
+                return is_open, argument
             if found[0] == b"@":
                 self._transition()
             elif key := found[1]:
@@ -154,7 +162,11 @@ class Scanner:
 
     def _value(self, key: bytes, quote: bytes, is_component: bool) -> None:
         start, source = self.at, self._source
-        if quote and not self._sees((b"@", quote)):
+        argument = _TYPE_ARGUMENT.match(source, start) if _TYPE_PARAMETER.match(key) else None
+        if argument and is_component:
+            self._out.append((start, b"_ = typeof(%b);" % argument[1]))
+            self.at = argument.end()
+        elif quote and not self._sees((b"@", quote)):
             if _HOLDS_CODE.match(key) or (is_component and _CALLBACK.match(key)):
                 self._quoted_code(quote)
                 self._out.append((start, b"_ = %b;" % source[start : self.at]))
@@ -162,7 +174,8 @@ class Scanner:
                 self._plain_value(key, quote)
         while (found := self._search(_IN_VALUE[quote])) == b"@":
             self._transition()
-        self.at -= found == b">"
+        if found == b">":
+            self.at -= 1 + source.endswith(b"/>", start + 2, self.at)
 
     def _plain_value(self, key: bytes, quote: bytes) -> None:
         start, source = self.at, self._source
@@ -172,8 +185,6 @@ class Scanner:
         text = source[start : stop.start()]
         if key.startswith(b"asp-"):
             self._out.append((start, b"_ = Model.%b;" % text))
-        elif key == b"T" or (key[:1] == b"T" and key[1:2].isupper()):
-            self._out.append((start, b"_ = typeof(%b);" % text))
         elif key[:1].isupper() and key not in _TEXTS and _LIKE_CODE.match(text):
             self._quoted_code(quote)
             self._out.append((start, b"_ = %b;" % source[start : self.at]))

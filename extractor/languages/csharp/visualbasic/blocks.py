@@ -10,7 +10,7 @@ from thrice.extractor import limits
 from thrice.extractor.languages.csharp.parts import Parts
 from thrice.extractor.languages.csharp.visualbasic.cursor import END, closing
 from thrice.extractor.languages.csharp.visualbasic.scopes import Named, Scope
-from thrice.extractor.languages.csharp.visualbasic.statements import Token
+from thrice.extractor.languages.csharp.visualbasic.statements import Token, words
 from thrice.extractor.reading.outline import Entry
 from thrice.extractor.reading.records import CLASS, FUNCTION, NAMESPACE, SELF, VARIABLE
 
@@ -23,10 +23,10 @@ TYPES = {
     "delegate": "type",
 }
 ROUTINES = ("sub", "function", "operator", "property", "event")
-_MODIFIERS = frozenset(
+_MODIFIERS = words(
     "public private protected friend shared shadows overloads overrides overridable notoverridable"
     " mustoverride mustinherit notinheritable partial readonly writeonly default withevents async"
-    " iterator widening narrowing custom declare ansi unicode auto dim const static".split()
+    " iterator widening narrowing custom declare ansi unicode auto dim const static"
 )
 _ACCESSORS = ("get", "set", "addhandler", "removehandler", "raiseevent")
 _BLOCKS = frozenset({"for", "while", "do", "using", "with", "try", "select", "synclock"})

@@ -7,7 +7,7 @@ from typing import Final
 from thrice.extractor import limits
 from thrice.extractor.languages.csharp.parts import Parts
 from thrice.extractor.languages.csharp.visualbasic.scopes import Named, Scope
-from thrice.extractor.languages.csharp.visualbasic.statements import Token
+from thrice.extractor.languages.csharp.visualbasic.statements import Token, words
 from thrice.extractor.reading.records import (
     AS_BASE,
     AS_TYPE,
@@ -20,9 +20,9 @@ from thrice.extractor.reading.records import (
 )
 
 END: Final = Token("", "", 0)
-PRIMITIVES: Final = frozenset(
+PRIMITIVES: Final = words(
     "boolean byte char date decimal double integer long object sbyte short single string uinteger"
-    " ulong ushort".split()
+    " ulong ushort"
 )
 _IN_CSHARP = {"integer": "int", "boolean": "bool", "single": "float", "date": "DateTime"}
 _SEQUENCES = (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from thrice.extractor.languages.csharp.visualbasic.cursor import PRIMITIVES, Cursor, closing
 from thrice.extractor.languages.csharp.visualbasic.scopes import Named
-from thrice.extractor.languages.csharp.visualbasic.statements import Token
+from thrice.extractor.languages.csharp.visualbasic.statements import Token, words
 from thrice.extractor.reading.records import (
     AS_CALLEE,
     AS_CONSTRUCTOR,
@@ -22,21 +22,21 @@ from thrice.extractor.reading.records import (
     VARIABLE,
 )
 
-_KEYWORDS = frozenset(
+_KEYWORDS = words(
     "addhandler addressof and andalso byref byval call case catch continue do each else elseif end"
     " erase error exit finally for get handles if in is isnot like loop mod next not of on optional"
     " or orelse paramarray raiseevent redim removehandler resume return select set step stop"
-    " synclock then throw to try until using when while with xor nameof property".split()
+    " synclock then throw to try until using when while with xor nameof property"
 )
 # These are keywords only where no variable can stand.
-_SOFT_KEYWORDS = frozenset(
+_SOFT_KEYWORDS = words(
     "aggregate ascending async by descending distinct equals from group into iterator join key let"
-    " order preserve skip take where yield".split()
+    " order preserve skip take where yield"
 )
 _RANGING = frozenset({"from", "join", "aggregate", "let", "into"})
-_LITERALS = PRIMITIVES | frozenset(
+_LITERALS = PRIMITIVES | words(
     '" true false nothing cbool cbyte cchar cdate cdbl cdec cint clng cobj csbyte cshort csng cstr'
-    " cuint culng cushort".split()
+    " cuint culng cushort"
 )
 _CASTS = frozenset({"ctype", "directcast", "trycast"})
 _MODIFIERS = ("byval", "byref", "optional", "paramarray")
@@ -197,6 +197,8 @@ class Expressions(Cursor):
             return None
         self.index += 1
         if token.word in _LITERALS:
+            if token.name and self.peek().word == "(":
+                self._group()
             return Named(LITERAL, "string" * (token.word == '"'))
         if token.word == "new":
             return self._creation()

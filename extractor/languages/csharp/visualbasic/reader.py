@@ -95,8 +95,8 @@ class _Reader(Expressions):
             name = name.removeprefix("Global.")
             parts.add_import(name, "", line)
             if alias is None:
-                parts.note("local usings", "", name)
-                parts.note("local statics", "", name)
+                parts.note("local usings", ".", name)
+                parts.note("local statics", ".", name)
                 self.type_arguments()
                 continue
             self.index = start
@@ -121,19 +121,17 @@ class _Reader(Expressions):
         while self.accept("of", ","):
             self.index += self.peek().word in ("in", "out") and self.peek(1).word not in (",", ")")
             bound = self.scope.types[self.take().word] = Named(UNKNOWN)
-            is_listed = self.accept("as") and self.peek().word == "{"
-            while (
-                self.peek(-1).word == "as"
-                and not is_listed
-                or (is_listed and self.accept("{", ","))
-            ):
-                if not self.accept("new", "class", "structure"):
-                    before = self.index
-                    term = self.type().term
+            if self.accept("as"):
+                is_listed = self.accept("{")
+                bound.term = self._constraint()
+                while is_listed and self.accept(","):
+                    term = self._constraint()
                     bound.term = bound.term or term
-                    self.index = max(self.index, before + 1)
-            self.accept("}")
+                self.accept("}")
         self.accept(")")
+
+    def _constraint(self) -> int:
+        return UNKNOWN if self.accept("new", "class", "structure") else self.type().term
 
     def _header(self) -> None:
         statement = self._statement

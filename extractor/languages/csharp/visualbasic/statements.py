@@ -15,6 +15,10 @@ class Token(Struct, frozen=True, gc=False):
     at: int
 
 
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 _TOKEN = re.compile(
     rb"""[ \t]*+(?:(?P<skip>_[ \t]*+(?:'[^\n]*+)?\n|(?:'|\xe2\x80[\x98\x99]|(?i:rem)\b)[^\n]*+)
     |(?P<name>[A-Za-z_\x80-\xff][\w\x80-\xff]*+|\[[\w\x80-\xff]++\])[%$]?
@@ -26,14 +30,12 @@ _TOKEN = re.compile(
 _INTERPOLATED = re.compile(rb'(?:[^"{]|""|\{\{)*+(["{]?)')
 _FORMAT = re.compile(rb'[^}"\n]*+\}?')
 _XML = re.compile(rb"<[?!][^>]*+>?|<%=|%>|</|/>|<(?=[A-Za-z_])|>")
-_CONTINUE_AFTER = frozenset(
+_CONTINUE_AFTER = words(
     ", ( { . ?. & = := + - * / \\ ^ < <> <= >= > and andalso or orelse xor mod like is isnot in"
-    " from where into".split()
+    " from where into"
 )
 _CONTINUE_BEFORE = frozenset({")", "}"})
-_QUERY = frozenset(
-    "from where select order group join let into aggregate distinct skip take".split()
-)
+_QUERY = words("from where select order group join let into aggregate distinct skip take")
 _BEFORE_XML = frozenset({"=", "return", "select", "(", ","})
 _DECLARING = frozenset({"sub", "function", "property", "event", "operator"})
 
@@ -61,8 +63,11 @@ def tokens_of(source: bytes) -> list[Token]:
                 at = rest.end()
             rest = _INTERPOLATED.match(source, at)
             at = len(source) if rest is None else rest.end()
-            tokens.append(Token('"', "", start))
-            if rest is None or rest[1] != b"{":
+            # The parts of the string read as if they were joined.
+            is_last = rest is None or rest[1] != b"{"
+            marks = "&" * (text != '$"') + '"' + "&" * (not is_last)
+            tokens += [Token(mark, "", start) for mark in marks]
+            if is_last:
                 holes.pop()
         elif text == "<" and not is_declaration and tokens and tokens[-1].word in _BEFORE_XML:
             at = _after_xml(source, start)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from msgspec import Struct
 
@@ -33,6 +34,8 @@ _CODE_NAMESPACE = re.compile(rb"(?:clr-namespace|using):\s*+((?:%b\.?)*+)" % NAM
 _LANGUAGE = re.compile(rb"http://schemas\.microsoft\.com/winfx/200[69]/xaml")
 _IS_NAME = re.compile(NAME).fullmatch
 _IS_DOTTED = re.compile(rb"%b(?:\.%b)*+" % (NAME, NAME)).fullmatch
+# An element that declares a prefix copies those around it, so they need a bound.
+_MOST_PREFIXES = 200
 _CONTEXTS = (b"DataContext", b"BindingContext")
 _TYPED = (b"TargetType", b"DataType", b"x:DataType", b"x:TypeArguments")
 
@@ -43,8 +46,7 @@ _Attributes = dict[bytes, tuple[int, bytes]]
 class _Open(Struct, gc=False):
     tag: bytes
     place: Place
-    # The prefixes that it declares, with what they meant before.
-    shadowed: list[tuple[bytes, str | None]]
+    prefixes_before: dict[bytes, str | None]
 
 
 def read(source: bytes, language: Language) -> Reading:
@@ -57,7 +59,7 @@ class _Reader:
         self._parts = Parts(source)
         self._values = Values(self._parts)
         self._leading = UNKNOWN
-        self._fields: set[bytes] = set()
+        self._extensions: list[tuple[bytes, int, Place, dict[bytes, str | None]]] = []
 
     def read(self) -> Reading:
         opened: list[_Open] = []
@@ -70,23 +72,26 @@ class _Reader:
             if not closes:
                 opened.append(self._element(found, opened[-1].place if opened else None))
             if opened and (closes or found[0].endswith(b"/>")):
-                self._values.prefixes.update(opened.pop().shadowed)
+                self._values.prefixes = opened.pop().prefixes_before
         if opened:
             self._parts.fail(len(self._source))
+        for value, offset, place, prefixes in self._extensions:
+            self._values.prefixes = prefixes
+            self._values.extension(value, offset, place)
         return self._parts.finish()
 
-    def _attributes(
-        self, tag: re.Match[bytes]
-    ) -> tuple[_Attributes, list[tuple[bytes, str | None]]]:
-        attributes, shadowed, values = {}, [], self._values
+    def _attributes(self, tag: re.Match[bytes]) -> _Attributes:
+        attributes, values = {}, self._values
+        shared = values.prefixes
         for found in _ATTRIBUTE.finditer(self._source, tag.start(3), tag.end(3)):
             name, group = found[1], found.lastindex or 1
             if name.partition(b":")[0] == b"xmlns":
-                shadowed.append((name[6:], values.prefixes.get(name[6:])))
+                if values.prefixes is shared:
+                    values.prefixes = dict(islice(shared.items(), _MOST_PREFIXES))
                 self._declare(name[6:], found[group], found.start())
             elif group > 1:
                 attributes[name] = (found.start(group), found[group])
-        return {values.usual(name): it for name, it in attributes.items()}, shadowed
+        return {values.usual(name): it for name, it in attributes.items()}
 
     def _declare(self, prefix: bytes, value: bytes, at: int) -> None:
         code = _CODE_NAMESPACE.match(value)
@@ -98,7 +103,7 @@ class _Reader:
 
     def _element(self, found: re.Match[bytes], outer: Place | None) -> _Open:
         values, tag, at = self._values, found[2], found.start()
-        attributes, shadowed = self._attributes(found)
+        prefixes, attributes = values.prefixes, self._attributes(found)
         is_root = outer is None and values.owner is None and b"x:Class" in attributes
         if is_root:
             self._define_class(*attributes[b"x:Class"], values.type_of(tag))
@@ -113,21 +118,22 @@ class _Reader:
         for name, (offset, value) in attributes.items():
             if name.startswith((b"d:", b"mc:")):
                 continue
-            if name in (b"x:Name", b"Name") and _IS_NAME(value):
-                if name == b"x:Name" or not element:
-                    self._define_field(offset, value, element, place)
-                    continue
+            # The repository's own types may have a `Name` that is only a property.
+            if (name == b"x:Name" or (name == b"Name" and not element)) and _IS_NAME(value):
+                self._define_field(offset, value, values.receiver if is_root else element, place)
+                continue
             if name in _TYPED:
                 values.types(value, offset, AS_TYPE)
                 continue
             values.property(name, offset, element)
             if value.startswith(b"{"):
-                values.extension(value, offset, before if name in _CONTEXTS else place)
+                inside = before if name in _CONTEXTS else place
+                self._extensions.append((value, offset, inside, values.prefixes))
             elif name == b"Property":
                 values.property(value, offset, place.target)
             elif _IS_NAME(value) and not name.startswith(b"x:"):
                 values.handler(name, value, offset)
-        return _Open(tag, place, shadowed)
+        return _Open(tag, place, prefixes)
 
     def _place(self, tag: bytes, attributes: _Attributes, outer: Place) -> Place:
         values, apply = self._values, self._parts.terms.apply
@@ -138,10 +144,10 @@ class _Reader:
         elif any(name in attributes for name in _CONTEXTS):
             context = UNKNOWN
         if b"TargetType" in attributes:
-            target = values.type_in(attributes[b"TargetType"][1])
+            target = values.type_in(attributes[b"TargetType"][1]) or LITERAL
             source = apply(INSTANCE, target) if is_template else source
         if stated := attributes.get(b"x:DataType") or attributes.get(b"DataType"):
-            context = apply(INSTANCE, values.type_in(stated[1]))
+            context = apply(INSTANCE, values.type_in(stated[1]) or LITERAL)
             source = context if is_template else source
         return Place(source, context, target, outer.in_template or is_template)
 
@@ -161,8 +167,8 @@ class _Reader:
     def _define_field(self, at: int, name: bytes, element: int, place: Place) -> None:
         parts, owner = self._parts, self._values.owner
         # A template is made many times, so its names are no fields.
-        if owner is not None and not place.in_template and name not in self._fields:
-            self._fields.add(name)
+        if owner is not None and not place.in_template and name not in self._values.named:
+            self._values.named.add(name)
             field = parts.define(name.decode(), "field", parts.line(at), owner, VARIABLE)
             field.value = parts.terms.apply(INSTANCE, element) or LITERAL
             parts.extensions.append((self._leading, field.number))

@@ -32,7 +32,7 @@ _BINDINGS = (b"Binding", b"CompiledBinding")
 _OTHER_SOURCES = (b"Source", b"RelativeSource", b"ElementName")
 # No file says which attributes of a library's element are events, but their names do.
 _EVENT = re.compile(
-    rb"(?!Is|Can|Are|Has).*(?:ed|Click|Down|Up|Enter|Leave|Over|Move|Drop|Focus|Tick|Wheel|Input"
+    rb".*Changed$|(?!Is|Can|Are|Has).*(?:ed|Click|Down|Up|Enter|Leave|Over|Move|Drop|Focus|Tick|Wheel|Input"
     rb"|(?:Chang|Open|Clos|Load|Unload|Start|Appear|Disappear|Navigat|Edit|Sort|Expand|Refresh)ing"
     rb"|Chosen|Lost|Error|Filter|Startup|Exit|Execute|Delta|Handler|Exception)$|CanExecute$"
 )
@@ -61,6 +61,8 @@ class Values:
         self.own_prefix = b"x:"
         self.owner: Entry | None = None
         self.receiver = UNKNOWN
+        # The elements that are fields. A binding may come before the element that it names.
+        self.named: set[bytes] = set()
 
     def usual(self, name: bytes) -> bytes:
         """Spell a name of XAML's own with `x:`, whatever prefix the file chose."""
@@ -98,7 +100,8 @@ class Values:
                 self.use(self._terms.add(MEMBER, element, member + b"Property"), at)
 
     def handler(self, event: bytes, name: bytes, at: int) -> None:
-        if self.receiver and name not in (b"True", b"False") and _EVENT.match(event):
+        is_event = name.endswith(b"_" + event) or _EVENT.match(event)
+        if self.receiver and is_event and name not in (b"True", b"False"):
             self.use(self._terms.add(MEMBER, self.receiver, name), at)
 
     def extension(self, value: bytes, at: int, place: Place, depth: int = 0) -> None:
@@ -108,7 +111,13 @@ class Values:
         name, arguments = self.usual(opening[1]), _arguments(value, opening.end(), at)
         made = self.type_of(name, "markup")
         self.use(made, at, AS_CONSTRUCTOR)
-        is_redirected = any(key in _OTHER_SOURCES for key, _, _ in arguments)
+        context = place.context
+        for key, offset, text in arguments:
+            if key == b"ElementName" and text in self.named:
+                context = self._terms.add(MEMBER, self.receiver, text)
+                self.use(context, offset)
+            elif key in _OTHER_SOURCES:
+                context = UNKNOWN
         for key, offset, text in arguments:
             if key is not None and made:
                 self.property(key, offset, made)
@@ -123,7 +132,7 @@ class Values:
                 self.use(self.type_of(holder), offset)
                 self._path(rest, offset + len(holder + dot), self.type_of(holder))
             elif name in _BINDINGS and key in (None, b"Path"):
-                self._path(text, offset, UNKNOWN if is_redirected else place.context)
+                self._path(text, offset, context)
             elif name == b"TemplateBinding" and key is None:
                 self.property(text, offset, place.target)
 
