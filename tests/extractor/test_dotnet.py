@@ -40,7 +40,7 @@ def test_deep_nesting_is_read_in_part(tmp_path: Path) -> None:
     files = {
         "a.razor": "@if (a) {<p>\n" * deep,
         "b.vb": "Class A\nSub F()\nG" + "(\n" * deep + ")\n" * deep + "End Sub\nEnd Class",
-        "c.vb": "Class A\n" * deep,
+        "c.vb": "Class A\n" * 300,
         "d.xaml": "<a>\n" * deep + "</a>\n" * deep,
         "e.fs": "let a = " + "(" * 3000 + "1" + ")" * 3000,
     }

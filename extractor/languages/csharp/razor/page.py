@@ -68,18 +68,19 @@ class Page(Struct):
         elif word == b"inject" and _NAME_AT_END.search(text):
             self.properties.append((at, b"%b { get; }" % text))
 
-    def pieces(self) -> list[Piece]:
+    def pieces(self, start: int) -> list[Piece]:
+        """The class, which stands at `start`."""
         return [
             *self.usings,
             *self.attributes,
-            (0, b"partial class " + CLASS_NAME.encode()),
+            (start, b"partial class " + CLASS_NAME.encode()),
             *_listed(b"<", self.type_parameters, b">"),
             *_listed(b":", self.base + self.interfaces, b""),
             *self.constraints,
             (-1, b"{"),
             *self.properties,
             # Templates name their argument `context` unless told otherwise.
-            (0, b"void %b() { var context = default;" % RENDER_NAME.encode()),
+            (start, b"void %b() { var context = default;" % RENDER_NAME.encode()),
             *self.render,
             (-1, b"}"),
             *self.members,

@@ -46,7 +46,7 @@ def read(source: bytes, language: Language) -> Reading:
     except TooDeepError:
         too_deep_at = scanner.at
     page = scanner.page
-    pieces = page.pieces()
+    pieces = page.pieces(len(source) - len(source.lstrip()))
     reading = CSHARP.reader()(b"\n".join(text for _, text in pieces), CSHARP)
     if reading.skipped:
         return reading
