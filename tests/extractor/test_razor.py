@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.extractor.support import facts_of, targets, uses_of
+from tests.extractor.support import census_of, facts_of, targets, uses_of
 
 PROJECT = {"Web/Web.csproj": "<Project/>"}
 CODE_BEHIND = "namespace Web; partial class A { int hit; }"
@@ -13,6 +13,7 @@ CODE_BEHIND = "namespace Web; partial class A { int hit; }"
 def lines_using_hit(repo: Path, page: str) -> list[int]:
     files = {**PROJECT, "Web/A.razor": page, "Web/A.razor.cs": CODE_BEHIND}
     uses = uses_of(repo, files, "Web/A.razor.cs:A.hit")
+    assert "syntax_error" not in census_of(repo).values()
     return [int(use.split()[0].rpartition(":")[2]) for use in uses]
 
 
@@ -22,7 +23,8 @@ def lines_using_hit(repo: Path, page: str) -> list[int]:
         "<p>é\n@hit.</p>",
         "<p>\n@(1 + hit)</p>",
         '<a href="x/@F("y",\nhit)">',
-        "<B C=@1/>\n@hit",
+        "@F(new { @class = 1,\nb = hit })",
+        "<B C=@a/>\n@hit",
         '<a\n@onclick="() => F("x", hit)">',
         '<B\n@bind-Value="hit" />',
         '<B\nOnClick="hit" />',

@@ -16,7 +16,10 @@ _SKIPPED = (
     rb'|\$"(?:[^"\\{\n]|\\.|\{\{|\{[^{}\n]*+)*+"?|"(?:[^"\\\n]|\\.)*+"?'
     rb"|'(?:\\.\w{0,8}|[^'\\\n][\x80-\xbf]{0,3})'|//[^\n]*|/\*.*?(?:\*/|\Z)"
 )
-_CODE = re.compile(_SKIPPED + rb"|[(){}\[\];:]|@[*:<]|@(?=[\w(])|<(?=[A-Za-z!/])", re.DOTALL)
+# The `@` of `new { @class = "a" }` is C#'s own.
+_CODE = re.compile(
+    _SKIPPED + rb"|[(){}\[\];:]|@[*:<]|@(?=\(|\w++(?!\s*+=))|<(?=[A-Za-z!/])", re.DOTALL
+)
 _MARKUP = re.compile(rb"@|<!--|</?[A-Za-z][\w.:-]*")
 _LINE = re.compile(rb"@|\n|</?[A-Za-z][\w.:-]*")
 _IN_TAG = re.compile(rb"""/?>|<|(@?[\w:.-]++)\s*+=\s*+(["']?)|@|[\w:.-]+""")

@@ -100,11 +100,13 @@ class Blocks:
         for (tokens, start), (after, at) in pairwise([*self._lines, ([], 0)]):
             scope = self._open[-1]
             statement = Statement(tokens, start, scope, scope)
+            following = after[at].word if at < len(after) else ""
             if statement.word == "end" or statement.word in _CLOSERS:
                 self._close(statement)
             elif scope.key or scope.block in ("file", "namespace"):
-                self._declaration(statement, after[at].word if at < len(after) else "")
-            else:
+                self._declaration(statement, following)
+            # A `Select` that no `Case` follows is the rest of a query.
+            elif statement.word != "select" or following in ("case", "end"):
                 self._code(statement)
             found.append(statement)
         if len(self._open) > 1:

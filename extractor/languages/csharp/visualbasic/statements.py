@@ -29,7 +29,10 @@ _TOKEN = re.compile(
 )
 _INTERPOLATED = re.compile(rb'(?:[^"{]|""|\{\{)*+(["{]?)')
 _FORMAT = re.compile(rb'[^}"\n]*+\}?')
-_XML = re.compile(rb"<[?!][^>]*+>?|<%=|%>|</|/>|<(?=[A-Za-z_])|>")
+_XML = re.compile(
+    rb"<!\[CDATA\[.*?(?=\]\]>|\Z)|<[?!][^>]*+>?|<%=|%>|</|/>|<(?=[A-Za-z_])|>", re.DOTALL
+)
+_XML_AXIS = re.compile(rb"[\w:.-]*+>?")
 _CONTINUE_AFTER = words(
     ", ( { . ?. & = := + - * / \\ ^ < <> <= >= > and andalso or orelse xor mod like is isnot in"
     " from where into"
@@ -69,6 +72,9 @@ def tokens_of(source: bytes) -> list[Token]:
             tokens += [Token(mark, "", start) for mark in marks]
             if is_last:
                 holes.pop()
+        elif text == "<" and tokens and tokens[-1].word in (".", "?."):
+            at = axis.end() if (axis := _XML_AXIS.match(source, at)) else at
+            tokens.append(Token('"', "", start))
         elif text == "<" and not is_declaration and tokens and tokens[-1].word in _BEFORE_XML:
             at = _after_xml(source, start)
             tokens.append(Token('"', "", start))
