@@ -1,0 +1,245 @@
+"""Find .NET's names through enclosing namespaces, usings and project references.
+
+Beside the names in `using` directives, a specifier can be a question from the reader, in words:
+its sort, the namespace it is asked in, and what is looked for. The languages beside C# also ask
+with unbound names, made of the same three parts with NULs between them.
+"""
+
+from __future__ import annotations
+
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from thrice.extractor.languages.dotnet import FSHARP, LANGUAGES, VISUAL_BASIC
+from thrice.extractor.languages.dotnet.catalogue import Catalogue, outwards, rows
+from thrice.extractor.languages.dotnet.placing import place, within
+from thrice.extractor.languages.dotnet.projects import Project, Projects
+from thrice.extractor.languages.dotnet.view import Namespace, View
+from thrice.extractor.linking.resolver import EXTERNAL, Outside, Repository, Resolver, Unit
+from thrice.extractor.reading.records import Reading
+
+if TYPE_CHECKING:
+    from thrice.extractor.languages.dotnet.fsharp.opens import Opens
+
+_SUFFIXES = tuple(suffix for language in LANGUAGES for suffix in language.suffixes)
+
+
+class Level(Struct, frozen=True):
+    """One of the namespaces around a place, with what its directives bring."""
+
+    namespace: str
+    usings: list[str]
+    # The file and name of each type whose members are imported.
+    statics: list[tuple[str, str]]
+
+
+class DotnetResolver(Resolver):
+    def __init__(self, repository: Repository) -> None:
+        super().__init__(repository)
+        readings = {
+            path: reading
+            for path, reading in repository.files.items()
+            if reading is not None and path.endswith(_SUFFIXES)
+        }
+        self._projects = Projects(repository, list(readings))
+        self._roots = place(readings, self._projects)
+        self._catalogue = Catalogue(readings)
+        if caseless := [file for file in self._roots if file.endswith(VISUAL_BASIC.suffixes)]:
+            from thrice.extractor.languages.dotnet.visualbasic.spelling import Spelling
+
+            spelling = Spelling(self._catalogue)
+            readings.update({file: spelling.respell(readings[file]) for file in caseless})
+        self._view = View(self, self._projects, self._catalogue)
+        self._levels = cache(self._find_levels)
+        self._global_level = cache(self._find_global_level)
+        self._global_aliases = cache(self._find_global_aliases)
+
+    @cached_property
+    def _opens(self) -> Opens:
+        from thrice.extractor.languages.dotnet.fsharp.opens import Opens
+
+        return Opens(self._view, self._roots)
+
+    def placed(self, file: str, reading: Reading) -> Reading:
+        return self._catalogue.readings[file]
+
+    def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
+        if file.endswith(FSHARP.suffixes):
+            return self._opens.resolve(file, specifier)
+        sort, *words = specifier.split(" ")
+        if not words:
+            return self._directive(file, specifier)
+        namespace, name, *more = words
+        if file in self._roots:
+            namespace = within(self._roots[file], namespace)
+        if sort == "file":
+            return self._view.unit(specifier.split(" ", 2)[2])
+        if sort == "extension":
+            return self._extension(file, namespace, name, more)
+        if sort == "part":
+            leading = self._leading_part(file, namespace, name)
+            return None if leading == file else self._view.unit(leading)
+        found = None if sort == "value" else self._type(file, namespace, name)
+        if found is None:
+            found = self._static_member(file, namespace, name)
+        return found or (EXTERNAL if sort == "type" else None)
+
+    def implied(self, file: str, name: str) -> tuple[Unit | Outside, str] | None:
+        if name.count("\0") != 2:
+            return None
+        sort, namespace, name = name.split("\0")
+        if file.endswith(FSHARP.suffixes):
+            return self._opens.find(file, sort, int(namespace), name)
+        if sort == "markup":
+            # A markup extension may leave out the end of its name.
+            longer = self._exact(file, namespace, f"{name}Extension")
+            return longer if longer[1] else self._exact(file, namespace, name)
+        if sort == "exact":
+            return self._exact(file, namespace, name)
+        namespace = within(self._roots.get(file, ""), namespace)
+        if sort != "value":
+            for key in (sort == "component" and self._catalogue.arities(name)) or (name,):
+                if found := self._type(file, namespace, key):
+                    return found, key
+        if sort != "component" and (found := self._module_member(file, namespace, name)):
+            return found, name
+        return (EXTERNAL, "") if sort in ("type", "component") else None
+
+    def _exact(self, file: str, namespace: str, name: str) -> tuple[Unit | Outside, str]:
+        """A type or a namespace that is named in full."""
+        project = self._projects.of[file]
+        for key in self._catalogue.arities(name):
+            if found := self._view.declaring(project, namespace, key):
+                return self._view.unit(found), key
+        return self._view.namespace(project, within(namespace, name)) or EXTERNAL, ""
+
+    def _module_member(self, file: str, namespace: str, name: str) -> Unit | None:
+        if places := self._catalogue.promoted.get(name):
+            for level in self._levels(file, namespace):
+                for used in (level.namespace, *level.usings):
+                    if found := self._view.visible(self._projects.of[file], places.get(used, ())):
+                        return self._view.unit(found[0])
+        return self._static_member(file, namespace, name)
+
+    def module_name(self, file: str) -> str:
+        return self._catalogue.readings[file].notes.get("module", ("global",))[0]
+
+    def is_builtin(self, name: str) -> bool:
+        return False
+
+    def fallback(self, unit: Unit, name: str) -> Unit | None:
+        if not isinstance(unit, Namespace):
+            return None
+        return self._view.namespace(unit.project, f"{unit.name}.{name}".lstrip("."))
+
+    def _leading_part(self, file: str, namespace: str, name: str) -> str:
+        return self._view.declaring(self._projects.of[file], namespace, name) or file
+
+    def _directive(self, file: str, name: str) -> Unit | Outside:
+        project, reading = self._projects.of[file], self._catalogue.readings[file]
+        directives = (*rows(reading, "local usings", 2), *rows(reading, "local statics", 2))
+        inside = next((inside for inside, written in directives if written == name), "")
+        namespace = self._view.namespace(project, self._view.qualify(project, inside, name))
+        if namespace is not None and namespace.files:
+            return namespace
+        found = self._view.dotted_type(project, inside, name)
+        return EXTERNAL if found is None else self._view.unit(found[0])
+
+    def _level(self, project: Project, inside: str, usings: list[str], statics: list[str]) -> Level:
+        types = (self._view.dotted_type(project, inside, name) for name in statics)
+        names = [self._view.qualify(project, inside, name) for name in usings]
+        return Level(inside, names, [found for found in types if found is not None])
+
+    def _find_global_level(self, project: Project) -> Level:
+        usings, statics = list(project.usings), list(project.statics)
+        if "vb" in project.roots:
+            statics += usings  # Visual Basic imports a type as it does a namespace.
+        for file in (*project.files, *sorted(project.linked & self._catalogue.readings.keys())):
+            notes = self._catalogue.readings[file].notes
+            usings += notes.get("global usings", ())[1::2]
+            statics += notes.get("global statics", ())[1::2]
+        return self._level(project, "", usings, statics)
+
+    def _find_global_aliases(self, project: Project) -> dict[str, str]:
+        readings = self._catalogue.readings
+        return {
+            name: file
+            for file in project.files
+            for name in readings[file].notes.get("global aliases", ())
+        }
+
+    def _find_levels(self, file: str, namespace: str) -> list[Level]:
+        project, reading = self._projects.of[file], self._catalogue.readings[file]
+        usings = list(rows(reading, "local usings", 2))
+        statics = list(rows(reading, "local statics", 2))
+        levels = [
+            self._level(
+                project,
+                outer,
+                [name for inside, name in usings if inside == outer],
+                [name for inside, name in statics if inside == outer],
+            )
+            for outer in outwards(namespace)
+        ]
+        return [*levels, self._global_level(project)]
+
+    def _type(self, file: str, namespace: str, name: str) -> Unit | None:
+        """The unit that holds a type or a namespace of this name."""
+        project, places = self._projects.of[file], self._catalogue.types.get(name, {})
+        alias = self._global_aliases(project).get(name)
+        is_segment = name in self._catalogue.segments
+        if file in self._roots:
+            inherited = rows(self._catalogue.readings[file], "inherited aliases", 2)
+            alias = next((holder for it, holder in inherited if it == name), alias)
+        if not (places or alias or is_segment):
+            return None
+        for level in self._levels(file, namespace):
+            here = level.namespace
+            if any(it.file == file and "file" in it.traits for it in places.get(here, ())):
+                return self._view.unit(file)
+            if here in places and (found := self._view.declaring(project, here, name)):
+                return self._view.unit(found)
+            if is_segment and self._view.namespace(project, f"{here}.{name}".lstrip(".")):
+                return Namespace(".", (), self, here, project)
+            if alias and not here:
+                return self._view.unit(alias)
+            for used in level.usings:
+                if used in places and (found := self._view.declaring(project, used, name)):
+                    return self._view.unit(found)
+        return None
+
+    def _static_member(self, file: str, namespace: str, name: str) -> Unit | None:
+        for level in self._levels(file, namespace):
+            for holder, type_name in level.statics:
+                reading = self._catalogue.readings[holder]
+                if name in reading.exports and any(
+                    it.name == type_name and name in (it.members or ())
+                    for it in reading.definitions
+                ):
+                    return self._view.unit(holder)
+        return None
+
+    def _extension(self, file: str, namespace: str, name: str, call: list[str]) -> Unit | None:
+        """The file of the extension method that fits a receiver's written type and the call."""
+        candidates = self._catalogue.extensions.get(name)
+        if candidates is None or len(call) != 2:
+            return None
+        project, extended, count = self._projects.of[file], call[0], int(call[1])
+        is_only_extension, is_in_scope = name not in self._catalogue.methods, False
+        is_library_type = extended and extended not in self._catalogue.types
+        # By .NET's convention, `Foo` implements `IFoo`.
+        fitting = (extended, f"I{extended}", "*")
+        for level in self._levels(file, namespace):
+            for it in candidates:
+                is_imported = it.namespace == level.namespace or it.namespace in level.usings
+                if is_imported and self._projects.distance(project, it.file) is not None:
+                    is_in_scope = True
+                    if is_library_type and it.extended in fitting and it.takes(count):
+                        return self._view.unit(it.file)
+        # A unit without files leaves the call unresolved, where it would count as external.
+        return Unit(".", (), self) if is_in_scope and is_only_extension else None
+
+
+RESOLVER = DotnetResolver
