@@ -211,6 +211,8 @@ class _Emitter:
 
     def _written_name(self, term: int) -> str:
         terms, reading = self._module.terms, self._module.reading
+        while terms[3 * term] == records.OR_INSIDE:
+            term = terms[3 * term + 1]
         if terms[3 * term] == records.IMPORT:
             wanted = reading.imports[terms[3 * term + 1]]
             return wanted.name or wanted.specifier

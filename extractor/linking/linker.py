@@ -75,6 +75,11 @@ class Linker:
             return self._either(module, first, second)
         if operation == records.OR_ELSE:
             return self.meaning(module, first) or self.meaning(module, second)
+        if operation == records.OR_INSIDE:
+            found = self.meaning(module, first)
+            if found is None or found is EXTERNAL:
+                return self.meaning(module, second) or found
+            return found
         return self._derive(operation, self.meaning(module, first))
 
     def _symbol(self, module: Module, number: int) -> Symbol:

@@ -25,6 +25,7 @@ ITEM: Final = 11  # term[...]
 ELEMENT: Final = 12  # what a loop over the term yields
 EITHER: Final = 13  # the first of two terms that says something
 OR_ELSE: Final = 14  # the first term, or the second if it means nothing. A variable stays itself
+OR_INSIDE: Final = 15  # like OR_ELSE, but the second also outranks a first that is external
 
 # The first two terms of every file.
 UNKNOWN: Final = 0
