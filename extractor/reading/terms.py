@@ -48,6 +48,12 @@ class Terms:
         name = self._parts[term][2]
         return name.decode("utf-8", "replace") if isinstance(name, bytes) else ""
 
+    def swap(self, term: int) -> None:
+        """Exchange the operands of a choice, for all that already use it."""
+        operation, first, second = self._parts[term]
+        if isinstance(second, int):
+            self._parts[term] = (operation, second, first)
+
     def pack(self) -> tuple[tuple[str, ...], bytes]:
         """The names and the terms, as a `Reading` holds them."""
         flat = list(chain.from_iterable(self._parts))
