@@ -1,0 +1,184 @@
+"""Run the pass over one file.
+
+A query's captures are `@role.comment`, `@role.string`, `@role.generic` and `@use.type`, which say
+how to take the tokens, and `@hook.declare`, which calls the hook for the node's type.
+"""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from array import array
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from heapq import heappop
+from itertools import accumulate
+from typing import ClassVar
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from thrice.extractor.language import Language
+from thrice.extractor.reading.flow.chains import ARGUMENT_START, CLOSURE, DOT, Chains
+from thrice.extractor.reading.flow.extensions import Extensions
+from thrice.extractor.reading.grammar import first_error, grammar_of
+from thrice.extractor.reading.matches import Event, Matches
+from thrice.extractor.reading.outline import Entry
+from thrice.extractor.reading.records import AS_TYPE, ELEMENT, Reading
+
+# A `?` or `!` that only unwraps is no token. Bytes 1 to 3 are brackets that `_code` writes.
+_TOKEN = re.compile(
+    rb"([A-Za-z_$\x80-\xff][\w$\x80-\xff]*|[(),;:{}\[\]\\\x01-\x03]|\.\.[.<]?|\."
+    rb"|\d\w*(?:\.\d\w*)?|[-+*/%&|^~<>=]+|!=+|\?\?=?|\?(?<=\s\?))\s*+"
+)
+_BEFORE_LABELS = (ARGUMENT_START, CLOSURE)
+_NAME_STARTS = tuple(it in b"_$" or it > 127 or chr(it).isalpha() for it in range(256))
+
+
+class Flow(Chains, ABC):
+    # What is called at the start of each node captured as `@hook.declare`, by its type.
+    hooks: ClassVar[Mapping[str, Callable[..., None]]]
+    # Whether an extension can give a type more bases.
+    adds_bases = False
+
+    def __init__(self, source: bytes) -> None:
+        super().__init__(source)
+        self.extensions = Extensions()
+        # What each alias of a collection stands for, by definition.
+        self.aliases: dict[int, int] = {}
+        # The tokens before this offset are passed over.
+        self.skip_to = 0
+
+    @abstractmethod
+    def interpolations(self, string: Node) -> Iterable[tuple[int, int]]:
+        """The stretches of code in a string."""
+
+    def hide(self, code: bytearray) -> None:
+        """Blank whatever else holds no use."""
+
+    def bind_value(self, local: tuple[bytes, int]) -> None:
+        """Bind a local to its declared type, or else to the expression that has just ended."""
+        self.bind(local[0], local[1] or self.value())
+
+    def bind_element(self, local: tuple[bytes, int]) -> None:
+        self.bind(local[0], local[1] or self.terms.apply(ELEMENT, self.value()))
+
+    def bind_all(self, parameters: Iterable[tuple[bytes, int]]) -> None:
+        for name, term in parameters:
+            self.bind(name, term)
+
+    def set_value(self, entry: Entry) -> None:
+        entry.value = entry.value or self.value()
+
+    def _code(self, captured: Mapping[str, list[Node]]) -> bytes:
+        """The source without comments and the text of strings."""
+        code = bytearray(self.source)
+        for node in captured["role.comment"]:
+            start, end = node.byte_range
+            code[start:end] = b" " * (end - start)
+        for node in sorted(captured["role.string"], key=lambda it: it.start_byte):
+            start, end = node.byte_range
+            if end > start:
+                kept = [(at, code[at:to]) for at, to in self.interpolations(node) if at > start + 1]
+                code[start:end] = b"0".ljust(end - start)
+                for at, text in kept:
+                    code[at - 1 : at + len(text)] = b"," + text
+                if kept:
+                    code[start], code[end - 1] = 1, 2
+        for node in captured["role.generic"]:
+            start, end = node.byte_range
+            if code[start : start + 1] == b"<" and code[end - 1] == 62:
+                code[start], code[end - 1] = 3, 2
+                self.generic_ends[start] = end
+        self.hide(code)
+        return bytes(code)
+
+    def _catch_up(self, offset: int, nodes: list[Event]) -> int:
+        """Do all that is due up to `offset`, and say when there is more."""
+        due = self.due
+        while True:
+            start = nodes[-1][0]
+            if due and due[0][0] <= start:
+                if due[0][0] > offset:
+                    return due[0][0]
+                _, _, action, argument = heappop(due)
+                action(argument)
+            elif start > offset:
+                return start
+            else:
+                node = nodes.pop()[5]
+                if self.has_room(node):
+                    self.hooks[node.type](self, node)
+
+    def run(self, matches: Matches, root: Node) -> None:
+        captured = matches.marks
+        code, size = self._code(captured) + b" ", len(self.source)
+        self.roles = dict.fromkeys([it.start_byte for it in captured["use.type"]], AS_TYPE)
+        nodes = matches.events
+        nodes.append((size + 2, 0, 0, 0, "", root, {}))
+        nodes.reverse()
+        action_of, next_stop, name, select = self.actions.get, 0, self.name, self.select
+        for found in _TOKEN.finditer(code):
+            start, token = found.start(), found[1]
+            if start >= next_stop:
+                next_stop = self._catch_up(start, nodes)
+                if start < self.skip_to:
+                    next_stop = 0
+                    continue
+            action = action_of(token)
+            if _NAME_STARTS[token[0]]:
+                last = self.last
+                if last == DOT:
+                    select(token, start)
+                elif last in _BEFORE_LABELS and code[found.end(1)] == 58:
+                    self.labelled(token)
+                elif action is None:
+                    name(token, start)
+                else:
+                    action(self, start)
+            elif action is not None:
+                action(self, start)
+            elif token[0] in b"0123456789":
+                self.literal(start)
+            else:
+                self.operator(start)
+        self._catch_up(size + 1, nodes)
+
+    def finish(self) -> Reading:
+        self.due.clear()
+        self.extensions.finish(self, adds_bases=self.adds_bases)
+        starts = list(accumulate(map(len, self.source.splitlines(keepends=True)), initial=0))
+        self.uses[::4] = map(partial(bisect_right, starts), self.uses[::4])
+        reading = self.outline.finish()
+        definitions = list(reading.definitions)
+        for number, alias in self.aliases.items():
+            definitions[number] = replace(definitions[number], alias=alias)
+        reading = replace(
+            reading,
+            definitions=tuple(definitions),
+            extensions=tuple(self.extensions.attached),
+            uses=reading.uses + array("i", self.uses).tobytes(),
+        )
+        if self.too_deep_at is None:
+            return reading
+        return replace(
+            reading, problem="too_deep", problem_line=self.outline.line(self.too_deep_at)
+        )
+
+
+def read_with(flow: Flow, language: Language) -> Reading:
+    grammar = grammar_of(language)
+    prepare = grammar.syntax.prepare
+    source = flow.source if prepare is None else prepare(flow.source)[0]
+    roots = grammar.parse(source)
+    if roots is None:
+        return Reading(skipped="parse_budget")
+    matches, is_whole = grammar.match(roots)
+    if len(roots) > 1 or roots[0].has_error:
+        flow.outline.error_at = first_error(next((it for it in roots if it.has_error), roots[-1]))
+    flow.run(matches, roots[0])
+    reading = flow.finish()
+    if is_whole or reading.problem == "too_deep":
+        return reading
+    return replace(reading, problem="too_deep", problem_line=None)
