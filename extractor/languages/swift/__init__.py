@@ -1,0 +1,16 @@
+"""Swift."""
+
+from thrice.extractor.language import Language
+
+LANGUAGES = (
+    Language(
+        name="swift",
+        folder="swift",
+        grammar="swift",
+        suffixes=(".swift",),
+        queries=("swift.scm",),
+        read_by="syntax",
+        tests=r"Tests/|Tests?\.swift$",
+        manifests=(("Package.swift", b"PackageDescription"),),
+    ),
+)
