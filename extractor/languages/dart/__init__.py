@@ -1,0 +1,16 @@
+"""Dart."""
+
+from thrice.extractor.language import Language
+
+LANGUAGES = (
+    Language(
+        name="dart",
+        folder="dart",
+        grammar="dart",
+        suffixes=(".dart",),
+        queries=("dart.scm",),
+        read_by="syntax",
+        tests=r"_test\.dart$|(?:^|/)(?:test|integration_test|test_driver)/",
+        manifests=(("pubspec.yaml", b"name"),),
+    ),
+)
