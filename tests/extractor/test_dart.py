@@ -145,7 +145,8 @@ def test_locals_labels_and_text_are_no_uses(tmp_path: Path, code: str) -> None:
 
 
 def test_newer_syntax_is_no_error(tmp_path: Path) -> None:
-    source = "@A()\nlibrary;\nf() => switch (x) { A() || B() => [\n  ?y], _ => z ? C() : 1 };"
+    source = "@A()\nlibrary;\n\nimport 'b.dart';\n"
+    source += "f() => switch (x) { A() || B() => [\n  ?y], _ => z ? C() : 1 };"
     assert census_of(write(tmp_path, {"a.dart": source})) == {"a.dart": "parsed"}
 
 

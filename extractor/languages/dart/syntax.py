@@ -50,7 +50,8 @@ def _prepare(source: bytes) -> tuple[bytes, list[tuple[int, int]]]:
         return found[0].replace(b"?", b" ") if is_element else found[0]
 
     mended = _NULL_AWARE.sub(element, _EMPTY_PATTERN.sub(empty_pattern, source))
-    return (b"\n" + mended).replace(b"\nlibrary;", b"\npart '';", 1)[1:], []
+    # Lines are counted in the source, so the name may take the place of two line ends.
+    return (b"\n" + mended).replace(b"\nlibrary;\n\n", b"\nlibrary a;", 1)[1:], []
 
 
 class Dart(Flow):
