@@ -9,7 +9,9 @@ from hashlib import sha256
 from importlib.machinery import PathFinder
 from typing import BinaryIO, Final
 
+from thrice.extractor import limits
 from thrice.extractor.output import OutputFolder
+from thrice.extractor.walk import read_bytes
 
 CACHE_FILE: Final = "readings.cache"
 
@@ -22,13 +24,16 @@ _GRAMMAR_PACKAGES = ("tree_sitter", "tree_sitter_language_pack", "yaml")
 def extractor_version() -> str:
     """A digest of the extractor's code and queries, and of the versions of its grammars."""
     digest = sha256()
-    top = os.path.dirname(__file__)
-    for folder, folders, names in os.walk(top):
-        folders[:] = sorted(name for name in folders if name != "__pycache__")
-        for name in sorted(names):
+    top, folders = os.path.dirname(__file__), [""]
+    root = os.fsencode(top)
+    for folder in folders:
+        for name in sorted(os.listdir(f"{top}/{folder}")):
+            path = folder + name
             if name.endswith((".py", ".scm", ".toml")):
-                with open(os.path.join(folder, name), "rb") as stream:
-                    digest.update(f"{folder[len(top) :]}/{name}\0".encode() + stream.read())
+                digest.update(f"{path}\0".encode())
+                digest.update(read_bytes(root, path, limits.SOURCE_BYTES) or b"")
+            elif "." not in name and name != "__pycache__" and os.path.isdir(f"{top}/{path}"):
+                folders.append(f"{path}/")
     digest.update(" ".join(_grammar_releases()).encode())
     return digest.hexdigest()
 

@@ -9,6 +9,7 @@ from msgspec import Struct
 from thrice.extractor import limits
 from thrice.extractor.claims import claim_files
 from thrice.extractor.language import Language, all_languages, language_of
+from thrice.extractor.reading.decoding import to_utf8
 from thrice.extractor.walk import read_bytes, walk
 
 
@@ -23,6 +24,7 @@ class Source(Struct, frozen=True, gc=False):
 class Inventory(Struct, frozen=True, kw_only=True):
     files: list[str]
     sources: list[Source]
+    # As clean UTF-8.
     manifests: dict[str, bytes]
     skipped: dict[str, str]
     # The language of each file that its suffix does not name.
@@ -57,7 +59,7 @@ def take_inventory(root: bytes) -> Inventory:
     for path, language in (languages | inventory.claimed).items():
         try:
             if path.endswith(endings):
-                content = read_bytes(root, path, limits.MANIFEST_BYTES)
+                content = to_utf8(read_bytes(root, path, limits.MANIFEST_BYTES) or b"")
                 if content and any(path.endswith(end) and mark in content for end, mark in wanted):
                     inventory.manifests[path] = content
             if language is None:

@@ -34,6 +34,7 @@ class Repository(Struct, frozen=True, kw_only=True):
 
     # Every walked file, with its reading if it is source.
     files: Mapping[str, Reading | None]
+    # Clean UTF-8, with plain line ends.
     manifests: Mapping[str, bytes]
     # The language of each file that its suffix does not name.
     claimed: Mapping[str, Language] = {}

@@ -11,8 +11,8 @@ _LINE = re.compile(rb"(?m)^([ \t]*+)(\S[^\n]*)")
 _GUESSES = 3
 
 
-def without_unclosed_line(source: bytes) -> Iterator[tuple[bytes, int]]:
-    """The source with a likely line blanked, and where that line starts. The best guess is first.
+def unclosed_lines(source: bytes) -> Iterator[tuple[int, int]]:
+    """The spans of a few likely lines.
 
     Such a line opens just what the file never closes, and the next line is not indented under it.
     """
@@ -28,8 +28,12 @@ def without_unclosed_line(source: bytes) -> Iterator[tuple[bytes, int]]:
         if len(after[1]) <= len(line[1]) and _left_open(line[2]) == missing
         if not (len(after[1]) == len(line[1]) and after[2].startswith((b")", b"]", b"}")))
     )
-    for start, end in islice(likely, _GUESSES):
-        yield source[:start] + b" " * (end - start) + source[end:], start
+    yield from islice(likely, _GUESSES)
+
+
+def blanked(source: bytes, span: tuple[int, int]) -> bytes:
+    start, end = span
+    return source[:start] + b" " * (end - start) + source[end:]
 
 
 def _left_open(text: bytes) -> tuple[int, ...]:

@@ -40,9 +40,10 @@ def read(source: bytes, language: Language, syntax: Syntax | None = None) -> Rea
     grammar = grammar_of(language)
     prepare = grammar.syntax.prepare
     prepared, hidden = (source, []) if prepare is None else prepare(source)
-    roots, error_at = grammar.parse_with_error(prepared)
-    if roots is None:
+    parsed = grammar.parse(prepared)
+    if parsed is None:
         return Reading(skipped="parse_budget")
+    roots, error_at = parsed.roots, parsed.error_at
     matches, is_whole = grammar.match(roots)
     declared = _declare(Declarer(source, syntax or grammar.syntax), matches)
     for start, end in hidden:

@@ -12,12 +12,13 @@ from importlib.util import module_from_spec
 from itertools import islice, pairwise
 from typing import TYPE_CHECKING, cast
 
+from msgspec import Struct
 from tree_sitter import Language as Tables
 from tree_sitter import Node, Parser, Point, Query, Range
 
 from thrice.extractor import limits
 from thrice.extractor.language import Language
-from thrice.extractor.reading.brackets import without_unclosed_line
+from thrice.extractor.reading.brackets import blanked, unclosed_lines
 from thrice.extractor.reading.matches import Matcher, Matches
 
 if TYPE_CHECKING:
@@ -61,6 +62,14 @@ class _MeteredSource:
         return self.steps_left < 0
 
 
+class Parsed(Struct, frozen=True):
+    # Of one or more trees that cover the source.
+    roots: list[Node]
+    error_at: int | None = None
+    # The span of a line that was parsed as if it were blank.
+    left_out: tuple[int, int] = (0, 0)
+
+
 class Grammar:
     def __init__(self, language: Language) -> None:
         self._grammar = _load(language.grammar)
@@ -69,26 +78,22 @@ class Grammar:
         self._parses_in_pieces = language.parses_in_pieces
         self.syntax = language.syntax()
 
-    def parse(self, source: bytes) -> list[Node] | None:
-        """The roots of one or more trees that cover the source; None if the budget ran out."""
-        return self.parse_with_error(source)[0]
+    def parse(self, source: bytes) -> Parsed | None:
+        """None if the budget ran out.
 
-    def parse_with_error(self, source: bytes) -> tuple[list[Node] | None, int | None]:
-        """The same, and the offset of the first syntax error.
-
-        An error can swallow all that follows it. So the file is parsed again without the line
-        that left a bracket open, or else in pieces, and the error costs only its own statement.
+        A syntax error can swallow all that follows it. So the file is parsed again without the
+        line that left a bracket open, or else in pieces, and the error costs only its statement.
         """
         whole = self._parse_pieces(source, [0, len(source)])
         if whole is None or not whole[0].has_error:
-            return whole, None
-        for mended, offset in without_unclosed_line(source):
-            roots = self._parse_pieces(mended, [0, len(source)])
+            return None if whole is None else Parsed(whole)
+        for line in unclosed_lines(source):
+            roots = self._parse_pieces(blanked(source, line), [0, len(source)])
             if roots is not None and not roots[0].has_error:
-                return roots, offset
+                return Parsed(roots, line[0], line)
         cuts = self._swallowed_statements(source, whole[0]) if self._parses_in_pieces else []
         roots = (cuts and self._parse_pieces(source, [0, *cuts, len(source)])) or whole
-        return roots, first_error(next((it for it in roots if it.has_error), roots[-1]))
+        return Parsed(roots, _first_error(next((it for it in roots if it.has_error), roots[-1])))
 
     def _swallowed_statements(self, source: bytes, root: Node) -> list[int]:
         starts = re.compile(b"\n(?=%b)" % self.syntax.statement_start)
@@ -156,7 +161,7 @@ def grammar_of(language: Language) -> Grammar:
     return Grammar(language)
 
 
-def first_error(node: Node) -> int:
+def _first_error(node: Node) -> int:
     """The offset of the first syntax error, found by following only the faulty branch."""
     for _ in range(limits.SCOPE_DEPTH):
         faulty = next((child for child in node.children if child.has_error), None)

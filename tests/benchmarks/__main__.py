@@ -13,6 +13,7 @@ from pathlib import Path
 
 from tests.benchmarks import (
     extractor_accuracy,
+    extractor_fuzz,
     extractor_load,
     harness_load,
     harness_sensitivity,
@@ -33,6 +34,7 @@ EXTRACTOR = {
     "speed": extractor_load.speed,
     "kernel": extractor_load.kernel,
     "scaling": extractor_load.scaling,
+    "fuzz": extractor_fuzz.fuzz,
     "jedi": extractor_accuracy.jedi,
     "typescript": extractor_accuracy.typescript,
     "go": extractor_accuracy.go,

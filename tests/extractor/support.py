@@ -2,6 +2,8 @@
 
 import json
 import os
+import random
+import re
 import shutil
 import subprocess
 import sys
@@ -91,3 +93,12 @@ def targets(repo: Path, files: Files, file: str, kind: str = "call") -> list[str
         for fact in facts_of(repo, files)
         if fact["kind"] == kind and fact["file"] == file
     ]
+
+
+def mutate(chance: random.Random, content: bytes) -> bytes:
+    """Drop, repeat, swap or corrupt a few tokens."""
+    tokens = re.findall(rb"\w+|\W", content) or [b""]
+    for _ in range(chance.randint(1, 6)):
+        at, other = chance.randrange(len(tokens)), chance.choice(tokens)
+        tokens[at] = chance.choice((b"", other, other + tokens[at], chance.randbytes(1)))
+    return b"".join(tokens)

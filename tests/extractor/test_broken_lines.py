@@ -26,6 +26,9 @@ SOURCES = {
     "a.rs": "mod m {\n  " + METHODS.format(**named("fn")) + "}\n",
     "a.php": "<?php\n" + FUNCTIONS.format(**named("function")),
     "a.ts": "namespace n {\n  " + METHODS.format(**named("function")) + "}\n",
+    "A.scala": "class A {\n  " + METHODS.format(**named("def")).replace("() {", "() = {") + "}\n",
+    "a.swift": "class A {\n  " + METHODS.format(**named("func")) + "}\n",
+    "a.dart": "class A {\n  " + METHODS.format(**TYPED) + "}\n",
     "a.py": "class A:\n  def one(s):\n    LINE\n    s.two()\n  def two(s):\n    s.one()\n",
     "a.rb": "class A\n  def one\n    LINE\n    two\n  end\n  def two\n    one\n  end\nend\n",
 }

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.extractor.support import census_of, facts_of, fixture_files, imports_of, uses_of, write
+from tests.extractor.support import census_of, imports_of, uses_of, write
 
 
 def test_an_include_is_looked_for_from_near_to_far(tmp_path: Path) -> None:
@@ -124,13 +124,6 @@ def test_the_preprocessor_does_not_break_the_parse(tmp_path: Path, source: str) 
     files = {"a.c": f"{source}\nint g(void) {{ return f(); }}\n"}
     assert uses_of(tmp_path, files, "a.c:f")[-1] == f"a.c:{source.count(chr(10)) + 2} call"
     assert census_of(tmp_path) == {"a.c": "parsed"}
-
-
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
-def test_encodings_and_line_ends_give_the_same_facts(tmp_path: Path, encoding: str) -> None:
-    texts = {name: "/* é */ " + it.decode() for name, it in fixture_files("c").items()}
-    encoded = {name: text.replace("\n", "\r\n").encode(encoding) for name, text in texts.items()}
-    assert facts_of(tmp_path / "a", encoded) == facts_of(tmp_path / "b", texts)
 
 
 def test_a_syntax_error_costs_only_its_own_definition(tmp_path: Path) -> None:

@@ -150,13 +150,6 @@ def test_other_yaml_and_json_keep_their_reasons(tmp_path: Path) -> None:
     assert census_of(write(tmp_path, files)) == expected
 
 
-@pytest.mark.parametrize("language", ["ansible", "openapi"])
-def test_claimed_files_may_be_in_any_encoding(tmp_path: Path, language: str) -> None:
-    clean = fixture_files(language)
-    wide = {name: it.decode().replace("\n", "\r\n").encode("utf-16") for name, it in clean.items()}
-    assert facts_of(tmp_path / "wide", wide) == facts_of(tmp_path / "clean", clean)
-
-
 def test_a_yaml_error_keeps_what_came_before(tmp_path: Path) -> None:
     files = {"a.yaml": "openapi: 3.0.0\ncomponents:\n  schemas:\n    A: {}\n    B: ]\n"}
     assert symbols(tmp_path, files) == ["A"]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.extractor.support import Files, facts_of, fixture_files, imports_of, uses_of
+from tests.extractor.support import Files, facts_of, imports_of, uses_of
 
 MODULE = {"go.mod": "module x.io/m\n"}
 
@@ -174,13 +174,6 @@ def test_embedding_satisfies_an_interface_unless_it_is_ambiguous(tmp_path: Path)
         "type Line struct { net.Conn; B }\ntype Loop struct { *Loop }\n"
     )
     assert implementations(tmp_path, {"a.go": source}) == ["Whole I", "Wrapped I", "Line J"]
-
-
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
-def test_encodings_and_line_ends_give_the_same_facts(tmp_path: Path, encoding: str) -> None:
-    texts = {name: "// é\n" + it.decode() for name, it in fixture_files("go").items()}
-    encoded = {name: text.replace("\n", "\r\n").encode(encoding) for name, text in texts.items()}
-    assert facts_of(tmp_path / "a", encoded) == facts_of(tmp_path / "b", texts)
 
 
 def test_a_syntax_error_costs_only_its_own_declaration(tmp_path: Path) -> None:

@@ -1,6 +1,5 @@
 """PHP: names, Composer, traits, typed members, and damaged sources."""
 
-import random
 from pathlib import Path
 
 import pytest
@@ -8,11 +7,9 @@ import pytest
 from tests.extractor.support import (
     census_of,
     facts_of,
-    fixture_files,
     imports_of,
     targets,
     uses_of,
-    write,
 )
 
 
@@ -151,14 +148,6 @@ def test_every_mention_of_a_class_is_a_use(tmp_path: Path) -> None:
     assert uses_of(tmp_path, files, "a.php:A.f") == ["a.php:3 value_use"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
-def test_any_encoding_gives_the_facts_of_utf8(tmp_path: Path, encoding: str) -> None:
-    source = "déjà <?php\nfunction café() {}\necho 'é', café();\n"
-    saved = {"a.php": source.replace("\n", "\r\n").encode(encoding)}
-    assert facts_of(tmp_path / "saved", saved) == facts_of(tmp_path / "clean", {"a.php": source})
-    assert uses_of(tmp_path / "saved", saved, "a.php:café") == ["a.php:3 call"]
-
-
 @pytest.mark.parametrize("broken", ["$x = = 1;", "class B { function m( {", "if ($x) { y("])
 def test_an_error_leaves_later_statements(tmp_path: Path, broken: str) -> None:
     source = f"<?php function before() {{}}\n{broken}\n"
@@ -184,15 +173,3 @@ def test_deep_nesting_leaves_the_rest_of_the_file(
     files = {"a.php": f"<?php function first() {{}}\nfirst();\n{deep};"}
     assert uses_of(tmp_path, files, "a.php:first") == ["a.php:2 call"]
     assert census_of(tmp_path) == {"a.php": "too_deep"}
-
-
-def test_mutated_sources_find_no_defect(tmp_path: Path) -> None:
-    chance, files = random.Random(0), {}
-    sources = list(fixture_files("php").values())
-    for number in range(200):
-        source = bytearray(chance.choice(sources))
-        for _ in range(3):
-            at, start = chance.randrange(len(source)), chance.randrange(len(source))
-            source[at : at + chance.randrange(9)] = source[start : start + chance.randrange(9)]
-        files[f"{number}.php"] = bytes(source)
-    assert set(census_of(write(tmp_path, files)).values()) == {"parsed", "syntax_error"}

@@ -1,7 +1,6 @@
 """The outputs depend on the sources alone: not on the cache, the place or the process."""
 
 import random
-import re
 import shutil
 import subprocess
 import sys
@@ -15,6 +14,7 @@ from tests.extractor.support import (
     copy_of_the_extractor,
     facts_of,
     fixture_files,
+    mutate,
     outputs,
     run_copy,
     write,
@@ -37,15 +37,6 @@ def cold(repo: Path, cpus: int = 1) -> tuple[bytes, bytes, str]:
     shutil.rmtree(repo / ".thrice", ignore_errors=True)
     index(str(repo), cpus=cpus)
     return outputs(repo)
-
-
-def mutate(chance: random.Random, content: bytes) -> bytes:
-    """Drop, repeat, swap or corrupt a few tokens."""
-    tokens = re.findall(rb"\w+|\W", content) or [b""]
-    for _ in range(chance.randint(1, 6)):
-        at, other = chance.randrange(len(tokens)), chance.choice(tokens)
-        tokens[at] = chance.choice((b"", other, other + tokens[at], chance.randbytes(1)))
-    return b"".join(tokens)
 
 
 def test_a_warm_run_reads_only_the_edited_file_and_writes_again(tmp_path: Path) -> None:

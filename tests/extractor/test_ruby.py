@@ -1,18 +1,14 @@
 """Ruby: requires, constants, ancestors, the two sides of a class, and damaged sources."""
 
-import random
 from pathlib import Path
 
 import pytest
 
 from tests.extractor.support import (
     census_of,
-    facts_of,
-    fixture_files,
     imports_of,
     targets,
     uses_of,
-    write,
 )
 
 
@@ -231,14 +227,6 @@ def test_a_struct_has_fields_and_methods(tmp_path: Path) -> None:
     assert targets(tmp_path, files, "a.rb") == ["2 a.rb:P.x", "4 a.rb:P.f"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
-def test_any_encoding_gives_the_facts_of_utf8(tmp_path: Path, encoding: str) -> None:
-    source = "# déjà\ndef café; end\nputs 'é', café\n"
-    saved = {"a.rb": source.replace("\n", "\r\n").encode(encoding)}
-    assert facts_of(tmp_path / "saved", saved) == facts_of(tmp_path / "clean", {"a.rb": source})
-    assert uses_of(tmp_path / "saved", saved, "a.rb:café") == ["a.rb:3 call"]
-
-
 def test_a_syntax_error_costs_only_its_statement(tmp_path: Path) -> None:
     files = {"a.rb": "def before; end\nx = broken(1, [\ndef after\n  before\nend\n"}
     assert uses_of(tmp_path, files, "a.rb:before") == ["a.rb:4 call"]
@@ -254,15 +242,3 @@ def test_deep_nesting_leaves_the_rest_of_the_file(
     files = {"a.rb": "def first; end\nfirst\n" + opening * 2500 + "A\n" + closing * 2500}
     assert uses_of(tmp_path, files, "a.rb:first") == ["a.rb:2 call"]
     assert census_of(tmp_path) == {"a.rb": "too_deep"}
-
-
-def test_mutated_sources_find_no_defect(tmp_path: Path) -> None:
-    chance, files = random.Random(0), {}
-    sources = list(fixture_files("ruby").values())
-    for number in range(200):
-        source = bytearray(chance.choice(sources))
-        for _ in range(3):
-            at, start = chance.randrange(len(source)), chance.randrange(len(source))
-            source[at : at + chance.randrange(9)] = source[start : start + chance.randrange(9)]
-        files[f"{number}.rb"] = bytes(source)
-    assert set(census_of(write(tmp_path, files)).values()) == {"parsed", "syntax_error"}

@@ -19,7 +19,7 @@ class Packages:
         self._holders: dict[str, str | None] = {}
         for path, content in manifests.items():
             if path.rpartition("/")[2] == "pubspec.yaml":
-                text, root = content.decode("utf-8-sig", "replace"), parent_of(path)
+                text, root = content.decode(), parent_of(path)
                 if found := _NAME.search(text):
                     self.names[root] = found[1]
                     self._roots.setdefault(found[1], []).append(root)

@@ -8,7 +8,6 @@ from fnmatch import translate
 from msgspec import Struct
 
 from thrice.extractor.linking.resolver import Repository, ancestors, join, parent_of
-from thrice.extractor.reading.decoding import to_utf8
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _ITEM = re.compile(r"<(ProjectReference|Using|Import|Compile)\s([^<>]*)>")
@@ -83,7 +82,7 @@ class Projects:
         name, _, suffix = path.rpartition("/")[2].rpartition(".")
         root = name
         for manifest in [*[it for it in shared if it in self._manifests][:1], path]:
-            text = _COMMENT.sub("", (to_utf8(self._manifests[manifest]) or b"").decode())
+            text = _COMMENT.sub("", self._manifests[manifest].decode())
             if stated := _ROOT_NAMESPACE.search(text):
                 root = (stated[1] or "").strip().replace("$(MSBuildProjectName)", name)
             for sort, written in _ITEM.findall(text):

@@ -11,7 +11,6 @@ from thrice.extractor.linking.resolver import (
     join,
     parent_of,
 )
-from thrice.extractor.reading.decoding import to_utf8
 
 _WORD = re.compile(r'"[^"]*"|`[^`]*`|//.*|=>|[()]|(?:(?!//|=>)[^\s()])+')
 
@@ -19,7 +18,7 @@ _WORD = re.compile(r'"[^"]*"|`[^`]*`|//.*|=>|[()]|(?:(?!//|=>)[^\s()])+')
 def _directives(content: bytes) -> Iterator[list[str]]:
     """Each directive as its words, with the verb of a block put before each of its lines."""
     block: list[str] = []
-    for line in (to_utf8(content) or b"").decode().splitlines():
+    for line in content.decode().splitlines():
         words = [word.strip('"`') for word in _WORD.findall(line) if not word.startswith("//")]
         if words[-1:] == ["("]:
             block = words[:1]

@@ -5,8 +5,6 @@ from collections.abc import Iterable
 
 from msgspec import DecodeError, json
 
-from thrice.extractor.reading.decoding import to_utf8
-
 _STRING = rb'("(?:[^"\\\n]|\\.)*+")'
 _REMARK = rb"|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
 _COMMENT = _STRING + _REMARK
@@ -15,19 +13,18 @@ _TRAILING_COMMA = _STRING + rb"|,(?=\s*[\]}])"
 
 def parse_object(content: bytes) -> dict[str, object]:
     """The file's top-level object, despite comments and trailing commas; empty if it is broken."""
-    text = to_utf8(content) or b""
     for extra in (_COMMENT, _TRAILING_COMMA, None):
         try:
-            return table(json.decode(text))
+            return table(json.decode(content))
         except (DecodeError, RecursionError):
             if extra is not None:
-                text = re.sub(extra, rb"\1", text)
+                content = re.sub(extra, rb"\1", content)
     return {}
 
 
 def without_comments(code: bytes) -> str:
     quoted = rb"""("(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|`[^`]*+`?)"""
-    return re.sub(quoted + _REMARK, rb"\1", to_utf8(code) or b"").decode("utf-8", "replace")
+    return re.sub(quoted + _REMARK, rb"\1", code).decode("utf-8", "replace")
 
 
 def table(value: object) -> dict[str, object]:

@@ -13,7 +13,6 @@ from thrice.extractor.languages.javascript.manifests import (
     table,
 )
 from thrice.extractor.linking.resolver import ancestors, join, parent_of
-from thrice.extractor.reading.decoding import to_utf8
 
 _ENTRY_FIELDS = ("source", "types", "typings", "module", "main")
 _DEPENDENCY_FIELDS = ("dependencies", "devDependencies", "peerDependencies")
@@ -91,7 +90,7 @@ class Packages:
         if name == "lerna.json":
             return strings(parse_object(content).get("packages"))
         if name == "pnpm-workspace.yaml":
-            listing = re.search(_PNPM_LIST, (to_utf8(content) or b"").decode() + "\n")
+            listing = re.search(_PNPM_LIST, content.decode() + "\n")
             return re.findall(_PNPM_ENTRY, listing[1]) if listing else []
         return []
 

@@ -16,7 +16,6 @@ from thrice.extractor.linking.resolver import (
     join,
     parent_of,
 )
-from thrice.extractor.reading.decoding import to_utf8
 
 
 class PhpResolver(Resolver):
@@ -130,7 +129,7 @@ def _table(value: object) -> dict[str, object]:
 def _autoload_rules(folder: str, content: bytes) -> list[tuple[str, str, bool]]:
     """Each prefix with a folder for it, and whether the rule is PSR-4 or else PSR-0."""
     try:
-        manifest = _table(json.decode(to_utf8(content) or b""))
+        manifest = _table(json.decode(content))
     except (DecodeError, RecursionError):
         return []
     return [

@@ -5,7 +5,6 @@ import re
 from msgspec import Struct
 
 from thrice.extractor.linking.resolver import Repository, join, parent_of
-from thrice.extractor.reading.decoding import to_utf8
 
 _PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 _LAYOUT_KEYS = ("package-dir", "where", "pythonpath", "from", "source", "packages")
@@ -29,7 +28,7 @@ def read_layout(repository: Repository) -> Layout:
             folder = parent_of(path)
             if path.endswith(".py") and join(folder, "__init__.py") in repository.files:
                 continue
-            text = (to_utf8(repository.manifests.get(path, b"")) or b"").decode()
+            text = repository.manifests.get(path, b"").decode()
             roots, renamed = _pyproject(text) if path.endswith(".toml") else _setup_cfg(text)
             declared.setdefault(folder, []).extend(join(folder, root) for root in roots)
             packages += [(name, join(folder, place)) for name, place in renamed.items()]

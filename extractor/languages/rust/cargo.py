@@ -6,7 +6,6 @@ import tomllib
 from msgspec import Struct
 
 from thrice.extractor.linking.resolver import Repository, ancestors, join, parent_of
-from thrice.extractor.reading.decoding import to_utf8
 
 _DEPENDENCIES = ("dependencies", "dev-dependencies", "build-dependencies")
 _TARGETS = ("bin", "test", "example", "bench")
@@ -51,7 +50,7 @@ def read_packages(repository: Repository) -> dict[str, Package]:
 
 def _parse(content: bytes) -> Table:
     try:
-        return tomllib.loads((to_utf8(content) or b"").decode())
+        return tomllib.loads(content.decode())
     except (ValueError, RecursionError):
         return {}
 

@@ -75,7 +75,8 @@ def _parse_all(declarer: Declarer, root: Node) -> None:
             continue
         spans.append((start, end))
     grammar = grammar_of(LANGUAGES[0])
-    roots = (grammar.parse(bytes(copy)) if spans else None) or []
+    parsed = grammar.parse(bytes(copy)) if spans else None
+    roots = parsed.roots if parsed else []
     # Terms are remembered by the address of their node, so the trees must stay.
     context.trees.append(roots)
     starts = [start for start, _ in spans]

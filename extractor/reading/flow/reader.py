@@ -20,9 +20,10 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from thrice.extractor.language import Language
+from thrice.extractor.reading.brackets import blanked
 from thrice.extractor.reading.flow.chains import ARGUMENT_START, CLOSURE, DOT, Chains
 from thrice.extractor.reading.flow.extensions import Extensions
-from thrice.extractor.reading.grammar import first_error, grammar_of
+from thrice.extractor.reading.grammar import grammar_of
 from thrice.extractor.reading.matches import Event, Matches
 from thrice.extractor.reading.outline import Entry
 from thrice.extractor.reading.records import AS_TYPE, ELEMENT, Reading
@@ -171,13 +172,13 @@ def read_with(flow: Flow, language: Language) -> Reading:
     grammar = grammar_of(language)
     prepare = grammar.syntax.prepare
     source = flow.source if prepare is None else prepare(flow.source)[0]
-    roots = grammar.parse(source)
-    if roots is None:
+    parsed = grammar.parse(source)
+    if parsed is None:
         return Reading(skipped="parse_budget")
-    matches, is_whole = grammar.match(roots)
-    if len(roots) > 1 or roots[0].has_error:
-        flow.outline.error_at = first_error(next((it for it in roots if it.has_error), roots[-1]))
-    flow.run(matches, roots[0])
+    matches, is_whole = grammar.match(parsed.roots)
+    flow.outline.error_at = parsed.error_at
+    flow.source = blanked(flow.source, parsed.left_out)
+    flow.run(matches, parsed.roots[0])
     reading = flow.finish()
     if is_whole or reading.problem == "too_deep":
         return reading

@@ -1,0 +1,31 @@
+"""Index real repositories in which every file is mutated, and count what goes wrong."""
+
+import random
+
+from tests.benchmarks.sources import unpacked
+from tests.extractor.support import mutate
+from thrice.extractor.index import index
+
+REPOS = (
+    "full-stack-fastapi-template flask elk realworld express wild-workouts-go-ddd-example axum"
+    " spring-petclinic-microservices architecture-samples trading eShop Giraffe CodeConverter jq"
+    " leveldb lobsters demo vapor bloc terraform-aws-vpc ansible-examples microservices-demo"
+)
+ROUNDS = 2
+
+
+def fuzz(folder):
+    """A crash of the linker ends the benchmark. One of a reader is in the receipt."""
+    chance, count, defects = random.Random(0), 0, []
+    for name in REPOS.split():
+        repo = unpacked(name, folder)
+        census = index(str(repo)).census
+        files = [it.file for it in census if it.language or it.reason == "manifest"]
+        for _ in range(ROUNDS):
+            for file in files:
+                (repo / file).write_bytes(mutate(chance, (repo / file).read_bytes()))
+            census = index(str(repo)).census
+            defects += [f"{name}/{it.file}" for it in census if it.reason == "internal_error"]
+            count += len(files)
+    yield "mutated files", count, None
+    yield f"defects {defects}", len(defects), 0

@@ -1,0 +1,38 @@
+"""What must hold in each language, tried on its fixture."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.extractor.support import census_of, facts_of, fixture_files, write
+from thrice.extractor.index import index
+from thrice.extractor.language import all_languages
+
+LANGUAGES = sorted({language.name for language in all_languages()})
+DEEP = 16_000
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("latin-1", "\n")]
+)
+def test_sources_and_manifests_may_be_saved_in_any_way(
+    tmp_path: Path, language: str, encoding: str, newline: str
+) -> None:
+    texts = {
+        name: content.decode().encode("latin-1", "ignore").decode("latin-1")
+        for name, content in fixture_files(language).items()
+    }
+    saved = {name: text.replace("\n", newline).encode(encoding) for name, text in texts.items()}
+    assert facts_of(tmp_path / "saved", saved) == facts_of(tmp_path / "clean", texts)
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_deep_nesting_costs_no_other_file(tmp_path: Path, language: str) -> None:
+    files = fixture_files(language)
+    census = index(str(write(tmp_path, files)), cpus=1).census
+    victim = next(it.file for it in census if it.language == language)
+    before = census_of(tmp_path)
+    after = census_of(write(tmp_path, {victim: files[victim] + b"{\n" * DEEP + b"}\n" * DEEP}))
+    assert after.pop(victim) in ("parsed", "syntax_error", "too_deep", "parse_budget")
+    assert after == {name: status for name, status in before.items() if name != victim}
