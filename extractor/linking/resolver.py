@@ -67,7 +67,7 @@ class Resolver(ABC):
         """The package that the file belongs to, for cycles between packages."""
         return file.rpartition("/")[0] or "."
 
-    def fallback(self, unit: Unit, name: str) -> Unit | None:
+    def fallback(self, unit: Unit, name: str) -> Unit | Outside | None:
         """What `name` means in a unit that does not export it, such as a submodule."""
         return None
 
