@@ -1,4 +1,4 @@
-"""Java and Kotlin. They see each other's packages, so they share a folder and a resolver."""
+"""Java, Kotlin and Scala. They see each other's packages, so they share a folder and a resolver."""
 
 from thrice.extractor.language import Language
 
@@ -25,5 +25,15 @@ LANGUAGES = (
         suffixes=(".kt", ".kts"),
         queries=("kotlin.scm",),
         tests=_TESTS,
+    ),
+    Language(
+        name="scala",
+        folder="jvm",
+        grammar="scala",
+        suffixes=(".scala", ".sc", ".sbt"),
+        queries=("scala.scm",),
+        syntax_in="scala_syntax",
+        # Also sbt's tests in several JVMs, Mill's test modules, and Scala CLI's test files.
+        tests=_TESTS + r"|(?:^|/)(?:src/multi-jvm|test/src)/|\.test\.scala$",
     ),
 )

@@ -21,7 +21,7 @@ def _decode(text: bytes) -> str:
     return text.decode("utf-8", "replace")
 
 
-def _ask(declared: Declarations, specifier: bytes, name: bytes = b"") -> int:
+def ask(declared: Declarations, specifier: bytes, name: bytes = b"") -> int:
     names, key = declared.scopes.top.names, b"%b %b" % (specifier, name)
     known = names.get(key)
     if known is not None:
@@ -34,7 +34,7 @@ def _ask(declared: Declarations, specifier: bytes, name: bytes = b"") -> int:
 
 def holder_of(declared: Declarations, prefix: bytes, name: bytes) -> int:
     """What holds `prefix.name`: the class `prefix`, or the file of that package with the name."""
-    return _ask(declared, b"%b.%b" % (prefix, name) if prefix else name, prefix)
+    return ask(declared, b"%b.%b" % (prefix, name) if prefix else name, prefix)
 
 
 def imported_holders(declared: Declarations, name: bytes) -> list[Binding]:
@@ -46,12 +46,12 @@ def top_level_holder(declared: Declarations, name: bytes, sort: bytes) -> int:
     term = UNKNOWN
     for binding in imported_holders(declared, name):
         term = declared.terms.either(term, binding.term or UNKNOWN)
-    return term or _ask(declared, _ASKED + sort + name)
+    return term or ask(declared, _ASKED + sort + name)
 
 
 def extension_holder(declared: Declarations, name: bytes) -> int:
     """The one file that offers this file an extension of that name, if there is just one."""
-    return _ask(declared, _ASKED + EXTENDS + name)
+    return ask(declared, _ASKED + EXTENDS + name)
 
 
 def classes_offering(declared: Declarations, name: bytes) -> list[int]:
@@ -84,7 +84,7 @@ def import_all(declarer: Declarer, path: Node) -> None:
     text = dotted(declarer, path)
     declarer.add_import(_decode(text), STAR, path.start_byte)
     if text.rpartition(b".")[2][:1].isupper():
-        term = _ask(declarer, text, text)
+        term = ask(declarer, text, text)
         _note(declarer, _CLASSES, term)
         prefix, _, name = text.rpartition(b".")
         named = declarer.terms.add(MEMBER, holder_of(declarer, prefix, name), name)
@@ -95,7 +95,7 @@ def allow_factory(declarer: Declarer, name: bytes) -> None:
     """An imported Kotlin function that is named like a class does not hide the class."""
     names = declarer.scopes.top.names
     if name + TYPE in names and name + HOLDERS in names:
-        hidden = _ask(declarer, _ASKED + b"!" + name)
+        hidden = ask(declarer, _ASKED + b"!" + name)
         holder = declarer.terms.either(hidden, names[name + HOLDERS][-1].term or UNKNOWN)
         names[name + TYPE] = [Binding(0, declarer.terms.add(MEMBER, holder, name), None, True)]
 

@@ -1,4 +1,4 @@
-"""What the standard libraries of Java and Kotlin provide, as far as linking needs to know."""
+"""What the standard libraries of Java, Kotlin and Scala provide, as far as linking needs to know."""
 
 
 def _words(text: str) -> frozenset[bytes]:
@@ -48,4 +48,22 @@ COMMON_MEMBERS = (GIVES_ONE | GIVES_MANY | PASSES_EACH | PASSES_RECEIVER) | _wor
     " isNotEmpty join joinToString key keys length matches message name open parse path plus put"
     " read remove replace reset send set size split start startsWith stop substring toByteArray"
     " toInt toLong trim type update value write"
+)
+
+# Scala's generic types that hold values of their last argument, and their methods as above.
+SCALA_CONTAINERS = (SEQUENCES | MAPPINGS) | _words(
+    "ArrayBuffer Buffer Chain Either IO IndexedSeq LazyList ListBuffer NonEmptyList Option Resource"
+    " Seq Some Try"
+)
+SCALA_GIVES_ONE = _words("get getOrElse head last maxBy minBy next orNull")
+SCALA_GIVES_MANY = _words(
+    "asScala distinct drop dropWhile filter filterNot find get headOption iterator lastOption"
+    " orElse reverse sortBy sorted tail take takeWhile toList toOption toSeq toSet toVector values"
+)
+SCALA_PASSES_EACH = _words(
+    "collect collectFirst count dropWhile evalMap exists filter filterNot find flatMap flatTap"
+    " forall foreach groupBy map maxBy minBy partition sortBy takeWhile traverse traverse_ use"
+)
+SCALA_ON_EVERYTHING = OBJECT_METHODS | _words(
+    "!= ## && -> == || asInstanceOf eq isInstanceOf ne synchronized"
 )

@@ -1,201 +1,163 @@
-"""Resolve names against the packages that files declare, wherever those files lie.
+"""Add Scala's view of packages, in which they nest and are values like any other.
 
-Beside imports as written, a reading asks which file declares a name that it does not import:
-`?:name` for a type, `?.name` for a type or a variable, `?(name` for anything that is called,
-`?&name` for an extension, and `?!name` for a type that has the name of an imported function.
+A Scala reading asks for `?inner outer ` to get the packages that are open at some place. A package
+answers a probe with the file that declares the name, and a plain name with its subpackage.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 
-from thrice.extractor.languages.jvm import LANGUAGES, builtins
-from thrice.extractor.languages.jvm.modules import Modules
-from thrice.extractor.linking.resolver import (
-    EXTERNAL,
-    Outside,
-    Repository,
-    Resolver,
-    Unit,
-    parent_of,
-)
-from thrice.extractor.reading.records import NO_SYMBOL, STAR, Reading
+from thrice.extractor.languages.jvm import builtins
+from thrice.extractor.languages.jvm.packages import PackageResolver
+from thrice.extractor.linking.resolver import EXTERNAL, Outside, Repository, Unit, parent_of
+from thrice.extractor.reading.records import Reading
 
-_SUFFIXES = tuple(suffix for language in LANGUAGES for suffix in language.suffixes)
+_SCALA = (".scala", ".sc", ".sbt")
+_PLATFORM = r"\.?(?:js|jvm|native)"
+# The folders by which sbt tells the builds of one project apart.
+_BUILD = rf"(?:^|(?<=/))(?:{_PLATFORM}(?:-{_PLATFORM})*(?=/src/)|scala-[\d.+-]+(?=/))"
 _MOST_SEGMENTS = 32
+_ONLY_TYPES = ("type", "trait")
+_ONLY_VALUES = ("singleton", "variable", "field", "function", "method")
 
 
-class JvmResolver(Resolver):
+class Packages(Unit, frozen=True, cache_hash=True):
+    """Packages to look a name up in, nearest first. The empty name is the root."""
+
+    names: tuple[str, ...]
+    # The first file of the folder that looks: it stands for a module and a source set.
+    viewer: str
+
+
+def _within(package: str, name: str) -> str:
+    return f"{package}.{name}" if package else name
+
+
+class JvmResolver(PackageResolver):
     def __init__(self, repository: Repository) -> None:
+        self._viewers: dict[str, str] = {}
+        self._resolved: dict[tuple[str, str], Unit | Outside | None] = {}
+        # The files that other builds use in place of one, by the folder that looks.
+        self._twins: dict[tuple[str, str], list[str]] = {}
         super().__init__(repository)
-        self._modules = Modules(repository)
-        self._readings: dict[str, Reading] = {}
-        self._package_of: dict[str, str] = {}
-        self._units: dict[str, Unit] = {}
-        # The files of each package, and those that declare each of its names.
-        self._files: dict[str, list[str]] = {}
-        self._declared: dict[str, dict[str, list[str]]] = {}
-        self._facades: dict[str, str] = {}
-        self._extensions: set[str] = set()
-        self._imports: dict[str, dict[str, list[str]]] = {}
-        self._kinds: dict[str, dict[str, str]] = {}
-        self._tests: set[str] = set()
-        self._wildcards: dict[str, list[str]] = {}
-        self._candidates: dict[str, list[str] | Outside] = {}
-        is_test = re.compile(LANGUAGES[0].tests).search
-        for path, reading in repository.files.items():
-            if reading is not None and path.endswith(_SUFFIXES) and not reading.skipped:
-                self._add(path, reading)
-                if is_test(path):
-                    self._tests.add(path)
 
     def _add(self, path: str, reading: Reading) -> None:
-        package = self._package_of[path] = reading.notes.get("package", ("",))[0]
-        self._readings[path] = reading
-        self._units[path] = Unit(path, (path,), self)
-        self._wildcards[path] = [it.specifier for it in reading.imports if it.name == STAR]
-        self._files.setdefault(package, []).append(path)
-        declared = self._declared.setdefault(package, {})
-        public: Iterable[str] = ()
-        if path.endswith(".java"):
-            public = (it.name for it in reading.definitions if it.parent == NO_SYMBOL)
-        elif path.endswith(".kt"):
-            # Java finds a file's functions in a class that is named after the file.
-            stem = path.rpartition("/")[2].removesuffix(".kt")
-            facade = reading.notes.get("facade", (f"{stem[:1].upper()}{stem[1:]}Kt",))[0]
-            self._facades[path] = facade
-            public = (*reading.notes.get("public", ()), facade)
-        for name in dict.fromkeys(public):
-            if name in reading.exports or name == self._facades.get(path):
-                declared.setdefault(name, []).append(path)
-        self._extensions.update(reading.notes.get("extensions", ()))
+        super()._add(path, reading)
+        if not path.endswith(".scala"):
+            return
+        own = self._package_of[path]
+        is_empty = not any(it.startswith(f"{own} ") for it in reading.notes.get("declared", ()))
+        if is_empty and "packages" in reading.notes:
+            # `package org` before `package object shop` does not make all of `org` ours.
+            self._files[own].pop()
+            if not self._files[own]:
+                del self._files[own], self._declared[own]
+        for package in reading.notes.get("packages", ()):
+            self._declared.setdefault(package, {})
+            self._files.setdefault(package, []).append(path)
+        for entry in dict.fromkeys(reading.notes.get("declared", ())):
+            package, _, name = entry.partition(" ")
+            self._declared.setdefault(package, {}).setdefault(name, []).append(path)
+
+    @cached_property
+    def _prefixes(self) -> set[str]:
+        """Each package, and each one that it is nested in."""
+        split = [package.split(".", _MOST_SEGMENTS) for package in self._files]
+        return {".".join(it[: at + 1]) for it in split for at in range(len(it))}
 
     def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
+        if not file.endswith(_SCALA):
+            return super().resolve(file, specifier)
         if specifier.startswith("?"):
-            sort, name = specifier[1:2], specifier[2:]
-            if sort == "!":
-                return self._behind_factory(file, name)
-            return self._extending(file, name) if sort == "&" else self._visible(file, name, sort)
-        candidates = self._candidates.get(specifier)
-        if candidates is None:
-            candidates = self._candidates[specifier] = self._declaring(specifier)
-        if isinstance(candidates, Outside):
-            return EXTERNAL
-        if specifier in self._files and (not candidates or specifier in self._wildcards[file]):
-            nearest = self._modules.nearest(file, self._files[specifier])
-            return Unit(parent_of(nearest[0]) or ".", (), self)
-        found = self._choose(file, candidates)
-        if found is None and len(candidates) > 1:
-            # Overloads in several files of one package: the import leads to their folder.
-            folders = {parent_of(it) for it in self._modules.nearest(file, candidates)}
-            if len(folders) == 1 and (file in self._tests or self._tests.isdisjoint(candidates)):
-                return Unit(folders.pop() or ".", (), self)
-        return found
+            viewer = self._viewers.setdefault(parent_of(file), file) if file[-1] == "a" else file
+            return Packages(".", (), self, tuple(specifier[1:].split(" ")), viewer)
+        key = (file, specifier)
+        if key not in self._resolved:
+            self._resolved[key] = super().resolve(file, self._absolute(file, specifier))
+        return self._resolved[key]
 
-    def _declaring(self, specifier: str) -> list[str] | Outside:
-        """The files that declare the top-level name with which a qualified name begins."""
-        segments = specifier.split(".", _MOST_SEGMENTS)
-        is_ours = specifier in self._files
-        for length in range(len(segments) - 1, -1, -1):
-            declared, name = self._declared.get(".".join(segments[:length])), segments[length]
-            if declared is not None:
-                if name in declared and (length or name[:1].isupper() or len(segments) == 1):
-                    return declared[name]
-                # A longer package may be a dependency's, but a class of this one is missing.
-                is_ours |= length > 0 and (name[:1].isupper() or length == len(segments) - 1)
-        return [] if is_ours else EXTERNAL
+    def _absolute(self, file: str, specifier: str) -> str:
+        """An import starts at the nearest package, open or imported, that has its first name."""
+        notes = self._readings[file].notes
+        written = notes.get("written", ())
+        if specifier in written:
+            specifier = notes["expanded"][written.index(specifier)]
+        root, _, rest = specifier.partition(".")
+        if root == "_root_":
+            return rest
+        opened = notes.get("open", ())[::-1]
+        for wildcard in (*reversed(self._wildcards[file]), ""):
+            if wildcard and wildcard.partition(".")[0] == root:
+                continue
+            for outer in (*opened, ""):
+                package = _within(outer, wildcard) if wildcard else outer
+                is_declared = root in self._declared.get(package, ())
+                if package and (is_declared or f"{package}.{root}" in self._prefixes):
+                    return f"{package}.{specifier}"
+        return specifier
 
     def _choose(self, file: str, candidates: list[str]) -> Unit | None:
-        if file not in self._tests:
-            candidates = [it for it in candidates if it not in self._tests]
-        if len(candidates) > 1:
-            candidates = [file] if file in candidates else self._modules.nearest(file, candidates)
-        return self._units[candidates[0]] if len(candidates) == 1 else None
-
-    def _visible(self, file: str, name: str, sort: str) -> Unit | Outside | None:
-        if name in self._readings[file].exports and self._is_of_sort(file, name, sort):
-            return self._units[file]
-        provided = builtins.JAVA if file.endswith(".java") else builtins.KOTLIN
-        otherwise = EXTERNAL if name in provided else None
-        for package in (self._package_of[file], *self._wildcards[file]):
-            declared = self._declared.get(package)
-            if declared is None:
-                if self.resolve(file, package) is EXTERNAL:
-                    otherwise = EXTERNAL
-            elif name in declared:
-                fitting = [it for it in declared[name] if self._is_of_sort(it, name, sort)]
-                if found := self._choose(file, fitting):
-                    return found
-        # What a build script does not declare is Gradle's.
-        return EXTERNAL if file.endswith(".gradle.kts") else otherwise
-
-    def _is_of_sort(self, file: str, name: str, sort: str) -> bool:
-        if sort == "(" or file.endswith(".java"):
-            return True
-        if file not in self._kinds:
-            tops = [it for it in self._readings[file].definitions if it.parent == NO_SYMBOL]
-            # A type is exported in place of a function of its name.
-            tops.sort(key=lambda it: it.is_type)
-            self._kinds[file] = {it.name: it.sites[0][0] for it in tops}
-        kind = self._kinds[file].get(name)
-        return kind != "function" and (sort == "." or kind != "variable")
-
-    def _behind_factory(self, file: str, name: str) -> Unit | Outside | None:
-        for specifier in self._imported(file).get(name, ()):
-            unit = self.resolve(file, specifier)
-            if not isinstance(unit, Unit) or all(
-                self._is_of_sort(it, name, ":") for it in unit.files
-            ):
-                return None
-        return self._visible(file, name, ":")
-
-    def _extending(self, file: str, name: str) -> Unit | Outside | None:
-        """Of several extensions in scope, only the receiver's type can tell which is meant."""
-        imported = self._imported(file).get(name)
-        if imported is None and name not in self._extensions:
+        found = super()._choose(file, candidates)
+        if found is not None or len(candidates) < 2 or not candidates[0].endswith(".scala"):
+            return found
+        visible = [it for it in candidates if file in self._tests or it not in self._tests]
+        tied = self._modules.nearest(file, visible) if visible else []
+        builds = {parent_of(it) for it in tied}
+        if len(builds) < len(tied) or len({re.sub(_BUILD, "", f"{it}/") for it in builds}) != 1:
             return None
-        found = [self.resolve(file, specifier) for specifier in imported or ()]
-        if imported is None:
-            for package in (self._package_of[file], *self._wildcards[file]):
-                declaring = self._declared.get(package, {}).get(name, ())
-                found += [self._choose(file, [other]) for other in declaring]
-        offers = {it for it in (*found, self._units[file]) if self._may_extend(it, name)}
-        only = offers.pop() if len(offers) == 1 else None
-        return None if isinstance(only, Unit) and not only.files else only
+        own = set(re.findall(_BUILD, file))
+        tied = [it for it in tied if own.intersection(re.findall(_BUILD, it))] or tied
+        self._twins[parent_of(file), tied[0]] = tied[1:]
+        return self._units[tied[0]]
 
-    def _may_extend(self, unit: Unit | Outside | None, name: str) -> bool:
-        if not isinstance(unit, Unit):
-            return unit is EXTERNAL
-        listed = (self._readings[it].notes.get("extensions", ()) for it in unit.files)
-        return not unit.files or any(name in names for names in listed)
+    def variants(self, file: str, target: str) -> Sequence[str]:
+        if not self._twins:
+            return ()
+        path, _, name = target.partition(".scala:")
+        return [
+            f"{twin}:{name}"
+            for twin in self._twins.get((parent_of(file), f"{path}.scala"), ())
+            if any(it.path == name for it in self._readings[twin].definitions)
+        ]
 
-    def _imported(self, file: str) -> dict[str, list[str]]:
-        if file not in self._imports:
-            found = self._imports[file] = {}
-            for wanted in self._readings[file].imports:
-                if not wanted.implied:
-                    found.setdefault(wanted.name, []).append(wanted.specifier)
-        return self._imports[file]
-
-    def module_name(self, file: str) -> str:
-        return self._package_of[file] or file.rpartition("/")[2].rpartition(".")[0]
-
-    def is_builtin(self, name: str) -> bool:
-        return name in builtins.KOTLIN
-
-    def fallback(self, unit: Unit, name: str) -> Unit | None:
-        """A file stands for its package and its facade, and answers a probe for what it has."""
-        if not unit.files:
-            return None
-        if name in (self._package_of[unit.path], self._facades.get(unit.path)):
+    def fallback(self, unit: Unit, name: str) -> Unit | Outside | None:
+        if isinstance(unit, Packages):
+            is_probe = name[-1:] in (".", ":") or name[-2:-1] == "("
+            return self._holder(unit, name) if is_probe else self._subpackage(unit, name)
+        if unit.files and name in self._readings[unit.path].notes.get("packages", ()):
             return unit
-        plain = name.rstrip(".:").partition("(")[0]
-        return unit if plain != name and plain in self._readings[unit.path].exports else None
+        return super().fallback(unit, name)
 
-    def passes_star(self, reading: Reading, name: str) -> bool:
-        return False
+    def _holder(self, unit: Packages, probe: str) -> Unit | Outside | None:
+        name = probe[:-1] if probe[-1] in ".:" else probe[:-2]
+        for package in unit.names:
+            candidates = self._declared.get(package, {}).get(name)
+            is_open = package or not self._package_of[unit.viewer]
+            if candidates and len(candidates) > 1:
+                # An alias in a package object often has its companion in a file of its own.
+                fitting = [it for it in candidates if self._has(it, name, probe[-1] == ":")]
+                candidates = fitting or candidates
+            if candidates and is_open and (found := self._choose(unit.viewer, candidates)):
+                return found
+            if probe[-1] == "." and _within(package, name) in self._prefixes:
+                return unit
+        if unit.names[-1]:
+            return None if unit.names[0] in self._files else EXTERNAL
+        # What a build definition does not declare is sbt's.
+        return EXTERNAL if name in builtins.SCALA or unit.viewer.endswith(".sbt") else None
 
-    def ambient(self, file: str, stars: Sequence[Unit | Outside]) -> Sequence[Unit | Outside]:
-        return ()
+    def _has(self, file: str, name: str, wants_type: bool) -> bool:
+        unfit = _ONLY_VALUES if wants_type else _ONLY_TYPES
+        named = (it for it in self._readings[file].definitions if it.name == name)
+        return any(kind not in unfit for it in named for kind, _ in it.sites)
+
+    def _subpackage(self, unit: Packages, name: str) -> Unit | Outside | None:
+        for package in unit.names:
+            if (inner := _within(package, name)) in self._prefixes:
+                return Packages(".", (), self, (inner,), unit.viewer)
+        # A longer package may be a dependency's, but a class of this one is missing.
+        return None if name[:1].isupper() and unit.names[0] in self._files else EXTERNAL
 
 
 RESOLVER = JvmResolver

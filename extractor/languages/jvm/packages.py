@@ -1,0 +1,199 @@
+"""Resolve names against the packages that files declare, wherever those files lie.
+
+Beside imports as written, a reading asks which file declares a name that it does not import:
+`?:name` for a type, `?.name` for a type or a variable, `?(name` for anything that is called,
+`?&name` for an extension, and `?!name` for a type that has the name of an imported function.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from thrice.extractor.languages.jvm import LANGUAGES, builtins
+from thrice.extractor.languages.jvm.modules import Modules
+from thrice.extractor.linking.resolver import (
+    EXTERNAL,
+    Outside,
+    Repository,
+    Resolver,
+    Unit,
+    parent_of,
+)
+from thrice.extractor.reading.records import NO_SYMBOL, STAR, Reading
+
+_TESTS = {suffix: language.tests for language in LANGUAGES for suffix in language.suffixes}
+_SUFFIXES = tuple(_TESTS)
+_MOST_SEGMENTS = 32
+
+
+class PackageResolver(Resolver):
+    def __init__(self, repository: Repository) -> None:
+        super().__init__(repository)
+        self._modules = Modules(repository)
+        self._readings: dict[str, Reading] = {}
+        self._package_of: dict[str, str] = {}
+        self._units: dict[str, Unit] = {}
+        # The files of each package, and those that declare each of its names.
+        self._files: dict[str, list[str]] = {}
+        self._declared: dict[str, dict[str, list[str]]] = {}
+        self._facades: dict[str, str] = {}
+        self._extensions: set[str] = set()
+        self._imports: dict[str, dict[str, list[str]]] = {}
+        self._kinds: dict[str, dict[str, str]] = {}
+        self._tests: set[str] = set()
+        self._wildcards: dict[str, list[str]] = {}
+        self._candidates: dict[str, list[str] | Outside] = {}
+        is_test = {it: re.compile(tests).search for it, tests in _TESTS.items()}
+        for path, reading in repository.files.items():
+            if reading is not None and path.endswith(_SUFFIXES) and not reading.skipped:
+                self._add(path, reading)
+                if is_test[path[path.rfind(".") :]](path):
+                    self._tests.add(path)
+
+    def _add(self, path: str, reading: Reading) -> None:
+        package = self._package_of[path] = reading.notes.get("package", ("",))[0]
+        self._readings[path] = reading
+        self._units[path] = Unit(path, (path,), self)
+        self._wildcards[path] = [it.specifier for it in reading.imports if it.name == STAR]
+        self._files.setdefault(package, []).append(path)
+        declared = self._declared.setdefault(package, {})
+        public: Iterable[str] = ()
+        if path.endswith(".java"):
+            public = (it.name for it in reading.definitions if it.parent == NO_SYMBOL)
+        elif path.endswith(".kt"):
+            # Java finds a file's functions in a class that is named after the file.
+            stem = path.rpartition("/")[2].removesuffix(".kt")
+            facade = reading.notes.get("facade", (f"{stem[:1].upper()}{stem[1:]}Kt",))[0]
+            self._facades[path] = facade
+            public = (*reading.notes.get("public", ()), facade)
+        for name in dict.fromkeys(public):
+            if name in reading.exports or name == self._facades.get(path):
+                declared.setdefault(name, []).append(path)
+        self._extensions.update(reading.notes.get("extensions", ()))
+
+    def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
+        if specifier.startswith("?"):
+            sort, name = specifier[1:2], specifier[2:]
+            if sort == "!":
+                return self._behind_factory(file, name)
+            return self._extending(file, name) if sort == "&" else self._visible(file, name, sort)
+        candidates = self._candidates.get(specifier)
+        if candidates is None:
+            candidates = self._candidates[specifier] = self._declaring(specifier)
+        if isinstance(candidates, Outside):
+            return EXTERNAL
+        if specifier in self._files and (not candidates or specifier in self._wildcards[file]):
+            nearest = self._modules.nearest(file, self._files[specifier])
+            return Unit(parent_of(nearest[0]) or ".", (), self)
+        found = self._choose(file, candidates)
+        if found is None and len(candidates) > 1:
+            # Overloads in several files of one package: the import leads to their folder.
+            folders = {parent_of(it) for it in self._modules.nearest(file, candidates)}
+            if len(folders) == 1 and (file in self._tests or self._tests.isdisjoint(candidates)):
+                return Unit(folders.pop() or ".", (), self)
+        return found
+
+    def _declaring(self, specifier: str) -> list[str] | Outside:
+        """The files that declare the top-level name with which a qualified name begins."""
+        segments = specifier.split(".", _MOST_SEGMENTS)
+        is_ours = specifier in self._files
+        for length in range(len(segments) - 1, -1, -1):
+            declared, name = self._declared.get(".".join(segments[:length])), segments[length]
+            if declared is not None:
+                if name in declared and (length or name[:1].isupper() or len(segments) == 1):
+                    return declared[name]
+                # A longer package may be a dependency's, but a class of this one is missing.
+                is_ours |= length > 0 and (name[:1].isupper() or length == len(segments) - 1)
+        return [] if is_ours else EXTERNAL
+
+    def _choose(self, file: str, candidates: list[str]) -> Unit | None:
+        if file not in self._tests:
+            candidates = [it for it in candidates if it not in self._tests]
+        if len(candidates) > 1:
+            candidates = [file] if file in candidates else self._modules.nearest(file, candidates)
+        return self._units[candidates[0]] if len(candidates) == 1 else None
+
+    def _visible(self, file: str, name: str, sort: str) -> Unit | Outside | None:
+        if name in self._readings[file].exports and self._is_of_sort(file, name, sort):
+            return self._units[file]
+        provided = builtins.JAVA if file.endswith(".java") else builtins.KOTLIN
+        otherwise = EXTERNAL if name in provided else None
+        for package in (self._package_of[file], *self._wildcards[file]):
+            declared = self._declared.get(package)
+            if declared is None:
+                if self.resolve(file, package) is EXTERNAL:
+                    otherwise = EXTERNAL
+            elif name in declared:
+                fitting = [it for it in declared[name] if self._is_of_sort(it, name, sort)]
+                if found := self._choose(file, fitting):
+                    return found
+        # What a build script does not declare is Gradle's.
+        return EXTERNAL if file.endswith(".gradle.kts") else otherwise
+
+    def _is_of_sort(self, file: str, name: str, sort: str) -> bool:
+        if sort == "(" or file.endswith(".java"):
+            return True
+        if file not in self._kinds:
+            tops = [it for it in self._readings[file].definitions if it.parent == NO_SYMBOL]
+            # A type is exported in place of a function of its name.
+            tops.sort(key=lambda it: it.is_type)
+            self._kinds[file] = {it.name: it.sites[0][0] for it in tops}
+        kind = self._kinds[file].get(name)
+        return kind != "function" and (sort == "." or kind != "variable")
+
+    def _behind_factory(self, file: str, name: str) -> Unit | Outside | None:
+        for specifier in self._imported(file).get(name, ()):
+            unit = self.resolve(file, specifier)
+            if not isinstance(unit, Unit) or all(
+                self._is_of_sort(it, name, ":") for it in unit.files
+            ):
+                return None
+        return self._visible(file, name, ":")
+
+    def _extending(self, file: str, name: str) -> Unit | Outside | None:
+        """Of several extensions in scope, only the receiver's type can tell which is meant."""
+        imported = self._imported(file).get(name)
+        if imported is None and name not in self._extensions:
+            return None
+        found = [self.resolve(file, specifier) for specifier in imported or ()]
+        if imported is None:
+            for package in (self._package_of[file], *self._wildcards[file]):
+                declaring = self._declared.get(package, {}).get(name, ())
+                found += [self._choose(file, [other]) for other in declaring]
+        offers = {it for it in (*found, self._units[file]) if self._may_extend(it, name)}
+        only = offers.pop() if len(offers) == 1 else None
+        return None if isinstance(only, Unit) and not only.files else only
+
+    def _may_extend(self, unit: Unit | Outside | None, name: str) -> bool:
+        if not isinstance(unit, Unit):
+            return unit is EXTERNAL
+        listed = (self._readings[it].notes.get("extensions", ()) for it in unit.files)
+        return not unit.files or any(name in names for names in listed)
+
+    def _imported(self, file: str) -> dict[str, list[str]]:
+        if file not in self._imports:
+            found = self._imports[file] = {}
+            for wanted in self._readings[file].imports:
+                if not wanted.implied:
+                    found.setdefault(wanted.name, []).append(wanted.specifier)
+        return self._imports[file]
+
+    def module_name(self, file: str) -> str:
+        return self._package_of[file] or file.rpartition("/")[2].rpartition(".")[0]
+
+    def is_builtin(self, name: str) -> bool:
+        return name in builtins.KOTLIN
+
+    def fallback(self, unit: Unit, name: str) -> Unit | Outside | None:
+        """A file stands for its package and its facade, and answers a probe for what it has."""
+        if not unit.files:
+            return None
+        if name in (self._package_of[unit.path], self._facades.get(unit.path)):
+            return unit
+        plain = name.rstrip(".:").partition("(")[0]
+        return unit if plain != name and plain in self._readings[unit.path].exports else None
+
+    def passes_star(self, reading: Reading, name: str) -> bool:
+        return False
+
+    def ambient(self, file: str, stars: Sequence[Unit | Outside]) -> Sequence[Unit | Outside]:
+        return ()
