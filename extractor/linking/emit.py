@@ -178,6 +178,9 @@ class _Emitter:
             if type(found) is Symbol:
                 if role == records.AS_CALLEE and found.definition.nature == records.CLASS:
                     role = records.AS_CONSTRUCTOR
+                elif role == records.AS_EVALUATED:
+                    is_function = found.definition.nature == records.FUNCTION
+                    role = records.AS_CALLEE if is_function else records.AS_VALUE
                 name = found.definition.name
                 fact = ReferenceFact(
                     _KINDS[role], language, path, line, name, ids[owner], found.id, test

@@ -45,6 +45,7 @@ AS_CALLEE: Final = 2
 AS_CONSTRUCTOR: Final = 3
 AS_BASE: Final = 4
 AS_IMPORT: Final = 5
+AS_EVALUATED: Final = 6  # a call if it names a function, which needs no brackets; else a value
 
 NO_SYMBOL: Final = -1
 STAR: Final = "*"
