@@ -252,7 +252,9 @@ def _given(declarer: Declarer, node: Node, captures: Captures) -> None:
     if body is not None and body.type in ("with_template_body", "template_body"):
         number = _define(declarer, text, at, CLASS, "singleton")
         _inherit(declarer, number, written)
-        _enter(declarer, node, number, body)
+        if (scope := _enter(declarer, node, number, body)) is not None:
+            # This body has no opening mark, and a scope cannot start where its parent's body does.
+            scope.body_start -= 1
         return
     origin, number = Origin(written[0] if written else None), NO_SYMBOL
     if declarer.scopes.current.sort in (MEMBERS, TOP):

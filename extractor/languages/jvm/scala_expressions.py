@@ -19,6 +19,7 @@ from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.records import (
     AS_CALLEE,
+    AS_EVALUATED,
     AS_TYPE,
     AS_VALUE,
     CALL,
@@ -65,6 +66,8 @@ def _name(expressions: Expressions, file: ScalaFile, node: Node) -> int:
     if text in _KEYWORDS:
         own = expressions.receiver(offset) if text.isalpha() else UNKNOWN
         return expressions.terms.apply(SUPER, own) if text == b"super" else own
+    if node.id in file.before:
+        return scala_names.imported(expressions, node, file.before[node.id])
     probe = file.probes.get(node.id) or (TYPE if node.type == "type_identifier" else VALUE)
     if node.id in file.bases:
         # The rest of a class's header sees its members.
@@ -109,7 +112,7 @@ def _named(expressions: Expressions, node: Node) -> int:
     declared, terms = expressions.declared, expressions.terms
     file = declared.context(ScalaFile)
     if node.id in file.before:
-        return scala_names.imported(expressions, node, file.before[node.id])
+        return _reference(node, expressions)
     term, receiver, name = _reference(node, expressions), None, node
     if node.type not in _NAMES:
         receiver, last = _parts(declared, node)
@@ -201,11 +204,14 @@ def _use_name(role: int, suffix: bytes, declarer: Declarer, node: Node, captures
 
 
 def _use_member(declarer: Declarer, node: Node, captures: Captures) -> None:
-    _, name = _parts(declarer, node)
+    receiver, name = _parts(declarer, node)
     if name is None or name.is_missing or name.start_byte in declarer.claimed:
         return
+    if receiver is not None and receiver.type == "identifier" and node.type.startswith("stable"):
+        # A type's path starts as an import's does.
+        declarer.context(ScalaFile).before[receiver.id] = None
     if declarer.text(name) not in _KEYWORDS:
-        _use(declarer, node, name, AS_TYPE if name.type == "type_identifier" else AS_VALUE)
+        _use(declarer, node, name, AS_TYPE if name.type == "type_identifier" else AS_EVALUATED)
 
 
 def _use_operation(declarer: Declarer, node: Node, captures: Captures) -> None:
@@ -267,7 +273,7 @@ HOOKS: dict[str, Hook] = {
     "member": _use_member,
     "operation": _use_operation,
     "type": partial(_use_name, AS_TYPE, TYPE),
-    "value": partial(_use_name, AS_VALUE, b""),
+    "value": partial(_use_name, AS_EVALUATED, b""),
 }
 FORMS: dict[str, Form] = {
     **dict.fromkeys(("identifier", "operator_identifier", "field_expression"), _named),

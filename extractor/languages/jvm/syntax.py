@@ -14,7 +14,6 @@ from thrice.extractor.languages.jvm import (
     values,
 )
 from thrice.extractor.reading import expressions as forms
-from thrice.extractor.reading.annotations import TypeNotation
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.syntax import MemberReach, Syntax
 
@@ -50,15 +49,6 @@ SYNTAX = Syntax(
         **kotlin_locals.HOOKS,
         **kotlin_types.HOOKS,
     },
-    # Types are read from their nodes, not their text, since a type's name can be inherited.
-    types=TypeNotation(
-        generics={},
-        empty=frozenset(),
-        opaque=frozenset(),
-        primitive=frozenset(),
-        receiver=b"",
-        noise=rb"\s",
-    ),
     statement_start=(
         rb"(?:import |(?:(?:public|private|internal|abstract|final|open|sealed|data) )*"
         rb"(?:class|interface|enum|record|object|fun) )"
