@@ -95,6 +95,8 @@ def _declare(declarer: Declarer, matches: Matches) -> Declarer:
 
 def _finish(declared: Declarer, marks: _Marks, language: Language, roots: list[Node]) -> Reading:
     expressions = Expressions(declared)
+    if declared.syntax.find_uses is not None:
+        declared.syntax.find_uses(expressions, marks)
     uses = Uses(expressions, marks)
     packed_uses = uses.pack()
     definitions = tuple([_definition(draft, expressions) for draft in declared.drafts])

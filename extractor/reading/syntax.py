@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from thrice.extractor.reading.expressions import Expressions
 
 Captures = dict[str, list[Node]]
+Marks = Mapping[str, list[Node]]
 Form = Callable[["Expressions", Node], int]
 LateTerm = Callable[["Expressions"], int]
 Hook = Callable[["Declarer", Node, Captures], None]
@@ -57,6 +58,9 @@ class Syntax(Struct, frozen=True, kw_only=True):
     # What goes before an unbound name at an offset, if its meaning depends on where it stands.
     # It ends in a NUL, and reaches the resolver as part of the name.
     context: Callable[[Declarations, int], bytes] | None = None
+    # Gets the nodes of each `@use.own.NAME` once every name is bound, and adds to `extra_uses`.
+    # One loop over them costs far less than a hook for each.
+    find_uses: Callable[[Expressions, Marks], None] | None = None
 
 
 def first_named(node: Node) -> Node | None:
