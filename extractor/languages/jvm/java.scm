@@ -39,12 +39,12 @@
 
 ; Uses
 
-(method_invocation) @hook.java_call
+(method_invocation) @use.own.java_call
 (object_creation_expression) @hook.java_new
 (method_reference) @hook.java_reference
 [(field_access) (scoped_type_identifier)] @hook.java_member
 [(annotation) (marker_annotation) (record_pattern)] @hook.java_named_type
 (switch_label) @hook.java_case
-(primary_expression/identifier) @hook.value
-(assignment_expression left: (identifier) @hook.value)
-(type_identifier) @hook.type
+(primary_expression/identifier) @use.own.value
+(assignment_expression left: (identifier) @use.own.value)
+(type_identifier) @use.own.type

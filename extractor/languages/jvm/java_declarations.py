@@ -3,10 +3,12 @@
 from tree_sitter import Node
 
 from thrice.extractor.languages.jvm import imports, members, names, values
+from thrice.extractor.languages.jvm.library import PASSES_EACH
 from thrice.extractor.languages.jvm.members import NO_ORIGIN, bind_local, spelling
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.records import (
+    AS_VALUE,
     ELEMENT,
     FUNCTION,
     INSTANCE,
@@ -175,14 +177,25 @@ def _constant(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 
 def _lambda(declarer: Declarer, node: Node, captures: Captures) -> None:
-    given = declarer.scopes.current.names.get(b"%d" % node.id)
     listed = node.child_by_field_name("parameters")
     if declarer.enter_block(node) is None or listed is None:
         return
     bare = [it for it in listed.named_children or [listed] if it.type == "identifier"]
-    origin = given[0].origin if given and len(bare) == 1 else None
+    origin = _passed_to(declarer, node) if len(bare) == 1 else NO_ORIGIN
     for name in bare:
-        bind_local(declarer, name, origin or NO_ORIGIN)
+        bind_local(declarer, name, origin)
+
+
+def _passed_to(declarer: Declarer, function: Node) -> Origin:
+    """What a container's method, such as `forEach`, passes to its first argument."""
+    arguments = function.parent
+    if arguments is None or arguments.type != "argument_list" or first_named(arguments) != function:
+        return NO_ORIGIN
+    call = arguments.parent or arguments
+    name, receiver = call.child_by_field_name("name"), call.child_by_field_name("object")
+    if name is None or receiver is None or declarer.text(name) not in PASSES_EACH:
+        return NO_ORIGIN
+    return Origin(None, receiver, (ELEMENT,))
 
 
 def _loop(declarer: Declarer, node: Node, captures: Captures) -> None:
@@ -238,7 +251,7 @@ def _parameter(declarer: Declarer, node: Node, captures: Captures) -> None:
     name = node.child_by_field_name("name")
     if name is None:
         if (resource := first_named(node)) is not None and resource.type == "identifier":
-            names.use_value(declarer, resource, captures)
+            names.use(declarer, resource, AS_VALUE)
     elif declarer.scopes.current.sort != MEMBERS:
         origin = _declared_as(declarer, node.child_by_field_name("type"), node)
         bind_local(declarer, name, origin, name.start_byte)

@@ -1,10 +1,11 @@
 """What Java's expressions use, and the values they have."""
 
+from operator import attrgetter
+
 from tree_sitter import Node
 
 from thrice.extractor.languages.jvm import names, values
 from thrice.extractor.languages.jvm.java_declarations import parts, raw_type, typed
-from thrice.extractor.languages.jvm.library import OBJECT_METHODS, PASSES_EACH
 from thrice.extractor.languages.jvm.members import VALUE, adopt, call_probe
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.captures import Declarer
@@ -15,7 +16,6 @@ from thrice.extractor.reading.records import (
     AS_CONSTRUCTOR,
     AS_TYPE,
     AS_VALUE,
-    ELEMENT,
     INSTANCE,
     ITEM,
     LITERAL,
@@ -23,7 +23,7 @@ from thrice.extractor.reading.records import (
     SUPER,
     UNKNOWN,
 )
-from thrice.extractor.reading.scopes import Binding, Origin
+from thrice.extractor.reading.scopes import Origin
 from thrice.extractor.reading.syntax import Captures, Form, Hook, first_named
 
 _LITERALS = (
@@ -41,51 +41,40 @@ def _probe_of(call: Node) -> bytes:
     return call_probe(count)
 
 
-def _call(declarer: Declarer, node: Node, captures: Captures) -> None:
-    name, receiver = node.child_by_field_name("name"), node.child_by_field_name("object")
-    if name is None or name.is_missing:
-        return
-    text, probe = declarer.claim(name), _probe_of(node)
+def use_calls(expressions: Expressions, calls: list[Node]) -> None:
+    uses = expressions.declared.extra_uses
+    # Inner calls first, so that a long chain never recurses.
+    for call in sorted(calls, key=attrgetter("end_byte")):
+        name = call.child_by_field_name("name")
+        if name is not None and not name.is_missing:
+            uses.append((name.start_byte, _callee(expressions, call, name), AS_CALLEE))
+
+
+def _callee(expressions: Expressions, call: Node, name: Node) -> int:
+    declared, receiver = expressions.declared, call.child_by_field_name("object")
+    start, end = name.byte_range
+    text, probe = declared.source[start:end], _probe_of(call)
     if receiver is None:
-        declarer.traits[name.id] = probe.decode()
-        origin = Origin(None, name)
-    elif text in OBJECT_METHODS or _is_qualified_super(node):
-        declarer.traits[name.id] = "callee"
-        origin = Origin(None, name)
+        term = names.bare(expressions, text, probe, start)
     else:
-        origin = Origin(None, receiver, (text + probe, text))
-    declarer.extra_uses.append((name.start_byte, origin, AS_CALLEE))
-    if receiver is not None and text in PASSES_EACH:
-        arguments = node.child_by_field_name("arguments")
-        function = first_named(arguments) if arguments is not None else None
-        if function is not None:
-            each = Binding(0, None, Origin(None, receiver, (ELEMENT,)))
-            declarer.scopes.current.names[b"%d" % function.id] = [each]
-
-
-def _is_qualified_super(call: Node) -> bool:
-    return call.child_count > 5 and call.children[2].type == "super"
-
-
-def _callee(expressions: Expressions, call: Node) -> int:
-    name, receiver = call.child_by_field_name("name"), call.child_by_field_name("object")
-    if name is None:
-        return UNKNOWN
-    if receiver is None:
-        return expressions.term(name)
-    text, holder = expressions.declared.text(name), expressions.term(receiver)
-    if _is_qualified_super(call):
-        # An enclosing class's base, or else the interface that is named.
-        label = expressions.declared.text(receiver)
-        outer = names.labelled_receiver(expressions, label, call.start_byte)
-        holder = expressions.terms.apply(SUPER, outer) or holder
-    return names.member(expressions, holder, text, _probe_of(call))
+        holder = expressions.term(receiver)
+        if call.child_count > 5 and call.children[2].type == "super":
+            # An enclosing class's base, or else the interface that is named.
+            outer = names.labelled_receiver(expressions, declared.text(receiver), call.start_byte)
+            holder = expressions.terms.apply(SUPER, outer) or holder
+        term = names.member(expressions, holder, text, probe)
+    declared.settled[name.id] = term
+    return term
 
 
 def _result(expressions: Expressions, node: Node) -> int:
-    name, receiver = node.child_by_field_name("name"), node.child_by_field_name("object")
-    text = b"" if name is None else expressions.declared.text(name)
-    return values.result(expressions, _callee(expressions, node), receiver, text)
+    declared, name = expressions.declared, node.child_by_field_name("name")
+    if name is None:
+        return UNKNOWN
+    callee = declared.settled.get(name.id) or _callee(expressions, node, name)
+    return values.result(
+        expressions, callee, node.child_by_field_name("object"), declared.text(name)
+    )
 
 
 def _identifier(expressions: Expressions, node: Node) -> int:
@@ -93,13 +82,9 @@ def _identifier(expressions: Expressions, node: Node) -> int:
     text, trait = declared.text(node), declared.traits.get(node.id)
     if trait is None:
         return names.bare(expressions, text, VALUE, start)
-    if trait == "callee":
-        return _callee(expressions, node.parent or node)
-    if trait == "case":
-        subject, _ = names.find(declared.scopes.at(start), b"case", start)
-        holder = UNKNOWN if subject is None else expressions.bound(subject)
-        return names.bare(expressions, text, VALUE, start, holder)
-    return names.bare(expressions, text, trait.encode(), start)
+    subject, _ = names.find(declared.scopes.at(start), b"case", start)
+    holder = UNKNOWN if subject is None else expressions.bound(subject)
+    return names.bare(expressions, text, VALUE, start, holder)
 
 
 def _new(declarer: Declarer, node: Node, captures: Captures) -> None:
@@ -207,7 +192,6 @@ def _array(expressions: Expressions, node: Node) -> int:
 
 
 HOOKS: dict[str, Hook] = {
-    "java_call": _call,
     "java_case": _case,
     "java_member": _member,
     "java_named_type": _named_type,

@@ -34,10 +34,10 @@
 ; Uses
 
 (call_expression) @hook.kotlin_call
-(value_argument . (simple_identifier) @hook.no_use . "=")
+(value_argument . (simple_identifier) @use.none . "=")
 (infix_expression) @hook.kotlin_infix
-(navigation_expression) @hook.kotlin_member
+(navigation_expression) @use.own.kotlin_member
 (directly_assignable_expression) @hook.kotlin_target
 (callable_reference) @hook.kotlin_reference
-(user_type) @hook.kotlin_type
-[(simple_identifier) (interpolated_identifier)] @hook.value
+(user_type) @use.own.kotlin_type
+[(simple_identifier) (interpolated_identifier)] @use.own.value

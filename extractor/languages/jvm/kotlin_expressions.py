@@ -1,5 +1,7 @@
 """What Kotlin's expressions use, and the values they have."""
 
+from operator import attrgetter
+
 from tree_sitter import Node
 
 from thrice.extractor.languages.jvm import imports, kotlin_misreadings, library, names, values
@@ -9,6 +11,7 @@ from thrice.extractor.languages.jvm.members import CALLED, EXTENDS, VALUE, call_
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.annotations import Steps
 from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.records import (
     AS_CALLEE,
@@ -35,6 +38,9 @@ _OPERATIONS = frozenset(f"{name}_expression" for name in _OPERATORS.split())
 _LITERALS = ("integer_literal", "long_literal", "real_literal", "boolean_literal", "hex_literal")
 _LONGEST_TARGET = 16
 
+# The id of the node `a.b`, then `a`, and the text and the offset of `b`.
+_Access = tuple[int, Node, bytes, int]
+
 
 def _last(node: Node) -> Node | None:
     count = node.named_child_count
@@ -43,42 +49,52 @@ def _last(node: Node) -> Node | None:
 
 def _selection(node: Node) -> tuple[Node | None, Node | None]:
     """The receiver and the name of `a.b`."""
-    suffix = _last(node)
-    name = _last(suffix) if suffix is not None and suffix.type == "navigation_suffix" else None
-    return first_named(node), name if name and name.type == "simple_identifier" else None
+    parts = node.named_children
+    if not parts:
+        return None, None
+    suffix = parts[-1]
+    count = suffix.named_child_count
+    name = suffix.named_child(count - 1) if count and suffix.type == "navigation_suffix" else None
+    return parts[0], name if name is not None and name.type == "simple_identifier" else None
 
 
 def _call(declarer: Declarer, node: Node, captures: Captures) -> None:
-    if declarer.traits.get(node.id) == "inner":
+    parts = node.named_children
+    if not parts or declarer.traits.get(node.id) == "inner":
         return
-    callee, suffix = first_named(node), _last(node)
-    if callee is None or suffix is None:
-        return
-    pieces = suffix.named_children
-    if callee.type == "call_expression" and pieces and pieces[0].type == "annotated_lambda":
+    callee: Node | None = parts[0]
+    kind, pieces = parts[0].type, parts[-1].named_children
+    if kind == "call_expression" and pieces and pieces[0].type == "annotated_lambda":
         # The grammar can take `f(x) { ... }` for two calls.
-        declarer.traits[callee.id] = "inner"
-        pieces = (_last(callee) or callee).named_children + pieces
-        callee = first_named(callee)
-    while callee is not None and callee.type in _OPERATIONS:
+        declarer.traits[parts[0].id] = "inner"
+        pieces = (_last(parts[0]) or parts[0]).named_children + pieces
+        callee = first_named(parts[0])
+    while callee is not None and (kind := callee.type) in _OPERATIONS:
         callee = _last(callee)
     if callee is None:
         return
-    count, first, function = 0, None, None
+    count, listed, function = 0, None, None
     for piece in pieces:
         if piece.type == "value_arguments":
-            arguments = [it for it in piece.named_children if it.type == "value_argument"]
-            count, first = count + len(arguments), _last(arguments[0]) if arguments else None
+            listed, size = piece, piece.named_child_count
+            # Commas tell whether any of them are comments.
+            is_plain = not size or piece.child_count == 2 * size + 1
+            count += size if is_plain and not piece.has_error else len(_arguments(piece))
         elif piece.type == "annotated_lambda":
             count, function = count + 1, _last(piece)
-    if callee.type == "simple_identifier":
+    if kind == "simple_identifier":
         _use_callee(declarer, callee, count)
-        if function is not None and first is not None and declarer.text(callee) == b"with":
-            lend(declarer, function, names.THIS, Origin(None, first))
-    elif callee.type == "navigation_expression":
+        if function is not None and listed is not None and declarer.text(callee) == b"with":
+            for first in _arguments(listed)[:1]:
+                lend(declarer, function, names.THIS, Origin(None, _last(first)))
+    elif kind == "navigation_expression":
         declarer.traits[callee.id] = call_probe(count).decode()
         if function is not None:
             _lend_receiver(declarer, callee, function)
+
+
+def _arguments(listed: Node) -> list[Node]:
+    return [it for it in listed.named_children if it.type == "value_argument"]
 
 
 def _use_callee(declarer: Declarer, name: Node, count: int) -> None:
@@ -161,16 +177,37 @@ def _member(expressions: Expressions, holder: int, name: bytes, probe: bytes, of
     return terms.add(MEMBER, terms.either(own, holder), name)
 
 
-def _use_member(declarer: Declarer, node: Node, captures: Captures) -> None:
-    receiver, name = _selection(node)
-    if receiver is None or name is None or name.is_missing or name.start_byte in declarer.claimed:
-        return
-    declarer.claimed.add(name.start_byte)
-    if declarer.text(name) == b"class":
-        return
-    names.settle_qualified(declarer, node, receiver.end_byte, name, False)
-    role = AS_CALLEE if node.id in declarer.traits else AS_VALUE
-    declarer.extra_uses.append((name.start_byte, Origin(None, node), role))
+def claim_members(declared: Declarations, nodes: list[Node]) -> list[_Access]:
+    """Take the names after dots, outer ones first, since one may show that the rest is a package."""
+    source, claimed, found = declared.source, declared.claimed, []
+    for node in sorted(nodes, key=attrgetter("end_byte"), reverse=True):
+        receiver, name = _selection(node)
+        if receiver is None or name is None:
+            continue
+        start, end = name.byte_range
+        if start in claimed or start == end:
+            continue
+        claimed.add(start)
+        text = source[start:end]
+        if text != b"class":
+            text = text.strip(b"`")
+            if text[:1].isupper():
+                names.settle_qualified(declared, node, receiver.end_byte, name, False)
+            found.append((node.id, receiver, text, start))
+    return found
+
+
+def use_members(expressions: Expressions, accesses: list[_Access]) -> None:
+    declared = expressions.declared
+    traits, settled, uses = declared.traits, declared.settled, declared.extra_uses
+    # Inner ones first, so that a long chain never recurses.
+    for number, receiver, text, start in reversed(accesses):
+        trait, term = traits.get(number), settled.get(number)
+        if term is None:
+            probe = VALUE if trait is None else trait.encode()
+            holder = expressions.term(receiver)
+            term = settled[number] = _member(expressions, holder, text, probe, start)
+        uses.append((start, term, AS_VALUE if trait is None else AS_CALLEE))
 
 
 def _selected(expressions: Expressions, node: Node) -> int:
@@ -187,7 +224,8 @@ def _target(declarer: Declarer, node: Node, captures: Captures) -> None:
     """The left of an assignment, which the grammar lists flat: `a`, `[0]`, `.b`."""
     children = node.named_children
     if len(children) == 2:
-        _use_member(declarer, node, captures)
+        for _, _, _, start in claim_members(declarer, [node]):
+            declarer.extra_uses.append((start, Origin(None, node), AS_VALUE))
         return
     steps: Steps = ()
     for suffix in children[1:_LONGEST_TARGET]:
@@ -303,7 +341,6 @@ def _item(expressions: Expressions, node: Node) -> int:
 HOOKS: dict[str, Hook] = {
     "kotlin_call": _call,
     "kotlin_infix": _infix,
-    "kotlin_member": _use_member,
     "kotlin_reference": _reference,
     "kotlin_target": _target,
 }

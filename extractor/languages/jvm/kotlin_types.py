@@ -48,15 +48,20 @@ def _segments(node: Node) -> list[Node]:
     return [child for child in node.named_children if child.type == "type_identifier"]
 
 
-def _use(declarer: Declarer, node: Node, captures: Captures) -> None:
-    segments = _segments(node)
-    if not segments:
-        return
-    role = declarer.roles.get(node.end_byte, AS_TYPE)
-    if len(segments) == 1:
-        declarer.roles.pop(node.end_byte, None)
-        names.use(declarer, segments[0], role, TYPE)
-        return
+def use_types(expressions: Expressions, types: list[Node]) -> None:
+    declared, plain = expressions.declared, []
+    for node in types:
+        segments = _segments(node) if node.child_count > 1 else node.named_children
+        if len(segments) > 1:
+            _use_path(declared, segments, declared.roles.get(node.end_byte, AS_TYPE))
+        elif segments:
+            plain.append(segments[0])
+            if role := declared.roles.get(node.end_byte):
+                declared.roles[segments[0].end_byte] = role
+    names.use_all(expressions, plain, AS_TYPE, TYPE)
+
+
+def _use_path(declarer: Declarations, segments: list[Node], role: int) -> None:
     texts = [spelling(declarer, segment) for segment in segments]
     first = next((at for at, text in enumerate(texts) if text[:1].isupper()), 0)
     if first:
@@ -96,7 +101,6 @@ def _labels(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 HOOKS: dict[str, Hook] = {
     "kotlin_parameter_labels": _labels,
-    "kotlin_type": _use,
     "kotlin_type_parameters": _parameters,
 }
 FORMS: dict[str, Form] = {"user_type": _named}

@@ -34,6 +34,6 @@
 (call_expression) @hook.call
 (arguments) @hook.arguments
 [(infix_expression) (postfix_expression)] @hook.operation
-[(field_expression) (stable_identifier) (stable_type_identifier) (projected_type)] @hook.member
-(identifier) @hook.value
-(type_identifier) @hook.type
+[(field_expression) (stable_identifier) (stable_type_identifier) (projected_type)] @use.own.member
+(identifier) @use.own.value
+(type_identifier) @use.own.type

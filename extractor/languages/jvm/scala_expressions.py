@@ -5,6 +5,7 @@ symbol it uses, and its value, which for a method is what that returns.
 """
 
 from functools import partial
+from operator import attrgetter
 
 from tree_sitter import Node
 
@@ -32,7 +33,7 @@ from thrice.extractor.reading.records import (
     UNKNOWN,
 )
 from thrice.extractor.reading.scopes import Origin
-from thrice.extractor.reading.syntax import Captures, Form, Hook, first_named
+from thrice.extractor.reading.syntax import Captures, Form, Hook, Marks, first_named
 
 _NAMES = ("identifier", "operator_identifier", "type_identifier")
 _OPERATIONS = ("infix_expression", "postfix_expression")
@@ -187,31 +188,61 @@ def _generic(expressions: Expressions, node: Node) -> int:
     return expressions.term(function)
 
 
-def _use(declarer: Declarer, node: Node, name: Node, role: int) -> None:
-    start, end = name.byte_range
-    declarer.claimed.add(start)
-    if role == AS_TYPE and node.id in declarer.context(ScalaFile).probes:
-        role = AS_VALUE
-    declarer.late_uses.append((start, partial(_reference, node), declarer.roles.get(end, role)))
+def find_uses(expressions: Expressions, marks: Marks) -> None:
+    declared = expressions.declared
+    selections = _claim_members(declared, marks["use.own.member"])
+    _use_names(expressions, marks["use.own.type"], AS_TYPE, TYPE)
+    _use_names(expressions, marks["use.own.value"], AS_EVALUATED, b"")
+    for node, start, role in selections:
+        declared.extra_uses.append((start, _reference(node, expressions), role))
 
 
-def _use_name(role: int, suffix: bytes, declarer: Declarer, node: Node, captures: Captures) -> None:
-    start, end = node.byte_range
-    if start not in declarer.claimed and start < end:
-        text = declarer.source[start:end].strip(b"`")
-        if text not in _KEYWORDS and not names.is_local(declarer, text + suffix, start):
-            _use(declarer, node, node, role)
+def _claim_members(declared: Declarations, nodes: list[Node]) -> list[tuple[Node, int, int]]:
+    """Take the names after dots, inner ones first, so that a long chain never recurses."""
+    file, claimed, found = declared.context(ScalaFile), declared.claimed, []
+    for node in sorted(nodes, key=attrgetter("end_byte")):
+        parts = node.named_children
+        if len(parts) < 2:
+            continue
+        start, end = parts[-1].byte_range
+        if start in claimed or start == end or declared.source[start:end] in _KEYWORDS:
+            continue
+        claimed.add(start)
+        kind, role = node.type, AS_EVALUATED
+        if kind != "field_expression":
+            if kind != "stable_identifier" and node.id not in file.probes:
+                role = AS_TYPE
+            if parts[0].type == "identifier":
+                # A type's path starts as an import's does.
+                file.before[parts[0].id] = None
+        found.append((node, start, declared.roles.get(end, role)))
+    return found
 
 
-def _use_member(declarer: Declarer, node: Node, captures: Captures) -> None:
-    receiver, name = _parts(declarer, node)
-    if name is None or name.is_missing or name.start_byte in declarer.claimed:
-        return
-    if receiver is not None and receiver.type == "identifier" and node.type.startswith("stable"):
-        # A type's path starts as an import's does.
-        declarer.context(ScalaFile).before[receiver.id] = None
-    if declarer.text(name) not in _KEYWORDS:
-        _use(declarer, node, name, AS_TYPE if name.type == "type_identifier" else AS_EVALUATED)
+def _use_names(expressions: Expressions, nodes: list[Node], role: int, suffix: bytes) -> None:
+    declared, file = expressions.declared, expressions.declared.context(ScalaFile)
+    source, claimed, scope_at = declared.source, declared.claimed, declared.scopes.at
+    for node in nodes:
+        start = node.start_byte
+        if start in claimed:
+            continue
+        end = node.end_byte
+        text, scope = source[start:end].strip(b"`"), scope_at(start)
+        binding, home = names.find(scope, text + suffix, start)
+        if (binding is not None and not binding.is_linked) or text in _KEYWORDS or start == end:
+            continue
+        number = node.id
+        probe = file.probes.get(number)
+        is_pattern = bool(suffix and probe)
+        if is_pattern or number in file.before or number in file.bases:
+            term = _reference(node, expressions)
+        else:
+            term = file.references[number] = scala_names.meaning(
+                expressions, text, probe or suffix or VALUE, start, binding, home
+            )
+        declared.extra_uses.append(
+            (start, term, AS_VALUE if is_pattern else declared.roles.get(end, role))
+        )
 
 
 def _use_operation(declarer: Declarer, node: Node, captures: Captures) -> None:
@@ -222,7 +253,8 @@ def _use_operation(declarer: Declarer, node: Node, captures: Captures) -> None:
     if text in _KEYWORDS or (right is None and text == b"*"):
         return
     declarer.context(ScalaFile).probes[node.id] = call_probe(right is not None)
-    _use(declarer, node, name, AS_CALLEE)
+    declarer.claimed.add(name.start_byte)
+    declarer.late_uses.append((name.start_byte, partial(_reference, node), AS_CALLEE))
     if right is not None and text in library.SCALA_PASSES_EACH:
         lend(declarer, right, Origin(None, receiver, (ELEMENT,)))
 
@@ -270,10 +302,7 @@ def _last(node: Node) -> Node | None:
 HOOKS: dict[str, Hook] = {
     "arguments": _arguments,
     "call": _call,
-    "member": _use_member,
     "operation": _use_operation,
-    "type": partial(_use_name, AS_TYPE, TYPE),
-    "value": partial(_use_name, AS_EVALUATED, b""),
 }
 FORMS: dict[str, Form] = {
     **dict.fromkeys(("identifier", "operator_identifier", "field_expression"), _named),

@@ -55,9 +55,21 @@ class ScalaFile:
 
 
 def bare(expressions: Expressions, name: bytes, probe: bytes, offset: int) -> int:
+    key = name + TYPE if probe == TYPE else name
+    binding, home = find(expressions.declared.scopes.at(offset), key, offset)
+    return meaning(expressions, name, probe, offset, binding, home)
+
+
+def meaning(
+    expressions: Expressions,
+    name: bytes,
+    probe: bytes,
+    offset: int,
+    binding: Binding | None,
+    home: Scope | None,
+) -> int:
+    """The term of a name with no receiver, given the file's nearest binding of it."""
     declared, terms = expressions.declared, expressions.terms
-    scope = declared.scopes.at(offset)
-    binding, home = find(scope, name + TYPE if probe == TYPE else name, offset)
     if binding is not None and (not binding.is_linked or name[:1].isupper()):
         return expressions.bound(binding)
     file = declared.context(ScalaFile)
@@ -68,6 +80,7 @@ def bare(expressions: Expressions, name: bytes, probe: bytes, offset: int) -> in
         return term
     holders = file.holders.get((stretch, id(home)))
     if holders is None:
+        scope = declared.scopes.at(offset)
         holders = file.holders[stretch, id(home)] = _holders(expressions, scope, offset, home)
     if binding is None or home is None:
         last = LITERAL if name in SCALA_ON_EVERYTHING else UNKNOWN

@@ -18,6 +18,7 @@ SYNTAX = Syntax(
         **scala_imports.HOOKS,
         **scala_locals.HOOKS,
     },
+    find_uses=scala_expressions.find_uses,
     type_form=scala_types.typed,
     statement_start=(
         rb"(?:import |(?:(?:private(?:\[\w+\])?|abstract|final|sealed|case|implicit) )*"

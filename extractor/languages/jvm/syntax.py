@@ -15,7 +15,8 @@ from thrice.extractor.languages.jvm import (
 )
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.expressions import Expressions
-from thrice.extractor.reading.syntax import MemberReach, Syntax
+from thrice.extractor.reading.records import AS_TYPE, AS_VALUE
+from thrice.extractor.reading.syntax import Marks, MemberReach, Syntax
 
 
 def _container(expressions: Expressions, arguments: Node) -> int:
@@ -25,6 +26,17 @@ def _container(expressions: Expressions, arguments: Node) -> int:
     typed = kotlin_types.typed if is_kotlin else java_declarations.typed
     item = expressions.origin(typed(expressions.declared, last))
     return values.container(expressions, arguments.prev_named_sibling, item)
+
+
+def _find_uses(expressions: Expressions, marks: Marks) -> None:
+    declared = expressions.declared
+    declared.claimed.update([node.start_byte for node in marks["use.none"]])
+    accesses = kotlin_expressions.claim_members(declared, marks["use.own.kotlin_member"])
+    kotlin_types.use_types(expressions, marks["use.own.kotlin_type"])
+    names.use_all(expressions, marks["use.own.type"], AS_TYPE, members.TYPE)
+    names.use_all(expressions, marks["use.own.value"], AS_VALUE, members.VALUE)
+    java_expressions.use_calls(expressions, marks["use.own.java_call"])
+    kotlin_expressions.use_members(expressions, accesses)
 
 
 SYNTAX = Syntax(
@@ -39,9 +51,6 @@ SYNTAX = Syntax(
     members={},
     hooks={
         "anonymous_body": members.enter_adopted,
-        "no_use": names.no_use,
-        "value": names.use_value,
-        "type": names.use_type,
         **java_declarations.HOOKS,
         **java_expressions.HOOKS,
         **kotlin_declarations.HOOKS,
@@ -49,6 +58,7 @@ SYNTAX = Syntax(
         **kotlin_locals.HOOKS,
         **kotlin_types.HOOKS,
     },
+    find_uses=_find_uses,
     statement_start=(
         rb"(?:import |(?:(?:public|private|internal|abstract|final|open|sealed|data) )*"
         rb"(?:class|interface|enum|record|object|fun) )"
