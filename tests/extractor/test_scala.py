@@ -56,7 +56,11 @@ ALL = "import org.lib._\n"
         ("object A { import org.lib._ }\nval a: Box = null", "Box", []),
         ("import org.lib.Tools.*\nval a = pack()", "Packing.pack", ["2 call"]),
         (ALL + "def f(b: Box) = { import b._\n next }", "Box.next", ["3 call"]),
-        (ALL + "object A { export Tools.wrap }\nval a = A.wrap()", "Tools.wrap", ["2 import_use", "3 call"]),
+        (
+            ALL + "object A { export Tools.wrap }\nval a = A.wrap()",
+            "Tools.wrap",
+            ["2 import_use", "3 call"],
+        ),
         (ALL + "val a = Box()", "Box", ["2 construction"]),
         (ALL + "val a = Box()", "Box.apply", ["2 call"]),
         (ALL + "val a = Opener(1).size", "Box.size", ["2 value_use"]),
@@ -76,7 +80,11 @@ ALL = "import org.lib._\n"
         (ALL + "def f(b: Box) = b.spin\ndef g(s: String) = s.spin", "spin", ["2 call"]),
         (ALL + "import Syntax._\ndef f(b: Box) = b.shake", "Syntax.Rich.shake", ["3 call"]),
         (ALL + "given Box = null\nval a = summon[Box].next", "Box.next", ["3 call"]),
-        (ALL + "trait A { self: Packing =>\n pack()\n self.pack() }", "Packing.pack", ["3 call", "4 call"]),
+        (
+            ALL + "trait A { self: Packing =>\n pack()\n self.pack() }",
+            "Packing.pack",
+            ["3 call", "4 call"],
+        ),
         (ALL + "val a = new Packing { pack() }", "Packing.pack", ["2 call"]),
         (ALL + "class A extends Packing { def f(pack: () => Unit) = pack() }", "Packing.pack", []),
         (ALL + "class A extends Box(1, 2) { f(size = 1) }", "Box.size", []),
@@ -84,7 +92,7 @@ ALL = "import org.lib._\n"
         (ALL + "class A extends Box(1, 2) { def get() = get(1) }", "Box.get", ["2 call"]),
         (ALL + 'class A extends Box(1, 2) { s"é $size" }', "Box.size", ["2 value_use"]),
     ],
-)  # fmt: skip
+)
 def test_uses(tmp_path: Path, source: str, symbol: str, expected: list[str]) -> None:
     files = {"Box.scala": LIBRARY, "Main.scala": source + "\n"}
     found = uses_of(tmp_path, files, f"Box.scala:{symbol}")
@@ -102,6 +110,16 @@ def test_imports_are_relative_to_open_and_imported_packages(tmp_path: Path) -> N
         "org.lib.Gone": "unresolved",
         "org.other.X": "external",
         "_root_.org.lib.Pair": "lib/Box.scala",
+    }
+
+
+def test_a_wildcard_may_start_at_an_imported_package(tmp_path: Path) -> None:
+    source = "import org.{lib => l}\nimport l._\nimport Box._\nimport l.extras\n"
+    assert imports_of(tmp_path, {"lib/Box.scala": LIBRARY, "Main.scala": source}, "Main.scala") == {
+        "org.lib": "lib",
+        "l": "lib",
+        "Box": "lib/Box.scala",
+        "l.extras": "external",
     }
 
 

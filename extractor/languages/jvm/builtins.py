@@ -35,10 +35,10 @@ mutableMapOf mutableSetOf print println repeat require requireNotNull run runCat
 sequenceOf setOf synchronized with
 """
 _SCALA = """
-#:: +: :+ :: <:< =:= ??? AnyRef AnyVal Any App Array BigDecimal BigInt BufferedIterator CanEqual Char
-Console Conversion DummyImplicit Dynamic Either EmptyTuple Enumeration Equiv Fractional Function
-Function0 Function1 Function2 Function3 IArray IndexedSeq Int Integral IterableOnce Iterator
-LazyList Left List Manifest Map MatchError Matchable Nil NoSuchElementException None
+#:: +: :+ :: <:< =:= ??? Any AnyRef AnyVal App Array BigDecimal BigInt BufferedIterator CanEqual
+Char Console Conversion DummyImplicit Dynamic Either EmptyTuple Enumeration Equiv Fractional
+Function Function0 Function1 Function2 Function3 IArray IndexedSeq Int Integral IterableOnce
+Iterator LazyList Left List Manifest Map MatchError Matchable Nil NoSuchElementException None
 NotImplementedError Nothing Null Numeric Option Ordered Ordering PartialFunction Product Range Right
 Seq SerialVersionUID Serializable Set Singleton Some Stream StringContext Symbol Traversable Tuple
 Tuple1 Tuple2 Tuple3 Unit ValueOf Vector annotation assert assume classOf collection compiletime

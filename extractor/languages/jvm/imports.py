@@ -7,7 +7,7 @@ from tree_sitter import Node
 from thrice.extractor.languages.jvm.members import EXTENDS, TYPE
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
-from thrice.extractor.reading.records import IMPORT, MEMBER, STAR, UNKNOWN, Import
+from thrice.extractor.reading.records import AS_IMPORT, IMPORT, MEMBER, STAR, UNKNOWN, Import
 from thrice.extractor.reading.scopes import Binding
 
 # Keys of the top scope, or their endings, that no name can have.
@@ -26,8 +26,10 @@ def ask(declared: Declarations, specifier: bytes, name: bytes = b"") -> int:
     known = names.get(key)
     if known is not None:
         return known[0].term or UNKNOWN
-    declared.imports.append(Import(_decode(specifier), _decode(name), 0, implied=True))
-    term = declared.terms.add(IMPORT, len(declared.imports) - 1)
+    imports = declared.imports
+    term = declared.terms.add(IMPORT, len(imports))
+    texts = specifier.decode("utf-8", "replace"), name.decode("utf-8", "replace")
+    imports.append(Import(*texts, 0, implied=True))
     names[key] = [Binding(0, term)]
     return term
 
@@ -72,8 +74,9 @@ def _note(declarer: Declarer, key: bytes, term: int) -> None:
 
 
 def dotted(declarer: Declarer, node: Node) -> bytes:
-    declarer.claimed.update(range(*node.byte_range))
-    return b"".join(declarer.text(node).replace(b"`", b"").split())
+    start, end = node.byte_range
+    declarer.claimed.update(range(start, end))
+    return declarer.source[start:end].translate(None, b"` \t\n\r\v\f")
 
 
 def set_package(declarer: Declarer, path: Node) -> None:
@@ -102,20 +105,24 @@ def allow_factory(declarer: Declarer, name: bytes) -> None:
 
 def import_one(
     declarer: Declarer, path: Node, *, is_static: bool = False, alias: bytes | None = None
-) -> None:
-    text = dotted(declarer, path)
+) -> bytes:
+    """Import one name, and return it."""
+    text, start, names = dotted(declarer, path), path.start_byte, declarer.scopes.top.names
     prefix, _, name = text.rpartition(b".")
-    declarer.add_import(_decode(text), _decode(name), path.start_byte)
-    holder = holder_of(declarer, prefix, name)
+    specifier = text.decode("utf-8", "replace")
+    line, is_late = declarer.line(start), declarer.scopes.current.in_routine
+    declarer.imports.append(Import(specifier, specifier.rpartition(".")[2], line, False, is_late))
+    holder = ask(declarer, text if prefix else name, prefix)
     term = declarer.terms.add(MEMBER, holder, name)
-    declarer.use_imported(path, term)
-    if alias is not None or name[:1].isupper():
-        for key in (alias or name, (alias or name) + TYPE):
-            declarer.scopes.top.names[key] = [Binding(0, term, None, True)]
+    declarer.extra_uses.append((start, term, AS_IMPORT))
+    is_type = name[:1].isupper()
+    if alias is not None or is_type:
+        binding = Binding(0, term, None, True)
+        names[alias or name], names[(alias or name) + TYPE] = [binding], [binding]
     if alias is not None:
         _note(declarer, alias + _RENAMED, term)
-    elif is_static and not name[:1].isupper():
-        # It may be a field, a method, or one of several classes' overloads.
-        _note(declarer, name + _CLASSES, holder)
     else:
-        _note(declarer, name + HOLDERS, holder)
+        # A static one may be a field, a method, or one of several classes' overloads.
+        key = name + (_CLASSES if is_static and not is_type else HOLDERS)
+        names.setdefault(key, []).append(Binding(0, holder))
+    return name

@@ -7,6 +7,7 @@ from thrice.extractor.languages.jvm.library import PASSES_EACH
 from thrice.extractor.languages.jvm.members import NO_ORIGIN, bind_local, spelling
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
+from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.records import (
     AS_VALUE,
     ELEMENT,
@@ -55,12 +56,19 @@ def _rank(declared: Declarations, dimensions: Node | None) -> int:
     return 0 if dimensions is None else min(declared.text(dimensions).count(b"["), _TYPE_DEPTH)
 
 
+def type_form(expressions: Expressions, node: Node) -> int:
+    return expressions.origin(typed(expressions.declared, node))
+
+
 def _declared_as(declarer: Declarer, written: Node | None, declarator: Node) -> Origin:
-    if written is not None and declarer.text(written) == b"var":
+    if written is not None and declarer.source[written.start_byte : written.end_byte] == b"var":
         declarer.claim(written)
         return Origin(None, declarator.child_by_field_name("value"))
-    rank = _rank(declarer, declarator.child_by_field_name("dimensions"))
-    return typed(declarer, written, *(MANY,) * rank)
+    dimensions = declarator.child_by_field_name("dimensions")
+    if dimensions is None:
+        # Most variables are never a receiver, so the type is read only when it is needed.
+        return Origin(written)
+    return typed(declarer, written, *(MANY,) * _rank(declarer, dimensions))
 
 
 def raw_type(node: Node) -> Node:

@@ -34,9 +34,10 @@ def _import(declarer: Declarer, node: Node, captures: Captures) -> None:
         imports.import_all(declarer, path)
     elif path is not None:
         name = first_named(alias) if alias is not None else None
-        imports.import_one(declarer, path, alias=spelling(declarer, name) if name else None)
+        renamed = spelling(declarer, name) if name else None
+        imported = imports.import_one(declarer, path, alias=renamed)
         if name is None:
-            imports.allow_factory(declarer, spelling(declarer, path.children[-1]))
+            imports.allow_factory(declarer, imported)
 
 
 def _file_annotation(declarer: Declarer, node: Node, captures: Captures) -> None:

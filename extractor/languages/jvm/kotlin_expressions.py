@@ -178,7 +178,7 @@ def _member(expressions: Expressions, holder: int, name: bytes, probe: bytes, of
 
 
 def claim_members(declared: Declarations, nodes: list[Node]) -> list[_Access]:
-    """Take the names after dots, outer ones first, since one may show that the rest is a package."""
+    """Take the names after dots, outer ones first, since one may end the name of a package."""
     source, claimed, found = declared.source, declared.claimed, []
     for node in sorted(nodes, key=attrgetter("end_byte"), reverse=True):
         receiver, name = _selection(node)

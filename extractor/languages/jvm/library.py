@@ -1,4 +1,4 @@
-"""What the standard libraries of Java, Kotlin and Scala provide, as far as linking needs to know."""
+"""What the standard libraries provide, as far as linking needs to know."""
 
 
 def _words(text: str) -> frozenset[bytes]:

@@ -1,6 +1,8 @@
 """What a bare name means: a local, a member of an enclosing class, an import, or the package's."""
 
 import re
+from bisect import bisect_right
+from operator import attrgetter
 from typing import Final
 
 from tree_sitter import Node
@@ -18,6 +20,7 @@ THIS: Final = b"this"
 
 _PACKAGE = re.compile(rb"[a-z][a-z\d_]*(?:\.[a-z_]\w*)*")
 _LONGEST_PACKAGE = 200
+_FEW = 16
 _NEVER = 1 << 62
 
 
@@ -26,6 +29,9 @@ def find(scope: Scope | None, key: bytes, offset: int) -> tuple[Binding | None, 
     while scope is not None:
         bindings = scope.names.get(key)
         if bindings:
+            if len(bindings) > _FEW:
+                end = bisect_right(bindings, offset, key=attrgetter("at"))
+                bindings = bindings[max(end - _FEW, 0) : end]
             for binding in reversed(bindings):
                 if binding.at <= offset and (offset >= scope.visible_from or not binding.is_linked):
                     return binding, scope

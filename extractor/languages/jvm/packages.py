@@ -106,6 +106,9 @@ class PackageResolver(Resolver):
         return [] if is_ours else EXTERNAL
 
     def _choose(self, file: str, candidates: list[str]) -> Unit | None:
+        if len(candidates) == 1:
+            is_hidden = candidates[0] in self._tests and file not in self._tests
+            return None if is_hidden else self._units[candidates[0]]
         if file not in self._tests:
             candidates = [it for it in candidates if it not in self._tests]
         if len(candidates) > 1:

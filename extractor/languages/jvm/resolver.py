@@ -5,19 +5,21 @@ answers a probe with the file that declares the name, and a plain name with its 
 """
 
 import re
+from collections import deque
 from collections.abc import Sequence
 from functools import cached_property
 
 from thrice.extractor.languages.jvm import builtins
 from thrice.extractor.languages.jvm.packages import PackageResolver
 from thrice.extractor.linking.resolver import EXTERNAL, Outside, Repository, Unit, parent_of
-from thrice.extractor.reading.records import Reading
+from thrice.extractor.reading.records import STAR, Reading
 
 _SCALA = (".scala", ".sc", ".sbt")
 _PLATFORM = r"\.?(?:js|jvm|native)"
 # The folders by which sbt tells the builds of one project apart.
 _BUILD = rf"(?:^|(?<=/))(?:{_PLATFORM}(?:-{_PLATFORM})*(?=/src/)|scala-[\d.+-]+(?=/))"
 _MOST_SEGMENTS = 32
+_MOST_VISIBLE = 128
 _ONLY_TYPES = ("type", "trait")
 _ONLY_VALUES = ("singleton", "variable", "field", "function", "method")
 
@@ -26,7 +28,7 @@ class Packages(Unit, frozen=True, cache_hash=True):
     """Packages to look a name up in, nearest first. The empty name is the root."""
 
     names: tuple[str, ...]
-    # The first file of the folder that looks: it stands for a module and a source set.
+    # The file that looks. The first of a folder stands for its like, so that they share answers.
     viewer: str
 
 
@@ -36,10 +38,10 @@ def _within(package: str, name: str) -> str:
 
 class JvmResolver(PackageResolver):
     def __init__(self, repository: Repository) -> None:
-        self._viewers: dict[str, str] = {}
-        self._resolved: dict[tuple[str, str], Unit | Outside | None] = {}
+        self._viewers: dict[tuple[str, bool, bool, bool], str] = {}
+        self._resolved: dict[str, dict[str, Unit | Outside | None]] = {}
         # The files that other builds use in place of one, by the folder that looks.
-        self._twins: dict[tuple[str, str], list[str]] = {}
+        self._twins: dict[str, dict[str, list[str]]] = {}
         super().__init__(repository)
 
     def _add(self, path: str, reading: Reading) -> None:
@@ -69,33 +71,38 @@ class JvmResolver(PackageResolver):
     def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
         if not file.endswith(_SCALA):
             return super().resolve(file, specifier)
-        if specifier.startswith("?"):
-            viewer = self._viewers.setdefault(parent_of(file), file) if file[-1] == "a" else file
+        if specifier.startswith("?") and specifier[-1] in "? ":
+            sort = (file in self._tests, file.endswith(".sbt"), bool(self._package_of[file]))
+            viewer = self._viewers.setdefault((parent_of(file), *sort), file)
             return Packages(".", (), self, tuple(specifier[1:].split(" ")), viewer)
-        key = (file, specifier)
-        if key not in self._resolved:
-            self._resolved[key] = super().resolve(file, self._absolute(file, specifier))
-        return self._resolved[key]
+        if file not in self._resolved:
+            self._resolved[file] = self._resolve_imports(file)
+        return self._resolved[file].get(specifier)
 
-    def _absolute(self, file: str, specifier: str) -> str:
+    def _resolve_imports(self, file: str) -> dict[str, Unit | Outside | None]:
         """An import starts at the nearest package, open or imported, that has its first name."""
-        notes = self._readings[file].notes
-        written = notes.get("written", ())
-        if specifier in written:
-            specifier = notes["expanded"][written.index(specifier)]
-        root, _, rest = specifier.partition(".")
-        if root == "_root_":
-            return rest
-        opened = notes.get("open", ())[::-1]
-        for wildcard in (*reversed(self._wildcards[file]), ""):
-            if wildcard and wildcard.partition(".")[0] == root:
+        reading, found = self._readings[file], dict[str, Unit | Outside | None]()
+        expanded = dict(it.split("\0", 1) for it in reading.notes.get("expanded", ()))
+        visible = deque(reading.notes.get("open", ())[::-1], _MOST_VISIBLE)
+        wildcards = self._wildcards[file] = []
+        for wanted in reading.imports:
+            if wanted.implied or wanted.specifier in found:
                 continue
-            for outer in (*opened, ""):
-                package = _within(outer, wildcard) if wildcard else outer
-                is_declared = root in self._declared.get(package, ())
-                if package and (is_declared or f"{package}.{root}" in self._prefixes):
-                    return f"{package}.{specifier}"
-        return specifier
+            path = expanded.get(wanted.specifier, wanted.specifier)
+            root = path.partition(".")[0]
+            start = next((it for it in visible if self._contains(it, root)), "")
+            path = path[len(root) + 1 :] if root == "_root_" else _within(start, path)
+            if wanted.name == STAR and path in self._files and path not in visible:
+                wildcards.append(path)
+                visible.appendleft(path)
+            unit = super().resolve(file, path) if not path.startswith("?") else None
+            # A package that we do not have may be a dependency's, even inside one of ours.
+            is_foreign = self._candidates.get(path) == [] and path.rpartition(".")[2].islower()
+            found[wanted.specifier] = EXTERNAL if unit is None and is_foreign else unit
+        return found
+
+    def _contains(self, package: str, name: str) -> bool:
+        return name in self._declared.get(package, ()) or f"{package}.{name}" in self._prefixes
 
     def _choose(self, file: str, candidates: list[str]) -> Unit | None:
         found = super()._choose(file, candidates)
@@ -108,16 +115,18 @@ class JvmResolver(PackageResolver):
             return None
         own = set(re.findall(_BUILD, file))
         tied = [it for it in tied if own.intersection(re.findall(_BUILD, it))] or tied
-        self._twins[parent_of(file), tied[0]] = tied[1:]
+        self._twins.setdefault(tied[0], {})[parent_of(file)] = tied[1:]
         return self._units[tied[0]]
 
     def variants(self, file: str, target: str) -> Sequence[str]:
         if not self._twins:
             return ()
-        path, _, name = target.partition(".scala:")
+        path, _, name = target.partition(":")
+        if path not in self._twins:
+            return ()
         return [
             f"{twin}:{name}"
-            for twin in self._twins.get((parent_of(file), f"{path}.scala"), ())
+            for twin in self._twins[path].get(parent_of(file), ())
             if any(it.path == name for it in self._readings[twin].definitions)
         ]
 

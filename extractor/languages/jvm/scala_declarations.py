@@ -30,6 +30,7 @@ _KINDS = {
     "simple_enum_case": "variant",
     "full_enum_case": "variant",
 }
+_MOST_SELF_TYPES = 64
 # Keys of a scope that no name can have.
 _IS_CASE = b" case"
 _EXTENSION = b" extension"
@@ -286,7 +287,8 @@ def _self_type(declarer: Declarer, node: Node, captures: Captures) -> None:
     if scope.sort != MEMBERS or not parts:
         return
     scope.names[declarer.claim(parts[0])] = [Binding(0, scope.receiver)]
-    scope.names[SELF_TYPES] = [Binding(node.end_byte, None, Origin(it)) for it in heads(parts[1:])]
+    types = heads(parts[1:])[:_MOST_SELF_TYPES]
+    scope.names[SELF_TYPES] = [Binding(node.end_byte, None, Origin(it)) for it in types]
     declarer.context(ScalaFile).add_borders(node.end_byte, scope.end)
 
 

@@ -20,7 +20,7 @@ _MOST_WILDCARDS = 64
 
 
 def _note(declarer: Declarer, key: str, text: bytes) -> None:
-    declarer.notes[key] = (*declarer.notes.get(key, ()), text.decode("utf-8", "replace"))
+    declarer.context(ScalaFile).notes.setdefault(key, []).append(text.decode("utf-8", "replace"))
 
 
 def _package_of(declarer: Declarer, scope: Scope) -> bytes | None:
@@ -39,8 +39,11 @@ def offer(declarer: Declarer, scope: Scope, name: bytes, binding: Binding) -> No
 
 def open_package(declarer: Declarer, outer: Scope, scope: Scope, name: bytes) -> bytes:
     around = _package_of(declarer, outer)
-    package = (b"%b.%b" % (around, name) if around else name)[:_LONGEST_PACKAGE]
-    declarer.context(ScalaFile).packages.setdefault(id(scope), []).append(package)
+    package = b"%b.%b" % (around, name) if around else name
+    if len(package) > _LONGEST_PACKAGE:
+        return around or b""
+    opened = declarer.context(ScalaFile).packages.setdefault(id(scope), [])
+    opened[:] = (*opened[-_LONGEST_PATH:], package)
     _note(declarer, "open", package)
     if scope is not outer:
         _note(declarer, "packages", package)
@@ -152,8 +155,7 @@ def _record(declarer: Declarer, path: list[bytes], name: bytes, at: Node) -> byt
         if not start or len(start) > _LONGEST_PACKAGE:
             return b""
         expanded = b".".join((start, *path[1:]))
-        _note(declarer, "written", written)
-        _note(declarer, "expanded", expanded)
+        _note(declarer, "expanded", b"%b\0%b" % (written, expanded))
     elif path[0] in (b"this", b"super"):
         return b""
     specifier, text = written.decode("utf-8", "replace"), name.decode("utf-8", "replace")

@@ -69,7 +69,7 @@ def _match(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 
 def lend(declarer: Declarer, function: Node, origin: Origin) -> None:
-    """Say what the parameter will be in a function that is yet to be read, however it is spelled."""
+    """Say what the parameter will be in a function that is yet to be read."""
     lent = declarer.context(ScalaFile).lent
     if function.type in ("arguments", "block") and function.named_child_count:
         function = function.named_children[0]

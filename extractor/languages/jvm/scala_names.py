@@ -43,6 +43,7 @@ class ScalaFile:
         self.lent: dict[int, Origin] = {}
         # The type that the methods of each scope extend.
         self.extended: dict[int, Node] = {}
+        self.notes: dict[str, list[str]] = {}
         self.references: dict[int, int] = {}
         # Between two of these offsets, an unbound name is looked for in the same holders.
         self.borders: list[int] = []
@@ -162,7 +163,7 @@ def imported(expressions: Expressions, node: Node, before: Node | None) -> int:
         return member(expressions, expressions.term(before), name, VALUE)
     term = bare(expressions, name, VALUE, node.start_byte)
     operation, holder = terms.parts(term)
-    if operation == MEMBER and name.islower():
-        if find(expressions.declared.scopes.at(node.start_byte), name, node.start_byte)[0] is None:
-            return terms.add(MEMBER, terms.either(holder, LITERAL), name)
+    binding, _ = find(expressions.declared.scopes.at(node.start_byte), name, node.start_byte)
+    if operation == MEMBER and name.islower() and binding is None:
+        return terms.add(MEMBER, terms.either(holder, LITERAL), name)
     return term

@@ -58,6 +58,7 @@ SYNTAX = Syntax(
         **kotlin_locals.HOOKS,
         **kotlin_types.HOOKS,
     },
+    type_form=java_declarations.type_form,
     find_uses=_find_uses,
     statement_start=(
         rb"(?:import |(?:(?:public|private|internal|abstract|final|open|sealed|data) )*"
