@@ -142,6 +142,17 @@ def test_shared_code_uses_each_build_and_no_test(tmp_path: Path) -> None:
     assert targets(tmp_path, files, jvm) == [f"2 {builds[1]}/Os.scala:Os.f"]
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def f(extension: A) = {\n  extension.g()\n}\n",
+        "val a = f() { implicit b: B.C[D] =>\n  import b._\n  g(b)\n}\n",
+    ],
+)
+def test_code_that_the_grammar_rejects_is_respelled(tmp_path: Path, source: str) -> None:
+    assert census_of(write(tmp_path, {"A.scala": source})) == {"A.scala": "parsed"}
+
+
 def test_a_script_keeps_its_names(tmp_path: Path) -> None:
     files = {"a.sc": "def f() = 1\nf()\n", "b.sc": "f()\n"}
     assert uses_of(tmp_path, files, "a.sc:f") == ["a.sc:2 call"]

@@ -142,7 +142,7 @@ class JvmResolver(PackageResolver):
         name = probe[:-1] if probe[-1] in ".:" else probe[:-2]
         for package in unit.names:
             candidates = self._declared.get(package, {}).get(name)
-            is_open = package or not self._package_of[unit.viewer]
+            is_open = package or not (self._package_of[unit.viewer] or name in self._prefixes)
             if candidates and len(candidates) > 1:
                 # An alias in a package object often has its companion in a file of its own.
                 fitting = [it for it in candidates if self._has(it, name, probe[-1] == ":")]

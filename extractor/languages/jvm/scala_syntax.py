@@ -1,5 +1,7 @@
 """Scala's syntax."""
 
+import re
+
 from thrice.extractor.languages.jvm import (
     scala_declarations,
     scala_expressions,
@@ -8,6 +10,20 @@ from thrice.extractor.languages.jvm import (
     scala_types,
 )
 from thrice.extractor.reading.syntax import MemberReach, Syntax
+
+_SOFT_KEYWORD = re.compile(rb"extension\b(?! *[(\[])")
+_TYPED_PARAMETER = re.compile(rb"\{ implicit (\w{1,80}: [\w.\[\]]{1,200}) =>")
+
+
+def _prepare(source: bytes) -> tuple[bytes, list[tuple[int, int]]]:
+    """Respell valid code that the grammar rejects. Names are still read from the source."""
+    return _TYPED_PARAMETER.sub(_bracketed, _SOFT_KEYWORD.sub(b"extensioN", source)), []
+
+
+def _bracketed(found: re.Match[bytes]) -> bytes:
+    """`{ implicit a: A =>` as `{ (a: A)=>`, with every name where it was."""
+    return b"{".ljust(found.start(1) - found.start() - 1) + b"(%b)=>" % found[1]
+
 
 SYNTAX = Syntax(
     forms=scala_expressions.FORMS,
@@ -19,6 +35,7 @@ SYNTAX = Syntax(
         **scala_locals.HOOKS,
     },
     find_uses=scala_expressions.find_uses,
+    prepare=_prepare,
     type_form=scala_types.typed,
     statement_start=(
         rb"(?:import |(?:(?:private(?:\[\w+\])?|abstract|final|sealed|case|implicit) )*"
