@@ -5,7 +5,12 @@ from operator import attrgetter
 from tree_sitter import Node
 
 from thrice.extractor.languages.jvm import imports, kotlin_misreadings, library, names, values
-from thrice.extractor.languages.jvm.kotlin_locals import INVOKED, lend
+from thrice.extractor.languages.jvm.kotlin_calls import (
+    calls_value,
+    last_named,
+    read_call,
+    selection,
+)
 from thrice.extractor.languages.jvm.kotlin_types import type_in, typed
 from thrice.extractor.languages.jvm.members import CALLED, EXTENDS, VALUE, call_probe, spelling
 from thrice.extractor.reading import expressions as forms
@@ -18,7 +23,6 @@ from thrice.extractor.reading.records import (
     AS_TYPE,
     AS_VALUE,
     CALL,
-    ELEMENT,
     ITEM,
     LITERAL,
     MANY,
@@ -29,107 +33,11 @@ from thrice.extractor.reading.records import (
 from thrice.extractor.reading.scopes import MEMBERS, Origin, Scope
 from thrice.extractor.reading.syntax import Captures, Form, Hook, first_named
 
-# The grammar can take `a + f(x)` for a call of `a + f`.
-_OPERATORS = (
-    "additive multiplicative comparison equality conjunction disjunction elvis range infix check"
-    " prefix spread"
-)
-_OPERATIONS = frozenset(f"{name}_expression" for name in _OPERATORS.split())
 _LITERALS = ("integer_literal", "long_literal", "real_literal", "boolean_literal", "hex_literal")
 _LONGEST_TARGET = 16
 
 # The id of the node `a.b`, then `a`, and the text and the offset of `b`.
 _Access = tuple[int, Node, bytes, int]
-
-
-def _last(node: Node) -> Node | None:
-    count = node.named_child_count
-    return node.named_child(count - 1) if count else None
-
-
-def _selection(node: Node) -> tuple[Node | None, Node | None]:
-    """The receiver and the name of `a.b`."""
-    parts = node.named_children
-    if not parts:
-        return None, None
-    suffix = parts[-1]
-    count = suffix.named_child_count
-    name = suffix.named_child(count - 1) if count and suffix.type == "navigation_suffix" else None
-    return parts[0], name if name is not None and name.type == "simple_identifier" else None
-
-
-def _call(declarer: Declarer, node: Node, captures: Captures) -> None:
-    parts = node.named_children
-    if not parts or declarer.traits.get(node.id) == "inner":
-        return
-    callee: Node | None = parts[0]
-    kind, pieces = parts[0].type, parts[-1].named_children
-    if kind == "call_expression" and pieces and pieces[0].type == "annotated_lambda":
-        # The grammar can take `f(x) { ... }` for two calls.
-        declarer.traits[parts[0].id] = "inner"
-        pieces = (_last(parts[0]) or parts[0]).named_children + pieces
-        callee = first_named(parts[0])
-    while callee is not None and (kind := callee.type) in _OPERATIONS:
-        callee = _last(callee)
-    if callee is None:
-        return
-    count, listed, function = 0, None, None
-    for piece in pieces:
-        if piece.type == "value_arguments":
-            listed, size = piece, piece.named_child_count
-            # Commas tell whether any of them are comments.
-            is_plain = not size or piece.child_count == 2 * size + 1
-            count += size if is_plain and not piece.has_error else len(_arguments(piece))
-        elif piece.type == "annotated_lambda":
-            count, function = count + 1, _last(piece)
-    if kind == "simple_identifier":
-        _use_callee(declarer, callee, count)
-        if function is not None and listed is not None and declarer.text(callee) == b"with":
-            for first in _arguments(listed)[:1]:
-                lend(declarer, function, names.THIS, Origin(None, _last(first)))
-    elif kind == "navigation_expression":
-        declarer.traits[callee.id] = call_probe(count).decode()
-        if function is not None:
-            _lend_receiver(declarer, callee, function)
-
-
-def _arguments(listed: Node) -> list[Node]:
-    return [it for it in listed.named_children if it.type == "value_argument"]
-
-
-def _use_callee(declarer: Declarer, name: Node, count: int) -> None:
-    text, start, probe = spelling(declarer, name), name.start_byte, call_probe(count)
-    if start in declarer.claimed:
-        return
-    declarer.claimed.add(start)
-    declarer.traits[name.id] = probe.decode()
-    scope = declarer.scopes.current
-    if not names.is_local(declarer, text, start) or not _calls_value(scope, text, probe, start):
-        declarer.extra_uses.append((start, Origin(None, name), AS_CALLEE))
-
-
-def _calls_value(scope: Scope | None, name: bytes, probe: bytes, offset: int) -> bool:
-    """Whether `name(...)` invokes a variable, in a scope where a variable has that name."""
-    has_receiver = False
-    while scope is not None:
-        if name + probe in scope.names or name + imports.HOLDERS in scope.names:
-            return False
-        if (held := scope.names.get(name + INVOKED)) and held[0].at <= offset:
-            return True
-        has_receiver = has_receiver or names.THIS in scope.names
-        scope = scope.parent
-    return not has_receiver
-
-
-def _lend_receiver(declarer: Declarer, callee: Node, function: Node) -> None:
-    receiver, name = _selection(callee)
-    text = b"" if name is None else declarer.text(name)
-    if text in (b"apply", b"run"):
-        lend(declarer, function, names.THIS, Origin(None, receiver))
-    elif text in library.PASSES_RECEIVER:
-        lend(declarer, function, b"it", Origin(None, receiver))
-    elif text in library.PASSES_EACH:
-        lend(declarer, function, b"it", Origin(None, receiver, (ELEMENT,)))
 
 
 def _name(expressions: Expressions, node: Node) -> int:
@@ -147,7 +55,7 @@ def _name(expressions: Expressions, node: Node) -> int:
         is_value = False
     else:
         is_value = names.find(scope, text, start)[0] is not None and (
-            imports.is_renamed(declared, text) or _calls_value(scope, text, probe, start)
+            imports.is_renamed(declared, text) or calls_value(scope, text, probe, start)
         )
     return names.bare(expressions, text, VALUE if is_value else probe, start)
 
@@ -181,7 +89,7 @@ def claim_members(declared: Declarations, nodes: list[Node]) -> list[_Access]:
     """Take the names after dots, outer ones first, since one may end the name of a package."""
     source, claimed, found = declared.source, declared.claimed, []
     for node in sorted(nodes, key=attrgetter("end_byte"), reverse=True):
-        receiver, name = _selection(node)
+        receiver, name = selection(node)
         if receiver is None or name is None:
             continue
         start, end = name.byte_range
@@ -211,7 +119,7 @@ def use_members(expressions: Expressions, accesses: list[_Access]) -> None:
 
 
 def _selected(expressions: Expressions, node: Node) -> int:
-    receiver, name = _selection(node)
+    receiver, name = selection(node)
     if name is None:
         return UNKNOWN
     declared = expressions.declared
@@ -229,7 +137,7 @@ def _target(declarer: Declarer, node: Node, captures: Captures) -> None:
         return
     steps: Steps = ()
     for suffix in children[1:_LONGEST_TARGET]:
-        name = _last(suffix)
+        name = last_named(suffix)
         if suffix.type == "navigation_suffix" and name is not None:
             text = declarer.claim(name)
             steps += (text + VALUE, text)
@@ -283,7 +191,7 @@ def _result(expressions: Expressions, node: Node) -> int:
     if declared.traits.get(callee.id) == "inner":
         return expressions.term(callee)
     if callee.type == "navigation_expression":
-        receiver, name = _selection(callee)
+        receiver, name = selection(callee)
         text = b"" if name is None else declared.text(name)
         if text in library.GIVES_RECEIVER:
             called = terms.apply(CALL, expressions.term(callee))
@@ -299,11 +207,11 @@ def _result(expressions: Expressions, node: Node) -> int:
 
 def _element(expressions: Expressions, call: Node) -> int:
     """What `listOf<T>()` or `listOf(first, ...)` holds."""
-    listed = first_named(_last(call) or call)
+    listed = first_named(last_named(call) or call)
     first = first_named(listed) if listed is not None else None
     if first is not None and first.type == "type_projection":
         return expressions.origin(typed(expressions.declared, first))
-    return expressions.term(_last(first)) if first is not None else UNKNOWN
+    return expressions.term(last_named(first)) if first is not None else UNKNOWN
 
 
 def _this(expressions: Expressions, node: Node) -> int:
@@ -328,7 +236,7 @@ def _cast(expressions: Expressions, node: Node) -> int:
 
 
 def _either(expressions: Expressions, node: Node) -> int:
-    first, last = expressions.term(first_named(node)), expressions.term(_last(node))
+    first, last = expressions.term(first_named(node)), expressions.term(last_named(node))
     return expressions.terms.either(first, last)
 
 
@@ -339,7 +247,7 @@ def _item(expressions: Expressions, node: Node) -> int:
 
 
 HOOKS: dict[str, Hook] = {
-    "kotlin_call": _call,
+    "kotlin_call": read_call,
     "kotlin_infix": _infix,
     "kotlin_reference": _reference,
     "kotlin_target": _target,
