@@ -1,6 +1,8 @@
 """The manual lists what the code has."""
 
+import os
 import re
+import tomllib
 from pathlib import Path
 from typing import get_args
 
@@ -11,6 +13,7 @@ from thrice.extractor.language import all_languages
 from thrice.extractor.reading.captures import HANDLERS
 
 DOCS = Path(__file__).parents[2] / "docs"
+LANGUAGES = DOCS.parent / "extractor/languages"
 
 
 def words_in(page: str) -> set[str]:
@@ -36,3 +39,27 @@ def test_every_key_suffix_and_capture_is_described() -> None:
     names |= {suffix for language in all_languages() for suffix in language.suffixes}
     names |= {f"@{name}" for name in HANDLERS if name[name.index(".") :] not in words}
     assert names - words == {"@scope.body"}  # It is listed with its third word.
+
+
+def language_table() -> str:
+    about = {}
+    for folder in {language.folder for language in all_languages()}:
+        about |= tomllib.loads((LANGUAGES / folder / "about.toml").read_text(encoding="utf-8"))
+    assert set(about) == {language.name for language in all_languages()}
+    rows = sorted(about.values(), key=lambda it: it["title"].lower())
+    assert [it["page"] for it in rows if not (DOCS / "languages" / it["page"]).exists()] == []
+    return "| language | resolves | known gaps |\n|---|---|---|\n" + "".join(
+        f"| [{it['title']}](languages/{it['page']}) | {it['resolves']} | {it['gaps']} |\n"
+        for it in rows
+    )
+
+
+def test_the_table_of_languages_is_current() -> None:
+    """UPDATE_EXPECTED=1 writes it anew."""
+    page = DOCS / "extractor.md"
+    text = page.read_text(encoding="utf-8")
+    current, count = re.subn(r"\| language \| .*\n(?:\|.*\n)+", lambda _: language_table(), text)
+    assert count == 1
+    if os.environ.get("UPDATE_EXPECTED"):
+        page.write_text(current, encoding="utf-8")
+    assert page.read_text(encoding="utf-8") == current
