@@ -1,4 +1,4 @@
-"""What each declaring capture of a query means. docs/extractor.md lists them."""
+"""What each declaring capture of a query means. docs/languages/adding.md lists them."""
 
 from __future__ import annotations
 

@@ -13,7 +13,8 @@ from tests.support.machine import ROOT
 
 CTAGS_REPOS = (
     "flask rich hono excalidraw express gin caddy libuv jq leveldb fmt eShop csharp-sdk gson okhttp"
-    " BookStack demo grape lobsters ripgrep axum"
+    " BookStack demo grape lobsters ripgrep axum crates.io memos microservices-demo"
+    " terraform-aws-vpc ansible-examples wild-workouts-go-ddd-example"
 )
 
 

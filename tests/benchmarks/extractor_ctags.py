@@ -2,12 +2,13 @@
 
     python tests/benchmarks/extractor_ctags.py [--show N] REPO...
 
-It indexes each repository in place. Definitions match by file, line and name. Variables and
-properties are left out, since Ctags lists locals and object keys among them. So are Ctags'
-misreadings of TypeScript: `type` in an import or a parameter, and keywords taken for names.
+It indexes each repository in place. Definitions match by file, line and name; in formats whose
+names the two spell differently, by file and line. Variables and properties are left out, since
+Ctags lists locals and object keys among them. The target leaves out what `is_misread` recognises.
+
 In C and C++, Ctags names a function that a macro makes, as in `TEST(a) {`, after the macro: the
 extractor's `TEST(a)` matches that, and spaces in an operator's name do not count. On the JVM,
-`<init>` matches its class's name, and Kotlin's lambdas and loop variables are left out.
+`<init>` matches its class's name. In C#, `Bar` matches `IFoo.Bar`.
 """
 
 import argparse
@@ -16,7 +17,10 @@ import re
 import subprocess
 import sys
 from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 TARGET = 0.97
 C_KINDS = {"function", "macro", "struct", "union", "enum", "typedef"}
@@ -35,7 +39,12 @@ KINDS = {
     "PHP": {"class", "interface", "trait", "function"},
     "Ruby": {"class", "module", "method", "singletonMethod", "accessor", "alias"},
     "Rust": {"function", "method", "struct", "enum", "interface", "typedef", "macro"},
+    "Markdown": {"chapter", "section", "subsection", "subsubsection", "l4subsection"},
+    "Terraform": {"resource", "data", "variable", "module", "output", "local"},
+    "AnsiblePlaybook": {"play"},
+    "OpenAPI": {"schema", "response", "parameter"},
 }
+BY_LINE = ("Markdown", "Terraform", "AnsiblePlaybook", "OpenAPI")
 MISREAD_LINE = re.compile(
     r"/\^\s*(import |export type [{*]|export \{|type \w+( as \w+)?,|type\??:)"
 )
@@ -55,7 +64,8 @@ def our_definitions(repo: Path) -> tuple[list[str], set[Place]]:
     facts = [json.loads(line) for line in (repo / ".thrice/facts.jsonl").read_bytes().splitlines()]
     files = [fact["file"] for fact in facts if fact["kind"] == "module"]
     symbols = [fact for fact in facts if fact["kind"] == "symbol"]
-    return files, {(it["file"], it["line"], plain(ctags_name(it))) for it in symbols}
+    named = {(it["file"], it["line"], plain(ctags_name(it))) for it in symbols}
+    return files, named | {(file, line, "") for file, line, _ in named}
 
 
 def ctags_name(symbol: dict[str, str]) -> str:
@@ -64,17 +74,40 @@ def ctags_name(symbol: dict[str, str]) -> str:
     return re.split("[:.]", symbol["parent"])[-1].partition("#")[0]
 
 
-def ctags_definitions(repo: Path, files: list[str]) -> dict[str, set[Place]]:
+@cache
+def lines_in_raw_strings(file: Path) -> set[int]:
+    inside, lines = False, set()
+    for number, line in enumerate(file.read_bytes().splitlines(), 1):
+        lines |= {number} if inside else set()
+        inside ^= len(re.findall(b'"{3,}', line)) % 2 == 1
+    return lines
+
+
+def is_misread(repo: Path, tag: dict[str, Any]) -> bool:
+    """Whether the text of the line shows that Ctags took something else for a definition."""
+    language, pattern = tag["language"], tag.get("pattern", "")
+    if language == "C#":
+        # A declaration has a type or a modifier before its name. A top-level call has none.
+        is_call = re.search(rf"(?:\^|[.(=>]|await)\s*{re.escape(tag['name'])}[(<].*;", pattern)
+        is_call = is_call and not re.search(r"\b(?:public|private|internal|protected)\b", pattern)
+        return bool(is_call) or tag["line"] in lines_in_raw_strings(repo / tag["path"])
+    if language == "Terraform":
+        # The keys of a map inside a local are indented further than the local.
+        return tag["kind"] == "local" and pattern.startswith("/^    ")
+    misread = KOTLIN_LOCAL if language == "Kotlin" else MISREAD_LINE
+    return tag["name"] in KEYWORDS or bool(misread.match(pattern))
+
+
+def ctags_definitions(repo: Path, files: list[str]) -> Iterator[tuple[str, Place, bool]]:
     command = ["ctags", "--output-format=json", "--fields=+nl", "--extras=-{anonymous}", "-L", "-"]
     listing = "\n".join(files).encode()
     answer = subprocess.check_output(command, cwd=repo, input=listing, stderr=subprocess.DEVNULL)
-    found = defaultdict(set)
     for tag in map(json.loads, answer.splitlines()):
-        misread = KOTLIN_LOCAL if tag.get("language") == "Kotlin" else MISREAD_LINE
-        is_misread = tag["name"] in KEYWORDS or misread.match(tag.get("pattern", ""))
-        if tag.get("kind") in KINDS.get(tag.get("language"), ()) and not is_misread:
-            found[tag["language"]].add((tag["path"], tag["line"], plain(tag["name"])))
-    return found
+        language = tag.get("language")
+        if tag.get("kind") in KINDS.get(language, ()):
+            name = "" if language in BY_LINE else plain(tag["name"])
+            name = name.rpartition(".")[2] if language == "C#" else name
+            yield language, (tag["path"], tag["line"], name), is_misread(repo, tag)
 
 
 def main() -> int:
@@ -82,20 +115,24 @@ def main() -> int:
     parser.add_argument("repos", nargs="+", type=Path, metavar="REPO")
     parser.add_argument("--show", type=int, default=0, metavar="N", help="sample what is missed")
     options = parser.parse_args()
-    print("| repository | language | Ctags' definitions | recall |\n|---|---|---|---|")
-    passed = True
+    # For each language and definition: whether we have it, and whether it is a misreading.
+    seen: dict[str, dict[tuple[Path, int, str], tuple[bool, bool]]] = defaultdict(dict)
     for repo in map(Path.resolve, options.repos):
         files, ours = our_definitions(repo)
-        for language, theirs in sorted(ctags_definitions(repo, files).items()):
-            missed = sorted(theirs - ours)
-            recall = 1 - len(missed) / len(theirs)
-            print(f"| {repo.name} | {language} | {len(theirs):,} | {recall:.3f} |")
-            for file, line, name in missed[:: len(missed) // max(options.show, 1) + 1][
-                : options.show
-            ]:
-                text = (repo / file).read_bytes().splitlines()[line - 1].decode(errors="replace")
-                print(f"    {name} at {file}:{line}: {text.strip()[:80]}")
-            passed &= recall >= TARGET
+        for language, place, misread in ctags_definitions(repo, files):
+            seen[language][repo / place[0], *place[1:]] = (place in ours, misread)
+    print("| language | Ctags' definitions | recall | without misreadings |\n|---|---|---|---|")
+    passed = True
+    for language, found in sorted(seen.items()):
+        # One that we have too was no misreading.
+        hits = sum(is_ours for is_ours, _ in found.values())
+        missed = sorted(place for place, verdict in found.items() if not any(verdict))
+        recall = hits / max(hits + len(missed), 1)
+        print(f"| {language} | {len(found):,} | {hits / len(found):.3f} | {recall:.3f} |")
+        for file, line, name in missed[:: len(missed) // max(options.show, 1) + 1][: options.show]:
+            text = file.read_bytes().splitlines()[line - 1].decode(errors="replace")
+            print(f"    {name} at {file}:{line}: {text.strip()[:80]}")
+        passed &= recall >= TARGET
     return int(not passed)
 
 
