@@ -87,6 +87,8 @@ def find_symbol(facts: bytes, wanted: str) -> SymbolFact:
         qualified = (f".{fact.qualified_name}", f".{fact.qualified_name.rpartition('/')[2]}")
         if in_file and (name == fact.name or any(it.endswith(f".{name}") for it in qualified)):
             symbols.setdefault(fact.id, fact)
+    if not path:
+        symbols |= _components_named(facts, name)
     exact = [
         it for it in symbols.values() if it.id == f"{path}:{name}" or it.qualified_name == name
     ]
@@ -108,6 +110,13 @@ def find_symbol(facts: bytes, wanted: str) -> SymbolFact:
         f'"{wanted}": {len(candidates)} symbols have this name. Ask for one by its id.',
         [_place(candidate) for candidate in candidates],
     )
+
+
+def _components_named(facts: bytes, name: str) -> dict[str, SymbolFact]:
+    """A component in a file of its own has no name but the file's."""
+    lines = _lines_with(facts, b'"symbol_kind":"component"')
+    found = (json.decode(line, type=SymbolFact) for line in lines)
+    return {it.id: it for it in found if it.file.rpartition("/")[2].rpartition(".")[0] == name}
 
 
 def _place(symbol: SymbolFact) -> Place:

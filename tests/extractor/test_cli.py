@@ -155,3 +155,12 @@ def test_a_link_among_the_outputs_is_replaced_not_followed(repo: Path) -> None:
         "readings.cache",
         "receipt.json",
     ]
+
+
+def test_a_component_is_asked_for_by_the_name_of_its_file(tmp_path: Path, capsys: Capture) -> None:
+    page = "<script setup>\nimport Cart from './Cart.vue'\n</script>\n<template><Cart/></template>"
+    write(tmp_path, {"Cart.vue": "<template/>", "Page.vue": page})
+    assert main(["references", "Cart", "--repo", str(tmp_path), "--json"]) == 0
+    answer = json.loads(capsys.readouterr().out)
+    assert answer["symbol"]["id"] == "Cart.vue:default"
+    assert [it["line"] for it in answer["references"]] == [2, 4]
