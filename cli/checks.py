@@ -1,11 +1,19 @@
 """The commands that check a subject's conclusions."""
 
+from collections.abc import Callable
+from pathlib import Path
+
 import click
 
+from thrice.cli.output import Line, show
 from thrice.cli.running import run_sweep, sweep_options
 from thrice.cluster.options import Options
+from thrice.corpus.expected import DESCRIBED_CORPUS, load_clusters, load_expectations
 from thrice.corpus.injections import language_named
-from thrice.results.sweep import Checks, ExitCode, JobKind
+from thrice.results.errors import ThriceError
+from thrice.results.graders.pins import pin_calls, pin_violations
+from thrice.results.sweep import Checks, ExitCode, JobKind, Sweep
+from thrice.results.text import plural
 
 
 @click.command()
@@ -21,3 +29,67 @@ def ratchet(
     """
     name = language_named(language).name if language else None
     return run_sweep(Checks(kind=JobKind.RATCHET, language=name), options, resume, detach, as_json)
+
+
+@click.command()
+@sweep_options
+@click.option(
+    "--expectations", "file", type=Path, metavar="FILE", help="[default: the shipped rows]"
+)
+@click.option("--pin", is_flag=True, help="Write this subject's violation counts to that file.")
+def arch(
+    options: Options, resume: str | None, detach: bool, as_json: bool, file: Path | None, pin: bool
+) -> ExitCode:
+    """Check the architectures that a tool names against each project's documentation.
+
+    It runs the rows' repositories, from the full corpus unless another is named.
+
+    \b
+    thrice arch --subject enola --repos lobsters,flask
+    """
+    then = _pinning(pin_violations, file, "--expectations", detach) if pin else None
+    checks = Checks(kind=JobKind.ARCH, expectations=load_expectations(file) if file else None)
+    return run_sweep(checks, _on_the_described_corpus(options), resume, detach, as_json, then)
+
+
+@click.command()
+@sweep_options
+@click.option("--clusters", "file", type=Path, metavar="FILE", help="[default: the shipped ones]")
+@click.option("--pin", is_flag=True, help="Write this subject's counts of calls to that file.")
+def coverage(
+    options: Options, resume: str | None, detach: bool, as_json: bool, file: Path | None, pin: bool
+) -> ExitCode:
+    """Check which calls between services a tool can follow.
+
+    Here --repos names clusters. Their repositories come from the full corpus unless another is
+    named.
+
+    \b
+    thrice coverage --subject enola --repos petclinic
+    """
+    then = _pinning(pin_calls, file, "--clusters", detach) if pin else None
+    checks = Checks(kind=JobKind.COVERAGE, clusters=load_clusters(file) if file else None)
+    return run_sweep(checks, _on_the_described_corpus(options), resume, detach, as_json, then)
+
+
+def _on_the_described_corpus(options: Options) -> Options:
+    """As a default, which a flag, a settings file and a resumed sweep all overrule."""
+    if "corpus" in options.model_fields_set or options.corpus != Options().corpus:
+        return options
+    changed = options.model_copy(update={"corpus": DESCRIBED_CORPUS})
+    return Options.model_construct(options.model_fields_set, **dict(changed))
+
+
+def _pinning(
+    write: Callable[[Sweep, Path], int], file: Path | None, flag: str, detach: bool
+) -> Callable[[Sweep], None]:
+    if not file:
+        raise ThriceError(f"--pin needs {flag} FILE, the file to write to.")
+    if detach:
+        raise ThriceError("--pin must wait for the counts. Pin later, with --resume SWEEP --pin.")
+
+    def pin(sweep: Sweep) -> None:
+        pins = plural(write(sweep, file), "pin")
+        show([Line(f"Wrote {pins} for {sweep.plan.subject.name} to {file}.")], stderr=True)
+
+    return pin

@@ -31,6 +31,8 @@ INTERRUPTED = 130
         judging.ceilings,
         judging.compare,
         checks.ratchet,
+        checks.arch,
+        checks.coverage,
         causes.ab,
         causes.bisect,
         causes.shrink,

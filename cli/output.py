@@ -26,9 +26,14 @@ _STYLES = {
     "error": "yellow",
     "unsupported": "yellow",
     "not_applicable": "dim",
+    "not_graded": "dim",
+    "partial": "yellow",
+    "known_gap": "yellow",
+    "gap_closed": "bold reverse green",
     "source_unavailable": "yellow",
     "infrastructure": "yellow",
 }
+_SPELLINGS = {"known_gap": "KNOWN", "gap_closed": "PROMOTE", "not_graded": "not graded"}
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,12 @@ Block = Line | Grid
 
 
 def outcome(word: str) -> Line:
-    return Line(word, _STYLES.get(word, "bold red"))
+    return Line(_SPELLINGS.get(word, word), _STYLES.get(word, "bold red"))
+
+
+def marked(said: str, *, wrong: bool) -> Line:
+    """A mark says that the subject should not have said it, where there is no colour."""
+    return Line(f"{said} (!)" if wrong else said, outcome("fail" if wrong else "pass").style)
 
 
 def console(*, stderr: bool = False) -> Console:

@@ -84,7 +84,7 @@ class Display:
             case Planned():
                 self.planned, self._tracker = event, Tracker(event)
                 subjects = " and ".join(str(plan.subject) for plan in event.plans)
-                jobs = plural(len(event.weights), "repository", "repositories")
+                jobs = event.plans[0].checks.kind.counted(len(event.weights))
                 yield Line(
                     f"Sweep {event.plans[0].id}: {subjects} on {jobs}, "
                     f"{plural(event.slots, 'slot')}, into {event.store}"

@@ -85,8 +85,14 @@ def sweep(options: Options, resume: str | None, detach: bool, as_json: bool) -> 
 
 
 def run_sweep(
-    checks: Checks, options: Options, resume: str | None, detach: bool, as_json: bool
+    checks: Checks,
+    options: Options,
+    resume: str | None,
+    detach: bool,
+    as_json: bool,
+    then: Callable[[Sweep], None] | None = None,
 ) -> ExitCode:
+    """`then` gets the finished sweep before it is reported."""
     from thrice.cluster import commands
 
     if detach and not options.address:
@@ -104,6 +110,8 @@ def run_sweep(
         document = {"id": display.planned.plans[0].id, "complete": False}
         report(as_json, document, _way_back(display, still_running=True))
         return ExitCode.PASS
+    if then:
+        then(done)
     return _report(done, as_json)
 
 

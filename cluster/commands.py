@@ -43,7 +43,8 @@ def resume(
         return stored
     if stored.plan.command != command:
         raise ThriceError(f"{stored.id} is part of `thrice {stored.plan.command}`. Run that again.")
-    checks = stored.plan.checks.model_copy(update=checks.model_dump(exclude_defaults=True))
+    chosen = {name: getattr(checks, name) for name in checks.model_dump(exclude_defaults=True)}
+    checks = stored.plan.checks.model_copy(update=chosen)
     given = options.model_dump(include=options.model_fields_set)
     options = options.model_copy(update=_options_of(stored.plan) | given)
     with open_session(options, observe) as session:
@@ -80,7 +81,7 @@ def shrink(options: Options, out: Path, observe: Observer = ignore, *, budget_s:
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise ThriceError(f"{out} is in the way. Choose a new or empty folder with --out.")
     with open_session(options, observe) as session:
-        if len(session.repos) != 1:
+        if len(session.groups(Checks())) != 1:
             raise ThriceError("shrink works on one repository. Name it with --repos.")
         (done,) = session.run("shrink", [options.subject], Checks(shrink_s=budget_s))
         if shrunk := done.records[0].shrunk:

@@ -65,7 +65,7 @@ class Dispatcher:
 
     def _submit(self, spec: JobSpec, number: int) -> None:
         stream = self._task.options(
-            name=f"thrice {spec.repo.name}",
+            name=f"thrice {spec.name}",
             num_cpus=self._nodes.cpus_to_ask(spec),
             memory=spec.memory_bytes,
             # Ray's own retry would replay a stream that we have half read.
@@ -87,7 +87,7 @@ class Dispatcher:
             message = Trouble(reason=reason, stops_the_sweep=False)
         match message:
             case Step(slot=slot, doing=doing):
-                self._observe(Progress(repo=attempt.spec.repo.name, slot=slot, doing=doing))
+                self._observe(Progress(repo=attempt.spec.name, slot=slot, doing=doing))
             case Chunk():
                 attempt.inbox.add(message)
             case Result():
@@ -103,7 +103,7 @@ class Dispatcher:
     def _retry(self, attempt: _Attempt, reason: str) -> None:
         attempt.inbox.discard()
         if attempt.number < ATTEMPTS:
-            self._observe(Retrying(repo=attempt.spec.repo.name, reason=reason))
+            self._observe(Retrying(repo=attempt.spec.name, reason=reason))
             self._queued.appendleft((attempt.spec, attempt.number + 1))
         else:
             self._record(attempt, unrun(attempt.spec, Status.INFRASTRUCTURE, reason))

@@ -35,7 +35,7 @@ def drive(request: Request, venue: Venue, observe: Observer) -> None:
     with ExitStack() as held:
         # The cheap refusals come first: bad credentials, and a slot that fits nowhere.
         held.enter_context(writing(store))
-        venue.nodes.require_room(make_spec(request, (), repo) for repo in request.repos)
+        venue.nodes.require_room(make_spec(request, (), group) for group in request.groups)
         sides = [
             Side(
                 sweep_id=sweep_id, build=held.enter_context(_build(recipe, options, venue, notify))
@@ -49,7 +49,7 @@ def drive(request: Request, venue: Venue, observe: Observer) -> None:
         earlier = store.sweep(plans[0].id).by_name() if request.resume else {}
         for record in earlier.values():
             observe(Recorded(sweep_id=plans[0].id, record=record, earlier=True))
-        specs = [make_spec(request, sides, r) for r in request.repos if r.name not in earlier]
+        specs = [make_spec(request, sides, it) for it in request.groups if it.name not in earlier]
         _run_jobs(specs, plans, store, venue, collector, observe)
         collector.seal(request.sweep_ids, options.store_patience)
     observe(Finished(at=datetime.now(UTC)))
@@ -81,11 +81,11 @@ def _run_jobs(
     collector: Collector,
     observe: Observer,
 ) -> None:
-    repos = [spec.repo for spec in specs]
-    durations = last_durations(store, plans[0].subject.name, repos)
+    groups = [spec.group for spec in specs]
+    durations = last_durations(store, plans[0].subject.name, groups)
     depot = venue.start(specs) if specs else None
-    by_name = {spec.repo.name: spec for spec in specs}
-    weights = weigh(list(by_name), durations, known_sizes(repos))
+    by_name = {spec.name: spec for spec in specs}
+    weights = weigh(list(by_name), durations, known_sizes(groups))
     observe(
         Planned(
             plans=tuple(plans),

@@ -45,7 +45,7 @@ class Nodes:
             if not any(kind.slots(spec.cpus, spec.memory_bytes) for kind in kinds):
                 offered = "; ".join(sorted({str(kind) for kind in kinds}))
                 raise ThriceError(
-                    f"No node can ever fit {spec.repo.name}: its slot is "
+                    f"No node can ever fit {spec.name}: its slot is "
                     f"{plural(spec.cpus, 'core')} and {format_size(spec.memory_bytes)}, and nodes "
                     f"offer {offered or 'nothing'}. Lower --cpus or --memory, or add a larger node."
                 )

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from thrice.corpus.files import Repo
+from thrice.corpus.groups import Group
 from thrice.images.recipe import Recipe
 from thrice.results.model import Record
 from thrice.results.sweep import Checks
@@ -43,8 +44,13 @@ class Request(Record):
     recipes: tuple[Recipe, ...]
     """One for each sweep id."""
     corpus: str
-    repos: tuple[Repo, ...]
+    groups: tuple[Group, ...]
+    """One for each job."""
     options: Options
     checks: Checks
     resume: bool = False
     shipped: Path | None = None
+
+    @property
+    def repos(self) -> list[Repo]:
+        return [repo for group in self.groups for repo in group.repos]

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from thrice.corpus.files import Repo
+from thrice.corpus.groups import Group
 from thrice.corpus.sources import cached_summary
 from thrice.results.errors import ThriceError
 from thrice.results.store.sweeps import Store
@@ -13,13 +14,13 @@ SWEEPS_CONSULTED = 10
 ORDINARY_FILE = 10_000
 
 
-def last_durations(store: Store, subject: str, repos: Sequence[Repo]) -> dict[str, float]:
+def last_durations(store: Store, subject: str, groups: Sequence[Group]) -> dict[str, float]:
     """Each repository's time in the latest sweep of this subject that ran it."""
     durations: dict[str, float] = {}
     for sweep_id in reversed(store.backend.folders("sweeps")[-SWEEPS_CONSULTED:]):
         with suppress(ThriceError):  # a damaged sweep is no reason not to run a new one
             plan = store.plan(sweep_id)
-            wanted = {repo.name for repo in repos if repo.name in plan.conditions.repos}
+            wanted = {it.name for it in groups if it.name in plan.conditions.repos}
             is_alike = plan.subject.name == subject and plan.checks.kind is JobKind.THREE_RUNS
             if is_alike and wanted - durations.keys():
                 for record in store.sweep(sweep_id).records:
@@ -30,13 +31,16 @@ def last_durations(store: Store, subject: str, repos: Sequence[Repo]) -> dict[st
     return durations
 
 
-def known_sizes(repos: Sequence[Repo]) -> dict[str, float]:
+def known_sizes(groups: Sequence[Group]) -> dict[str, float]:
     """In ordinary files, from the cache or else from the corpus file."""
-    sizes: dict[str, float] = {repo.name: repo.files for repo in repos if repo.files}
-    for repo in repos:
-        if summary := cached_summary(repo):
-            sizes[repo.name] = 1 + (summary.files + summary.size / ORDINARY_FILE) / 2
-    return sizes
+    sizes = {group.name: sum(map(_size, group.repos)) for group in groups}
+    return {name: size for name, size in sizes.items() if size}
+
+
+def _size(repo: Repo) -> float:
+    if summary := cached_summary(repo):
+        return 1 + (summary.files + summary.size / ORDINARY_FILE) / 2
+    return repo.files or 0
 
 
 def weigh(

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from thrice.cluster.options import Request
 from thrice.cluster.version import harness_version
-from thrice.corpus.files import Repo
+from thrice.corpus.groups import Group
 from thrice.jobs.spec import JobSpec, Side
 from thrice.results.errors import ThriceError
 from thrice.results.shape import (
@@ -41,8 +41,8 @@ def make_plan(request: Request, side: Side) -> Plan:
             subject=build.recipe.subject.name,
             heap_probe=build.heap_probe,
             repos={
-                repo.name: RepoShape(pin=repo.pin, memory_bytes=_extra_memory(request, repo))
-                for repo in request.repos
+                group.name: RepoShape(pin=group.pin, memory_bytes=_extra_memory(request, group))
+                for group in request.groups
             },
         ),
         checks=request.checks,
@@ -50,15 +50,15 @@ def make_plan(request: Request, side: Side) -> Plan:
     )
 
 
-def make_spec(request: Request, sides: Sequence[Side], repo: Repo) -> JobSpec:
+def make_spec(request: Request, sides: Sequence[Side], group: Group) -> JobSpec:
     options = request.options
     return JobSpec(
-        repo=repo,
+        group=group,
         sides=tuple(sides),
-        memory_bytes=_extra_memory(request, repo) or options.memory,
+        memory_bytes=_extra_memory(request, group) or options.memory,
         sweep_memory_bytes=options.memory,
         cpus=options.cpus,
-        timeout_s=max(options.timeout, repo.timeout or 0),
+        timeout_s=max(options.timeout, group.timeout),
         checks=request.checks,
         slots=options.slots,
         mirrors=options.mirrors,
@@ -81,5 +81,5 @@ def require_same(stored: Plan, wanted: Plan) -> None:
         )
 
 
-def _extra_memory(request: Request, repo: Repo) -> int | None:
-    return repo.memory if repo.memory and repo.memory > request.options.memory else None
+def _extra_memory(request: Request, group: Group) -> int | None:
+    return group.memory if group.memory > request.options.memory else None

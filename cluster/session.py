@@ -11,8 +11,10 @@ from thrice.cluster.events import Notice, Observer, Submitted
 from thrice.cluster.options import Options, Request
 from thrice.cluster.outcome import Outcome
 from thrice.cluster.remote import Cluster
+from thrice.cluster.selection import select, with_shipped_files
 from thrice.cluster.venue import ThisMachine
-from thrice.corpus.files import load_corpus
+from thrice.corpus.files import Repo, load_corpus
+from thrice.corpus.groups import Group
 from thrice.corpus.sources import keeping_sources, pinned
 from thrice.images.recipe import Recipe, load_recipe
 from thrice.images.subject import Heap
@@ -31,13 +33,23 @@ def new_sweep_id() -> str:
 
 class Session:
     def __init__(self, options: Options, observe: Observer, held: ExitStack) -> None:
-        corpus = load_corpus(options.corpus).restricted_to(options.repos)
-        self._corpus, self.repos = corpus.reference, tuple(pinned(repo) for repo in corpus.repos)
+        self._corpus = load_corpus(options.corpus)
+        self._pinned: dict[str, Repo] = {}
         if options.store and "://" not in options.store:
             store = str(Path(options.store).expanduser().absolute())
             options = options.model_copy(update={"store": store})
         self._options, self._observe, self._held = options, observe, held
         self._machine: ThisMachine | None = None
+
+    def groups(self, checks: Checks, only: Sequence[str] = ()) -> tuple[Group, ...]:
+        """One for each job. A folder is pinned once, so all of a session's sweeps see the same."""
+        jobs = select(self._corpus, checks, only or self._options.repos)
+        wanted = {name for names in jobs.values() for name in names} - self._pinned.keys()
+        self._pinned |= {it.name: pinned(it) for it in self._corpus.repos if it.name in wanted}
+        return tuple(
+            Group(name=job, repos=tuple(self._pinned[name] for name in names))
+            for job, names in jobs.items()
+        )
 
     def run(
         self,
@@ -46,11 +58,16 @@ class Session:
         checks: Checks | None = None,
         *,
         resume: str | None = None,
+        only: Sequence[str] = (),
     ) -> list[Sweep]:
-        """One sweep per subject. Two subjects share each repository's slot."""
+        """One sweep per subject. Two subjects share each repository's slot.
+
+        `only` names jobs, in place of the options' `repos`.
+        """
         options, stem = self._options, resume or new_sweep_id()
         ids = (stem,) if len(subjects) == 1 else (f"{stem}-a", f"{stem}-b")
-        checks = checks or Checks()
+        checks = with_shipped_files(checks or Checks())
+        groups = self.groups(checks, only)
         if checks.kind is JobKind.THREE_RUNS:
             checks = checks.model_copy(update={"vary": options.vary, "edits": options.edits})
         elif options.vary or options.edits:
@@ -60,8 +77,8 @@ class Session:
                 command=command,
                 sweep_ids=ids,
                 recipes=tuple(self._recipe(subject, checks, room) for subject in subjects),
-                corpus=self._corpus,
-                repos=self.repos,
+                corpus=self._corpus.reference,
+                groups=groups,
                 options=options,
                 checks=checks,
                 resume=resume is not None,

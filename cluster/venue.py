@@ -11,6 +11,7 @@ from thrice.cluster.nodes import NodeKind, Nodes, inspect_cluster
 from thrice.cluster.options import Options
 from thrice.cluster.private_ray import private_ray
 from thrice.cluster.version import harness_version
+from thrice.corpus.files import Repo
 from thrice.corpus.sources import cached_summary, open_source
 from thrice.corpus.tree import SourceError
 from thrice.images.engine import NoEngineError, Notify, connect
@@ -18,6 +19,7 @@ from thrice.jobs.cpus import capacity
 from thrice.jobs.process import NOT_ISOLATED
 from thrice.jobs.spec import JobSpec
 from thrice.results.errors import ThriceError
+from thrice.results.locations import Mirrors
 from thrice.results.text import plural
 
 FETCHERS = 4
@@ -59,23 +61,24 @@ class ThisMachine:
         )
 
     def start(self, specs: Sequence[JobSpec]) -> None:
-        self._fetch([spec for spec in specs if not cached_summary(spec.repo)])
+        repos = dict.fromkeys(repo for spec in specs for repo in spec.group.repos)
+        self._fetch([repo for repo in repos if not cached_summary(repo)], specs[0].mirrors)
         if not self._started:
             self._held.enter_context(private_ray(*self._size))
             self._started = True
 
-    def _fetch(self, specs: Sequence[JobSpec]) -> None:
+    def _fetch(self, repos: Sequence[Repo], mirrors: Mirrors) -> None:
         """Ahead of the jobs, so that sizes are known and no download disturbs a measurement."""
 
-        def fetch(spec: JobSpec) -> None:
-            with suppress(SourceError), open_source(spec.repo, spec.mirrors):
+        def fetch(repo: Repo) -> None:
+            with suppress(SourceError), open_source(repo, mirrors):
                 pass  # a failure is met again by its job, which records it
 
-        if specs:
-            self._notify(f"Fetching {plural(len(specs), 'repository', 'repositories')}.")
+        if repos:
+            self._notify(f"Fetching {plural(len(repos), 'repository', 'repositories')}.")
             pool = ThreadPoolExecutor(FETCHERS)
             try:
-                list(pool.map(fetch, specs))
+                list(pool.map(fetch, repos))
             finally:
                 pool.shutdown(wait=False, cancel_futures=True)
 

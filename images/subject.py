@@ -3,10 +3,12 @@
 import posixpath
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
+from thrice.images.conclusions import ArchitectureQuestion, CoverageQuestion
+from thrice.images.fields import Command, InnerPath, Pattern, inside
 from thrice.results.errors import suggestion
 from thrice.results.facts import FactLayout
 from thrice.results.shape import HeapProbe
@@ -14,7 +16,6 @@ from thrice.results.text import GIB, parse_size
 from thrice.results.userfiles import Name, Size, Table, Trimmed
 
 STDOUT = "{stdout}"
-PLACEHOLDERS = ("repo", "subject", "home", "name", "version")
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
@@ -22,37 +23,6 @@ _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 def filled(text: str, values: Mapping[str, str]) -> str:
     """Replace the placeholders that have a value. Other braces belong to the tool."""
     return _PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), text)
-
-
-def _inside(path: str) -> str:
-    normal = posixpath.normpath(path.removeprefix("{repo}/"))
-    if normal.startswith("/") or normal.split("/")[0] in (".", ".."):
-        raise ValueError(f'"{path}" should be a relative path that stays inside its folder')
-    return normal
-
-
-def _one_group(pattern: str) -> str:
-    try:
-        groups = re.compile(pattern).groups
-    except re.error as error:
-        raise ValueError(f"not a regular expression: {error}") from error
-    if groups != 1:
-        raise ValueError(f"needs exactly one (group) around the value, and has {groups}")
-    return pattern
-
-
-def _no_stray_placeholder(word: str) -> str:
-    stray = re.match(r"\{(\w+)\}(/|$)", word)
-    if stray and stray[1] not in PLACEHOLDERS and "Did you" in suggestion(stray[1], PLACEHOLDERS):
-        raise ValueError(f"{{{stray[1]}}} is no placeholder. {suggestion(stray[1], PLACEHOLDERS)}")
-    return word
-
-
-InnerPath = Annotated[Trimmed, AfterValidator(_inside)]
-Pattern = Annotated[str, AfterValidator(_one_group)]
-Command = Annotated[
-    tuple[Annotated[str, AfterValidator(_no_stray_placeholder)], ...], Field(min_length=1)
-]
 
 
 class Copy(Table):
@@ -148,17 +118,20 @@ class Subject(Table):
     snapshot: Snapshot | None = None
     heap: Heap = Heap()
     gate: Gate | None = None
+    architecture: ArchitectureQuestion | None = None
+    coverage: CoverageQuestion | None = None
 
     @field_validator("facts")
     @classmethod
     def _facts_inside(cls, facts: FactLayout | None) -> FactLayout | None:
-        return facts and facts.model_copy(update={"file": _inside(facts.file)})
+        return facts and facts.model_copy(update={"file": inside(facts.file)})
 
     @model_validator(mode="after")
     def _what_is_read_is_an_output(self) -> Self:
         findings = self.gate.findings if self.gate else None
-        for key, layout in (("facts", self.facts), ("gate.findings", findings)):
-            if layout and layout.file not in self.index.outputs:
+        read = {"facts": self.facts, "gate.findings": findings, "architecture": self.architecture}
+        for key, layout in read.items():
+            if layout and layout.file and layout.file not in self.index.outputs:
                 hint = suggestion(layout.file, self.index.outputs)
                 raise ValueError(f'{key}.file "{layout.file}" is not in index.outputs. {hint}')
         return self

@@ -1,14 +1,15 @@
 """Reading the JSON that a subject printed or wrote. Whatever is amiss is the subject's failure."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NoReturn
 
 import msgspec
 
+from thrice.images.conclusions import Listing
 from thrice.jobs.workspace import RunFailedError, Workspace
 from thrice.results.facts import lookup
 from thrice.results.records import Run, Status
-from thrice.results.text import MIB, format_size
+from thrice.results.text import MIB, format_size, printable
 
 _LARGEST_ANSWER = 256 * MIB
 
@@ -34,6 +35,32 @@ class Answer:
         if value is not None and not isinstance(value, list):
             _refuse(self.run, self.name, f'has no list at "{key}"' if key else "is no list")
         return value or []
+
+    def listed(self, listing: Listing) -> list["Answer"]:
+        if listing.key and not listing.may_be_absent and lookup(self.document, listing.key) is None:
+            self.refuse(f'has no list at "{listing.key}"')
+        return [replace(self, document=it) for it in self.entries(listing.key)]
+
+    def total(self, key: str) -> int:
+        """A count. `a[].b` adds up the `b` of each entry of the list `a`."""
+        outer, mark, inner = key.partition("[].")
+        if not mark:
+            return self.count(key)
+        return sum(replace(self, document=it).total(inner) for it in self.entries(outer))
+
+    def text(self, key: str) -> str:
+        value = lookup(self.document, key)
+        if not isinstance(value, str):
+            self.refuse(f'has an entry with no text at "{key}"')
+        return shown(value)
+
+    def refuse(self, problem: str) -> NoReturn:
+        _refuse(self.run, self.name, problem)
+
+
+def shown(text: str) -> str:
+    """A subject's words, fit for a record."""
+    return printable(text[:500])
 
 
 def read_answer(workspace: Workspace, run: Run, name: str) -> Answer:

@@ -1,4 +1,4 @@
-"""One repository on one node: get its source, lease a slot, run, and hand over the results."""
+"""One job on one node: get its sources, lease a slot, run, and hand over the results."""
 
 import os
 import socket
@@ -10,8 +10,9 @@ from datetime import UTC, datetime
 
 import docker
 
+from thrice.corpus.groups import joined_pin
 from thrice.corpus.sources import Source, open_source
-from thrice.corpus.tree import SourceError, TreeFile, list_tree
+from thrice.corpus.tree import SourceError, list_tree
 from thrice.images.build import Build
 from thrice.jobs.container import open_container
 from thrice.jobs.cpus import capacity
@@ -23,7 +24,7 @@ from thrice.jobs.sandbox import Sandbox
 from thrice.jobs.slot import Slot
 from thrice.jobs.spec import Chunk, JobSpec, Message, Result, Side, Step
 from thrice.jobs.three_runs import Observed
-from thrice.jobs.workspace import Workspace
+from thrice.jobs.workspace import Tree, Workspace
 from thrice.results.blobs import BlobFolder, chunks_of, lines_of
 from thrice.results.cache import scratch_folder
 from thrice.results.facts import count_facts
@@ -43,16 +44,27 @@ def run_job(spec: JobSpec, engine: docker.DockerClient | None, say: Say) -> None
     started_at = datetime.now(UTC)
     with ExitStack() as held:
         say(Step(slot=None, doing="fetching"))
-        try:
-            source = held.enter_context(open_source(spec.repo, spec.mirrors, spec.shipped))
-        except SourceError as error:
-            for result in unrun(spec, Status.SOURCE_UNAVAILABLE, str(error)):
-                say(result)
-            return
+        sources = []
+        for repo in spec.group.repos:
+            try:
+                sources.append(held.enter_context(open_source(repo, spec.mirrors, spec.shipped)))
+            except SourceError as error:
+                reason = str(error) if repo.name == spec.name else f"{repo.name}: {error}"
+                for result in unrun(spec, Status.SOURCE_UNAVAILABLE, reason):
+                    say(result)
+                return
         blobs = BlobFolder(held.enter_context(scratch_folder()))
-        with _leased(spec, engine, say) as (slot, slots), source.tar.open("rb") as tar:
+        with _leased(spec, engine, say) as (slot, slots):
             start = time.monotonic()
-            job = _Job(spec, engine, source, tar.fileno(), slot, slots, blobs, say)
+            trees = [
+                Tree(
+                    name=repo.name,
+                    files=list_tree(source.tar),
+                    tar=held.enter_context(source.tar.open("rb")).fileno(),
+                )
+                for repo, source in zip(spec.group.repos, sources, strict=True)
+            ]
+            job = _Job(spec, engine, sources, trees, slot, slots, blobs, say)
             observations = observe(spec, job.workspace)
             records = [
                 job.record(side, observed, started_at, time.monotonic() - start)
@@ -69,10 +81,10 @@ def run_job(spec: JobSpec, engine: docker.DockerClient | None, say: Say) -> None
 def unrun(spec: JobSpec, status: Status, reason: str) -> list[Result]:
     """The results of a job whose subject never got its chance."""
     record = JobRecord(
-        name=spec.repo.name,
+        name=spec.name,
         status=status,
         reason=reason,
-        pin=spec.repo.pin,
+        pin=spec.group.pin,
         started_at=datetime.now(UTC),
     )
     return [Result(sweep_id=side.sweep_id, record=record) for side in spec.sides]
@@ -85,7 +97,7 @@ def _leased(
     node = capacity(engine)
     if not node.slots(spec.cpus, spec.memory_bytes):
         raise UnfitNodeError(
-            f"{spec.repo.name} needs {plural(spec.cpus, 'core')} and "
+            f"{spec.name} needs {plural(spec.cpus, 'core')} and "
             f"{format_size(spec.memory_bytes)}, but the node has "
             f"{plural(len(node.cores), 'physical core')} and {format_size(node.memory_bytes)}."
         )
@@ -105,28 +117,25 @@ def _leased(
 class _Job:
     spec: JobSpec
     engine: docker.DockerClient | None
-    source: Source
-    tar: int
+    sources: Sequence[Source]
+    trees: Sequence[Tree]
     slot: Slot
     slots: int
     blobs: BlobFolder
     say: Say
-    files: Sequence[TreeFile] = ()
     sandboxes: dict[str, Sandbox] = field(default_factory=dict)
 
     @contextmanager
     def workspace(self, side: Side, observed: Observed, prefix: str) -> Iterator[Workspace]:
         place = f"{socket.gethostname()} cpu {','.join(map(str, self.slot.cpus))}"
         self.say(Step(slot=place, doing=f"{prefix}starting"))
-        self.files = self.files or list_tree(self.source.tar)
         with self._sandbox(side.build, side.sweep_id) as sandbox:
             self.sandboxes[side.sweep_id] = sandbox
             yield Workspace(
                 sandbox=sandbox,
                 build=side.build,
-                name=self.spec.repo.name,
-                files=self.files,
-                tar=self.tar,
+                name=self.spec.name,
+                trees=self.trees,
                 blobs=self.blobs,
                 memory_bytes=self.slot.memory_bytes,
                 timeout_s=self.spec.timeout_s,
@@ -135,7 +144,7 @@ class _Job:
             )
 
     def _sandbox(self, build: Build, sweep_id: str) -> AbstractContextManager[Sandbox]:
-        name = self.spec.repo.name
+        name = self.spec.name
         if self.engine and build.image:
             return open_container(self.engine, build.image, self.slot, sweep_id=sweep_id, repo=name)
         return open_process(build.recipe.key, self.slot, repo=name)
@@ -146,16 +155,22 @@ class _Job:
         sandbox, layout = self.sandboxes[side.sweep_id], side.build.recipe.subject.facts
         facts = observed.runs[0].output(layout.file) if layout and observed.runs else None
         counts = count_facts(lines_of(self.blobs.open, facts), layout) if layout and facts else {}
-        missing, notes = self.source.summary.missing_files, list(dict.fromkeys(observed.notes))
+        held = list(zip(self.spec.group.repos, self.sources, strict=True))
+        missing = tuple(
+            f"{repo.name}/{path}" if len(held) > 1 else path
+            for repo, source in held
+            for path in source.summary.missing_files
+        )
+        notes = list(dict.fromkeys(observed.notes))
         if missing:
             notes.append(
                 f"The source lacks {plural(len(missing), 'file')}: {', '.join(missing[:5])}."
             )
         return JobRecord(
-            name=self.spec.repo.name,
+            name=self.spec.name,
             status=observed.status,
             reason=observed.reason,
-            pin=self.source.pin(self.spec.repo),
+            pin=joined_pin([source.pin(repo) for repo, source in held]),
             missing_files=missing,
             build=sandbox.build,
             node=self._node(sandbox, observed.runs),
@@ -171,6 +186,8 @@ class _Job:
             shrunk=observed.shrunk,
             unchecked=observed.unchecked,
             ratchet=observed.ratchet,
+            architectures=observed.architectures,
+            coverage=observed.coverage,
         )
 
     def _node(self, sandbox: Sandbox, runs: Sequence[Run]) -> Node:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 
+from thrice.jobs.architecture import ask_architecture
+from thrice.jobs.coverage import ask_coverage
 from thrice.jobs.edits import try_edits
 from thrice.jobs.profile import profile
 from thrice.jobs.ratchet import try_ratchet
@@ -54,4 +56,9 @@ def _three_runs(workspace: Workspace, observed: Observed, checks: Checks) -> Non
         try_edits(workspace, observed)
 
 
-_KINDS = {JobKind.THREE_RUNS: _three_runs, JobKind.RATCHET: try_ratchet}
+_KINDS = {
+    JobKind.THREE_RUNS: _three_runs,
+    JobKind.RATCHET: try_ratchet,
+    JobKind.ARCH: ask_architecture,
+    JobKind.COVERAGE: ask_coverage,
+}

@@ -53,7 +53,8 @@ def shrink(
         attempts += 1
         workspace.announce(f"trying {plural(len(files), 'file')}")
         observed = Observed()
-        examine(replace(workspace, files=files, notes=[], announce=lambda _: None), observed)
+        trees = [replace(workspace.trees[0], files=files)]
+        examine(replace(workspace, trees=trees, notes=[], announce=lambda _: None), observed)
         workspace.blobs.keep_only(evidence)
         return bool(_symptoms(observed) & _symptoms(original))
 

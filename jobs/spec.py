@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from thrice.corpus.files import Repo
+from thrice.corpus.groups import Group
 from thrice.images.build import Build
 from thrice.results.records import JobRecord
 from thrice.results.sweep import Checks
@@ -19,7 +19,7 @@ class Side:
 
 @dataclass(frozen=True, kw_only=True)
 class JobSpec:
-    repo: Repo
+    group: Group
     sides: tuple[Side, ...]
     memory_bytes: int
     cpus: int
@@ -30,6 +30,10 @@ class JobSpec:
     slots: int | None
     mirrors: dict[str, str]
     shipped: Path | None = None
+
+    @property
+    def name(self) -> str:
+        return self.group.name
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 
 from thrice.jobs.workspace import RunFailedError, Workspace, hash_seed
+from thrice.results.architecture import Architectures
+from thrice.results.coverage import Coverage
 from thrice.results.drift import drift_in_three, summarize
 from thrice.results.ratchet import Ratchet
 from thrice.results.records import Blob, Drift, Run, RunKind, Shrunk, Status, Unchecked
@@ -23,6 +25,8 @@ class Observed:
     shrunk: Shrunk | None = None
     unchecked: Unchecked | None = None
     ratchet: Ratchet | None = None
+    architectures: Architectures | None = None
+    coverage: Coverage | None = None
 
     @property
     def status(self) -> Status:

@@ -1,11 +1,11 @@
-"""A private copy of one repository in a sandbox, and runs of the subject on it."""
+"""A private copy of a job's repositories in a sandbox, and runs of the subject on it."""
 
 import os
 import re
 import signal
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from thrice.corpus.tree import FILE_TIME, TreeFile
 from thrice.images.build import Build
@@ -33,14 +33,25 @@ def hash_seed(seed: int) -> dict[str, str]:
     return {"PYTHONHASHSEED": str(seed), "PERL_HASH_SEED": str(seed)}
 
 
+@dataclass(frozen=True, kw_only=True)
+class Tree:
+    name: str
+    files: Sequence[TreeFile]
+    tar: int
+    """An open descriptor of the source's tar file."""
+
+    def content(self, file: TreeFile) -> Iterator[bytes]:
+        for start in range(0, file.size, CHUNK):
+            yield os.pread(self.tar, min(CHUNK, file.size - start), file.offset + start)
+
+
 @dataclass(kw_only=True)
 class Workspace:
     sandbox: Sandbox
     build: Build
     name: str
-    files: Sequence[TreeFile]
-    tar: int
-    """An open descriptor of the source's tar file."""
+    trees: Sequence[Tree]
+    """Only a cluster of services has several. `repo`, `files` and `content` mean the first."""
     blobs: BlobFolder
     memory_bytes: int
     timeout_s: float
@@ -53,9 +64,12 @@ class Workspace:
     def home(self) -> str:
         return f"{self.sandbox.root}/home"
 
+    @property
+    def files(self) -> Sequence[TreeFile]:
+        return self.trees[0].files
+
     def content(self, file: TreeFile) -> Iterator[bytes]:
-        for start in range(0, file.size, CHUNK):
-            yield os.pread(self.tar, min(CHUNK, file.size - start), file.offset + start)
+        return self.trees[0].content(file)
 
     def start_afresh(
         self,
@@ -64,24 +78,26 @@ class Workspace:
         parent: str = "src",
         modified: Callable[[TreeFile], float] = lambda _: FILE_TIME,
     ) -> None:
-        """A new copy of the repository, an empty home, and nothing left of any earlier run."""
-        root = self.sandbox.root
-        self.repo = f"{root}/{parent}/{self.name}"
-        self.sandbox.reset([self.repo, self.home, f"{root}/cwd", f"{root}/tmp"])
-        # Links go last, so that no file is ever written through one.
-        ordered = sorted(self.files if files is None else files, key=lambda f: bool(f.link))
-        copies = [
-            NewFile(
-                path=file.path,
-                size=file.size,
-                content=self.content(file),
-                executable=file.executable,
-                link=file.link,
-                modified=modified(file),
-            )
-            for file in ordered
-        ]
-        self.sandbox.write(self.repo, copies)
+        """A new copy of each repository, an empty home, and nothing left of any earlier run."""
+        root, (first, *others) = self.sandbox.root, self.trees
+        trees = [first if files is None else replace(first, files=files), *others]
+        places = [f"{root}/{parent}/{tree.name}" for tree in trees]
+        self.repo = places[0]
+        self.sandbox.reset([*places, self.home, f"{root}/cwd", f"{root}/tmp"])
+        for place, tree in zip(places, trees, strict=True):
+            copies = [
+                NewFile(
+                    path=file.path,
+                    size=file.size,
+                    content=tree.content(file),
+                    executable=file.executable,
+                    link=file.link,
+                    modified=modified(file),
+                )
+                # Links go last, so that no file is ever written through one.
+                for file in sorted(tree.files, key=lambda file: bool(file.link))
+            ]
+            self.sandbox.write(place, copies)
 
     def environment(self, extra: Mapping[str, str] | None = None) -> dict[str, str]:
         inherited = {
@@ -150,9 +166,16 @@ class Workspace:
                 raise RunFailedError(Status.NO_OUTPUT, f"the {label} run wrote nothing", run)
             return run.model_copy(update={"outputs": written, "snapshot_id": self._snapshot(run)})
 
-    def ask(self, label: str, command: Sequence[str], exit_codes: Sequence[int] = (0,)) -> Run:
+    def ask(
+        self,
+        label: str,
+        command: Sequence[str],
+        exit_codes: Sequence[int] = (0,),
+        values: Mapping[str, str] | None = None,
+    ) -> Run:
         """Run another command of the subject, with no heap probe. Its output is all of stdout."""
         self.announce(label)
+        command = [filled(word, values or {}) for word in command]
         finished = self._execute(command, self.environment(), self.timeout_s, None, True)
         run = self._measured(RunKind.WARM, label, finished, Heap(probe=HeapProbe.NONE))
         with _unless_the_disk_is_full(finished):

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from enum import StrEnum
 
+from thrice.results.architecture import Architectures
+from thrice.results.coverage import Coverage
 from thrice.results.model import Document, Record
 from thrice.results.ratchet import Ratchet
 from thrice.results.shape import NodeShape
@@ -172,6 +174,8 @@ class JobRecord(Document):
     shrunk: Shrunk | None = None
     unchecked: Unchecked | None = None
     ratchet: Ratchet | None = None
+    architectures: Architectures | None = None
+    coverage: Coverage | None = None
 
     @property
     def peak_heap_bytes(self) -> int | None:

@@ -84,11 +84,19 @@ def differences(expected: BaseModel, found: BaseModel, prefix: str = "") -> list
 
 
 def _walk(path: str, expected: object, found: object) -> Iterator[Difference]:
+    expected, found = _by_name(expected), _by_name(found)
     if isinstance(expected, Mapping) and isinstance(found, Mapping):
         for key in {**expected, **found}:
             yield from _walk(f"{path}.{key}" if path else key, expected.get(key), found.get(key))
     elif expected != found:
         yield Difference(field=path, expected=_shown(expected), found=_shown(found))
+
+
+def _by_name(value: object) -> object:
+    """Tables that have names are compared one by one."""
+    if isinstance(value, tuple) and value and isinstance(value[0], Mapping) and "name" in value[0]:
+        return {it["name"]: it for it in value}
+    return value
 
 
 def _shown(value: object) -> str:

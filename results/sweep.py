@@ -3,10 +3,13 @@
 from datetime import datetime
 from enum import IntEnum, StrEnum
 
+from thrice.results.architecture import Expectations
+from thrice.results.coverage import Clusters
 from thrice.results.facts import FactLayout
 from thrice.results.model import Document, Record
 from thrice.results.records import JobRecord
 from thrice.results.shape import Conditions, RepoShape, Shape
+from thrice.results.text import plural
 
 
 class ExitCode(IntEnum):
@@ -41,11 +44,18 @@ class SubjectBuild(Record):
 class JobKind(StrEnum):
     THREE_RUNS = "three_runs"
     RATCHET = "ratchet"
+    ARCH = "arch"
+    COVERAGE = "coverage"
 
     @property
     def command(self) -> str:
         """The command that runs nothing but jobs of this kind, and so can resume them."""
         return "sweep" if self is JobKind.THREE_RUNS else self.value
+
+    def counted(self, jobs: int) -> str:
+        if self is JobKind.COVERAGE:
+            return plural(jobs, "cluster")
+        return plural(jobs, "repository", "repositories")
 
 
 class Checks(Record):
@@ -59,6 +69,9 @@ class Checks(Record):
     shrink_s: float | None = None
     language: str | None = None
     """The language of the ratchet's files, in place of each repository's main one."""
+    expectations: Expectations | None = None
+    clusters: Clusters | None = None
+    """Whole, as the files were, so that a stored sweep is always graded the same."""
 
 
 class Invocation(Record):

@@ -3,7 +3,7 @@
 import codecs
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -11,6 +11,7 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     StringConstraints,
     ValidationError,
     model_validator,
@@ -45,6 +46,7 @@ def _as_name(value: object) -> object:
     return value
 
 
+Count = Annotated[int, Field(strict=True, ge=0)]
 Size = Annotated[int, BeforeValidator(_as_size)]
 SlotMemory = Annotated[int, BeforeValidator(_as_slot_memory)]
 Trimmed = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -67,6 +69,21 @@ class Table(BaseModel):
                 if key not in known and key not in cls.model_fields:
                     raise ValueError(f'unknown key "{key}". {suggestion(key, known)}')
         return data
+
+
+def require_distinct(what: str, names: Iterable[str]) -> None:
+    """Whatever their case, since some become file names."""
+    seen = set()
+    for name in names:
+        if name.casefold() in seen:
+            raise ValueError(f'the {what} "{name}" is there twice. Remove or rename one')
+        seen.add(name.casefold())
+
+
+def require_known(place: str, what: str, names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise ValueError(f'{place}: there is no {what} "{name}". {suggestion(name, known)}')
 
 
 T = TypeVar("T", bound=BaseModel)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from thrice.cli.output import Block, Grid, Line, outcome
+from thrice.cli.output import Block, Grid, Line, marked, outcome
 from thrice.cli.views import figures
 from thrice.results.graders.ratchet import grade_ratchet
 from thrice.results.graders.verdict import Verdict
@@ -30,6 +30,5 @@ def _row(record: JobRecord) -> list[str | Line]:
 
 
 def _cell(answer: GateAnswer, verdict: Verdict) -> Line:
-    """What the gate said. A mark says that it should not have, where there is no colour."""
     said = f"failed {answer.regressions:,}" if answer.failed else f"passed +{answer.facts_added:,}"
-    return Line(said if verdict is Verdict.PASS else f"{said} (!)", outcome(verdict).style)
+    return marked(said, wrong=verdict is not Verdict.PASS)

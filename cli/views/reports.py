@@ -23,7 +23,7 @@ def report_of(sweep: Sweep) -> Report:
     document, check = sweep_document(sweep), CHECKS.get(sweep.plan.checks.kind)
     if not check:
         return Report(document=document, blocks=sweep_blocks(sweep), exit_code=sweep.exit_code)
-    grades = [check.grade(record) for record in sweep.records]
+    grades = [check.grade(record, sweep.plan) for record in sweep.records]
     verdicts = [grade.verdict for grade in grades]
     repos = [dict(record) | dict(it) for record, it in zip(sweep.records, grades, strict=True)]
     return Report(

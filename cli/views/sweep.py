@@ -56,7 +56,7 @@ def sweep_blocks(sweep: Sweep) -> Iterator[Block]:
 def _outcomes(sweep: Sweep) -> list[str]:
     """A word for each record: its verdict in a check, and otherwise its status."""
     if check := CHECKS.get(sweep.plan.checks.kind):
-        return [check.grade(record).verdict for record in sweep.records]
+        return [check.grade(record, sweep.plan).verdict for record in sweep.records]
     return [record.status for record in sweep.records]
 
 
@@ -71,7 +71,7 @@ def closing_blocks(sweep: Sweep) -> Iterator[Block]:
     yield Line(figures.tally(_outcomes(sweep)) or "No records", "bold")
     if not sweep.complete:
         yield Line(
-            f"Incomplete: {plural(len(sweep.pending), 'repository', 'repositories')} to go. "
+            f"Incomplete: {sweep.plan.checks.kind.counted(len(sweep.pending))} to go. "
             "If it is not still running, finish it with "
             f"`thrice {sweep.plan.checks.kind.command} --resume {sweep.id}`.",
             "yellow",

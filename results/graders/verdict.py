@@ -16,6 +16,12 @@ class Verdict(StrEnum):
     ERROR = "error"
     UNSUPPORTED = "unsupported"
     NOT_APPLICABLE = "not_applicable"
+    KNOWN_GAP = "known_gap"
+    GAP_CLOSED = "gap_closed"
+    PARTIAL = "partial"
+    """Nothing was wrong, but the subject cannot say all that was expected."""
+    NOT_GRADED = "not_graded"
+    """Only for one part of an expectation."""
 
 
 class Graded(Record):

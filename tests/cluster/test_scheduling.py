@@ -14,6 +14,7 @@ from thrice.cluster.bisection import Mark, search
 from thrice.cluster.nodes import NodeKind, Nodes, startable_kinds
 from thrice.cluster.order import last_durations, weigh
 from thrice.corpus.files import Repo
+from thrice.corpus.groups import Group
 from thrice.results.errors import ThriceError
 
 GIB = 1 << 30
@@ -22,7 +23,7 @@ CLUSTER = yaml.safe_load((ROOT / "ray-cluster.yaml").read_text())
 
 def spec(cpus=1, memory=2 * GIB, slots=None):
     sizes = {"memory_bytes": memory, "sweep_memory_bytes": memory}
-    return SimpleNamespace(repo=Repo(name="big", path="x"), cpus=cpus, slots=slots, **sizes)
+    return SimpleNamespace(name="big", cpus=cpus, slots=slots, **sizes)
 
 
 def test_the_largest_goes_first_and_known_times_outrank_sizes():
@@ -39,7 +40,7 @@ def test_the_largest_goes_first_and_known_times_outrank_sizes():
 
 def test_times_come_from_the_last_sweep_of_the_same_subject(store):
     stored(store, job(store), job(store, "two"))
-    repos = [Repo(name=name, path="x") for name in ("one", "new")]
+    repos = [Group(name=name, repos=[Repo(name=name, path="x")]) for name in ("one", "new")]
     assert (last_durations(store, "tool", repos), last_durations(store, "other", repos)) == (
         {"one": 4},
         {},
