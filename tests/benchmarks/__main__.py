@@ -15,6 +15,7 @@ from tests.benchmarks import (
     extractor_accuracy,
     extractor_fuzz,
     extractor_load,
+    harness_conclusions,
     harness_load,
     harness_sensitivity,
 )
@@ -30,6 +31,7 @@ HARNESS = {
     "regression": harness_sensitivity.regression,
 }
 EXTRACTOR = {
+    "inverted-order": harness_conclusions.inverted_order,
     "drift": extractor_load.drift,
     "speed": extractor_load.speed,
     "kernel": extractor_load.kernel,

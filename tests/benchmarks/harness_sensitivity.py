@@ -27,7 +27,7 @@ def count_nodes(node):
 """
 
 
-def _copy_of_graph(folder):
+def copy_of_graph(folder):
     """A git repository laid out like this one, with the extractor and its subject file."""
     for name in ("extractor", "images/subjects"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
@@ -35,7 +35,7 @@ def _copy_of_graph(folder):
 
 
 def calibration(folder):
-    subject, file = str(_copy_of_graph(folder / "graph")), folder / "ceilings.toml"
+    subject, file = str(copy_of_graph(folder / "graph")), folder / "ceilings.toml"
     options = Options(repos=REPOS, store=str(folder / "store"), registry="127.0.0.1:9")
     with open_session(options, ignore) as session:
         pinned = [session.run("sweep", [subject])[0] for _ in range(3)]
@@ -63,7 +63,7 @@ def calibration(folder):
 
 def regression(folder):
     graph, file = folder / "graph", folder / "ceilings.toml"
-    subject, reader, commits = _copy_of_graph(graph), graph / "extractor/reading/code.py", []
+    subject, reader, commits = copy_of_graph(graph), graph / "extractor/reading/code.py", []
     for number in range(10):
         text = reader.read_text()
         if number == 6:
