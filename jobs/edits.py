@@ -29,7 +29,10 @@ class Change:
 
 
 def try_edits(workspace: Workspace, observed: Observed) -> None:
-    """All changes together first. Only if that drifts, each kind alone, to name the culprit."""
+    """All changes together first. Only if that drifts, each kind alone, to name the culprit.
+
+    It starts from the cache that the three runs left.
+    """
     files = _most_telling(workspace, observed)
     changes = [
         Change(cause, file, keeps_size=number > 0)
@@ -39,7 +42,7 @@ def try_edits(workspace: Workspace, observed: Observed) -> None:
         observed.notes.append("The repository has no file that could be edited.")
         return
     # An output that already differs between cold and warm would differ here too.
-    known = {d.output for d in observed.drift if d.cause in (Cause.CACHE, Cause.NOTHING)}
+    known = {d.output for d in observed.drift if d.cause is Cause.CACHE}
 
     def trial(cause: Cause, chosen: Sequence[Change]) -> list[Drift]:
         drifts = _trial(workspace, observed, cause, chosen) if chosen else []
@@ -76,8 +79,9 @@ def _trial(
     workspace: Workspace, observed: Observed, cause: Cause, changes: Sequence[Change]
 ) -> list[Drift]:
     what = cause.replace("_", " ")
-    workspace.start_afresh()
-    workspace.run(RunKind.COLD, f"cold before {what}")
+    if cause is not Cause.CHANGES:
+        workspace.start_afresh()
+        workspace.run(RunKind.COLD, f"cold before {what}")
     _apply(workspace, changes)
     warm = workspace.run(RunKind.WARM, f"warm after {what}")
     observed.trials.append(warm)

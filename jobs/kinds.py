@@ -50,10 +50,10 @@ def _examine(workspace: Workspace, observed: Observed, checks: Checks) -> None:
 def _three_runs(workspace: Workspace, observed: Observed, checks: Checks) -> None:
     workspace.start_afresh()
     run_three_times(workspace, observed)
-    if checks.vary and not observed.failure:
-        try_variations(workspace, observed)
     if checks.edits and not observed.failure:
         try_edits(workspace, observed)
+    if checks.vary and not observed.failure:
+        try_variations(workspace, observed)
 
 
 _KINDS = {

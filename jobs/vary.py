@@ -1,4 +1,4 @@
-"""Cold runs that each change one thing that should not matter."""
+"""Cold runs that change things that should not matter."""
 
 import zlib
 from collections.abc import Mapping
@@ -19,28 +19,37 @@ _ENVIRONMENTS: Mapping[Cause, Mapping[str, str]] = {
     Cause.FILE_TIMES: {},
     Cause.CREATION_ORDER: {},
 }
+_LABELS = {Cause.NOTHING: "second cold", Cause.VARIATIONS: "all varied"}
 
 
 def try_variations(workspace: Workspace, observed: Observed) -> None:
-    found = [drift for cause in _ENVIRONMENTS for drift in _trial(workspace, observed, cause)]
-    if found:
-        # An output that differs between any two runs says nothing about what was varied.
-        control = _trial(workspace, observed, Cause.NOTHING)
-        unstable = {drift.output for drift in control}
-        observed.drift += [*control, *(drift for drift in found if drift.output not in unstable)]
+    """All of them together first. Only if that drifts, each alone, to name the culprit."""
+    together = _trial(workspace, observed, Cause.VARIATIONS)
+    if not together:
+        return
+    # An output that differs between any two runs says nothing about what was varied or edited.
+    control = _trial(workspace, observed, Cause.NOTHING)
+    unstable = {drift.output for drift in control}
+    alone = [drift for cause in _ENVIRONMENTS for drift in _trial(workspace, observed, cause)]
+    explained = unstable | {drift.output for drift in alone}
+    observed.drift = [
+        *(it for it in observed.drift if not (it.changed_files and it.output in unstable)),
+        *control,
+        *(drift for drift in alone if drift.output not in unstable),
+        *(drift for drift in together if drift.output not in explained),
+    ]
 
 
 def _trial(workspace: Workspace, observed: Observed, cause: Cause) -> list[Drift]:
-    if cause is Cause.PATH:
-        workspace.start_afresh(parent="some/other/place")
-    elif cause is Cause.FILE_TIMES:
-        workspace.start_afresh(modified=_scattered)
-    elif cause is Cause.CREATION_ORDER:
-        workspace.start_afresh(workspace.files[::-1])
-    else:
-        workspace.start_afresh()
-    label = "second cold" if cause is Cause.NOTHING else f"other {cause.replace('_', ' ')}"
-    run = workspace.run(RunKind.COLD, label, _ENVIRONMENTS.get(cause))
+    varied = set(_ENVIRONMENTS) if cause is Cause.VARIATIONS else {cause}
+    workspace.start_afresh(
+        workspace.files[::-1] if Cause.CREATION_ORDER in varied else None,
+        parent="some/other/place" if Cause.PATH in varied else "src",
+        modified=_scattered if Cause.FILE_TIMES in varied else lambda _: FILE_TIME,
+    )
+    environment = {key: it for one in varied for key, it in _ENVIRONMENTS.get(one, {}).items()}
+    label = _LABELS.get(cause, f"other {cause.replace('_', ' ')}")
+    run = workspace.run(RunKind.COLD, label, environment)
     observed.trials.append(run)
     return drift_between(observed.runs[0], run, cause, workspace.blobs.open)
 

@@ -26,6 +26,7 @@ _MEANINGS = {
     Cause.EDIT: "stale cache: warm differs from cold after an edit",
     Cause.RENAME: "stale cache: warm differs from cold after a rename",
     Cause.DELETE: "stale cache: warm differs from cold after a delete",
+    Cause.VARIATIONS: "the output depends on several of the varied things together",
     Cause.CHANGES: "stale cache: warm differs from cold after edits, renames and deletes together",
 }
 

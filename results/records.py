@@ -98,6 +98,7 @@ class Cause(StrEnum):
     TIME_ZONE = "time_zone"
     FILE_TIMES = "file_times"
     CREATION_ORDER = "creation_order"
+    VARIATIONS = "combined_variations"
     EDIT = "edit"
     RENAME = "rename"
     DELETE = "delete"
