@@ -328,3 +328,9 @@ def test_damaged_files_cause_no_internal_error(tmp_path: Path) -> None:
                     text = text[:at] + text[other : other + copy] + text[at + 3 :]
                 files[f"{copy}{number}/{name}"] = text
     assert set(census_of(write(tmp_path, files)).values()) == {"parsed", "syntax_error"}
+
+
+def test_a_locust_task_calls_through_its_user(tmp_path: Path) -> None:
+    task = 'def browse(user):\n    user.client.get("/cart")\n    user.seen.get("/cart")\n'
+    assert calls_of(tmp_path, {"a.py": "import locust\n" + task}) == ["GET /cart -> no_route"]
+    assert calls_of(tmp_path, {"a.py": task}) == []

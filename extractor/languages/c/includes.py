@@ -5,6 +5,7 @@ beside the includer, then in the folders above it, then wherever a path ends as 
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from thrice.extractor.linking.resolver import EXTERNAL, Outside, ancestors, join, parent_of
 
@@ -17,6 +18,7 @@ _SYSTEM_HEADERS = (
 )
 _SYSTEM = frozenset(f"{name}.h" for name in _SYSTEM_HEADERS.split())
 _SYSTEM_FOLDERS = ("sys/", "arpa/", "net/", "netinet/")
+_REMEMBERED_FILES = 4096
 
 
 def nearest(file: str, places: Sequence[str]) -> list[str]:
@@ -47,7 +49,8 @@ class Includes:
         # A set of included files is a number with a bit for each.
         self._bits = {path: bit for bit, path in enumerate(self.includers)}
         self._reach: dict[str, int] = {}
-        self._latest = ("", 0)
+        # There are many more sources than headers, so only the latest ones' are kept.
+        self._reach_as_bytes = lru_cache(_REMEMBERED_FILES)(self._as_bytes)
         for path in self._leaves_first():
             self._reach[path] = self._gather(path)
 
@@ -106,11 +109,14 @@ class Includes:
 
     def visible(self, file: str, places: Iterable[str]) -> list[str]:
         """Those of the places that are `file`, or that it includes at any depth."""
-        reach = self._reach.get(file)
-        if reach is None:
-            # Kept for one file at a time: there are many more sources than headers.
-            if self._latest[0] != file:
-                self._latest = (file, self._gather(file))
-            reach = self._latest[1]
-        bits = self._bits
-        return [it for it in places if it == file or (it in bits and reach >> bits[it] & 1)]
+        reach, bit_of = self._reach_as_bytes(file), self._bits.get
+        return [
+            it
+            for it in places
+            if it == file or ((bit := bit_of(it)) is not None and reach[bit >> 3] >> (bit & 7) & 1)
+        ]
+
+    def _as_bytes(self, file: str) -> bytes:
+        """To test a bit of a number, Python would copy it."""
+        reach = self._reach[file] if file in self._reach else self._gather(file)
+        return reach.to_bytes(len(self._bits) // 8 + 1, "little")

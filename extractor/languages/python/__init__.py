@@ -40,8 +40,8 @@ _FRAMEWORKS = (
     Framework(
         name="requests",
         read_in="frameworks.clients",
-        imports=("requests", "httpx", "aiohttp"),
-        clients=("requests", "httpx", "aiohttp"),
+        imports=("requests", "httpx", "aiohttp", "locust"),
+        clients=("requests", "httpx", "aiohttp", "locust"),
     ),
     # A file need not name the framework of a router or client that it imports.
     Framework(

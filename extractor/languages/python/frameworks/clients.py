@@ -1,4 +1,4 @@
-"""Outbound calls through requests, httpx and aiohttp."""
+"""Outbound calls through requests, httpx, aiohttp and Locust."""
 
 from __future__ import annotations
 
@@ -58,6 +58,13 @@ def _send(scan: Scan, call: Invocation) -> None:
         client = scan.router(call.receiver)
         library = _library(scan, scan.term(call.receiver), is_client=True)
         library = library or _declared_library(scan, call)
+        # A Locust user is given its client, and tasks are given the user.
+        if (
+            not library
+            and scan.imports("locust")
+            and scan.string(call.receiver).endswith(".client")
+        ):
+            library = "locust"
     method: Text = ("GET" if call.name == "ws_connect" else call.name,)
     if names_method:
         method = scan.text(call.argument(0, "method"))
