@@ -1,6 +1,39 @@
 """Rust."""
 
-from thrice.extractor.language import Language
+from thrice.extractor.language import Framework, Language
+
+_FRAMEWORKS = (
+    Framework(
+        name="axum",
+        read_in="frameworks.web",
+        imports=("axum", "actix_web", "rocket"),
+        marks=(b"Router::", b".route(", b"routes!", b"::ServiceConfig", b"actix_web::"),
+        pattern=rb"Router|ServiceConfig|Rocket<|Route>|routes!|::(?:scope|resource)\(|Scope\b"
+        rb"|\.(?:route|service|configure|mount)\(|ServiceFactory",
+        link_in="frameworks.web_link",
+    ),
+    Framework(
+        name="utoipa",
+        read_in="frameworks.attributes",
+        imports=("utoipa", "actix_web", "rocket"),
+        marks=(b'("/', b"utoipa::path"),
+        pattern=rb"#\[(?:\w++::)?(?:get|post|put|patch|delete|head|options|route|path)\(",
+        link_in="frameworks.web_link",
+    ),
+    Framework(
+        name="reqwest",
+        read_in="frameworks.clients",
+        marks=(b"reqwest", b".send()", b"tonic::", b"Client::connect("),
+        clients=("reqwest", "tonic"),
+    ),
+    Framework(
+        name="diesel",
+        read_in="frameworks.tables",
+        imports=("diesel",),
+        marks=(b"table_name",),
+        pattern=rb"table_name ?=|Insertable|Identifiable|Selectable|AsChangeset",
+    ),
+)
 
 LANGUAGES = (
     Language(
@@ -11,5 +44,7 @@ LANGUAGES = (
         queries=("rust.scm",),
         tests=r"(?:^|/)(?:tests/|benches/|(?:[^/]*_)?tests?\.rs$)",
         manifests=(("Cargo.toml", b""),),
+        frameworks=_FRAMEWORKS,
+        texts_in="frameworks.texts",
     ),
 )

@@ -1,0 +1,90 @@
+"""Handlers whose attributes give their routes: Rocket's, actix's and utoipa's."""
+
+from __future__ import annotations
+
+import re
+
+from thrice.extractor.languages.rust.frameworks import DOCUMENTED, HANDLER
+from thrice.extractor.languages.rust.frameworks.nodes import VERBS, Attribute, attributes, origin
+from thrice.extractor.languages.rust.frameworks.texts import of_tokens
+from thrice.extractor.languages.rust.frameworks.tokens import settings, split
+from thrice.extractor.services.records import ANY, TRIMMED, Base, Endpoint, Router, Text
+from thrice.extractor.services.scan import Scan
+
+_FRAMEWORKS = {"actix_web": "actix", "actix_web_codegen": "actix", "rocket": "rocket"}
+
+
+def read(scan: Scan) -> None:
+    for attribute in attributes(scan, "|".join([*VERBS, "route", "path"]).encode()):
+        function = scan.defined(attribute.item) if attribute.item.type == "function_item" else 0
+        if function and attribute.name.endswith("path"):
+            _documented(scan, attribute, function)
+        elif function:
+            _served(scan, attribute, function)
+
+
+def actix_path(path: Text) -> Text:
+    """`{tail}*` takes the rest of the path."""
+    last = path[-1]
+    return (
+        (*path[:-1], f"{last[:-2]}:.*}}") if isinstance(last, str) and last[-2:] == "}*" else path
+    )
+
+
+def _served(scan: Scan, attribute: Attribute, function: int) -> None:
+    given = settings(scan.expressions, attribute.arguments)
+    words = [it for name, it in given if name in ("", "uri", "path")]
+    path = next((scan.literal(it[0]) for it in words if "string" in it[0].type), None)
+    if path is None:
+        return
+    crate = attribute.name.partition("::")[0]
+    crate = origin(scan, attribute.word)[0] if crate == attribute.name else crate
+    # Rocket's macros are often in scope through the crate's root. Then the mount names it.
+    framework = _FRAMEWORKS.get(crate) or next(
+        (
+            name
+            for it, name in _FRAMEWORKS.items()
+            if crate in (*VERBS, "route") and scan.imports(it)
+        ),
+        "",
+    )
+    methods = [scan.string(attribute.word)]
+    if methods == ["route"]:
+        named = [
+            it
+            for name, it in given
+            if name == "method" or (not name and it[0].type == "identifier")
+        ]
+        methods = [word for it in named for word in re.findall(r"[\w-]+", scan.string(it[0]))]
+    router, style = Router(function, HANDLER), 0
+    if framework != "actix":
+        path, style = path.partition("?")[0], TRIMMED
+    if framework:
+        scan.wiring.bases.append(Base(framework, router, needs_mount=True))
+    line = scan.line(attribute.word)
+    scan.wiring.endpoints += [
+        Endpoint(framework, router, method.upper(), actix_path((path,)), line, function, style)
+        for method in methods or [ANY]
+    ]
+
+
+def _documented(scan: Scan, attribute: Attribute, function: int) -> None:
+    given = settings(scan.expressions, attribute.arguments)
+    named = dict(given)
+    if "path" not in named or not (attribute.name.startswith("utoipa") or scan.imports("utoipa")):
+        return
+    path = of_tokens(scan, named["path"])
+    if "context_path" in named:
+        path = of_tokens(scan, named["context_path"]) + path
+    words = [it[0] for name, it in given if not name and len(it) == 1]
+    for name, tokens in given:
+        if not name and len(tokens) == 2 and scan.string(tokens[0]) == "method":
+            words += [it[0] for it in split(tokens[1])]
+    router, line = Router(function, DOCUMENTED), scan.line(attribute.word)
+    scan.wiring.endpoints += [
+        Endpoint(
+            "utoipa", router, method.upper(), ("",) if path == ("/",) else path, line, function
+        )
+        for method in map(scan.string, words)
+        if method in VERBS
+    ]

@@ -1,0 +1,39 @@
+"""The tables behind the models of Diesel and SeaORM."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node
+
+from thrice.extractor.languages.rust.frameworks.nodes import annotated
+from thrice.extractor.languages.rust.frameworks.tokens import settings
+from thrice.extractor.services.records import Table
+from thrice.extractor.services.scan import Scan
+
+
+def read(scan: Scan) -> None:
+    tables: dict[Node, tuple[str, str]] = {}
+    for word in scan.words(rb"\b(?:Insertable|Identifiable|Selectable|AsChangeset)\b"):
+        if item := word.parent and annotated(word.parent):
+            name = scan.string(item.child_by_field_name("name"))
+            tables[item] = ("diesel", re.sub("(?<=.)(?=[A-Z])", "_", name).lower() + "s")
+    for word in scan.words(rb"\b(table_name) ?="):
+        holder = word.parent
+        item = holder and annotated(holder)
+        if holder is None or item is None:
+            continue
+        named = {name: tokens[-1] for name, tokens in settings(scan.expressions, holder)}
+        value = holder.child_by_field_name("value") or named.get("table_name")
+        name = scan.string(value).strip('"').rpartition(":")[2]
+        group = scan.string(holder.prev_sibling)
+        if group == "sea_orm":
+            schema = scan.literal(named.get("schema_name"))
+            tables[item] = ("sea-orm", f"{schema}.{name}" if schema else name)
+        elif group == "diesel" or item in tables:
+            tables[item] = ("diesel", name)
+    scan.wiring.tables += [
+        Table(framework, scan.defined(item), (name,))
+        for item, (framework, name) in tables.items()
+        if item.type == "struct_item"
+    ]

@@ -1,0 +1,235 @@
+"""The routers of axum, actix and Rocket, and the functions that pass them around."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from thrice.extractor.languages.rust.frameworks.attributes import actix_path
+from thrice.extractor.languages.rust.frameworks.builders import Builders, Built
+from thrice.extractor.languages.rust.frameworks.nodes import (
+    VERBS,
+    Invocation,
+    chain,
+    declarations,
+    invocation,
+    invocations,
+    method_named,
+)
+from thrice.extractor.reading.records import UNKNOWN
+from thrice.extractor.services.records import (
+    ANY,
+    RESULT,
+    Base,
+    Endpoint,
+    Mount,
+    Note,
+    Router,
+    Text,
+)
+from thrice.extractor.services.scan import Scan
+
+_TYPES = rb"\w{0,20}Router|ServiceConfig|Scope|Resource|App|Rocket|Route|HttpServiceFactory"
+_ROUTES = b"route|route_with_tsr|route_service|api_route"
+_MOUNTS = b"nest|nest_service|nest_api_service|mount|merge|routes|service|fallback_service|extend"
+_RESOURCE_VERBS = b"to|get|post|put|patch|delete|head|trace"
+_FILTERS = 10
+
+
+def read(scan: Scan) -> None:
+    builders = Builders(scan)
+    typed = list(declarations(scan, _TYPES))
+    lent = _parameters(builders, typed)
+    for call in invocations(scan, _ROUTES, rb"\."):
+        _route(builders, call)
+    for call in invocations(scan, _MOUNTS + b"|configure", rb"\."):
+        lent |= _mount(builders, call)
+    if scan.imports("actix_web") or b"actix_web::" in scan.source:
+        _resources(builders)
+    _results(builders, typed)
+    _hand_over(builders, lent)
+
+
+def _parameters(builders: Builders, typed: list[tuple[Node, Node]]) -> set[Router]:
+    """Note which parameters are routers, and return those that are only borrowed."""
+    scan, lent = builders.scan, set()
+    for written, holder in typed:
+        name = holder.child_by_field_name("pattern") if holder.type == "parameter" else None
+        if name is not None and (framework := builders.framework_of(written)):
+            router = scan.router(name)
+            builders.typed[router] = framework
+            scan.wiring.bases.append(Base(framework, router, needs_mount=framework == "actix"))
+            if scan.string(written).endswith("ServiceConfig"):
+                lent.add(router)
+    return lent
+
+
+def _route(builders: Builders, call: Invocation) -> None:
+    scan = builders.scan
+    if call.receiver is None or len(call.arguments) not in (1, 2):
+        return
+    built, target = builders.of(call.receiver), call.arguments[-1]
+    paths = (scan.text(call.arguments[0]),) if len(call.arguments) == 2 else built.paths
+    steps = chain(scan, target)
+    made_by = builders.framework_of(steps[0].callee) if steps else ""
+    framework = built.framework or made_by
+    if framework == "actix" or any(it.name == "to" for it in steps):
+        _add(scan, framework, built.router, paths, call, list(_actix(scan, built, steps)))
+        return
+    if len(call.arguments) == 1:
+        return
+    paths = (_nested(paths[0]),)
+    found = [(ANY, UNKNOWN)] if call.name == "route_service" else list(_axum(scan, steps))
+    _add(scan, framework, built.router, paths, call, found)
+    if steps and not made_by:
+        # A function of the repository may have made it.
+        scan.wiring.mounts.append(Mount(built.router, builders.of(target).router, paths[0]))
+
+
+def _nested(path: Text) -> Text:
+    """Under a prefix, `/` is the prefix itself."""
+    return ("",) if path == ("/",) else path
+
+
+def _add(
+    scan: Scan,
+    framework: str,
+    router: Router,
+    paths: tuple[Text, ...],
+    call: Invocation,
+    found: list[tuple[str, int]],
+) -> None:
+    scan.wiring.endpoints += [
+        Endpoint(framework, router, method, actix_path(path), scan.line(call.word), handler)
+        for path in paths
+        for method, handler in found
+    ]
+
+
+def _handler(scan: Scan, node: Node) -> int:
+    # A handler has methods too, such as `layer`.
+    steps = chain(scan, node)
+    named = steps[0].receiver if steps else node
+    return scan.term(named) if named is not None and named.type != "closure_expression" else UNKNOWN
+
+
+def _axum(scan: Scan, steps: list[Invocation]) -> Iterator[tuple[str, int]]:
+    for step in steps:
+        name = step.name.removesuffix("_service").removesuffix("_with")
+        if name in (*VERBS, "any") and step.arguments:
+            yield name.upper(), _handler(scan, step.arguments[0])
+        elif name == "on" and len(step.arguments) == 2:
+            either = chain(scan, step.arguments[0])[:_FILTERS]
+            first = either[0].receiver if either else step.arguments[0]
+            filters = [first, *(it for joined in either for it in joined.arguments)]
+            for method in [method_named(scan, it) or ANY for it in filters]:
+                yield method, _handler(scan, step.arguments[1])
+
+
+def _actix(scan: Scan, built: Built, steps: list[Invocation]) -> Iterator[tuple[str, int]]:
+    method, handlers = built.method, []
+    for step in steps:
+        first = step.arguments[0] if step.arguments else None
+        if step.name in VERBS:
+            method = step.name.upper()
+        elif step.name in ("method", "guard"):
+            method = method_named(scan, first) or method
+        elif step.name in ("to", "service") and first is not None:
+            handlers.append(_handler(scan, first))
+    yield from ((method, handler) for handler in handlers)
+
+
+def _resources(builders: Builders) -> None:
+    scan = builders.scan
+    for call in invocations(scan, _RESOURCE_VERBS, rb"\."):
+        steps = chain(scan, call.receiver)
+        if call.receiver is None or not steps or steps[0].name not in ("resource", "new"):
+            continue
+        built = builders.of(call.receiver)
+        if built.is_resource and len(call.arguments) == 1:
+            method = built.method if call.name == "to" else call.name.upper()
+            found = [(method, _handler(scan, call.arguments[0]))]
+            _add(scan, "actix", built.router, built.paths, call, found)
+    for call in invocations(scan, b"redirect"):
+        if len(call.arguments) == 2 and builders.framework_of(call.callee) == "actix":
+            path = scan.text(call.arguments[0])
+            _add(scan, "actix", scan.value(call.node), (path,), call, [(ANY, UNKNOWN)])
+
+
+def _mount(builders: Builders, call: Invocation) -> set[Router]:
+    """Returns the parameter, if any, that is lent the router."""
+    scan = builders.scan
+    has_prefix = call.name.startswith(("nest", "mount"))
+    if call.receiver is None or len(call.arguments) != 1 + has_prefix:
+        return set()
+    if call.name == "extend" and not scan.string(call.arguments[0]).count("routes"):
+        return set()
+    parent, given = builders.of(call.receiver).router, call.arguments[-1]
+    if call.name == "configure":
+        # In `configure(routes(state))` the function returns the closure.
+        is_made = invocation(scan, given) is not None
+        child = scan.value(given) if is_made else scan.received(given, 0)
+        scan.wiring.mounts.append(Mount(parent, child))
+        return {child}
+    prefix = _nested(scan.text(call.arguments[0])) if has_prefix else ()
+    scan.wiring.mounts.append(Mount(parent, builders.of(given).router, prefix))
+    return set()
+
+
+def _results(builders: Builders, typed: list[tuple[Node, Node]]) -> None:
+    scan = builders.scan
+    functions = {holder: None for _, holder in typed if holder.type == "function_item"}
+    results = [(it, it.child_by_field_name("body")) for it in functions]
+    by_number = {scan.number_of(it): it for it in functions}
+    for word in scan.words(rb"\breturn\b"):
+        if function := by_number.get(scan.owner(word)):
+            results.append((function, word.next_named_sibling))
+    for function, result in results:
+        term = scan.defined(function)
+        if result is None or not term:
+            continue
+        router = builders.of(result).router
+        scan.wiring.same.append((Router(term, RESULT), router))
+        if router.term == term and router.slot.startswith("#"):
+            scan.wiring.notes.append(Note("axum", "returns", 0, router=router))
+        elif "MethodRouter" in scan.string(function.child_by_field_name("return_type")):
+            steps = chain(scan, result.named_children[-1] if result.named_child_count else result)
+            if steps:
+                scan.wiring.bases.append(Base("axum", router, needs_mount=True))
+                _add(scan, "axum", router, (("",),), steps[0], list(_axum(scan, steps)))
+    for written, holder in typed:
+        # A function that returns `impl FnOnce(&mut ServiceConfig)`.
+        if holder.type == "parameters" and scan.string(written).endswith("ServiceConfig"):
+            _returned_closure(scan, holder)
+
+
+def _returned_closure(scan: Scan, parameters: Node) -> None:
+    function = parameters.parent and parameters.parent.parent
+    function = function and function.parent
+    body = function and function.child_by_field_name("body")
+    last = body.named_children[-1] if body and body.named_child_count else None
+    if function is not None and last is not None and last.type == "closure_expression":
+        result = Router(scan.defined(function), RESULT)
+        scan.wiring.same.append((result, scan.received(last, 0)))
+
+
+def _hand_over(builders: Builders, lent: set[Router]) -> None:
+    """Routers that are given to functions."""
+    scan = builders.scan
+    for call in invocations(scan, rb"[a-z_]\w*+(?!\(\))", rb"(?<![\w.])"):
+        for position, argument in enumerate(call.arguments):
+            if argument.type not in ("identifier", "call_expression", "reference_expression"):
+                continue
+            steps = chain(scan, argument)
+            if not steps and scan.local(scan.bare(argument)) is None:
+                continue
+            built, callee = builders.of(argument), scan.term(call.callee)
+            if not callee:
+                continue
+            received = Router(callee, f"#{position}")
+            if built.router in lent:
+                scan.wiring.mounts.append(Mount(built.router, received))
+            elif built.framework or (steps and steps[0].receiver is None):
+                slots = ((received.slot,), (scan.value(call.node).slot,))
+                scan.wiring.notes.append(Note("axum", "given", 0, callee, slots, built.router))
