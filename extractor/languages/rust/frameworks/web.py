@@ -32,7 +32,9 @@ from thrice.extractor.services.scan import Scan
 
 _TYPES = rb"\w{0,20}Router|ServiceConfig|Scope|Resource|App|Rocket|Route|HttpServiceFactory"
 _ROUTES = b"route|route_with_tsr|route_service|api_route"
-_MOUNTS = b"nest|nest_service|nest_api_service|mount|merge|routes|service|fallback_service|extend"
+_MOUNTS = (
+    b"nest|nest_service|nest_api_service|mount|merge|routes|service|fallback_service|extend|append"
+)
 _RESOURCE_VERBS = b"to|get|post|put|patch|delete|head|trace"
 _FILTERS = 10
 
@@ -163,7 +165,7 @@ def _mount(builders: Builders, call: Invocation) -> set[Router]:
     has_prefix = call.name.startswith(("nest", "mount"))
     if call.receiver is None or len(call.arguments) != 1 + has_prefix:
         return set()
-    if call.name == "extend" and not scan.string(call.arguments[0]).count("routes"):
+    if call.name in ("extend", "append") and "routes" not in scan.string(call.arguments[0]):
         return set()
     parent, given = builders.of(call.receiver).router, call.arguments[-1]
     if call.name == "configure":
@@ -196,8 +198,7 @@ def _results(builders: Builders, typed: list[tuple[Node, Node]]) -> None:
         elif "MethodRouter" in scan.string(function.child_by_field_name("return_type")):
             steps = chain(scan, result.named_children[-1] if result.named_child_count else result)
             if steps:
-                scan.wiring.bases.append(Base("axum", router, needs_mount=True))
-                _add(scan, "axum", router, (("",),), steps[0], list(_axum(scan, steps)))
+                _add(scan, "", router, (("",),), steps[0], list(_axum(scan, steps)))
     for written, holder in typed:
         # A function that returns `impl FnOnce(&mut ServiceConfig)`.
         if holder.type == "parameters" and scan.string(written).endswith("ServiceConfig"):
