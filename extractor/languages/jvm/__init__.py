@@ -1,11 +1,49 @@
 """Java, Kotlin and Scala. They see each other's packages, so they share a folder and a resolver."""
 
-from thrice.extractor.language import Language
+from thrice.extractor.language import Framework, Language
 
 # A source set such as `test`, `androidTest` or `testFixtures`; with no `src`, a `test` folder.
 _TESTS = (
     r"(?:^|/)src/(?:it|tests?|test[A-Z]\w*|[a-z]\w*Test(?:[A-Z]\w*)?)/"
     r"|^(?!(?:.*/)?src/)(?:.*/)?(?:java)?tests?/"
+)
+
+_CLIENTS = (
+    "org.springframework.web.client",
+    "org.springframework.web.reactive.function.client",
+    "retrofit2",
+    "okhttp3",
+    "java.net.http",
+    "feign",
+)
+_FRAMEWORKS = (
+    Framework(
+        name="spring",
+        read_in="frameworks.spring",
+        imports=("springframework.web.", "springframework.stereotype", "cloud.openfeign"),
+        pattern=rb"Mapping|Exchange|Controller|FeignClient|\.function\.",
+        link_in="frameworks.spring_link",
+        clients=("org.springframework.cloud.openfeign",),
+    ),
+    Framework(
+        name="clients",
+        read_in="frameworks.clients",
+        imports=(*_CLIENTS, "RestTemplateBuilder"),
+        pattern=rb"Rest[TOC]|WebClient|retrofit2|RequestLine|Request\.(?:new)?Builder",
+        clients=_CLIENTS,
+    ),
+    Framework(name="grpc", read_in="frameworks.grpc", marks=(b"Grpc",), clients=("io.grpc",)),
+    Framework(
+        name="jpa",
+        read_in="frameworks.tables",
+        imports=("jakarta.persistence", "javax.persistence", "androidx.room"),
+        pattern=rb"@Entity",
+        link_in="frameworks.tables_link",
+    ),
+)
+_MANIFESTS = (
+    "pom.xml build.gradle build.gradle.kts /application.properties /application.yml"
+    " /application.yaml"
 )
 
 LANGUAGES = (
@@ -16,7 +54,9 @@ LANGUAGES = (
         suffixes=(".java",),
         queries=("java.scm",),
         tests=_TESTS,
-        manifests=(("pom.xml", b""), ("build.gradle", b""), ("build.gradle.kts", b"")),
+        manifests=tuple((name, b"") for name in _MANIFESTS.split()),
+        frameworks=_FRAMEWORKS,
+        texts_in="frameworks.texts",
     ),
     Language(
         name="kotlin",
@@ -25,6 +65,8 @@ LANGUAGES = (
         suffixes=(".kt", ".kts"),
         queries=("kotlin.scm",),
         tests=_TESTS,
+        frameworks=_FRAMEWORKS,
+        texts_in="frameworks.texts",
     ),
     Language(
         name="scala",

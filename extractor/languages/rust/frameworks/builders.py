@@ -23,12 +23,12 @@ from thrice.extractor.reading.records import LITERAL
 from thrice.extractor.services.records import ANY, Base, Mount, Router, Text
 from thrice.extractor.services.scan import Scan
 
-
-_STEPS = frozenset(
+_STEPS_NAMES = (
     "route route_service api_route routes nest nest_service merge layer route_layer with_state"
     " fallback fallback_service service configure wrap wrap_fn app_data guard name default_service"
-    " mount attach manage register split_for_parts into into_app unwrap expect".split()
+    " mount attach manage register split_for_parts into into_app unwrap expect"
 )
+_STEPS = frozenset(_STEPS_NAMES.split())
 _CRATES = {
     "axum": "axum",
     "utoipa_axum": "axum",

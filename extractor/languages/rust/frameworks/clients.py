@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from tree_sitter import Node
 
 from thrice.extractor import limits
@@ -20,10 +22,11 @@ from thrice.extractor.services.scan import Scan
 _CRATES = ("reqwest", "reqwest_middleware")
 _CLIENTS = ("Client", "ClientBuilder", "ClientWithMiddleware")
 # What gives a client back, and so is no request.
-_KEEPING = (
+_KEEPING_NAMES = (
     "clone unwrap expect map_err context with_context lock as_ref as_mut ok_or build"
     " send_compressed accept_compressed max_decoding_message_size max_encoding_message_size"
-).split()
+)
+_KEEPING = frozenset(_KEEPING_NAMES.split())
 _WITH_PATH = rb"""[a-z_]\w*+(?=\(\s{0,40}(?:Method::\w++,\s{0,40})?&?(?:format!\()?"/)"""
 _RELAYED_ARGUMENTS = 3
 
@@ -101,7 +104,7 @@ def _is_sent(scan: Scan, node: Node) -> bool:
 
 def _service(path: list[str], side: str) -> str:
     """`Greeter`, from tonic's `greeter_client::GreeterClient` or `greeter_server::Greeter`."""
-    for module, name in zip(path, path[1:], strict=False):
+    for module, name in pairwise(path):
         service = name.removesuffix("Client") if side == "client" else name
         is_named = side == "server" or service != name
         if is_named and module.replace("_", "") == service.lower() + side:

@@ -23,10 +23,11 @@ from thrice.extractor.services.texts import Texts
 if TYPE_CHECKING:
     from thrice.extractor.services.records import Text
 
-_UNCHANGED = (
+_UNCHANGED_NAMES = (
     "as_str as_ref to_string to_owned into clone parse unwrap expect map_err context"
     " trim_end_matches"
-).split()
+)
+_UNCHANGED = frozenset(_UNCHANGED_NAMES.split())
 _CONVERTERS = ("String::from", "Url::parse", "Uri::from_static")
 _PLACE = re.compile(r"(\{\{|\}\}|\{\w*+(?::[^{}]*+)?\})")
 _PIECES = 40

@@ -17,7 +17,7 @@ def link(network: Network) -> None:
         if given is None or parameter is None or parameter not in routers:
             continue
         if parameter in returned:
-            # Each caller gets its own router back, so they must not be joined through the parameter.
+            # Each caller gets its own router back, so the parameter must not join them.
             network.same.append((given, (module.path, call)))
         else:
             network.mounts.append(Mounted(parameter, given, test=is_test(module)))

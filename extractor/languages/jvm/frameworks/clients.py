@@ -1,0 +1,183 @@
+"""Calls through RestTemplate, WebClient, RestClient, Retrofit, Feign, OkHttp and java.net.http."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node
+
+from thrice.extractor.languages.jvm.frameworks.nodes import (
+    VERBS,
+    Invocation,
+    annotated_with,
+    chain,
+    invocations,
+    last_name,
+    outermost,
+    parts,
+    verb,
+)
+from thrice.extractor.languages.jvm.frameworks.types import draft_of, field_of, type_name
+from thrice.extractor.reading.records import NO_SYMBOL, UNKNOWN
+from thrice.extractor.services.records import EVERYWHERE, Call, Note, Relay, Router, Text
+from thrice.extractor.services.scan import Scan
+
+_TEMPLATE_CALLS = rb"(?:get|post|patch|head|options)For[A-Z]\w++|put|delete|exchange|execute"
+_TEMPLATE = re.compile(r"Rest(?:Template|Operations)$|RestTemplateBuilder\b.*\.build$")
+_FLUENT = ("WebClient", "RestClient")
+_WITH_PATH = rb'[a-z]\w*+(?=\((?:HttpMethod\.\w++, )?"/)'
+_RELAYED_ARGUMENTS = 3
+
+
+def read(scan: Scan) -> None:
+    bases = _bases(scan)
+    for call in invocations(scan, _TEMPLATE_CALLS):
+        _template(scan, call, bases)
+    for call in invocations(scan, b"uri|url|newBuilder"):
+        _built(scan, call, bases)
+    if scan.imports("retrofit2.http", "feign"):
+        _interfaces(scan)
+    for call in invocations(scan, _WITH_PATH) if scan.wiring.calls else ():
+        arguments = tuple(_argument(scan, it) for it in call.arguments[:_RELAYED_ARGUMENTS])
+        line, owner = scan.line(call.word), scan.owner(call.node)
+        callee = scan.declared.settled.get(call.word.id) or scan.term(call.word)
+        scan.wiring.relays.append(Relay(callee, arguments, line, owner))
+    if scan.wiring.calls:
+        scan.wiring.notes.append(Note("spring", "calls", 0))
+
+
+def _argument(scan: Scan, node: Node) -> Text:
+    return (method,) if (method := verb(scan, node)) else scan.text(node)
+
+
+def _base_in(scan: Scan, steps: list[Invocation]) -> Text | None:
+    for step in reversed(steps):
+        is_made = step.name == "create" and last_name(scan, step.receiver) in _FLUENT
+        if step.arguments and (is_made or step.name in ("baseUrl", "rootUri")):
+            # A parameter here is not one of the function that makes the call.
+            text = scan.text(step.arguments[0])
+            return tuple(max(it, UNKNOWN) if isinstance(it, int) else it for it in text)
+    return None
+
+
+def _bases(scan: Scan) -> dict[int, Text]:
+    """The base URL of each field that this file gives a client, by its term."""
+    bases = {}
+    for call in invocations(scan, b"baseUrl|rootUri|create"):
+        top, line = outermost(scan, call.node), scan.line(call.word)
+        steps = chain(scan, top)
+        base = _base_in(scan, steps)
+        if base is None or top.parent is None:
+            continue
+        if steps[-1].name == "create" and scan.imports("retrofit2"):
+            for named in (it for argument in steps[-1].arguments for it in _class_in(argument)):
+                scan.wiring.notes.append(Note("spring", "base", line, scan.term(named), ((), base)))
+        elif field := _field_given(scan, top.parent):
+            bases[field] = base
+        elif top.parent.type in ("return_statement", "jump_expression", "function_body"):
+            kind = (
+                "RestTemplate" if call.name == "rootUri" else _fluent_kind(scan, steps[0].receiver)
+            )
+            scan.wiring.notes.append(Note("spring", "base", line, UNKNOWN, ((kind,), base)))
+    return bases
+
+
+def _class_in(node: Node) -> list[Node]:
+    """`Api`, in `Api.class` or `Api::class.java`."""
+    inner = node.children[0] if node.type == "navigation_expression" else node
+    is_class = inner.type in ("class_literal", "callable_reference", "navigation_expression")
+    return parts(inner)[:1] if is_class else []
+
+
+def _field_given(scan: Scan, holder: Node) -> int:
+    if holder.type == "property_declaration":
+        names = [parts(it)[0] for it in parts(holder) if it.type == "variable_declaration"]
+    else:
+        is_given = holder.type in ("variable_declarator", "assignment_expression", "assignment")
+        names = parts(holder)[:1] if is_given else []
+    field = field_of(scan, names[0]) if names else None
+    return UNKNOWN if field is None else field.term
+
+
+def _fluent_kind(scan: Scan, node: Node | None) -> str:
+    written = type_name(scan, node) if node is not None else ""
+    named = [it for it in _FLUENT if it in written]
+    return next(iter(named or [it for it in _FLUENT if it.encode() in scan.source]), "")
+
+
+def _send(
+    scan: Scan, kind: str, call: Invocation, method: Text, url: Text, bases: dict[int, Text]
+) -> None:
+    steps = chain(scan, call.receiver)
+    start = steps[0].receiver if steps else call.receiver
+    field = start and field_of(scan, start)
+    base = _base_in(scan, steps) or bases.get(field.term if field else UNKNOWN)
+    client = None if base else Router(EVERYWHERE, kind)
+    if base and not (isinstance(url[0], str) and "://" in url[0]):
+        is_glued = not isinstance(url[0], str) or url[0].startswith("/")
+        last = base[-1].rstrip("/") if isinstance(base[-1], str) else base[-1]
+        url = (*base[:-1], last, *(() if is_glued else ("/",)), *url)
+    line, owner = scan.line(call.word), scan.owner(call.node)
+    scan.wiring.calls.append(Call(kind.lower(), method, url, line, owner, client))
+
+
+def _template(scan: Scan, call: Invocation, bases: dict[int, Text]) -> None:
+    if call.receiver is None or not call.arguments:
+        return
+    written = type_name(scan, call.receiver)
+    is_named = "For" in call.name and scan.imports("org.springframework.web.client")
+    if "TestRestTemplate" in written or not (is_named or _TEMPLATE.search(written)):
+        return
+    method: Text = (call.name.partition("For")[0],)
+    url = call.arguments[0]
+    if call.name in ("exchange", "execute"):
+        method = _argument(scan, call.arguments[1]) if len(call.arguments) > 2 else (UNKNOWN,)
+        for step in chain(scan, url)[:1]:
+            if last_name(scan, step.receiver) == "RequestEntity" and step.arguments:
+                is_verb = step.name.upper() in VERBS
+                method = (step.name,) if is_verb else _argument(scan, step.arguments[0])
+                url = step.arguments[0 if is_verb else -1]
+    _send(scan, "RestTemplate", call, method, scan.text(url), bases)
+
+
+def _built(scan: Scan, call: Invocation, bases: dict[int, Text]) -> None:
+    """A request that a chain of calls builds."""
+    steps = chain(scan, outermost(scan, call.node))
+    if not call.arguments or not steps or call not in steps:
+        return
+    url, start = scan.text(call.arguments[0]), steps[0].receiver
+    method: Text = ()
+    for step in steps:
+        if step.name == "method" and step.arguments:
+            method = _argument(scan, step.arguments[0])
+        elif step.name.upper() in VERBS:
+            method = (step.name,)
+    maker = f"{last_name(scan, start)}.{steps[0].name}"
+    library = {"HttpRequest.newBuilder": "java.net.http", "Request.Builder": "okhttp3"}.get(maker)
+    if library and library.encode() in scan.source:
+        line, owner = scan.line(call.word), scan.owner(call.node)
+        scan.wiring.calls.append(Call(library.rstrip("3"), method or ("GET",), url, line, owner))
+        return
+    before = steps[steps.index(call) - 1]
+    kind = _fluent_kind(scan, start)
+    if call.name == "uri" and kind and (before.name.upper() in VERBS or before.name == "method"):
+        is_verb = before.name != "method" or not before.arguments
+        method = (before.name,) if is_verb else _argument(scan, before.arguments[0])
+        if start is None or "WebTestClient" not in type_name(scan, start):
+            _send(scan, kind, call, method, url, bases)
+
+
+def _interfaces(scan: Scan) -> None:
+    """Retrofit's annotations, and Feign's own."""
+    for it in annotated_with(scan, "|".join([*VERBS, "HTTP", "RequestLine"]).encode()):
+        function, path = draft_of(scan, it.item), it.value("value", "path")
+        if function is None or function.parent == NO_SYMBOL:
+            continue
+        method, url = verb(scan, it.value("method")) or it.name, scan.text(path)
+        library = "feign" if it.name == "RequestLine" else "retrofit"
+        if library == "feign":
+            method, _, rest = (scan.literal(path) or "").partition(" ")
+            url = (rest or UNKNOWN,)
+        client = Router(scan.declared.drafts[function.parent].term, "interface")
+        owner = scan.declared.terms.parts(function.term)[1]
+        scan.wiring.calls.append(Call(library, (method,), url, scan.line(it.word), owner, client))

@@ -1,0 +1,151 @@
+"""Spring's annotated controllers and clients, and its functional routes."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from thrice.extractor import limits
+from thrice.extractor.languages.jvm.frameworks.nodes import (
+    VERBS,
+    Annotation,
+    Invocation,
+    annotated_with,
+    chain,
+    invocation,
+    invocations,
+    outermost,
+    parts,
+    verb,
+)
+from thrice.extractor.languages.jvm.frameworks.types import draft_of
+from thrice.extractor.reading.records import CLASS, MEMBER, NO_SYMBOL, UNKNOWN
+from thrice.extractor.services.locals import parameter_list
+from thrice.extractor.services.records import Endpoint, Note, Router, Text
+from thrice.extractor.services.scan import Scan
+
+_MAPPINGS = rb"(?:Request|Http|Get|Post|Put|Patch|Delete)(?:Mapping|Exchange)"
+_NESTING = ("nest", "andNest", "path")
+
+
+def read(scan: Scan) -> None:
+    notes = scan.wiring.notes
+    for it in annotated_with(scan, _MAPPINGS):
+        _mapping(scan, it)
+    for it in annotated_with(scan, rb"\w{0,40}Controller|FeignClient"):
+        draft = draft_of(scan, it.item)
+        if draft is None or draft.nature != CLASS:
+            continue
+        if it.name == "FeignClient":
+            named = (it.value("name", "value"), it.value("url"), it.value("path"))
+            texts = tuple(() if node is None else scan.text(node) for node in named)
+            notes.append(Note("spring", "feign", scan.line(it.word), draft.term, texts))
+        else:
+            kind = "stereotype" if _is_abstract(it.item) else "controller"
+            notes.append(Note("spring", kind, scan.line(it.word), draft.term))
+    if {note.kind for note in notes} == {"mapping"}:
+        # An annotation of the repository's own may stand for `@RestController`.
+        for it in annotated_with(scan, rb"[A-Z]\w*+"):
+            draft = draft_of(scan, it.item)
+            if draft is not None and draft.nature == CLASS and not _is_abstract(it.item):
+                mark = Router(scan.term(it.word), "type")
+                notes.append(Note("spring", "marked", scan.line(it.word), draft.term, (), mark))
+    if b".function.server" in scan.source or b".servlet.function" in scan.source:
+        for call in invocations(scan, "|".join(VERBS).encode()):
+            _functional(scan, call)
+
+
+def _is_abstract(item: Node) -> bool:
+    modifiers = [
+        it for child in item.children if child.type == "modifiers" for it in child.children
+    ]
+    words = [*item.children, *modifiers, *(it.children[0] for it in modifiers if it.child_count)]
+    return any(
+        it.type in ("abstract", "interface", "@interface", "annotation") and not it.is_named
+        for it in words
+    )
+
+
+def _mapping(scan: Scan, annotation: Annotation) -> None:
+    draft, name = draft_of(scan, annotation.item), annotation.name
+    if draft is None:
+        return
+    methods = [name.removesuffix("Mapping").removesuffix("Exchange").upper()]
+    if methods[0] not in VERBS:
+        methods = [verb(scan, it) for it in annotation.values("method")]
+    holder, member = draft, ""
+    if draft.nature != CLASS:
+        if draft.parent == NO_SYMBOL:
+            return
+        listed = parts(parameter_list(annotation.item))
+        count = sum(it.type.endswith("parameter") for it in listed)
+        holder, member = scan.declared.drafts[draft.parent], f"{draft.name}/{count}"
+    paths = map(scan.text, annotation.values("value", "path", "url")[: limits.ROUTER_PREFIXES])
+    kind = "mapping" if name.endswith("Mapping") else "exchange"
+    texts = ((member,), (" ".join(methods),), *paths)
+    scan.wiring.notes.append(Note("spring", kind, scan.line(annotation.word), holder.term, texts))
+
+
+def _functional(scan: Scan, call: Invocation) -> None:
+    """`GET(path, handler)` on a builder or in the DSL, or `route(GET(path), handler)`."""
+    if not call.arguments:
+        return
+    first, handler = call.arguments[0], call.arguments[-1]
+    has_path = not (first.type.startswith("lambda") or first.type.endswith("_reference"))
+    if has_path and len(call.arguments) == 1:
+        around = _taken_by(scan, outermost(scan, call.node))
+        if around is None or around.name not in ("route", "andRoute"):
+            return
+        handler = around.arguments[-1]
+    inner = invocation(scan, first)
+    has_path &= inner is None or inner.name not in ("accept", "contentType", "queryParam")
+    path: Text = scan.text(first) if has_path else ()
+    for prefix in _prefixes(scan, call.node):
+        path = (*prefix, "/", *path) if path else prefix
+    line = scan.line(call.word)
+    scan.wiring.endpoints.append(
+        Endpoint("spring", Router(), call.name, path or ("",), line, _referred(scan, handler))
+    )
+
+
+def _referred(scan: Scan, node: Node) -> int:
+    if node.type != "method_reference":
+        return scan.term(node) if node.type != "lambda_literal" else UNKNOWN
+    holder, name = node.children[0], node.children[-1]
+    return scan.declared.terms.add(MEMBER, scan.term(holder), scan.declared.text(name))
+
+
+def _taken_by(scan: Scan, argument: Node) -> Invocation | None:
+    node = argument.parent
+    for _ in range(4):
+        if call := invocation(scan, node):
+            return call if argument in call.arguments else None
+        node = node and node.parent
+    return None
+
+
+def _prefixes(scan: Scan, node: Node) -> list[Text]:
+    """Those of the calls around a node, innermost first."""
+    found, start = [], node.start_byte
+    for _ in range(limits.SCOPE_DEPTH):
+        if node.parent is None:
+            break
+        node = node.parent
+        call = invocation(scan, node)
+        if call is None or call.name not in _NESTING or not call.arguments:
+            continue
+        if start < call.arguments[-1].start_byte:
+            continue
+        predicate = call.arguments[0] if len(call.arguments) > 1 else call.receiver
+        steps = chain(scan, predicate)
+        if predicate is not None and (call.name == "path" or not steps):
+            predicate = scan.bare(predicate)
+            if predicate.type == "infix_expression":
+                predicate = predicate.children[0]
+            if invocation(scan, predicate) is None:
+                found.append(scan.text(predicate))
+        else:
+            steps += [it for step in steps for arg in step.arguments for it in chain(scan, arg)]
+            found += [
+                scan.text(it.arguments[0]) for it in steps if it.name == "path" and it.arguments
+            ]
+    return found
