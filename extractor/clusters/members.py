@@ -32,6 +32,9 @@ _CLIENTS = (
     " feign io.grpc io.ktor.client java.net.http okhttp3 org.apache.hc org.apache.http"
     " org.apache.kafka org.springframework.cloud.openfeign org.springframework.web.client"
     " org.springframework.web.reactive.function.client retrofit2"
+    " com.android.volley com.rabbitmq jakarta.ws.rs.client javax.ws.rs.client"
+    " java.net.HttpURLConnection org.springframework.amqp org.springframework.kafka"
+    " async_nats attohttpc awc hyper::client hyper_util::client isahc lapin rdkafka surf"
     " Grpc.Net.Client MassTransit RabbitMQ.Client Refit RestSharp System.Net.Http"
     " reqwest tonic ureq faraday httparty net/http rest-client GuzzleHttp"
 )
