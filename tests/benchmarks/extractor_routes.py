@@ -119,6 +119,24 @@ def full_stack_fastapi_template(repo: Path, options: argparse.Namespace) -> Trut
 
 
 @application
+def crates_io(repo: Path, options: argparse.Namespace) -> Truth:
+    """A test's snapshot of the OpenAPI document that the server gives.
+
+    It describes the handlers of `controllers/`, but not the paths that `router.rs` spells itself.
+    """
+    path = repo / "src/tests/snapshots/integration__openapi__openapi_internal_snapshot-2.snap"
+    document = path.read_text(encoding="utf-8").split("---\n", 2)[2]
+    return Truth(in_openapi(json.loads(document)), files="^src/controllers/")
+
+
+@application
+def komga(repo: Path, options: argparse.Namespace) -> Truth:
+    """What springdoc wrote from the running application, which it limits to `/api/`."""
+    document = json.loads((repo / "komga/docs/openapi.json").read_bytes())
+    return Truth(in_openapi(document), paths="^/api/", files="^komga/")
+
+
+@application
 def flask(repo: Path, options: argparse.Namespace) -> Truth:
     """The tutorial's application."""
     routes = listed_by(options.python, FLASK_RULES, repo / "examples/tutorial")

@@ -153,12 +153,18 @@ def test_rocket_mounts_lists_of_handlers(tmp_path: Path) -> None:
             /// Doc.
             #[get("/f/<path..>", rank = 2)]
             pub fn file() {}
+            #[get("/late")]
+            fn late() {}
+            pub fn stage() -> AdHoc {
+                AdHoc::on_ignite("s", |it| async { it.mount("/s", routes![late]) })
+            }
         """,
     }
     assert routes_of(tmp_path, CARGO | files) == [
         "GET / index",
         "GET /hi index",
         "GET /hi/f/{path} file catch_all",
+        "GET /s/late late",
         "POST /posts/{id} create",
         "PUT /posts/other other",
     ]

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from weakref import WeakKeyDictionary
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.jvm.frameworks.nodes import chain, last_name
+from thrice.extractor.languages.jvm.frameworks.nodes import chain, last_name, parts
 from thrice.extractor.reading.declarations import Draft
 from thrice.extractor.reading.records import NO_SYMBOL, VARIABLE
+from thrice.extractor.services.detect import node_at
 from thrice.extractor.services.scan import Scan
 
 _HOPS = 4
 _LONGEST = 200
+_LONGEST_LINE = 1000
 _NAMED: WeakKeyDictionary[Scan, defaultdict[str, list[Draft]]] = WeakKeyDictionary()
 
 
@@ -49,6 +52,24 @@ def field_of(scan: Scan, node: Node) -> Draft | None:
     return min(fields, key=lambda it: owners.index(it.parent), default=None)
 
 
+def _declared(scan: Scan, field: Draft) -> Node | None:
+    """A field's type, or else its value. Its draft keeps only a term."""
+    ends, line = scan.declared.line_ends, field.sites[0][1]
+    start = ends[line - 2] if line > 1 else 0
+    spelled = re.compile(rb"\b%b\b" % re.escape(field.name.encode()))
+    for found in spelled.finditer(scan.source, start, min(ends[line - 1], start + _LONGEST_LINE)):
+        name = node_at(scan.roots, *found.span())
+        holder = name and name.parent
+        if holder is None or holder.parent is None:
+            continue
+        if holder.type == "variable_declarator":
+            return holder.parent.child_by_field_name("type")
+        if holder.type in ("variable_declaration", "class_parameter", "formal_parameter"):
+            types = [it for it in parts(holder) if "type" in it.type]
+            return types[0] if types else parts(holder.parent)[-1]
+    return None
+
+
 def type_name(scan: Scan, node: Node) -> str:
     """A variable's type as it is written, then the calls that lead from it to the value."""
     names: list[str] = []
@@ -59,11 +80,11 @@ def type_name(scan: Scan, node: Node) -> str:
         if start is None:
             break
         field, binding = field_of(scan, start), scan.local(start)
-        origins = field.origins if field else [binding.origin] if binding and binding.origin else []
-        value = origins[0].value if origins else None
-        if not isinstance(value, Node) or "type" in value.type:
-            written = value if isinstance(value, Node) else start
-            names.insert(0, scan.string(written)[:_LONGEST].rstrip("?"))
+        value = (
+            _declared(scan, field) if field else binding and binding.origin and binding.origin.value
+        )
+        if value is None or "type" in value.type:
+            names.insert(0, scan.string(value or start)[:_LONGEST].rstrip("?"))
             break
         node = value
     return ".".join(names)

@@ -17,6 +17,7 @@ from thrice.extractor.languages.rust.frameworks.nodes import (
     invocations,
     method_named,
 )
+from thrice.extractor.languages.rust.frameworks.tokens import macro_name
 from thrice.extractor.reading.records import UNKNOWN
 from thrice.extractor.services.records import (
     ANY,
@@ -175,7 +176,11 @@ def _mount(builders: Builders, call: Invocation) -> set[Router]:
         scan.wiring.mounts.append(Mount(parent, child))
         return {child}
     prefix = _nested(scan.text(call.arguments[0])) if has_prefix else ()
-    scan.wiring.mounts.append(Mount(parent, builders.of(given).router, prefix))
+    child = builders.of(given).router
+    scan.wiring.mounts.append(Mount(parent, child, prefix))
+    if call.name == "mount" and macro_name(scan.expressions, given) == "routes":
+        # A fairing's closure is given its Rocket with no type to tell it by.
+        scan.wiring.bases.append(Base("rocket", child))
     return set()
 
 
