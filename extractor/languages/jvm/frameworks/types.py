@@ -80,9 +80,8 @@ def type_name(scan: Scan, node: Node) -> str:
         if start is None:
             break
         field, binding = field_of(scan, start), scan.local(start)
-        value = (
-            _declared(scan, field) if field else binding and binding.origin and binding.origin.value
-        )
+        value = binding.origin.value if binding and binding.origin else None
+        value = _declared(scan, field) if field else value
         if value is None or "type" in value.type:
             names.insert(0, scan.string(value or start)[:_LONGEST].rstrip("?"))
             break
