@@ -129,13 +129,19 @@ class Matcher:
             elif extra > 0 and address.is_open:
                 # An unknown base URL is fixed text, so it hides no parameter.
                 scores = _fit(called, served[extra:], False)
-                if scores and scores[0] == _SAME and HOLE not in "".join(served[:extra]):
+                is_sure = scores and scores[0] == _SAME and not _fills_in(called, served[extra:])
+                if scores and is_sure and HOLE not in "".join(served[:extra]):
                     fits.append(((0, *scores), offer))
             elif extra < 0 and route.partial:
                 scores = _fit(called[-extra:], served, False)
                 if scores and scores[0] == _SAME:
                     fits.append(((0, *scores), offer))
         return fits
+
+
+def _fills_in(called: Sequence[str], served: Sequence[str]) -> bool:
+    """Whether fixed text meets a parameter. Below an unknown base, another server is likelier."""
+    return any(HOLE not in one and other == HOLE for one, other in zip(called, served, strict=True))
 
 
 def _identity(offer: Offer) -> tuple[str, str, str]:

@@ -334,3 +334,15 @@ def test_a_locust_task_calls_through_its_user(tmp_path: Path) -> None:
     task = 'def browse(user):\n    user.client.get("/cart")\n    user.seen.get("/cart")\n'
     assert calls_of(tmp_path, {"a.py": "import locust\n" + task}) == ["GET /cart -> no_route"]
     assert calls_of(tmp_path, {"a.py": task}) == []
+
+
+def test_below_an_unknown_base_fixed_text_is_no_parameter(tmp_path: Path) -> None:
+    files = {
+        "app.py": "import flask\na = flask.Flask('a')\n@a.get('/api/image/<name>')\ndef f(): ...",
+        "use.py": "import requests\nrequests.get(f'{base}/image/{name}')\n"
+        "requests.get(f'{base}/image/download')\n",
+    }
+    assert [call.partition(" -> ")[2] for call in calls_of(tmp_path, files)] == [
+        "GET /api/image/{name}",
+        "no_route",
+    ]
