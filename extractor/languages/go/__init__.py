@@ -1,6 +1,78 @@
 """Go."""
 
-from thrice.extractor.language import Language
+from thrice.extractor.language import Framework, Language
+
+_ROUTERS = {
+    "gin": "gin-gonic/gin",
+    "chi": "go-chi/chi",
+    "gorilla": "gorilla/mux",
+    "echo": "labstack/echo",
+    "fiber": "gofiber/fiber",
+    "httprouter": "julienschmidt/httprouter",
+    "go-restful": "emicklei/go-restful",
+}
+_FRAMEWORKS = (
+    *(
+        Framework(
+            name=name,
+            read_in="frameworks.routes",
+            imports=(path,),
+            link_in="frameworks.routes_link",
+        )
+        for name, path in _ROUTERS.items()
+    ),
+    Framework(
+        name="net/http",
+        read_in="frameworks.routes",
+        imports=("net/http",),
+        pattern=rb"\.(?:Handle(?:Func)?\(|\w{0,7}ServeMux)",
+        link_in="frameworks.routes_link",
+    ),
+    Framework(
+        name="net/http client",
+        read_in="frameworks.clients",
+        imports=("net/http",),
+        pattern=rb"\.(?:NewRequest|(?:Default)?Client\b|Method[A-Z]|Post|Head\(|Get\((?!\"\w))",
+        clients=("net/http",),
+    ),
+    Framework(
+        name="resty",
+        read_in="frameworks.clients",
+        imports=("resty",),
+        marks=(b".R()",),
+        clients=("github.com/go-resty/resty", "resty.dev", "gopkg.in/resty"),
+    ),
+    # A file need not import the library of a router or client that another file declares.
+    Framework(
+        name="imported router",
+        read_in="frameworks.routes",
+        marks=(b'"/',),
+        pattern=rb"\.(?:[A-Z]{3,7}|Get|Post|Put|Patch|Delete|Any|Group|Route|Mount|Handle\w{0,4}"
+        rb'|PathPrefix)\("(?:[A-Z]{3,7} )?/',
+    ),
+    Framework(
+        name="imported client",
+        read_in="frameworks.clients",
+        marks=(b'"/',),
+        pattern=rb"\.(?i:get|post|put|patch|delete|do|send|call|(?:new|make)?request)\w{0,8}\("
+        rb'(?:[\w."]{1,30} ?[,+] ?){0,2}(?:fmt\.Sprintf\()?"/',
+    ),
+    Framework(
+        name="grpc",
+        read_in="frameworks.grpc",
+        imports=("grpc", "pb", "proto", "/gen/"),
+        marks=(b"ServiceClient", b"ServiceServer", b"lient."),
+        link_in="frameworks.grpc_link",
+        clients=("google.golang.org/grpc",),
+    ),
+    Framework(
+        name="gorm",
+        read_in="frameworks.gorm",
+        imports=("gorm",),
+        marks=(b'gorm:"', b") TableName()"),
+        link_in="frameworks.gorm_link",
+    ),
+)
 
 LANGUAGES = (
     Language(
@@ -11,5 +83,7 @@ LANGUAGES = (
         queries=("go.scm",),
         tests=r"_test\.go$|(?:^|/)testdata/",
         manifests=(("go.mod", b""), ("go.work", b"")),
+        frameworks=_FRAMEWORKS,
+        texts_in="frameworks.texts",
     ),
 )

@@ -1,0 +1,99 @@
+"""gRPC: generated services, the types that serve them, and calls through their stubs."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node
+
+from thrice.extractor.languages.go.frameworks.nodes import (
+    Packages,
+    holders,
+    invocations,
+    is_from_protoc,
+)
+from thrice.extractor.reading.records import NO_SYMBOL
+from thrice.extractor.services.records import RPC, Base, Call, Note, Router
+from thrice.extractor.services.scan import Scan
+
+_DESCRIPTION = rb'ServiceName: +"([\w.]++)",\s++HandlerType: +\(\*(\w+)Server\)'
+_GENERATED_PATH = re.compile(r"pb\b|proto|grpc|/gen/")
+_CONTEXT = rb"\s*+(?:\w*?(?i:ctx|context)\w*+|c|\w++\.(?:Request\.)?Context\(\)|\w++\.ctx)[,.)]"
+_LIKELY_STUB = re.compile(r"(?i)client|cli\b|stub|svc|service|rpc|conn|api")
+# The slot of a generated client's interface, which stands for every value of that type.
+_STUB = "stub"
+
+
+def read(scan: Scan) -> None:
+    if is_from_protoc(scan) or b"grpc.ServiceDesc{" in scan.source:
+        _read_generated(scan)
+        return
+    packages = Packages(scan)
+    _read_servers(scan, packages)
+    stubs = _read_stubs(scan, packages)
+    for call in invocations(scan, rb"[A-Z]\w*+", _CONTEXT):
+        receiver = call.receiver
+        if receiver is None or packages.path(receiver):
+            continue
+        name = scan.string(receiver.child_by_field_name("field") or receiver)[-200:]
+        has_message = len(call.arguments) > 1 and scan.string(call.arguments[1]).startswith("&")
+        if name in stubs or has_message or _LIKELY_STUB.search(name) or scan.local(receiver):
+            line, owner, term = scan.line(call.word), scan.owner(call.node), scan.term(receiver)
+            for client in (scan.router(receiver), *([Router(term, _STUB)] if term else [])):
+                scan.wiring.calls.append(Call("", (RPC,), (call.name,), line, owner, client))
+
+
+def _read_generated(scan: Scan) -> None:
+    for found in re.finditer(_DESCRIPTION, scan.source):
+        service = (f"/{found[1].decode()}",)
+        client, server = (scan.expressions.named(found[2] + it, 0) for it in (b"Client", b"Server"))
+        stub = Base("grpc", Router(client, _STUB), service, is_client=True, protocol="grpc")
+        scan.wiring.bases.append(stub)
+        scan.wiring.notes.append(Note("grpc", "go service", 0, server, (service,)))
+
+
+def _is_generated(packages: Packages, package: Node | None, service: str) -> bool:
+    """Generated code that is not in the repository is known only by its conventions."""
+    path = packages.path(package)
+    aliases = [name for name, it in packages.paths.items() if it == path]
+    is_likely = service.endswith("Service") or _GENERATED_PATH.search(" ".join([path, *aliases]))
+    return bool(path and is_likely)
+
+
+def _read_stubs(scan: Scan, packages: Packages) -> set[str]:
+    """Note what may be a stub of a service from outside, and give the names that hold one."""
+    names = set()
+
+    def note(written: Node, service: str, router: Router) -> None:
+        texts = ((f"/{service}",),)
+        scan.wiring.notes.append(Note("grpc", "go stub", 0, scan.term(written), texts, router))
+
+    for written, _, name in packages.types(rb"[A-Z]\w*Client"):
+        service = name.removesuffix("Client")
+        for holder, router in holders(scan, written) if "_" not in name else ():
+            names.add(scan.string(holder))
+            if _is_generated(packages, written.named_children[0], service):
+                note(written, service, router)
+    for call in invocations(scan, rb"New\w+Client"):
+        service = call.name[3:].removesuffix("Client")
+        if len(call.arguments) == 1 and _is_generated(packages, call.receiver, service):
+            note(call.callee, service, scan.value(call.node))
+    return names
+
+
+def _read_servers(scan: Scan, packages: Packages) -> None:
+    def note(package: Node | None, service: str, server: int, line: int) -> None:
+        interface = scan.declared.terms.follow(scan.term(package), (f"{service}Server".encode(),))
+        is_likely = "likely" * _is_generated(packages, package, service)
+        texts = ((f"/{service}",), (is_likely,))
+        scan.wiring.notes.append(Note("grpc", "go server", line, interface, texts, Router(server)))
+
+    for call in invocations(scan, rb"Register\w+Server"):
+        if len(call.arguments) == 2 and packages.path(call.receiver):
+            service = call.name.removeprefix("Register").removesuffix("Server")
+            note(call.receiver, service, scan.term(call.arguments[1]), scan.line(call.word))
+    for written, _, name in packages.types(rb"Unimplemented\w+Server"):
+        if (owner := scan.owner(written)) != NO_SYMBOL:
+            service = name.removeprefix("Unimplemented").removesuffix("Server")
+            struct = scan.declared.drafts[owner].term
+            note(written.named_children[0], service, struct, scan.line(written))
