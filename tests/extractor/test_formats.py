@@ -17,8 +17,6 @@ from tests.extractor.support import (
 )
 from thrice.extractor import limits
 from thrice.extractor.index import index
-from thrice.extractor.language import all_languages
-from thrice.extractor.reading.reader import read
 from thrice.extractor.references import find_symbol
 
 DEEP = 16_000
@@ -31,10 +29,6 @@ def symbols(repo: Path, files: Files) -> list[str]:
 def links(repo: Path, files: Files) -> list[str]:
     facts = facts_of(repo, files)
     return [it.get("target", it["resolution"]) for it in facts if it["kind"] == "link"]
-
-
-def notes(language: str, content: bytes) -> dict[str, tuple[str, ...]]:
-    return read(content, next(it for it in all_languages() if it.name == language)).notes
 
 
 def test_links_make_no_cycles_and_are_no_imports(tmp_path: Path) -> None:
@@ -175,19 +169,6 @@ def test_a_protobuf_type_must_be_imported(tmp_path: Path) -> None:
         "c.proto": "package p; message C {}",
     }
     assert targets(tmp_path, files, "a.proto", "type_use") == ["2 b.proto:B"]
-
-
-def test_readings_keep_what_routes_need() -> None:
-    assert notes("openapi", fixture_files("openapi")["api.yaml"]) == {
-        "operation paths.getPet": ("GET", "/pets/{id}", "7", "https://example.com/v1"),
-        "operation paths.PUT /pets/{id}": ("PUT", "/pets/{id}", "13", "https://example.com/v1"),
-    }
-    assert notes("protobuf", fixture_files("protobuf")["proto/shop/v1/shop.proto"]) == {
-        "package": ("shop.v1",),
-        "public": (),
-        "rpc Shop.Get": ("15", "GET", "/v1/cart", "POST", "/v1/cart:get"),
-    }
-    assert notes("graphql", b"schema { query: Root }") == {"root query": ("Root",)}
 
 
 @pytest.mark.parametrize("language", ["sql", "hcl", "protobuf", "graphql", "openapi", "ansible"])

@@ -1,6 +1,6 @@
 """GraphQL."""
 
-from thrice.extractor.language import Language
+from thrice.extractor.language import Framework, Language
 
 LANGUAGES = (
     Language(
@@ -9,5 +9,6 @@ LANGUAGES = (
         suffixes=(".graphql", ".graphqls", ".gql"),
         read_by="reader",
         tests=r"(?:^|/)(?:tests?|testdata|__tests__)/",
+        frameworks=(Framework(name="graphql", link_in="routes"),),
     ),
 )

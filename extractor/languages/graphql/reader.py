@@ -1,17 +1,19 @@
 """Read a GraphQL schema, and the operations and fragments of a document.
 
-For routes, the note `root query`, `root mutation` or `root subscription` holds the type that a
-`schema` block names. A field's path is `TYPE.NAME`, also in an extension.
+A field's path is `TYPE.NAME`, also in an extension.
 """
 
 from __future__ import annotations
 
 import re
 
+from msgspec.structs import replace
+
 from thrice.extractor.language import Language
 from thrice.extractor.reading.outline import Entry, Outline
 from thrice.extractor.reading.records import AS_BASE, AS_TYPE, AS_VALUE, Reading
 from thrice.extractor.reading.tokens import Tokens, is_name
+from thrice.extractor.services.records import Note, Wiring
 
 # Descriptions and commas are dropped. A string that is a default is one token with its `=`.
 _STRING = rb'"""(?:[^"\\]++|\\"""|\\|"(?!""))*+(?:""")?|"(?:[^"\\\n]++|\\.)*+"?'
@@ -43,6 +45,7 @@ class _Document:
         self._outline = Outline(source)
         self._tokens = Tokens(_TOKEN, source, self._outline)
         self._defined: dict[str, Entry] = {}
+        self._wiring = Wiring()
 
     def read(self) -> Reading:
         tokens = self._tokens
@@ -56,7 +59,7 @@ class _Document:
             if word in _KINDS and is_name(tokens.peek()):
                 self._type(_KINDS[word], extends)
             elif word == b"schema":
-                self._schema()
+                self._schema(extends)
             elif word == b"directive":
                 self._directive()
             elif word in _OPERATIONS or word == b"fragment":
@@ -64,7 +67,7 @@ class _Document:
             else:
                 tokens.reject()
         self._outline.exports = {key: entry.term for key, entry in self._defined.items()}
-        return self._outline.finish()
+        return replace(self._outline.finish(), wiring=self._wiring.encode())
 
     def _define(self, kind: str, prefix: str = "") -> Entry:
         name = self._tokens.take().decode().removeprefix("@")
@@ -79,6 +82,8 @@ class _Document:
         else:
             self._define(kind)
         owner = self._defined.get(name)
+        if kind == "type" and name.lower().encode() in _OPERATIONS and name.istitle():
+            self._note("usual root", name.upper(), name)
         if tokens.accept(b"implements"):
             self._list(b"&", owner, AS_BASE)
         self._directives(owner)
@@ -148,13 +153,19 @@ class _Document:
             while tokens.take() and tokens.accept(b"|"):
                 pass
 
-    def _schema(self) -> None:
+    def _note(self, kind: str, operation: str, name: str) -> None:
+        texts = ((operation,), (name,))
+        self._wiring.notes.append(Note("graphql", kind, self._tokens.line(), texts=texts))
+
+    def _schema(self, extends: bool) -> None:
         tokens = self._tokens
         self._directives(None)
         if tokens.accept(b"{"):
             while tokens.peek(1) == b":":
                 operation, _, name = tokens.take(), tokens.take(), tokens.take()
-                self._outline.notes[f"root {operation.decode()}"] = (name.decode(),)
+                if operation in _OPERATIONS:
+                    kind = "added root" if extends else "root"
+                    self._note(kind, operation.decode().upper(), name.decode())
                 self._use(name, None)
             tokens.accept(b"}")
 

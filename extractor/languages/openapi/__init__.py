@@ -1,6 +1,6 @@
 """OpenAPI 3 and Swagger 2, in YAML or JSON."""
 
-from thrice.extractor.language import Language
+from thrice.extractor.language import Framework, Language
 
 LANGUAGES = (
     Language(
@@ -10,5 +10,6 @@ LANGUAGES = (
         read_by="reader",
         tests=r"(?:^|/)(?:tests?|testdata|__tests__)/",
         claimed_by="claims",
+        frameworks=(Framework(name="openapi", link_in="routes"),),
     ),
 )

@@ -1,29 +1,35 @@
 """Read an OpenAPI description, or a file that holds a part of one. Exports are JSON pointers.
 
-For routes, the note `operation PATH` holds the method, the URL path and the line of the definition
-with that path, and then the `servers` or `basePath` in force. In a file that is one path item, the
-URL path is empty: the referring file's note `path URL` holds the `$ref` that leads there.
+Each operation is an endpoint whose hint is the pointer of its path item. In a part, its path is
+only a guess: a `reference` note in the description says where it is served.
 """
 
 from __future__ import annotations
 
+import re
+
+from msgspec.structs import replace
+
+from thrice.extractor import limits
 from thrice.extractor.language import Language
 from thrice.extractor.linking.plain import unescape
 from thrice.extractor.reading.documents import Document, Node, descendants
 from thrice.extractor.reading.outline import Entry
 from thrice.extractor.reading.records import AS_TYPE, LITERAL, Reading
+from thrice.extractor.services.records import SCHEMA, Endpoint, Note, Router, Wiring
 
 _METHODS = frozenset(("get", "put", "post", "delete", "options", "head", "patch", "trace"))
 # Where Swagger 2 keeps what OpenAPI 3 has under `components`.
 _SECTIONS = ("definitions", "parameters", "responses", "securityDefinitions", "$defs")
 _SCHEMAS = ("schemas", "definitions", "$defs")
 _SCHEMA_KEYS = ("type", "properties", "allOf", "oneOf", "anyOf", "enum", "$ref")
+_HOST = re.compile(r"^(?:[^/]*+//[^/]*+|(?=[^/]*[.:{])[^/]*+)")
 
 
 def read(source: bytes, language: Language) -> Reading:
     document = Document(source)
-    _Description(document).read()
-    return document.finish()
+    wiring = _Description(document).read()
+    return replace(document.finish(), wiring=wiring.encode())
 
 
 class _Description:
@@ -33,8 +39,9 @@ class _Description:
         self._repeats: dict[str, int] = {}
         # The definition that each node is the body of, by the node's identity.
         self._owners: dict[int, Entry] = {}
+        self._wiring = Wiring()
 
-    def read(self) -> None:
+    def read(self) -> Wiring:
         root = self._root
         if (
             root.has("paths")
@@ -47,13 +54,15 @@ class _Description:
             self._part()
         self._references()
         self._outline.exports = self._pointers
+        return self._wiring
 
     def _whole(self) -> None:
         root = self._root
         bases = _servers(root) or [it.text for it in root.get("basePath").listed()]
+        self._note_reference(root.get("paths"), "", bases)
         for section in ("paths", "webhooks"):
             for path, item in root.get(section).entries():
-                url = path.text if section == "paths" else None
+                url = path.text if section == "paths" and not path.text.startswith("x-") else None
                 self._path_item(f"#/{section}/{_step(path.text)}", path.text, url, item, bases)
         for section in _SECTIONS:
             self._components("#", section, root.get(section))
@@ -82,8 +91,8 @@ class _Description:
         self, pointer: str, label: str, url: str | None, item: Node, bases: list[str]
     ) -> None:
         self._pointers[pointer] = LITERAL
-        if url and item.get("$ref").text:
-            self._outline.notes[f"path {url}"] = (item.get("$ref").text, *bases)
+        if url:
+            self._note_reference(item, url, _servers(item) or bases)
         for key, body in item.entries():
             if key.text in _METHODS:
                 method = key.text.upper()
@@ -91,10 +100,27 @@ class _Description:
                 entry = self._define(
                     f"{pointer}/{key.text}", name, "operation", key.line, body, "paths."
                 )
-                if url is not None:
-                    servers = _servers(body) or _servers(item) or bases
-                    note = (method, url, str(key.line), *servers)
-                    self._outline.notes[f"operation {entry.path}"] = note
+                servers = _servers(body) or _servers(item) or bases or [""]
+                self._wiring.endpoints += [
+                    Endpoint(
+                        "openapi",
+                        Router(),
+                        method,
+                        (path,),
+                        key.line,
+                        entry.term,
+                        SCHEMA,
+                        hint=pointer,
+                    )
+                    for path in ([] if url is None else _under(servers, url))
+                ]
+
+    def _note_reference(self, item: Node, url: str, bases: list[str]) -> None:
+        """With no URL, the reference stands for all of `paths`."""
+        reference, kind = item.get("$ref"), "reference" if url else "paths"
+        for path in _under(bases or [""], url) if reference.text else ():
+            texts = ((reference.text,), (path,))
+            self._wiring.notes.append(Note("openapi", kind, reference.line, texts=texts))
 
     def _components(self, holder: str, section: str, components: Node) -> None:
         kind, prefix = ("schema", "") if section in _SCHEMAS else ("component", f"{section}.")
@@ -156,7 +182,7 @@ def _is_schema(node: Node) -> bool:
 def _servers(node: Node) -> list[str]:
     """Each server's URL, with the defaults of its variables."""
     urls = []
-    for server in node.get("servers").items:
+    for server in node.get("servers").items[: limits.ROUTER_PREFIXES]:
         defaults = {
             key.text: it.get("default").text for key, it in server.get("variables").entries()
         }
@@ -166,6 +192,12 @@ def _servers(node: Node) -> list[str]:
             start + "".join(defaults.get(name, f"{{{name}}}") + rest for name, _, rest in pieces)
         )
     return urls
+
+
+def _under(servers: list[str], url: str) -> list[str]:
+    """A path below each server's own. What follows `#` or `?` only keeps two keys apart."""
+    bases = dict.fromkeys(_HOST.sub("", server, count=1).rstrip("/") for server in servers)
+    return [base + re.split("[#?]", url, maxsplit=1)[0] for base in bases]
 
 
 def _step(key: str) -> str:

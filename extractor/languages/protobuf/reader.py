@@ -1,18 +1,17 @@
-"""Read a .proto file.
-
-For routes, the note `rpc SERVICE.NAME` holds the rpc's line, and then a method and a path for each
-of its `google.api.http` bindings.
-"""
+"""Read a .proto file. Each rpc is a route, and so is each `google.api.http` binding of it."""
 
 from __future__ import annotations
 
 import re
+
+from msgspec.structs import replace
 
 from thrice.extractor import limits
 from thrice.extractor.language import Language
 from thrice.extractor.reading.outline import Entry, Outline
 from thrice.extractor.reading.records import AS_TYPE, Reading
 from thrice.extractor.reading.tokens import Tokens, is_name
+from thrice.extractor.services.records import ANY, RPC, SCHEMA, Endpoint, Protocol, Router, Wiring
 
 _TOKEN = re.compile(
     rb"""//[^\n]*+|/\*.*?(?:\*/|\Z)|([\w.]++|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
@@ -27,6 +26,7 @@ _LABELS = (b"optional", b"required", b"repeated")
 _BLOCKS = (b"message", b"enum", b"service", b"oneof", b"extend")
 _IGNORED = (b"option", b"syntax", b"edition", b"reserved", b"extensions", b";")
 _METHODS = (b"get", b"put", b"post", b"delete", b"patch")
+_VARIABLE = re.compile(r"\{([\w.]{1,100}+)(?:=([^{}]*+))?\}")
 
 
 def read(source: bytes, language: Language) -> Reading:
@@ -41,7 +41,8 @@ class _File:
         self._open: list[tuple[bytes, Entry | None]] = [(b"", None)]
         self._types: dict[str, int] = {}
         self._public: list[str] = []
-        self._bindings: dict[str, list[str]] = {}
+        self._rpcs: list[Entry] = []
+        self._wiring = Wiring()
 
     def read(self) -> Reading:
         while self._tokens.peek():
@@ -50,8 +51,17 @@ class _File:
             self._tokens.reject()
         self._outline.exports = self._types
         self._outline.notes["public"] = tuple(self._public)
-        self._outline.notes |= {f"rpc {rpc}": tuple(it) for rpc, it in self._bindings.items()}
-        return self._outline.finish()
+        for rpc in self._rpcs:
+            service = ".".join([*self._outline.notes.get("package", ()), rpc.path])
+            self._serve(rpc, RPC, "/" + "/".join(service.rsplit(".", 1)))
+        return replace(self._outline.finish(), wiring=self._wiring.encode())
+
+    def _serve(self, rpc: Entry, method: str, path: str) -> None:
+        line = rpc.sites[0][1]
+        protocol: Protocol = "grpc" if method == RPC else "http"
+        self._wiring.endpoints.append(
+            Endpoint("protobuf", Router(), method, (path,), line, rpc.term, SCHEMA, protocol)
+        )
 
     def _statement(self) -> None:
         tokens = self._tokens
@@ -63,7 +73,8 @@ class _File:
         elif word in _IGNORED and not (block == b"enum" and tokens.peek() == b"="):
             rest = self._rest() if word != b";" else []
             if block == b"rpc" and owner and b"google.api.http" in rest[:2]:
-                self._bindings[owner.path] += _http_bindings(rest)
+                for method, template in _http_bindings(rest):
+                    self._serve(owner, method, _VARIABLE.sub(_expanded, template))
         elif word == b"package" and not block:
             self._outline.notes["package"] = (tokens.take().decode(),)
         elif word == b"import" and not block:
@@ -122,7 +133,7 @@ class _File:
     def _rpc(self, service: Entry | None) -> None:
         tokens = self._tokens
         rpc = self._outline.define(tokens.take().decode(), "rpc", tokens.line(), service)
-        self._bindings[rpc.path] = [str(tokens.line())]
+        self._rpcs.append(rpc)
         while tokens.accept(b"("):
             tokens.accept(b"stream")
             self._use(tokens.take(), None, rpc)
@@ -145,17 +156,24 @@ class _File:
         return rest
 
 
-def _http_bindings(option: list[bytes]) -> list[str]:
-    found, custom = [], ""
+def _http_bindings(option: list[bytes]) -> list[tuple[str, str]]:
+    found, custom = [], ANY
     for key, sign, value in zip(option, option[1:], option[2:], strict=False):
         if sign in (b":", b"=") and value[:1] in b"\"'":
             if key.lstrip(b".") in _METHODS:
-                found += [key.lstrip(b".").decode().upper(), _text(value)]
+                found.append((key.lstrip(b".").decode().upper(), _text(value)))
             elif key == b"kind":
-                custom = _text(value).upper()
+                custom = _text(value).upper().strip("*") or ANY
             elif key == b"path":
-                found += [custom, _text(value)]
+                found.append((custom, _text(value)))
     return found
+
+
+def _expanded(variable: re.Match[str]) -> str:
+    """`{book.name=shelves/*}` matches `shelves/{name}`."""
+    name = variable[1].rpartition(".")[2]
+    wildcards = {"*": f"{{{name}}}", "**": f"{{*{name}}}"}
+    return "/".join(wildcards.get(it, it) for it in (variable[2] or "*").split("/"))
 
 
 def _text(literal: bytes) -> str:
