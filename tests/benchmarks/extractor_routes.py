@@ -19,6 +19,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -200,4 +201,8 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    # Each `routes_*.py` adds its applications to this module, which it imports by its full name.
+    sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
+    for file in sorted(Path(__file__).parent.glob("routes_*.py")):
+        import_module(f"tests.benchmarks.{file.stem}")
+    sys.exit(import_module("tests.benchmarks.extractor_routes").main())
