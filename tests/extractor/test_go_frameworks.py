@@ -116,6 +116,18 @@ STANDARD = {
             root.Handle(http.MethodPut+" /raw/{rest...}", logged(http.HandlerFunc(item)))
             root.Handle("/static/", http.StripPrefix("/static/", http.FileServer(nil)))
             bus.Handle("/topic", item)
+            var plain http.ServeMux
+            plain.HandleFunc("/plain", item)
+            var wrapped http.Handler = &plain
+            wrapped = logged(wrapped)
+            root.Handle("/w/", http.StripPrefix("/w", wrapped))
+            root.Handle("/site/", http.StripPrefix("/site", newSite(http.NewServeMux())))
+        }
+        type site struct { mux *http.ServeMux }
+        func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.mux.ServeHTTP(w, r) }
+        func newSite(mux *http.ServeMux) *site {
+            mux.HandleFunc("/page", item)
+            return &site{mux}
         }"""
 }
 GORILLA = {
@@ -281,7 +293,9 @@ def test_a_nested_mux_gains_only_the_prefix_that_is_stripped(tmp_path: Path) -> 
     assert routes_of(tmp_path, MODULE | STANDARD) == [
         "ANY / item",
         "ANY /health health.ServeHTTP",
+        "ANY /site/page item",
         "ANY /static/{path} - catch_all",
+        "ANY /w/plain item",
         "GET /api/v1/items/{id} item",
         "POST /admin/ item",
         "PUT /raw/{rest} item catch_all",

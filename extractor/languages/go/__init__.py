@@ -25,7 +25,7 @@ _FRAMEWORKS = (
         name="net/http",
         read_in="frameworks.routes",
         imports=("net/http",),
-        pattern=rb"\.(?:Handle(?:Func)?\(|\w{0,7}ServeMux)",
+        pattern=rb"\.(?:Handle(?:Func)?\(|(?:New|Default)?ServeMux|ServeHTTP\()",
         link_in="frameworks.routes_link",
     ),
     Framework(
@@ -61,9 +61,15 @@ _FRAMEWORKS = (
         name="grpc",
         read_in="frameworks.grpc",
         imports=("grpc", "pb", "proto", "/gen/"),
-        marks=(b"ServiceClient", b"ServiceServer", b"lient."),
+        marks=(b".Unimplemented",),
         link_in="frameworks.grpc_link",
         clients=("google.golang.org/grpc",),
+    ),
+    Framework(
+        name="imported stub",
+        read_in="frameworks.grpc",
+        marks=(b"lient",),
+        pattern=rb"lient(?:(?<=\wClient)\b|\.[A-Z]\w*+\(c)",
     ),
     Framework(
         name="gorm",

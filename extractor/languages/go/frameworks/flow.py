@@ -19,6 +19,7 @@ from thrice.extractor.languages.go.frameworks.nodes import (
     held,
     holders,
     invocation,
+    value_of,
 )
 from thrice.extractor.languages.go.nodes import parts, slots
 from thrice.extractor.services.records import RESULT, Mount, Note, Router
@@ -40,6 +41,9 @@ class Flow:
     def router(self, node: Node) -> Router:
         """A local that is assigned again holds its latest value."""
         return held(self._scan, self._latest(self._scan.bare(node)) or node)
+
+    def value(self, node: Node) -> Node:
+        return self._scan.bare(self._latest(node) or value_of(self._scan, node) or node)
 
     def _latest(self, node: Node) -> Node | None:
         scan = self._scan
@@ -123,6 +127,8 @@ class Flow:
             self._wrapped(node, above)
         elif above.type == "keyed_element" and above.child_by_field_name("value") == parent:
             target = field_of(scan, above)
+        elif parent.type == "literal_element" and above.type == "literal_value":
+            target = field_of(scan, parent)
         elif above.type == "assignment_statement" and above.child_by_field_name("right") == parent:
             pairs = zip(parts(parent), parts(above.child_by_field_name("left")), strict=False)
             left = next((left for right, left in pairs if right == node), None)
@@ -157,7 +163,7 @@ class Flow:
 
     def _is_new(self, node: Node) -> bool:
         node = self._scan.bare(node)
-        return self._made.get(self._scan.assigned(node) or node, False)
+        return self._made.get(self.value(node), False)
 
     def _returned(self, node: Node) -> None:
         """Every caller of an accessor gets the same router, with the prefixes that it has."""

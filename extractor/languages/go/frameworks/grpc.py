@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from thrice.extractor.languages.go.frameworks.nodes import (
     Packages,
+    held,
     holders,
     invocations,
     is_from_protoc,
@@ -17,9 +18,9 @@ from thrice.extractor.services.records import RPC, Base, Call, Note, Router
 from thrice.extractor.services.scan import Scan
 
 _DESCRIPTION = rb'ServiceName: +"([\w.]++)",\s++HandlerType: +\(\*(\w+)Server\)'
-_GENERATED_PATH = re.compile(r"pb\b|proto|grpc|/gen/")
+_GENERATED_PATH = re.compile(r"pb\b|proto(?!col)|grpc|/gen/")
 _CONTEXT = rb"\s*+(?:\w*?(?i:ctx|context)\w*+|c|\w++\.(?:Request\.)?Context\(\)|\w++\.ctx)[,.)]"
-_LIKELY_STUB = re.compile(r"(?i)client|cli\b|stub|svc|service|rpc|conn|api")
+_LIKELY_STUB = re.compile(r"(?i)client|cli\b|stub|svc|service|rpc")
 # The slot of a generated client's interface, which stands for every value of that type.
 _STUB = "stub"
 
@@ -35,12 +36,18 @@ def read(scan: Scan) -> None:
         receiver = call.receiver
         if receiver is None or packages.path(receiver):
             continue
-        name = scan.string(receiver.child_by_field_name("field") or receiver)[-200:]
-        has_message = len(call.arguments) > 1 and scan.string(call.arguments[1]).startswith("&")
-        if name in stubs or has_message or _LIKELY_STUB.search(name) or scan.local(receiver):
-            line, owner, term = scan.line(call.word), scan.owner(call.node), scan.term(receiver)
-            for client in (scan.router(receiver), *([Router(term, _STUB)] if term else [])):
-                scan.wiring.calls.append(Call("", (RPC,), (call.name,), line, owner, client))
+        term = scan.term(receiver)
+        clients = [Router(term, _STUB)] if term else []
+        # Tracing a local is slow, so it must be named, or be made, like a stub.
+        names = (scan.string(receiver)[-200:], scan.written(term))
+        if receiver.type == "selector_expression" or names[0] in stubs or _is_likely(names):
+            clients.append(held(scan, receiver))
+        line, owner = scan.line(call.word), scan.owner(call.node)
+        scan.wiring.calls += [Call("", (RPC,), (call.name,), line, owner, it) for it in clients]
+
+
+def _is_likely(names: tuple[str, ...]) -> bool:
+    return any(map(_LIKELY_STUB.search, names))
 
 
 def _read_generated(scan: Scan) -> None:
@@ -56,7 +63,7 @@ def _is_generated(packages: Packages, package: Node | None, service: str) -> boo
     """Generated code that is not in the repository is known only by its conventions."""
     path = packages.path(package)
     aliases = [name for name, it in packages.paths.items() if it == path]
-    is_likely = service.endswith("Service") or _GENERATED_PATH.search(" ".join([path, *aliases]))
+    is_likely = service[1:].endswith("Service") or _GENERATED_PATH.search(" ".join([path, *aliases]))
     return bool(path and is_likely)
 
 

@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from thrice.extractor.languages.go.modules import likely_names
 from thrice.extractor.languages.go.nodes import core, parts, slots
-from thrice.extractor.reading.records import FUNCTION, INSTANCE, MEMBER, NO_SYMBOL, UNKNOWN
+from thrice.extractor.reading.records import FUNCTION, INSTANCE, MEMBER, NO_SYMBOL, SYMBOL, UNKNOWN
 from thrice.extractor.services.records import RESULT, Router
 from thrice.extractor.services.scan import Scan
 
@@ -121,8 +121,9 @@ def holders(scan: Scan, written: Node) -> list[tuple[Node | None, Router]]:
         return _parameters(scan, declaration)
     names = [name for name in names if name.is_named]
     if kind == "var_spec":
-        is_global = scan.declared.scopes.at(written.start_byte).parent is None
-        return [(it, Router(scan.term(it))) for it in names if is_global and scan.term(it)]
+        if scan.declared.scopes.at(written.start_byte).parent is not None:
+            return [(it, _unassigned(declaration)) for it in names[:1]]
+        return [(it, Router(scan.term(it))) for it in names if scan.term(it)]
     owner = scan.owner(written)
     if kind != "field_declaration" or owner == NO_SYMBOL:
         return []
@@ -133,10 +134,18 @@ def holders(scan: Scan, written: Node) -> list[tuple[Node | None, Router]]:
 
 
 def field_of(scan: Scan, element: Node) -> Router | None:
-    """The field that a keyed element of a struct's literal sets."""
+    """The field that an element of a struct's literal sets.
+
+    Without a key, the struct must be of this file.
+    """
     literal = element.parent and element.parent.parent
     struct = scan.term(core(literal and literal.child_by_field_name("type")))
-    return _member(scan, struct, element.named_children[0]) if struct else None
+    if element.type == "keyed_element":
+        return _member(scan, struct, element.named_children[0]) if struct else None
+    operation, number = scan.declared.terms.parts(struct)
+    members = scan.declared.drafts[number].members if operation == SYMBOL else {}
+    pairs = zip(parts(element.parent), members.values(), strict=False)
+    return next((Router(field.term) for it, field in pairs if it == element and field.term), None)
 
 
 def _member(scan: Scan, holder: int, name: Node) -> Router:
@@ -166,8 +175,34 @@ def function_around(scan: Scan, node: Node) -> int:
     return draft.term if draft is not None and draft.nature == FUNCTION else UNKNOWN
 
 
+def value_of(scan: Scan, node: Node) -> Node | None:
+    """The expression that gave a local its value, also in `var name Type = value`."""
+    spec = _typed_local(scan, node)
+    values = parts(spec and spec.child_by_field_name("value"))
+    return scan.assigned(node) or (values[0] if values else None)
+
+
+def _typed_local(scan: Scan, node: Node) -> Node | None:
+    """The `var` that gives a local, and no other, a type."""
+    binding = scan.local(scan.bare(node))
+    spec = binding and binding.origin and binding.origin.type and binding.origin.type.parent
+    if not spec or spec.type != "var_spec":
+        return None
+    return spec if len(spec.children_by_field_name("name")) == 1 else None
+
+
+def _unassigned(spec: Node) -> Router:
+    return Router(UNKNOWN, f"var {spec.start_byte}")
+
+
 def held(scan: Scan, node: Node) -> Router:
     """Like `scan.router`, but a receiver or a literal of one's own struct stands for the struct."""
+    for _ in range(CHAIN):
+        if (spec := _typed_local(scan, node)) is None:
+            break
+        if (value := value_of(scan, scan.bare(node))) is None:
+            return _unassigned(spec)
+        node = value
     router, term = scan.router(node), scan.term(node)
     is_instance = scan.declared.terms.parts(term)[0] == INSTANCE
     if is_instance and "#" not in router.slot and "." not in scan.written(term):

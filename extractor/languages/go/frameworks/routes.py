@@ -8,11 +8,12 @@ its handlers may be. `routes_link` then applies the rules of the router's own li
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
 from thrice.extractor.languages.go.frameworks.flow import Flow
+from thrice.extractor.languages.go.frameworks.handlers import note_delegates, note_handlers
 from thrice.extractor.languages.go.frameworks.nodes import (
     CHAIN,
     Invocation,
@@ -69,8 +70,6 @@ _MATCHERS = ("Methods", "Host", "Schemes", "Headers", "HeadersRegexp", "Queries"
 _STEPS = (*_HANDLERS, *_MATCHERS, "NewRoute", "Name", "Path", "PathPrefix")
 _NAMES = "|".join((*_BY_PATH, *_BY_METHOD, *_GROUPS, *_RETURNING_RECEIVER, "HandleFunc", "Path"))
 _DEFAULT_MUX = Router(EVERYWHERE, "http.DefaultServeMux")
-_WRAPPERS = 4
-_CONSTRUCTOR = re.compile("[nN]ew(?!.*(?:Handler|Middleware))")
 
 
 def read(scan: Scan) -> None:
@@ -91,6 +90,7 @@ class _Routes:
             is_default = call.name in ("Handle", "HandleFunc") and self._is_default(call.receiver)
             if is_default or not self._packages.path(call.receiver):
                 self._call(call, call.receiver)
+        note_delegates(self._scan)
         self._flow.follow()
 
     def _find_routers(self) -> None:
@@ -104,12 +104,12 @@ class _Routes:
                 continue
             flow.typed(written)
             parent = written.parent
-            call = invocation(scan, parent and parent.parent)
-            if call is not None and call.name == "new":
-                bases.append(Base(library, flow.made(call.node, is_new=True)))
+            new = invocation(scan, parent and parent.parent)
+            if new is not None and new.name == "new":
+                bases.append(Base(library, flow.made(new.node, is_new=True)))
             for holder, router in holders(scan, written):
                 flow.named(holder)
-                is_part = _TYPES[library][name] and "#" in router.slot
+                is_part = _TYPES[library][name] and ("#" in router.slot or "Group" in name)
                 bases.append(Base(library, router, needs_mount=is_part))
             if parent is not None and parent.type == "composite_literal":
                 is_pointer = parent.parent is not None and parent.parent.type == "unary_expression"
@@ -248,31 +248,8 @@ class _Routes:
             )
         if call.name.isupper() and (after := chained(scan, call)) and after.name.isupper():
             self._wiring.same.append((scan.value(call.node), router))
-        ends = {"first": handlers[0], "last": handlers[-1]} if handlers else {}
-        for end, handler in ends.items() if shape not in _FILES else ():
-            if end == "last" and len(handlers) == 1:
-                break
-            for node, stripped in self._behind(handler, (), _WRAPPERS):
-                inner = None if shape.upper() in _VERBS else self._router(node)
-                called = invocation(scan, node)
-                term = scan.term(called.callee if called else node)
-                texts = ((f"{site} {end}",), stripped, ("called",) * bool(called))
-                self._wiring.notes.append(Note("go", "behind", line, term, texts, inner))
-
-    def _behind(self, node: Node, stripped: Text, depth: int) -> Iterator[tuple[Node, Text]]:
-        """What a handler wraps, innermost first, with the prefix that is taken off on the way."""
-        scan = self._scan
-        node = scan.bare(node)
-        call = invocation(scan, scan.assigned(node) or node)
-        if call is not None and call.name == "StripPrefix" and call.arguments:
-            stripped += scan.text(call.arguments[0])
-        wraps = call is not None and depth and not _CONSTRUCTOR.match(call.name)
-        for argument in call.arguments[:_WRAPPERS] if call is not None and wraps else ():
-            if not argument.type.endswith("_literal") or argument.type == "composite_literal":
-                yield from self._behind(argument, stripped, depth - 1)
-        if node.type == "selector_expression" and scan.string(node).endswith(".ServeHTTP"):
-            node = node.named_children[0]
-        yield call.node if call else node, stripped
+        if shape not in _FILES:
+            note_handlers(scan, self._flow, call, handlers, may_nest=shape.upper() not in _VERBS)
 
 
 def _is_statement(node: Node) -> bool:

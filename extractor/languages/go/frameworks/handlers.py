@@ -1,0 +1,62 @@
+"""Note what may be behind a handler's expression: a function that it wraps, or another router."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from thrice.extractor.languages.go.frameworks.flow import Flow
+from thrice.extractor.languages.go.frameworks.nodes import Invocation, invocation, invocations
+from thrice.extractor.reading.records import UNKNOWN
+from thrice.extractor.services.records import Mount, Note, Router, Text
+from thrice.extractor.services.scan import Scan
+
+# The slot of a type whose `ServeHTTP` hands requests to a router.
+_SERVED = "served"
+_WRAPPERS = 4
+_CONSTRUCTOR = re.compile("[nN]ew(?!.*(?:Handler|Middleware))")
+
+
+def note_handlers(
+    scan: Scan, flow: Flow, route: Invocation, handlers: Sequence[Node], *, may_nest: bool
+) -> None:
+    """Libraries differ on whether the first or the last is the handler, so both are noted."""
+    notes, line = scan.wiring.notes, scan.line(route.word)
+    for end, handler in zip(("first", "last"), [*handlers[:1], *handlers[1:][-1:]], strict=False):
+        for node, stripped in _behind(scan, flow, handler, (), _WRAPPERS):
+            call = invocation(scan, node)
+            texts = ((f"{route.word.start_byte} {end}",), stripped, ("called",) * bool(call))
+            if may_nest and (value := scan.term(node)):
+                notes.append(Note("go", "behind", line, UNKNOWN, texts, Router(value, _SERVED)))
+            term, router = scan.term(call.callee if call else node), None
+            if may_nest:
+                router = flow.router(node)
+            notes.append(Note("go", "behind", line, term, texts, router))
+
+
+def note_delegates(scan: Scan) -> None:
+    for call in invocations(scan, b"ServeHTTP"):
+        field = call.receiver
+        if field is not None and field.type == "selector_expression":
+            served = Router(scan.term(field.named_children[0]), _SERVED)
+            if served.term and scan.term(field):
+                scan.wiring.mounts.append(Mount(Router(scan.term(field)), served))
+
+
+def _behind(
+    scan: Scan, flow: Flow, node: Node, stripped: Text, depth: int
+) -> Iterator[tuple[Node, Text]]:
+    """What a handler wraps, innermost first, with the prefix that is taken off on the way."""
+    node = scan.bare(node)
+    call = invocation(scan, flow.value(node))
+    if call is not None and depth and not _CONSTRUCTOR.match(call.name):
+        if call.name == "StripPrefix" and call.arguments:
+            stripped += scan.text(call.arguments[0])
+        for argument in call.arguments[:_WRAPPERS]:
+            if not argument.type.endswith("_literal") or argument.type == "composite_literal":
+                yield from _behind(scan, flow, argument, stripped, depth - 1)
+    if node.type == "selector_expression" and scan.string(node).endswith(".ServeHTTP"):
+        node = node.named_children[0]
+    yield call.node if call else node, stripped
