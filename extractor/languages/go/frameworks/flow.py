@@ -14,6 +14,7 @@ from tree_sitter import Node
 
 from thrice.extractor.languages.go.frameworks.nodes import (
     CHAIN,
+    LISTED,
     field_of,
     function_around,
     held,
@@ -120,6 +121,8 @@ class Flow:
             node, parent = parent, parent.parent
         above = parent and parent.parent
         if parent is None or above is None:
+            return
+        if max(parent.named_child_count, above.named_child_count) > LISTED:
             return
         target = None
         if parent.type == "argument_list":

@@ -63,7 +63,9 @@ def _is_generated(packages: Packages, package: Node | None, service: str) -> boo
     """Generated code that is not in the repository is known only by its conventions."""
     path = packages.path(package)
     aliases = [name for name, it in packages.paths.items() if it == path]
-    is_likely = service[1:].endswith("Service") or _GENERATED_PATH.search(" ".join([path, *aliases]))
+    is_likely = service[1:].endswith("Service") or _GENERATED_PATH.search(
+        " ".join([path, *aliases])
+    )
     return bool(path and is_likely)
 
 

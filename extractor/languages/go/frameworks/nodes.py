@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from tree_sitter import Node
 
@@ -15,6 +16,8 @@ from thrice.extractor.services.scan import Scan
 
 # The most calls that are followed along one chain, or into one another's arguments.
 CHAIN = 24
+# The longest list of arguments, elements or parameters in which a position is looked for.
+LISTED = 64
 
 _LIBRARIES = {
     "net/http": "net/http",
@@ -43,7 +46,10 @@ class Invocation:
         self.word = self.callee.child_by_field_name("field") or self.callee
         self.receiver = None if self.word == self.callee else self.callee.named_children[0]
         self.name = scan.string(self.word) if self.word.child_count == 0 else ""
-        self.arguments = parts(node.child_by_field_name("arguments"))
+
+    @cached_property
+    def arguments(self) -> list[Node]:
+        return parts(self.node.child_by_field_name("arguments"))
 
 
 def invocation(scan: Scan, node: Node | None) -> Invocation | None:
@@ -161,6 +167,8 @@ def _parameters(scan: Scan, declaration: Node) -> list[tuple[Node | None, Router
     listed = declaration.parent
     function = listed and listed.parent
     if listed is None or function is None or function.type not in _FUNCTIONS:
+        return []
+    if listed.named_child_count > LISTED:
         return []
     own = [(at, name) for at, (it, name, _) in enumerate(slots(listed)) if it == declaration]
     if listed == function.child_by_field_name("parameters"):
