@@ -19,6 +19,7 @@ _PRIVATE = re.compile(
     r"|.*\.(?:local|localhost|internal|svc|lan|test)"
 )
 _PARAMETER = re.compile(r"\{[^{}]*\}")
+_IGNORING_CASE = ("aspnet",)
 
 # How well a segment fits, worst first.
 _REST, _LOOSE, _PARAMETER_FIT, _MIXED, _SAME = range(5)
@@ -78,7 +79,7 @@ class Matcher:
         for offer in offers:
             route = offer.route
             segments = _segments(_PARAMETER.sub(HOLE, route.path))
-            words = dict.fromkeys(segments or ("",))
+            words = dict.fromkeys(_folded(segments) or ("",))
             for word in words if route.protocol == "http" else [rpc_name(route.path)[1]]:
                 self._by_word[route.protocol, word].append((offer, segments))
 
@@ -119,10 +120,12 @@ class Matcher:
         return Match(best[0], "exact" if top[0][0] else "suffix")
 
     def _by_path(self, address: Address, words: list[str]) -> list[tuple[tuple[int, ...], Offer]]:
-        fits, called = [], address.segments
-        listed = (self._by_word.get(("http", word), ()) for word in dict.fromkeys(words))
+        fits = []
+        listed = (self._by_word.get(("http", word), ()) for word in dict.fromkeys(_folded(words)))
         for offer, served in {id(it[0]): it for entries in listed for it in entries}.values():
-            route = offer.route
+            route, called = offer.route, address.segments
+            if route.framework in _IGNORING_CASE:
+                called, served = _folded(called), _folded(served)
             extra = len(served) - len(called)
             if (scores := _fit(called, served, route.catch_all)) is not None:
                 fits.append(((1, *scores), offer))
@@ -148,6 +151,10 @@ def _identity(offer: Offer) -> tuple[str, str, str]:
     route = offer.route
     shape = _PARAMETER.sub("", route.path).rstrip("/")
     return offer.service, route.method, shape if route.protocol == "http" else ""
+
+
+def _folded(segments: Sequence[str]) -> tuple[str, ...]:
+    return tuple(map(str.lower, segments))
 
 
 def _segments(path: str) -> tuple[str, ...]:
