@@ -39,6 +39,8 @@ _CLIENTS = (
     " java.net.HttpURLConnection org.springframework.amqp org.springframework.kafka"
     " async_nats attohttpc awc hyper::client hyper_util::client isahc lapin rdkafka surf"
     " Grpc.Net.Client MassTransit RabbitMQ.Client Refit RestSharp System.Net.Http"
+    " Azure.Messaging Confluent.Kafka Flurl.Http Microsoft.AspNetCore.SignalR.Client NServiceBus"
+    r" Buzz Http\Client PhpAmqpLib Psr\Http\Client Saloon SoapClient WpOrg\Requests"
     " reqwest tonic ureq faraday httparty net/http rest-client GuzzleHttp"
 )
 # These serve as well as call, so importing one does not show that there are calls.
