@@ -1,15 +1,68 @@
 """PHP."""
 
-from thrice.extractor.language import Language
+from thrice.extractor.language import Framework, Language
 
-LANGUAGES = (
-    Language(
-        name="php",
-        folder="php",
-        grammar="php",
-        suffixes=(".php", ".phtml"),
-        queries=("php.scm",),
-        tests=r"(?:^|/)[Tt]ests?/|(?:^|/)spec/|[a-z0-9](?:Test|Cest)\.php$",
-        manifests=(("composer.json", b"psr-"),),
+_TESTS = r"(?:^|/)[Tt]ests?/|(?:^|/)spec/|[a-z0-9](?:Test|Cest)\.php$"
+_SYMFONY = Framework(
+    name="symfony",
+    read_in="frameworks.symfony",
+    imports=("Symfony\\Component\\Routing\\A", "RoutingConfigurator", "Configuration\\Route"),
+    link_in="frameworks.symfony_link",
+)
+_FRAMEWORKS = (
+    Framework(
+        name="laravel",
+        read_in="frameworks.laravel",
+        imports=("Illuminate\\Routing\\Router", "Routing\\Registrar", "Foundation\\Application"),
+        marks=(b"Route::", b"router->", b"loadRoutesFrom"),
+        link_in="frameworks.laravel_link",
+    ),
+    _SYMFONY,
+    Framework(
+        name="guzzle",
+        read_in="frameworks.clients",
+        imports=("GuzzleHttp", "Facades\\Http", "Http\\Client", "\\HttpClient", "curl_init"),
+        clients=(
+            "GuzzleHttp",
+            "Illuminate\\Support\\Facades\\Http",
+            "Symfony\\Component\\HttpClient",
+            "Symfony\\Contracts\\HttpClient",
+        ),
+    ),
+    Framework(
+        name="eloquent",
+        read_in="frameworks.eloquent",
+        imports=("Eloquent\\Model", "Pivot", "Foundation\\Auth\\User"),
+        marks=(b"protected $table ", b"public $table "),
+        link_in="frameworks.eloquent_link",
+    ),
+    Framework(
+        name="doctrine",
+        read_in="frameworks.doctrine",
+        imports=("Doctrine\\ORM\\Mapping",),
+        link_in="frameworks.doctrine_link",
     ),
 )
+
+PHP = Language(
+    name="php",
+    folder="php",
+    grammar="php",
+    suffixes=(".php", ".phtml"),
+    queries=("php.scm",),
+    tests=_TESTS,
+    manifests=(("composer.json", b"psr-"), ("/doctrine.yaml", b"naming_strategy.underscore")),
+    frameworks=_FRAMEWORKS,
+    texts_in="frameworks.texts",
+)
+ROUTE_FILE = Language(
+    name="symfony",
+    folder="php",
+    suffixes=(),
+    read_by="frameworks.symfony_yaml",
+    tests=_TESTS,
+    claimed_by="claims",
+    frameworks=(_SYMFONY,),
+)
+
+LANGUAGES = (PHP, ROUTE_FILE)

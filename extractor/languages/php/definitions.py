@@ -58,6 +58,9 @@ def class_(declarer: Declarer, node: Node, captures: Captures) -> None:
         name = context.namespaces[-1].prefix + declarer.drafts[number].name
         context.publish(CLASSES, name, number)
         _inherit(context, number, node)
+        if any(child.type == "abstract_modifier" for child in node.children):
+            own = declarer.drafts[number].name
+            declarer.notes["abstract"] = (*declarer.notes.get("abstract", ()), own)
         if doc := context.doc_of(node):
             _magic(context, number, doc)
 

@@ -1,0 +1,1 @@
+"""PHP's web frameworks, clients and ORMs."""

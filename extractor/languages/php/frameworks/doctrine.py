@@ -1,0 +1,15 @@
+"""Doctrine's entities."""
+
+from thrice.extractor.languages.php.frameworks.attributes import attributed
+from thrice.extractor.services.records import Note
+from thrice.extractor.services.scan import Scan
+
+
+def read(scan: Scan) -> None:
+    for node, attributes in attributed(scan, "Doctrine\\ORM\\Mapping\\"):
+        given = {it.name: it.values("", "name", "value") for it in attributes}
+        if "Entity" in given:
+            firsts = (given.get(it) or [("", ())] for it in ("Table", "InheritanceType"))
+            texts = tuple(values[0][1] for values in firsts)
+            note = Note("doctrine", "entity", scan.line(node), scan.defined(node), texts)
+            scan.wiring.notes.append(note)

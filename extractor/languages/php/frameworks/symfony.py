@@ -1,0 +1,56 @@
+"""Symfony's routes in PHP: attributes, annotations and `RoutingConfigurator`."""
+
+from __future__ import annotations
+
+from thrice.extractor.languages.php.frameworks.attributes import attributed
+from thrice.extractor.languages.php.frameworks.nodes import (
+    action,
+    class_name,
+    earlier,
+    entries,
+    invocations,
+    later,
+    options,
+    strings,
+)
+from thrice.extractor.services.records import ANY, Endpoint, Note, Router
+from thrice.extractor.services.scan import Scan
+
+_NAMESPACES = ("Symfony\\Component\\Routing\\", "Sensio\\Bundle\\FrameworkExtraBundle\\")
+
+
+def read(scan: Scan) -> None:
+    for node, attributes in attributed(scan, *_NAMESPACES):
+        kind = "controller" if node.type == "class_declaration" else "action"
+        shared = [value for it in attributes if it.name == "Method" for value in it.values("")]
+        for route in (it for it in attributes if it.name == "Route"):
+            methods = [text for _, text in route.values("methods") + shared]
+            for locale, path in route.values("", "path", "value") or [("", ())]:
+                texts = ((locale,), path, *methods)
+                scan.wiring.notes.append(
+                    Note("symfony", kind, route.line, scan.defined(node), texts)
+                )
+    if b"RoutingConfigurator" in scan.source:
+        _configured(scan)
+
+
+def _configured(scan: Scan) -> None:
+    for call in invocations(scan, b"add|import"):
+        start, before = earlier(scan, call)
+        if not class_name(scan, start).endswith("\\RoutingConfigurator"):
+            continue
+        after = {name: it.argument(0) for name, it in later(scan, call).items()}
+        line = scan.line(call.word)
+        if call.name == "import":
+            resource = call.argument(0, "resource")
+            text = scan.text(options(scan, resource).get("path", resource))
+            for prefix in [scan.text(it) for _, it in entries(scan, after.get("prefix"))] or [()]:
+                scan.wiring.notes.append(Note("symfony", "import", line, texts=(text, prefix)))
+            continue
+        prefix = (*scan.text(before["prefix"].argument(0)), "/") if "prefix" in before else ()
+        hint = action(scan, after.get("controller"))
+        scan.wiring.endpoints += [
+            Endpoint("symfony", Router(), it.upper(), prefix + scan.text(path), line, hint=hint)
+            for _, path in entries(scan, call.argument(1, "path"))
+            for it in strings(scan, after.get("methods")) or [ANY]
+        ]
