@@ -1,10 +1,48 @@
 """The languages of .NET. They share a resolver, so each sees the others' namespaces and types."""
 
-from thrice.extractor.language import Language
+from thrice.extractor.language import Framework, Language
 
 _FOLDER = "dotnet"
 _TESTS = (
     r"(?:^|/)(?:tests?/|[^/]*Tests?/|[^/]*\.(?:Specs|Tests?\.[^/]*)/|[^/]*Tests\.(?:cs|fs|vb)$)"
+)
+
+_FRAMEWORKS = (
+    Framework(
+        name="aspnet",
+        read_in="frameworks.controllers",
+        marks=(b"Controller", b"[Http"),
+        pattern=rb"Controller(?:Base)?\b|\[Http",
+        link_in="frameworks.aspnet_link",
+    ),
+    Framework(
+        name="minimal APIs",
+        read_in="frameworks.minimal",
+        marks=(b".Map",),
+        pattern=rb"\.Map(?:Get|Post|Put|Patch|Delete|Methods|Group|Hub|HealthChecks|\w{0,40}Route)\b"
+        rb"|RouteBuilder|RouteGroupBuilder|WebApplication\b",
+    ),
+    Framework(
+        name="httpclient",
+        read_in="frameworks.clients",
+        imports=("Refit",),
+        marks=(b"Http", b"JsonAsync", b'("/'),
+        pattern=rb"Http(?:Client|RequestMessage)|JsonAsync|Refit|\[(?:Get|Post|Put|Patch|Delete)\(",
+        clients=("System.Net.Http", "Refit"),
+    ),
+    Framework(
+        name="grpc",
+        read_in="frameworks.grpc",
+        marks=(b"Client", b"ServerCallContext"),
+        pattern=rb"Grpc|ServerCallContext|\b([A-Z]\w*+)\.\1Client\b",
+        clients=("Grpc.Net.Client",),
+    ),
+    Framework(
+        name="entity-framework",
+        read_in="frameworks.tables",
+        marks=(b"DbSet<", b"Table("),
+        link_in="frameworks.tables_link",
+    ),
 )
 
 CSHARP = Language(
@@ -15,6 +53,8 @@ CSHARP = Language(
     queries=("csharp.scm",),
     tests=_TESTS,
     manifests=((".csproj", b""), ("Directory.Build.props", b"")),
+    frameworks=_FRAMEWORKS,
+    texts_in="frameworks.texts",
 )
 FSHARP = Language(
     name="fsharp",

@@ -136,7 +136,7 @@ def receiver_of(node: Node) -> Node | None:
     return outer.child(0) if outer is not None and is_conditional else None
 
 
-def _written_type(declared: Declarations, receiver: Node) -> Node | None:
+def written_type(declared: Declarations, receiver: Node) -> Node | None:
     if receiver.type != "identifier":
         return receiver.child_by_field_name("type")
     offset = receiver.start_byte
@@ -151,7 +151,7 @@ def _extended(expressions: Expressions, node: Node, receiver: Node, name: bytes)
     """Ask for an extension method on a type of a library, which only its name can match."""
     declared, call = expressions.declared, node.next_sibling
     scope = declared.scopes.at(node.start_byte)
-    written = _written_type(declared, receiver)
+    written = written_type(declared, receiver)
     is_untyped_name = written is None and receiver.type == "identifier"
     if is_untyped_name and look_up(scope, declared.text(receiver), receiver.start_byte) is None:
         return UNKNOWN
@@ -233,7 +233,7 @@ def target_type(declared: Declarations, creation: Node) -> Node | None:
     if parent.type == "variable_declarator":
         return parent.parent and parent.parent.child_by_field_name("type")
     if parent.type == "assignment_expression" and _initialized(parent) is None:
-        return _written_type(declared, parent.children[0])
+        return written_type(declared, parent.children[0])
     if parent.type in ("property_declaration", "return_statement", "arrow_expression_clause"):
         results = context_of(declared).results
         scope: Scope | None = declared.scopes.at(creation.start_byte)

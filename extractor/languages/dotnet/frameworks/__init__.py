@@ -1,0 +1,1 @@
+"""ASP.NET, and the clients and the ORM that C# uses."""
