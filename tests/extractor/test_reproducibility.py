@@ -29,7 +29,7 @@ EVERYTHING = {
     for language in sorted({language.name for language in all_languages()})
     for name, content in fixture_files(language).items()
 }
-CLAIMED = ("ansible/", "openapi/")
+CLAIMED = ("ansible/", "openapi/", "symfony/")
 SOURCES = [name for name in EVERYTHING if language_of(name) or name.startswith(CLAIMED)]
 
 
