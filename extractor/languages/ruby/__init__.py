@@ -1,8 +1,59 @@
 """Ruby."""
 
-from thrice.extractor.language import Language
+from thrice.extractor.language import Framework, Language
 
 TESTS = r"(?:^|/)(?:spec|test|tests)/|_(?:spec|test)\.rb$|(?:^|/)features/(?:step_def|support/)"
+
+_ROUTING = (
+    rb"""(?:resources?[ (]++[:\w]|(?:mount|register|run)[ (:]++[A-Z]|draw[ (]++[:"']|root[ (]++["t']"""
+    rb"""|(?:app\.)?(?:get|post|put|patch|delete|match|route)\b[^\n]{0,200}?(?: do\b|\w#\w| to:| \{ [^:\n]*+\n|\) ?\{))"""
+)
+
+_FRAMEWORKS = (
+    Framework(
+        name="rack",
+        read_in="frameworks.routes",
+        marks=(b"routes", b"Sinatra", b"sinatra", b"Grape::"),
+        pattern=rb"routes(?:\.(?:draw|append|prepend)| do)|[sS]inatra|Grape::API",
+        link_in="frameworks.routes_link",
+    ),
+    # A drawn file, or a subclass of the project's own base, names no framework. One pattern for
+    # both the first line and the rest would be far slower to search for.
+    Framework(
+        name="routes", read_in="frameworks.routes", marks=(b"\n",), pattern=rb"\n *+" + _ROUTING
+    ),
+    Framework(name="routes", read_in="frameworks.routes", marks=(b"",), pattern=rb"\A" + _ROUTING),
+    Framework(
+        name="activerecord",
+        read_in="frameworks.settings",
+        imports=("sinatra",),
+        marks=(
+            b"Record",
+            b"table_name",
+            b"abstract_class",
+            b"api_only",
+            b"isolate_",
+            b"nflect",
+            b"\ngem",
+        ),
+        pattern=rb"< *[:A]|table_name|abstract_class|api_only|isolate_n|\.inflections|sinatra",
+        link_in="frameworks.tables_link",
+    ),
+    Framework(
+        name="net/http",
+        read_in="frameworks.clients",
+        marks=(b"HTTP", b"Faraday", b"RestClient"),
+        pattern=rb"HTTP(?:arty|\.|::[GPDHO])|Faraday|RestClient",
+        clients=("net/http", "faraday", "httparty", "rest-client"),
+    ),
+    # A file need not name the library of a client that it inherits or is given.
+    Framework(
+        name="inherited client",
+        read_in="frameworks.clients",
+        marks=(b".get", b".p", b".delete"),
+        pattern=rb"""\.(?:get|post|put|patch|delete)(?:(?<=[nt]\.get)|(?<=[nt]\.post)|[( ]["'][^"'\n/]{0,80}+/)""",
+    ),
+)
 
 LANGUAGES = (
     Language(
@@ -14,5 +65,7 @@ LANGUAGES = (
         queries=("ruby.scm",),
         tests=TESTS,
         manifests=(("Gemfile", b"gem"), ("Gemfile.lock", b"specs:"), (".gemspec", b"dependency")),
+        frameworks=_FRAMEWORKS,
+        texts_in="frameworks.texts",
     ),
 )

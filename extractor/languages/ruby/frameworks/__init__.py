@@ -1,0 +1,1 @@
+"""Rails, Grape, Sinatra, Rack, ActiveRecord and HTTP clients."""
