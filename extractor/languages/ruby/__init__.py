@@ -5,8 +5,14 @@ from thrice.extractor.language import Framework, Language
 TESTS = r"(?:^|/)(?:spec|test|tests)/|_(?:spec|test)\.rb$|(?:^|/)features/(?:step_def|support/)"
 
 _ROUTING = (
-    rb"""(?:resources?[ (]++[:\w]|(?:mount|register|run)[ (:]++[A-Z]|draw[ (]++[:"']|root[ (]++["t']"""
-    rb"""|(?:app\.)?(?:get|post|put|patch|delete|match|route)\b[^\n]{0,200}?(?: do\b|\w#\w| to:| \{ [^:\n]*+\n|\) ?\{))"""
+    rb"""(?:resources?[ (]++[:\w]|(?:mount|register|run)[ (:]++[A-Z]|root[ (]++["t']"""
+    rb"""|(?:draw|devise_for)[ (]++[:"']|(?<! )(?:namespace|scope|get|post)[ (]"""
+    rb"|(?:app\.)?(?:get|post|put|patch|delete|match|route)\b[^\n]{0,200}?"
+    rb"(?: do\b|\w#\w| to:| \{ [^:\n]{0,200}+\n|\) ?\{))"
+)
+_SENDING = (
+    rb"\.(?:get|post|put|patch|delete)(?:(?<=[nt]\.get)|(?<=[nt]\.post)"
+    rb"""|[( ](?:["'][^"'\n/]{0,80}+/|\w{0,30}(?:ur[il]|path)\b))"""
 )
 
 _FRAMEWORKS = (
@@ -34,13 +40,16 @@ _FRAMEWORKS = (
             b"api_only",
             b"isolate_",
             b"nflect",
+            b"devise",
             b"\ngem",
         ),
-        pattern=rb"< *[:A]|table_name|abstract_class|api_only|isolate_n|\.inflections|sinatra",
+        pattern=rb"< *[:A]|table_name|abstract_class|api_only|isolate_n|\.inflections"
+        rb"|sinatra|devise",
         link_in="frameworks.tables_link",
     ),
     Framework(
-        name="net/http",
+        name="faraday",
+        link_in="frameworks.clients_link",
         read_in="frameworks.clients",
         marks=(b"HTTP", b"Faraday", b"RestClient"),
         pattern=rb"HTTP(?:arty|\.|::[GPDHO])|Faraday|RestClient",
@@ -51,7 +60,7 @@ _FRAMEWORKS = (
         name="inherited client",
         read_in="frameworks.clients",
         marks=(b".get", b".p", b".delete"),
-        pattern=rb"""\.(?:get|post|put|patch|delete)(?:(?<=[nt]\.get)|(?<=[nt]\.post)|[( ]["'][^"'\n/]{0,80}+/)""",
+        pattern=_SENDING,
     ),
 )
 

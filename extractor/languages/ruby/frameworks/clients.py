@@ -27,13 +27,16 @@ _LIBRARIES = {
 }
 _VERBS = b"get|post|put|patch|delete|head|options"
 _SENDERS = (
-    rb"(%b|get_response|post_form|request_get|request_post|send_request|run_request|request|execute)\b"
+    rb"(%b|get_response|post_form|request_get|request_post|send_request|run_request|request|execute|(?:public_)?send)\b"
     % _VERBS
 )
-_NAMING_METHOD = ("send_request", "run_request", "request")
+_NAMING_METHOD = ("send_request", "run_request", "request", "send", "public_send")
 _REQUESTS = rb"Net::HTTP::(Get|Post|Put|Patch|Delete|Head|Options)\b"
 # http.rb's options, each of which gives a client.
-_CHAINED = "headers auth basic_auth accept timeout follow via cookies use encoding nodelay retriable persistent"
+_CHAINED = (
+    "headers auth basic_auth accept timeout follow via cookies use encoding nodelay retriable"
+    " persistent"
+)
 _WRAPPING = rb"""(?<![\w:])([a-z_]\w*+)[( ](?::\w{3,7}, ?)?["']/"""
 
 
@@ -42,8 +45,8 @@ def read(scan: Scan) -> None:
     for word, call in _calls(scan, _SENDERS):
         _send(scan, word, call)
     for word in scan.words(_REQUESTS):
-        call = word.parent and word.parent.parent
-        if call is not None and call.type == "call" and (arguments := arguments_of(call)):
+        made = word.parent and word.parent.parent
+        if made is not None and made.type == "call" and (arguments := arguments_of(made)):
             url, owner = scan.text(arguments[0]), scan.owner(word)
             if url and str(url[0]).startswith("/"):
                 url = hosts.get(owner, (UNKNOWN,)) + url
@@ -112,7 +115,11 @@ def _clients(scan: Scan) -> dict[int, Text]:
         if not library or (name in ("new", "start")) == (library == "http"):
             continue
         given = _keyword(scan, call, "url") or next(iter(_positional(call)), None)
-        prefix = scan.text(given) if given and name in ("new", "persistent") else ()
+        prefix = (
+            scan.text(given)
+            if given and given.type != "nil" and name in ("new", "persistent")
+            else ()
+        )
         if library == "net/http":
             prefix = _host(scan, _positional(call))
             hosts[scan.owner(word)] = prefix or (UNKNOWN,)
@@ -139,7 +146,7 @@ def _chain_start(scan: Scan, call: Node) -> Node | None:
 
 
 def _holders(scan: Scan, call: Node) -> list[Router]:
-    """The client itself, its block's parameter, what it is assigned to and the method returning it."""
+    """The client, its block's parameter, what it is assigned to and the method returning it."""
     routers, node = [Router(UNKNOWN, f"@{call.start_byte}-{call.end_byte}")], call
     if block := call.child_by_field_name("block"):
         routers.append(Router(UNKNOWN, f"@{block.start_byte}"))
@@ -203,7 +210,11 @@ def _send(scan: Scan, word: Node, call: Node) -> None:
         )
     elif name in _NAMING_METHOD:
         # With a request object, the call is counted where that is made.
-        if len(arguments) < 2:
+        # Faraday's `request :authorization, ...` adds middleware.
+        named = scan.literal(arguments[0]) if arguments else None
+        if len(arguments) < 2 or (named and named.lower().encode() not in _VERBS.split(b"|")):
+            return
+        if name.endswith("send") and not library:
             return
         method, arguments = scan.text(arguments[0]), arguments[1:]
     client, url = (None, ()) if library else _client(scan, word, receiver)

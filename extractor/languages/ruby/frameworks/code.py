@@ -11,7 +11,7 @@ RACK: Final = "rack"
 VERBS: Final = ("get", "post", "put", "patch", "delete", "head", "options")
 
 # What `parts` holds. call: the receiver, a list and the block. block and def: a list of parameters
-# and the body. parameter: its default. hash: keys and values in turn. if: the test and two branches.
+# and the body. parameter: its default. hash: keys and values in turn. if: a test and two branches.
 Kind = Literal[
     "unknown", "nil", "true", "false", "self", "string", "symbol", "regex", "constant", "name",
     "joined", "list", "hash", "splat", "call", "block", "def", "parameter", "assign", "if", "do",

@@ -15,7 +15,8 @@ _LISTS = ("array", "string_array", "symbol_array", "argument_list")
 _SEQUENCES = (
     "program body_statement block_body then else begin parenthesized_statements interpolation"
     " case when"
-).split()
+)
+_SEQUENCE_KINDS = frozenset(_SEQUENCES.split())
 _CONDITIONS = ("if", "elsif", "unless", "conditional", "if_modifier", "unless_modifier")
 _PARAMETER_MARKS = {
     "splat_parameter": "*",
@@ -54,7 +55,7 @@ def lower(scan: Scan, node: Node | None, depth: int = 0) -> Code:
         return _list(scan, children(node), depth)
     if kind == "hash":
         return _hash(scan, children(node), depth)
-    if kind in _SEQUENCES:
+    if kind in _SEQUENCE_KINDS:
         statements = (it for it in children(node) if it.type not in ("class", "module"))
         return Code("do", "?" * (kind == "case"), _each(scan, list(statements), depth))
     if kind == "identifier":

@@ -282,7 +282,7 @@ class Machine(Generic[Scope]):
     def _mix_in(self, mixin: Symbol, hook: str) -> None:
         if mixin.id not in (it.id for it in self._mixins):
             self._mixins.insert(0, mixin)
-        self.run(self._helper(f"{mixin.id}.self.{hook}"), self.scope, [SELF])
+        self.run(self._helper(f"{mixin.id}.{hook}"), self.scope, [SELF])
         for module, code in self.project.bodies.get(mixin.id, ()) if hook == "included" else ():
             self.start(module, code)
 

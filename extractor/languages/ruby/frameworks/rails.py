@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from thrice.extractor.languages.ruby.frameworks.code import VERBS
+from thrice.extractor.languages.ruby.frameworks.devise import routes_for
 from thrice.extractor.languages.ruby.frameworks.machine import Machine, Message
 from thrice.extractor.languages.ruby.frameworks.project import Project
 from thrice.extractor.languages.ruby.frameworks.values import Name, Options, is_true, text, texts
@@ -68,7 +69,8 @@ class Rails(Machine[Scope]):
                 self._resource(message, text(it))
         elif name == "namespace":
             title = text(message.first)
-            options = {"module": title, "path": title} | message.options
+            options: Options = {"module": title, "path": title} | message.options
+            options.setdefault("shallow_path", options["path"])
             self.run(block, _scoped(self._nested(scope), options))
         elif name == "scope":
             path = {"path": "/".join(texts(message.arguments))} if message.arguments else {}
@@ -82,15 +84,17 @@ class Rails(Machine[Scope]):
         elif name == "nested":
             self.run(block, self._nested(scope))
         elif name == "concern":
-            self._concerns[text(message.first)] = (
-                block or message.arguments[-1:] and message.arguments[-1]
-            )
+            self._concerns[text(message.first)] = block or [None, *message.arguments][-1]
         elif name == "concerns":
             self._use_concerns(message.arguments, scope, message.options)
         elif name == "draw":
             self._draw(text(message.first), message.module)
         elif name == "mount":
             self._mount(message)
+        elif name == "devise_for":
+            for it in texts(message.arguments):
+                for methods, own, to in routes_for(self.project, it, message.options, scope.module):
+                    self._route(message, Scope(path=scope.path), own, {"to": to}, methods)
         else:
             # Constraints, and gems' guards such as `authenticate`, leave paths alone.
             self.run(block, scope)
@@ -136,7 +140,7 @@ class Rails(Machine[Scope]):
         else:
             nested = f"{inflector.singular(title)}_{parameter}".replace(HOLE, "parent")
             resource = Resource(path, f"{path}/:{parameter}", f"{path}/:{nested}", False)
-        controller = _given(options, "controller", inflector.plural(title) if is_singular else name)
+        controller = _given(options, "controller", inflector.plural(name) if is_singular else name)
         scope = replace(
             _scoped(scope, {"controller": controller}),
             level=message.name,

@@ -1,4 +1,4 @@
-"""Find the code that declares routes: Rails' route sets, class bodies, scripts and their helpers."""
+"""Find the code that declares routes: Rails' route sets, class bodies, scripts and helpers."""
 
 from __future__ import annotations
 
@@ -31,7 +31,8 @@ def read(scan: Scan) -> None:
         call = word.parent
         if call is None or call.child_by_field_name("method") != word:
             continue
-        if _may_declare(scan, call, scan.string(word)) and (home := _home(scan, call, sets)):
+        home = _home(scan, call, sets)
+        if home and home not in homes and _may_declare(scan, call, scan.string(word), home):
             homes[home] = None
     for home in homes:
         if home.type in _HOMES[2:]:
@@ -92,7 +93,7 @@ def _set_up(call: Node) -> list[Node]:
     return found[-limits.EXPRESSION_DEPTH :]
 
 
-def _may_declare(scan: Scan, call: Node, name: str) -> bool:
+def _may_declare(scan: Scan, call: Node, name: str, home: Node) -> bool:
     """Tests send requests with the same words, but give them neither a block nor an action."""
     receiver = call.child_by_field_name("receiver")
     has_block = call.child_by_field_name("block") is not None
@@ -101,9 +102,18 @@ def _may_declare(scan: Scan, call: Node, name: str) -> bool:
     arguments = scan.string(call.child_by_field_name("arguments"))
     if name in ("register", "run", "use", "mount"):
         return re.match(r"[(:]*+[A-Z]", arguments) is not None
-    if name in ("resources", "resource", "draw", "concern", "concerns", "prefix", "version"):
+    if name in (
+        "resources",
+        "resource",
+        "draw",
+        "concern",
+        "concerns",
+        "prefix",
+        "version",
+        "devise_for",
+    ):
         return True
-    is_outermost = scan.declared.scopes.at(call.start_byte).parent is None
+    is_outermost = home.type not in _HOMES
     return has_block or is_outermost or re.search(r"\w#\w|\bto:|\baction:", arguments) is not None
 
 

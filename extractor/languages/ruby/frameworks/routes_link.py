@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from thrice.extractor.languages.ruby.frameworks.grape import Grape
-from thrice.extractor.languages.ruby.frameworks.project import Project, superclass_names
+from thrice.extractor.languages.ruby.frameworks.project import Project, superclass, superclass_names
 from thrice.extractor.languages.ruby.frameworks.rails import Rails
 from thrice.extractor.languages.ruby.frameworks.sinatra import CLASSIC, Rackup, Sinatra
 from thrice.extractor.linking.meanings import Module, Symbol
@@ -23,6 +23,10 @@ def link(network: Network) -> None:
     _rails(project)
     _grape(project, apis)
     for application in applications:
+        parent, _ = superclass(network, application)
+        if parent is not None and (parent.id, "") in project.routers:
+            # A subclass serves what it inherits.
+            project.mount((application.id, ""), (parent.id, ""), "", application.module)
         for module, code in project.bodies[application.id]:
             Sinatra(project, application).start(module, code)
     classic = _classic_files(project)
@@ -46,9 +50,9 @@ def _rails(project: Project) -> None:
         (module, _engine(network, owner, code.text), code)
         for module, owner, code in project.notes("set")
     ]
-    for key in dict.fromkeys(key for _, key, _ in sets if key):
-        project.routers.add(key)
-        network.bases.append((key, Base("rails", Router(), needs_mount=True), ""))
+    for router in dict.fromkeys(key for _, key, _ in sets if key):
+        project.routers.add(router)
+        network.bases.append((router, Base("rails", Router(), needs_mount=True), ""))
     for module, key, code in sets:
         # An engine from a gem is taken to isolate its outermost module, as most do.
         namespace = namespaces.get(key[0], key[1].partition("::")[0]) if key else ""

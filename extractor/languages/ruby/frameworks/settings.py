@@ -40,6 +40,9 @@ def read(scan: Scan) -> None:
             word,
             *((it,) for it in re.findall(r"(?<![%\w])\w+", written)),
         )
+    for word in (*scan.words(rb"(devise)[ (]+:"), *scan.words(rb"(sign_out_via) *=")):
+        written = scan.string(_value(word)) + " ".join(map(scan.string, _arguments(word)))
+        note("rails", scan.string(word), word, *((it,) for it in re.findall(r":(\w+)", written)))
     for word in scan.words(rb"< *(?:::)?(ActiveRecord(?=::Base)|ApplicationRecord)"):
         note("activerecord", "model", word)
         break

@@ -48,7 +48,7 @@ class Rackup(Machine[str]):
             self.run(message.block, f"{self.scope}/{path}")
         elif message.name in ("run", "use"):
             mounts = [(None, it) for it in listed(message.first)]
-            by_path = message.first if isinstance(message.first, dict) else {}
+            by_path = message.options
             for where, application in [*mounts, *by_path.items()]:
                 if (key := self.project.key(application)) and key in self.project.routers:
                     path = f"{self.scope}/{text(where)}".rstrip("/")

@@ -1,4 +1,4 @@
-"""The values that route files compute, and the few methods of Ruby's that they compute them with."""
+"""The values that route files compute, and the few of Ruby's methods that they use."""
 
 from __future__ import annotations
 
