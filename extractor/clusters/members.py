@@ -42,6 +42,7 @@ _CLIENTS = (
     " Azure.Messaging Confluent.Kafka Flurl.Http Microsoft.AspNetCore.SignalR.Client NServiceBus"
     r" Buzz Http\Client PhpAmqpLib Psr\Http\Client Saloon SoapClient WpOrg\Requests"
     " reqwest tonic ureq faraday httparty net/http rest-client GuzzleHttp"
+    " bunny excon httpclient open-uri typhoeus"
 )
 # These serve as well as call, so importing one does not show that there are calls.
 _SERVING_TOO = ("aiohttp", "net/http", "tonic")
