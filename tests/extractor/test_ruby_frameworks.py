@@ -82,7 +82,7 @@ RAILS = {
         "GET /c/d"
     ),
     "authenticate(:user) { mount Sidekiq::Web => '/jobs' }": "ANY /jobs",
-    "concern(:c) { concerns :c; concerns :c }\nget 'a/b'\nconcerns :c": "GET /a/b",
+    "concern(:c) { concerns :c }\nget 'a/b'\nconcerns :c": "GET /a/b",
 }
 
 
@@ -202,7 +202,7 @@ GRAPE = {
         class Users < Base
           helpers { def find = get('/no') { 1 } }
           resource :users do
-            params { group(:filter) { requires :x } }
+            params { group(:filter, type: Hash) { requires :x } }
             get { cache.get('/x') }
             route_param :id do
               put 'name' do

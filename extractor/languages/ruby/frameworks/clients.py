@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from thrice.extractor import limits
 from thrice.extractor.languages.ruby.context import context_of
-from thrice.extractor.languages.ruby.frameworks.lowering import children
+from thrice.extractor.languages.ruby.frameworks.lowering import children, is_spec
 from thrice.extractor.languages.ruby.macros import arguments_of
 from thrice.extractor.languages.ruby.values import CONSTANT_NODES, callee
 from thrice.extractor.reading.records import UNKNOWN
@@ -42,7 +42,7 @@ _WRAPPING = rb"""(?<![\w:])([a-z_]\w*+)[( ](?::\w{3,7}, ?)?["']/"""
 
 def read(scan: Scan) -> None:
     hosts = _clients(scan)
-    for word, call in _calls(scan, _SENDERS):
+    for word, call in _calls(scan, _SENDERS if b"HTTParty" in scan.source else rb"\." + _SENDERS):
         _send(scan, word, call)
     for word in scan.words(_REQUESTS):
         made = word.parent and word.parent.parent
@@ -53,7 +53,7 @@ def read(scan: Scan) -> None:
             scan.wiring.calls.append(
                 Call("net/http", (scan.string(word),), url, scan.line(word), owner)
             )
-    for word, call in _calls(scan, _WRAPPING):
+    for word, call in () if is_spec(scan) else _calls(scan, _WRAPPING):
         if scan.declared.scopes.at(word.start_byte).parent is not None:
             arguments_text = tuple(map(scan.text, arguments_of(call)[:3]))
             scan.wiring.relays.append(

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from thrice.extractor import limits
 from thrice.extractor.languages.ruby.frameworks.code import VERBS
 from thrice.extractor.languages.ruby.frameworks.machine import Machine, Message
-from thrice.extractor.languages.ruby.frameworks.project import Project
+from thrice.extractor.languages.ruby.frameworks.project import Project, cost_of
 from thrice.extractor.languages.ruby.frameworks.values import Name, listed, text, texts
 from thrice.extractor.linking.meanings import Symbol
 from thrice.extractor.services.paths import HOLE
@@ -81,7 +81,9 @@ class Grape(Machine[Scope]):
             names, arguments = texts(message.first), arguments[1:]
         methods = [it.upper() if it.isalpha() else ANY for it in names]
         for path in map(text, listed(arguments[0] if arguments else None) or [""]):
-            for version in scope.versions if path != HOLE and self.steps > 0 else ():
-                self.steps -= len(methods) + 1
+            for version in scope.versions if path != HOLE else ():
                 whole = "/".join((scope.mount_path, scope.prefix, version, scope.namespace, path))
+                if self.steps < 0:
+                    return
+                self.steps -= (len(methods) + 1) * cost_of(whole)
                 self.routes.append((message, methods, whole, scope.apis[-1]))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from tree_sitter import Node
 
 from thrice.extractor import limits
@@ -32,6 +34,11 @@ _AT_REQUEST = frozenset(
 
 def children(node: Node | None) -> list[Node]:
     return [] if node is None else [it for it in node.named_children if not it.is_extra]
+
+
+def is_spec(scan: Scan) -> bool:
+    """RSpec files are full of `get "/path"`, which is worth passing over quickly."""
+    return re.search(rb"describe[ (].{0,200}do\n", scan.source) is not None
 
 
 def lower(scan: Scan, node: Node | None, depth: int = 0) -> Code:

@@ -29,7 +29,7 @@ from thrice.extractor.services.paths import HOLE
 
 Scope = TypeVar("Scope")
 
-_STEPS = 200_000
+_STEPS = 300_000
 _DEPTH = 90
 _FIXED = {"nil": None, "true": True, "false": False, "self": SELF}
 _LOOPS = ("each", "each_pair", "each_with_index", "map", "flat_map", "each_key", "each_value")

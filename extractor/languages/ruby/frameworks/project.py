@@ -77,7 +77,7 @@ class Project:
         handler: Symbol | None,
         style: int = TRIMMED,
     ) -> int:
-        """Add a route for each method and each form of the path, and say how many."""
+        """Add a route for each method and each form of the path, and give the cost in steps."""
         module, line = place
         served = [
             Served(
@@ -94,7 +94,7 @@ class Project:
             for method in methods
         ]
         self.network.endpoints += served
-        return len(served)
+        return max(len(served), 1) * cost_of(path)
 
     def controller(self, name: str, near: Module) -> Symbol | None:
         """The class of `admin/users`. Case is ignored, so acronyms need not be known."""
@@ -102,6 +102,8 @@ class Project:
             f"{name}controller".replace("_", "").replace("/", ".").lower(), ()
         )
         visible = [it for it in found if is_test(near) or not is_test(it.module)]
+        if len(visible) == 1:
+            return visible[0]
         return max(visible, key=lambda it: closeness(it.module, near), default=None)
 
     @cached_property
@@ -114,6 +116,11 @@ class Project:
             # A file that only reopens a class comes after the one that declares it.
             namesakes.sort(key=lambda it: "<superclass>" not in (it.definition.members or ()))
         return found
+
+
+def cost_of(path: str) -> int:
+    """In a machine's steps, so that its budget also bounds the output."""
+    return 10 + len(path) // 4
 
 
 def closeness(one: Module, other: Module) -> int:

@@ -209,7 +209,7 @@ class Rails(Machine[Scope]):
             is_canonical = scope.level in _PLACES and word in _ACTIONS and word != "edit"
             own = "" if is_canonical else text(scope.path_names.get(word, word))
             own = text(_given(options, "path", own))
-        if own == HOLE:
+        if own == HOLE or self.steps < 0:
             return
         whole = f"{scope.path}/{own}"
         if _given(options, "format", scope.options.get("format")) is True:

@@ -10,7 +10,8 @@ from tree_sitter import Node
 from thrice.extractor import limits
 from thrice.extractor.languages.ruby.context import context_of
 from thrice.extractor.languages.ruby.frameworks.code import RACK, Code
-from thrice.extractor.languages.ruby.frameworks.lowering import children, lower
+from thrice.extractor.languages.ruby.frameworks.lowering import children, is_spec, lower
+from thrice.extractor.reading.records import NO_SYMBOL
 from thrice.extractor.services.records import Note
 from thrice.extractor.services.scan import Scan
 
@@ -27,7 +28,10 @@ _EXAMPLES = ("describe", "context", "it", "test", "task", "feature", "shared_exa
 def read(scan: Scan) -> None:
     homes: dict[Node, None] = {}
     sets = _route_sets(scan)
-    for word in scan.words(_DECLARING):
+    in_spec = is_spec(scan)
+    for word in scan.words(_DECLARING) if not in_spec or b"class " in scan.source else ():
+        if in_spec and scan.owner(word) == NO_SYMBOL:
+            continue
         call = word.parent
         if call is None or call.child_by_field_name("method") != word:
             continue
