@@ -64,6 +64,8 @@ def _from_caller(network: Network, call: Sent, module: Module, relay: Relay) -> 
 
 def _filled(text: str, arguments: Sequence[str]) -> str:
     def argument(found: re.Match[str]) -> str:
-        return arguments[int(found[1])] if int(found[1]) < len(arguments) else HOLE
+        given = arguments[int(found[1])] if int(found[1]) < len(arguments) else HOLE
+        # Joining the base URL put a slash before the parameter, whose text may bring its own.
+        return given.removeprefix("/") if text.endswith("/", 0, found.start()) else given
 
     return re.sub(f"{PARAMETER}([0-9])", argument, text, count=4)

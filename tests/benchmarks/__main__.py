@@ -42,6 +42,7 @@ EXTRACTOR = {
     "go": extractor_accuracy.go,
     "java": extractor_accuracy.java,
     "ctags": extractor_accuracy.ctags,
+    "routes": extractor_accuracy.routes,
 }
 HONOURED = ("THRICE_MIRROR", "THRICE_SLOTS", "THRICE_REPOS", "THRICE_STORE")
 

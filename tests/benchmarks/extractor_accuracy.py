@@ -16,6 +16,14 @@ CTAGS_REPOS = (
     " BookStack demo grape lobsters ripgrep axum crates.io memos microservices-demo"
     " terraform-aws-vpc ansible-examples wild-workouts-go-ddd-example"
 )
+ROUTED = {
+    "full-stack-fastapi-template": "full-stack-fastapi-template",
+    "crates-io": "crates.io",
+    "go-clean-template": "go-clean-template",
+    "wild-workouts": "wild-workouts-go-ddd-example",
+    "dashboard": "dashboard",
+    "eshop-catalog": "eShop",
+}
 
 
 def installed(*packages):
@@ -59,3 +67,9 @@ def java(folder):
 
 def ctags(folder):
     return judged("ctags", CTAGS_REPOS, folder, tools=installed("universal-ctags"))
+
+
+def routes(folder):
+    """The applications that hold their own truth. The others need their frameworks installed."""
+    pairs = [f"{name}={unpacked(repo, folder)}" for name, repo in ROUTED.items()]
+    return judged("routes", "", folder, *pairs)

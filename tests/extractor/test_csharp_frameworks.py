@@ -202,3 +202,9 @@ def test_tables(tmp_path: Path) -> None:
         "Tag": "labels",
         "Line": "shop.lines",
     }
+
+
+def test_a_long_chain_of_groups_comes_to_an_end(tmp_path: Path) -> None:
+    chain = "app" + '\n.MapGroup("/a")' * 900 + ";\n"
+    source = "var app = WebApplication.Create();\n" + chain + 'app.MapGet("/b", () => 1);\n'
+    assert routes_of(tmp_path, {"Program.cs": source}) == ["GET /b -"]

@@ -346,3 +346,11 @@ def test_below_an_unknown_base_fixed_text_is_no_parameter(tmp_path: Path) -> Non
         "GET /api/image/{name}",
         "no_route",
     ]
+
+
+def test_a_wrapper_over_a_base_url_adds_no_slash(tmp_path: Path) -> None:
+    source = (
+        "import httpx\nclient = httpx.Client(base_url='http://shop/v1')\n"
+        "def api(path):\n    return client.get(path)\napi('/cart')\n"
+    )
+    assert calls_of(tmp_path, {"a.py": source}) == ["GET http://shop/v1/cart -> no_route"]
