@@ -22,7 +22,7 @@ def outbound(network: Network, mounts: Mounts) -> Iterator[Sent]:
     calls = []
     for call in network.calls:
         base, prefix = mounts.base(call.client) or (None, "")
-        if base is not None and base.is_client:
+        if base is not None and base.is_client and call.protocol in ("http", base.protocol):
             if not call.framework:
                 call = replace(call, framework=base.framework, protocol=base.protocol)
             is_whole = re.match(r"\w+://", call.url)
