@@ -1,6 +1,6 @@
 """JavaScript, TypeScript and the templates that use them. They share a folder and a resolver."""
 
-from thrice.extractor.language import Language
+from thrice.extractor.language import Framework, Language
 
 _TESTS = r"(?:^|/)(?:tests?|__tests__|__mocks__|e2e|cypress)/|[.-](?:test|spec|test-d|cy)\.\w+$"
 _MANIFESTS = (
@@ -14,8 +14,97 @@ _MANIFESTS = (
     ("lerna.json", b""),
     *(
         (f"{tool}.config.{suffix}", b"")
-        for tool in ("vite", "vue", "svelte", "nuxt")
+        for tool in ("vite", "vue", "svelte", "nuxt", "next")
         for suffix in ("js", "ts", "mjs", "mts", "cjs")
+    ),
+)
+
+# The library that each package of an HTTP client counts as.
+HTTP_CLIENTS = {
+    **{it: it for it in ("got", "jquery", "ky", "ofetch", "openapi-fetch", "superagent")},
+    **dict.fromkeys(("axios", "@nextcloud/axios", "@nestjs/axios"), "axios"),
+    **dict.fromkeys(("node-fetch", "cross-fetch", "isomorphic-fetch", "undici"), "fetch"),
+    "superagent-promise": "superagent",
+    "@angular/common/http": "angular",
+}
+CONNECT = ("@connectrpc/connect", "@bufbuild/connect")
+# The start of a call's arguments, where a path comes first or after a method.
+PATH_ARGUMENT = rb"""\(\s{0,40}+(?:["']\w{3,7}["'],\s{0,40}+)?["'`](?:\$\{[\w.]{1,60}+\})?/"""
+
+_FRAMEWORKS = (
+    Framework(
+        name="express",
+        read_in="frameworks.web",
+        imports=("express", "hono"),
+        marks=(b"express()", b"express.Router", b"new Hono"),
+        link_in="frameworks.web_link",
+    ),
+    # A file need not name the framework of a router or client that it imports or is given.
+    Framework(
+        name="imported router",
+        read_in="frameworks.web",
+        marks=(b"app.", b"outer.", b"api."),
+        pattern=rb"\.(?:(?<=app\.)|(?<=outer\.)|(?<=api\.))"
+        rb"""(?:get|post|put|patch|delete|all|use|route)\(\s{0,40}+["'`][/$*]""",
+    ),
+    Framework(
+        name="imported client",
+        read_in="frameworks.clients",
+        marks=(b"'/", b'"/', b"`/", b"}/"),
+        pattern=PATH_ARGUMENT,
+    ),
+    Framework(
+        name="axios",
+        read_in="frameworks.clients",
+        imports=(*HTTP_CLIENTS, "http"),
+        marks=(b"fetch(", b"$fetch", b"useFetch", b"useLazyFetch", b"$http", b"XMLHttpRequest"),
+        link_in="frameworks.clients_link",
+        clients=tuple(it for it in HTTP_CLIENTS if it != "jquery"),
+    ),
+    Framework(
+        name="named client",
+        read_in="frameworks.clients",
+        marks=(b".get", b".post", b".put", b".delete", b".ajax("),
+        pattern=rb"\.(?:(?<=[Aa]pi\.)|(?<=lient\.)|(?<=ttp\.)|(?<=\$\.)|(?<=jQuery\.)|(?<=axios\.))"
+        rb"(?:get|getJSON|post|put|patch|delete|ajax)[(<]",
+    ),
+    Framework(
+        name="grpc",
+        read_in="frameworks.grpc",
+        imports=("grpc", "ClientPb", "_pb_service", *CONNECT),
+        clients=("@grpc/grpc-js", "grpc", "grpc-web", *CONNECT),
+    ),
+    Framework(
+        name="imported stub",
+        read_in="frameworks.grpc",
+        marks=(b"lient",),
+        pattern=rb"lient(?<![qQ]ueryClient)\s{0,20}+\.\w++\(",
+    ),
+    Framework(
+        name="nestjs",
+        read_in="frameworks.nest",
+        imports=("@nestjs/common", "@nestjs/core"),
+        link_in="frameworks.nest_link",
+    ),
+    Framework(
+        name="typeorm",
+        read_in="frameworks.tables",
+        imports=("typeorm", "sequelize", "drizzle-orm"),
+        marks=(b"sequelize",),
+    ),
+    Framework(
+        name="pages",
+        link_in="frameworks.pages_link",
+        found_by=(
+            ("package.json", b'"next"'),
+            ("package.json", b'"@sveltejs/kit"'),
+            ("svelte.config.js", b"kit"),
+            *(
+                (f"{tool}.config.{suffix}", b"export")
+                for tool in ("next", "nuxt")
+                for suffix in ("js", "mjs", "ts")
+            ),
+        ),
     ),
 )
 
@@ -26,6 +115,8 @@ JAVASCRIPT = Language(
     suffixes=(".js", ".jsx", ".mjs", ".cjs"),
     queries=("common.scm", "javascript.scm", "jsx.scm"),
     tests=_TESTS,
+    frameworks=_FRAMEWORKS,
+    texts_in="frameworks.texts",
     manifests=_MANIFESTS,
 )
 TYPESCRIPT = Language(
@@ -35,6 +126,8 @@ TYPESCRIPT = Language(
     suffixes=(".ts", ".mts", ".cts"),
     queries=("common.scm", "typescript.scm"),
     tests=_TESTS,
+    frameworks=_FRAMEWORKS,
+    texts_in="frameworks.texts",
     erases_type_imports=True,
 )
 TSX = Language(
@@ -44,6 +137,8 @@ TSX = Language(
     suffixes=(".tsx",),
     queries=("common.scm", "typescript.scm", "jsx.scm"),
     tests=_TESTS,
+    frameworks=_FRAMEWORKS,
+    texts_in="frameworks.texts",
     erases_type_imports=True,
 )
 
@@ -58,6 +153,8 @@ LANGUAGES = (
             suffixes=(f".{name}",),
             read_by=f"components.{name}",
             tests=_TESTS,
+            frameworks=_FRAMEWORKS,
+            texts_in="frameworks.texts",
             erases_type_imports=True,
         )
         for name in ("vue", "svelte")

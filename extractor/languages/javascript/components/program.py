@@ -6,8 +6,9 @@ import re
 from array import array
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
+from msgspec import msgpack
 from msgspec.structs import replace
 
 from thrice.extractor.languages.javascript import JAVASCRIPT, TSX, TYPESCRIPT
@@ -124,4 +125,16 @@ def _with_lines(reading: Reading, lines: list[int]) -> Reading:
         ),
         imports=tuple(replace(it, line=moved(it.line)) for it in reading.imports),
         uses=uses.tobytes(),
+        wiring=reading.wiring and _moved_wiring(reading.wiring, moved),
     )
+
+
+def _moved_wiring(encoded: bytes, moved: Callable[[int], int]) -> bytes:
+    from thrice.extractor.services.records import Wiring
+
+    wiring = msgpack.decode(encoded, type=Wiring)
+    wiring.endpoints = [replace(it, line=moved(it.line)) for it in wiring.endpoints]
+    wiring.calls = [replace(it, line=moved(it.line)) for it in wiring.calls]
+    wiring.relays = [replace(it, line=moved(it.line)) for it in wiring.relays]
+    wiring.notes = [replace(it, line=moved(it.line)) for it in wiring.notes]
+    return wiring.encode()

@@ -1,0 +1,1 @@
+"""Routes, outbound calls and tables in JavaScript and TypeScript."""

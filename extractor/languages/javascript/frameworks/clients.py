@@ -1,0 +1,269 @@
+"""Outbound HTTP calls, and the functions that wrap them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from tree_sitter import Node
+
+from thrice.extractor.languages.javascript import HTTP_CLIENTS, PATH_ARGUMENT
+from thrice.extractor.languages.javascript.frameworks.nodes import (
+    FUNCTIONS,
+    Invocation,
+    entries,
+    exported_by,
+    invocation,
+    invocations,
+    value_of,
+)
+from thrice.extractor.reading.records import NO_SYMBOL, UNKNOWN, VARIABLE
+from thrice.extractor.reading.scopes import Origin
+from thrice.extractor.services.detect import node_at
+from thrice.extractor.services.records import Base, Call, Note, Relay, Router, Text
+from thrice.extractor.services.scan import Scan
+
+# The library that each package or global counts as.
+_LIBRARIES = {
+    **HTTP_CLIENTS,
+    **{f"{it}fetch": "fetch" for it in ("", "window.", "globalThis.", "self.")},
+    **{
+        home + name: "ofetch"
+        for home in ("", "#app.", "#imports.", "nuxt/app.", "@vueuse/core.")
+        for name in ("$fetch", "useFetch", "useLazyFetch")
+    },
+    **dict.fromkeys(("http", "https", "node:http", "node:https"), "node:http"),
+    "EventSource": "EventSource",
+}
+_VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
+_METHODS = {
+    **{name: verb for verb in _VERBS for name in (verb, verb.lower())},
+    **{"del": "DELETE", "getJSON": "GET", "jsonp": "GET", "postForm": "POST", "putForm": "PUT"},
+}
+# These take the method from their options, as the client itself does when it is called.
+_GENERAL = ("request", "ajax", "fetch", "$fetch", "ofetch", "raw")
+_CALLABLE = ("axios", "ky", "got", "superagent", "$http", "useFetch", "useLazyFetch", "EventSource")
+_SENDERS = b"|".join(re.escape(it.encode()) for it in (*_METHODS, *_GENERAL, *_CALLABLE, "open"))
+_MAKERS = ("create", "extend", "agent")
+_BASES = ("baseURL", "baseUrl", "prefixUrl")
+_TYPES = {
+    "HttpClient": "@angular/common/http",
+    "HttpService": "@nestjs/axios",
+    "AxiosInstance": "axios",
+    "KyInstance": "ky",
+}
+_NO_URLS = (*FUNCTIONS, "number", "array", "regex")
+_RELAYED_ARGUMENTS = 3
+_WRAPPER_DEPTH = 3
+_WRAPPERS = 40
+
+
+def read(scan: Scan) -> None:
+    imported = scan.imports(*HTTP_CLIENTS)
+    if imported or b"$fetch.create" in scan.source:
+        _clients(scan)
+    with_paths = _with_paths(scan)
+    named = invocations(scan, rb"(?:%b)" % b"|".join([_SENDERS, *_local_names(scan)]))
+    for call in {it.word.start_byte: it for it in (*named, *with_paths)}.values():
+        if call.arguments:
+            _send(scan, call)
+    scan.wiring.calls.sort(key=lambda it: it.line)
+    _relay(scan, with_paths)
+
+
+def _local_names(scan: Scan) -> list[bytes]:
+    """What this file calls the clients that it imports or makes."""
+    if not scan.imports(*HTTP_CLIENTS):
+        return []
+    made = {base.router for base in scan.wiring.bases}
+    names = [
+        name
+        for name, bindings in scan.declared.scopes.top.names.items()
+        if scan.written(bindings[0].term or UNKNOWN).partition(".")[0] in HTTP_CLIENTS
+    ]
+    for draft in scan.declared.drafts if made else ():
+        call = draft.origins and draft.nature == VARIABLE and draft.origins[0].value
+        if isinstance(call, Node) and (it := invocation(call)) and it.name in _MAKERS:
+            names.append(draft.name.encode())
+    return [re.escape(name) + rb"\b" for name in names[:_WRAPPERS]]
+
+
+def _with_paths(scan: Scan) -> list[Invocation]:
+    """The calls whose first argument, or the one after a method, is written like a path."""
+    calls = []
+    for found in re.finditer(PATH_ARGUMENT, scan.source):
+        opening = node_at(scan.roots, found.start(), found.start() + 1)
+        listed = opening.parent if opening is not None and opening.type == "(" else None
+        if call := invocation(listed.parent if listed and listed.type == "arguments" else None):
+            calls.append(call)
+    return calls
+
+
+def _clients(scan: Scan) -> None:
+    wiring = scan.wiring
+    for call in invocations(scan, rb"create\w*+|extend|agent|superagentPromise"):
+        package, name = exported_by(scan, call.callee, _LIBRARIES)
+        is_maker = package in ("openapi-fetch", "superagent-promise") and not name
+        if package and (is_maker or name.rpartition(".")[2] in _MAKERS):
+            base = _base(scan, entries(scan, call.argument(0)))
+            wiring.bases.append(Base(_LIBRARIES[package], scan.value(call.node), base, True))
+    for word in scan.words(rb"defaults\.(baseURL) ?="):
+        target = word.parent
+        value = target and target.parent and target.parent.child_by_field_name("right")
+        defaults = target and target.child_by_field_name("object")
+        client = defaults and defaults.child_by_field_name("object")
+        if value and client and exported_by(scan, client, ("axios",)) == ("axios", ""):
+            wiring.notes.append(Note("axios", "base", scan.line(word), texts=(scan.text(value),)))
+        elif value and client:
+            wiring.bases.append(Base("axios", scan.router(client), scan.text(value), True))
+    if scan.imports(*_TYPES.values()):
+        for draft in scan.declared.drafts:
+            if draft.nature == VARIABLE and (library := _declared(scan, draft.origins)):
+                wiring.bases.append(Base(library, Router(draft.term), is_client=True))
+
+
+def _base(scan: Scan, options: dict[str, Node]) -> Text:
+    return next((scan.text(options[key]) for key in _BASES if key in options), ())
+
+
+def _declared(scan: Scan, origins: Iterable[Origin]) -> str:
+    """The library of something that has a client's type, or is given `inject(HttpClient)`."""
+    for origin in origins:
+        made = invocation(origin.value) if isinstance(origin.value, Node) else None
+        named = made.argument(0) if made and made.name == "inject" else origin.type
+        package = _TYPES.get(scan.string(named).lstrip(": "))
+        if package and scan.imports(package):
+            return _LIBRARIES[package]
+    return ""
+
+
+def _library(scan: Scan, call: Invocation) -> str:
+    """The library that is called, if this file alone shows it."""
+    package, rest = exported_by(scan, call.callee, _LIBRARIES)
+    if package:
+        *makers, last = rest.split(".")
+        is_made = all(it in (*_MAKERS, "$fetch", "ofetch", "axios", "$") for it in makers)
+        sends = not last or last in _METHODS or last in _GENERAL
+        # Only an import is Node's `http`.
+        is_global = package in ("http", "https") and not scan.imports(package)
+        is_maker = package in ("openapi-fetch", "superagent-promise") and not last
+        return _LIBRARIES[package] if is_made and sends and not is_global and not is_maker else ""
+    holder = call.receiver or call.callee
+    name = scan.string(holder) if holder.end_byte - holder.start_byte < 40 else ""
+    # AngularJS injects by name, and SvelteKit passes its own `fetch`.
+    if name.endswith("$http"):
+        return "$http"
+    if call.name == "fetch":
+        return "fetch" if name == "event" or (name == "fetch" and scan.local(holder)) else ""
+    if name in ("$", "jQuery", "window.$", "window.jQuery") and call.receiver is not None:
+        is_ours = not scan.written(scan.term(holder)).startswith("svelte")
+        return "jquery" if is_ours and call.name in ("ajax", "get", "post", "getJSON") else ""
+    if call.name == "open":
+        made = invocation(value_of(scan, holder))
+        return "XMLHttpRequest" if made and made.name == "XMLHttpRequest" else ""
+    binding = scan.local(holder)
+    return _declared(scan, [binding.origin]) if binding and binding.origin else ""
+
+
+def _send(scan: Scan, call: Invocation) -> None:
+    library = _library(scan, call)
+    is_known = call.name in _METHODS or call.name in _GENERAL
+    if call.receiver is not None and not is_known and library not in ("ofetch", "XMLHttpRequest"):
+        return
+    # A router's `get` is given a handler.
+    if not library and (call.arguments[-1].type in FUNCTIONS or not call.name):
+        return
+    method, target, options = _request(scan, call, library)
+    if target is None or (not library and target.type in _NO_URLS):
+        return
+    client = scan.router(call.receiver or call.callee)
+    line, owner = scan.line(call.word), scan.owner(call.node)
+    for url in _alternatives(scan, target):
+        if base := _base(scan, options):
+            url = (*base, "/", *url) if not _starts(url, "/") else (*base, *url)
+        # Few but openapi-fetch name their methods in capitals, and its type is seldom in sight.
+        typed = (
+            "openapi-fetch" if call.name in _VERBS and call.receiver and _starts(url, "/") else ""
+        )
+        scan.wiring.calls.append(Call(library or typed, method, url, line, owner, client))
+
+
+def _starts(text: Text, start: str) -> bool:
+    return bool(text) and isinstance(text[0], str) and text[0].startswith(start)
+
+
+def _request(
+    scan: Scan, call: Invocation, library: str
+) -> tuple[Text, Node | None, dict[str, Node]]:
+    """The method, the URL and the options."""
+    first, second = call.arguments[0], call.argument(1)
+    value = value_of(scan, first)
+    if (made := invocation(value)) and made.name == "Request" and made.arguments:
+        first, second = made.arguments[0], second or made.argument(1)
+    if value.type == "object":
+        options = entries(scan, value)
+        verb = (_METHODS[call.name],) if call.name in _METHODS else _method(scan, value, True)
+        return verb, options.get("url") or (first if library else None), options
+    if call.receiver is not None and call.name in _METHODS:
+        return (_METHODS[call.name],), first, {}
+    names_method = library == "XMLHttpRequest" or (scan.literal(first) or "").upper() in _VERBS
+    if second is not None and names_method:
+        return scan.text(first), second, {}
+    # The callers of a wrapper bring their own options, and so their own method.
+    is_wrapper = _is_open(scan.text(first))
+    verb = ("GET",) if second is None else _method(scan, second, not is_wrapper)
+    return verb, first, entries(scan, second)
+
+
+def _method(scan: Scan, node: Node, is_final: bool) -> Text:
+    options = entries(scan, node)
+    if named := options.get("method") or options.get("type"):
+        choices = _alternatives(scan, named)
+        return choices[0] if len(choices) == 1 else (UNKNOWN,)
+    is_whole = value_of(scan, node).type in ("object", *FUNCTIONS) and "..." not in options
+    return (UNKNOWN,) if is_final and not is_whole else ("GET",)
+
+
+def _alternatives(scan: Scan, node: Node) -> list[Text]:
+    value = value_of(scan, node)
+    if value.type != "ternary_expression":
+        return [scan.text(node)]
+    choices = map(value.child_by_field_name, ("consequence", "alternative"))
+    return list(dict.fromkeys(map(scan.text, choices)))
+
+
+def _is_open(url: Text) -> bool:
+    """Whether a parameter is the URL's path, rather than one segment of it."""
+    before = ""
+    for piece in url:
+        if isinstance(piece, str):
+            before += piece
+        elif piece < 0:
+            return not before.strip("/") or not (before.endswith("/") or "?" in before)
+    return False
+
+
+def _relay(scan: Scan, with_paths: list[Invocation]) -> None:
+    """Any function that is given a path may wrap a client. So may the callers of a wrapper."""
+    drafts, seen = scan.declared.drafts, set[int]()
+    wrappers = {it.owner for it in scan.wiring.calls if it.framework and _is_open(it.url)}
+    calls = with_paths
+    for _ in range(_WRAPPER_DEPTH):
+        names = sorted({drafts[it].name.encode() for it in wrappers - {NO_SYMBOL}})[:_WRAPPERS]
+        if names:
+            calls = [*calls, *invocations(scan, b"(?:%b)" % b"|".join(map(re.escape, names)))]
+        wrappers = set()
+        for call in calls:
+            callee = scan.term(call.callee)
+            if call.word.start_byte in seen or not callee or not call.arguments:
+                continue
+            seen.add(call.word.start_byte)
+            given = call.arguments[:_RELAYED_ARGUMENTS]
+            texts = tuple((UNKNOWN,) if it.type in FUNCTIONS else scan.text(it) for it in given)
+            verb = (scan.literal(entries(scan, call.argument(1)).get("method")) or "").upper()
+            method = (verb,) if verb in _VERBS else ()
+            owner = scan.owner(call.node)
+            scan.wiring.relays.append(Relay(callee, texts, scan.line(call.word), owner, method))
+            if any(map(_is_open, texts[:2])):
+                wrappers.add(owner)
+        calls = []

@@ -1,0 +1,89 @@
+"""gRPC clients and servers: grpc-js, grpc-web and Connect."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node
+
+from thrice.extractor.languages.javascript import CONNECT
+from thrice.extractor.languages.javascript.frameworks.nodes import (
+    Invocation,
+    entries,
+    exported_by,
+    handler,
+    invocation,
+    invocations,
+    value_of,
+)
+from thrice.extractor.reading.records import IMPORT
+from thrice.extractor.services.records import RPC, Base, Call, Endpoint, Router
+from thrice.extractor.services.scan import Scan
+
+_GENERATED = r"(?:_grpc_pb|_grpc_web_pb|_pb_service|ClientPb)\b"
+_CHANNEL_METHODS = ("close", "getChannel", "waitForReady")
+
+
+def read(scan: Scan) -> None:
+    for call in invocations(scan, rb"\.(addService|service)"):
+        if len(call.arguments) == 2 and (call.name == "addService" or scan.imports(*CONNECT)):
+            _serve(scan, call)
+    makes = False
+    for call in invocations(scan, rb"(?:new (?:[\w$]++\.){0,8}+|(?=create))(\w++)"):
+        if service := _client_of(scan, call):
+            makes = True
+            client = scan.value(call.node)
+            scan.wiring.bases.append(Base("grpc", client, (f"/{service}",), True, protocol="grpc"))
+    # A client of another file is looked for only under a name that says so.
+    for call in invocations(scan, rb"\.(\w++)" if makes else rb"lient\s{0,20}+\.(\w++)"):
+        receiver = call.receiver
+        if receiver is None or call.name in _CHANNEL_METHODS:
+            continue
+        if makes or scan.declared.terms.parts(scan.term(receiver))[0] == IMPORT:
+            line, owner, name = scan.line(call.word), scan.owner(call.node), _capital(call.name)
+            scan.wiring.calls.append(
+                Call("", (RPC,), (name,), line, owner, scan.router(receiver), "grpc")
+            )
+
+
+def _capital(name: str) -> str:
+    return name[:1].upper() + name[1:]
+
+
+def _last_name(scan: Scan, node: Node) -> str:
+    """As it was exported, if it is imported."""
+    node = value_of(scan, node)
+    written = scan.written(scan.term(node)) if node.type == "identifier" else ""
+    return (written or scan.string(node.child_by_field_name("property") or node)).split(".")[-1]
+
+
+def _client_of(scan: Scan, call: Invocation) -> str:
+    """The service that a call makes a client for."""
+    if call.node.type != "new_expression":
+        package, name = exported_by(scan, call.callee, CONNECT)
+        is_maker = package and name.endswith("Client") and call.arguments
+        return _last_name(scan, call.arguments[0]) if is_maker else ""
+    secured = call.argument(1)
+    secret = invocation(secured and value_of(scan, secured))
+    has_channel = secret is not None and secret.name in ("createInsecure", "createSsl")
+    is_generated = call.name.endswith("Client") and re.search(
+        _GENERATED, scan.written(scan.term(call.callee))
+    )
+    name = _last_name(scan, call.callee) if has_channel or is_generated else ""
+    return name.removesuffix("Client").removesuffix("Promise")
+
+
+def _serve(scan: Scan, call: Invocation) -> None:
+    described = value_of(scan, call.arguments[0])
+    service = _last_name(scan, described)
+    if service == "service":
+        service = _last_name(scan, described.child_by_field_name("object") or described)
+    elif call.name == "addService":
+        # Generated code calls the description of `Greeter` `GreeterService`.
+        service = service.removesuffix("Service")
+    for name, value in entries(scan, call.arguments[1]).items():
+        if service.isidentifier() and name.isidentifier():
+            path, line = (f"/{service}/{_capital(name)}",), scan.line(value)
+            scan.wiring.endpoints.append(
+                Endpoint("grpc", Router(), RPC, path, line, handler(scan, value), protocol="grpc")
+            )

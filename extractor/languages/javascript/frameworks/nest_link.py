@@ -1,0 +1,97 @@
+"""A NestJS path is the global prefix, the version, and its module's, controller's and own path."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from functools import reduce
+from itertools import islice, product
+
+from msgspec.structs import replace
+
+from thrice.extractor import limits
+from thrice.extractor.languages.javascript.frameworks.clients_link import package_of
+from thrice.extractor.linking.meanings import Module, Symbol
+from thrice.extractor.linking.resolver import ancestors, parent_of
+from thrice.extractor.services.network import Key, Network, Served, is_test, without_parameters
+from thrice.extractor.services.paths import join
+from thrice.extractor.services.records import TRIMMED, Note
+
+_NAME = "nestjs"
+
+
+def link(network: Network) -> None:
+    declared: defaultdict[Key | None, list[Served]] = defaultdict(list)
+    for served in network.endpoints:
+        if served.framework == _NAME:
+            declared[served.router].append(served)
+    network.endpoints = [it for it in network.endpoints if it.framework != _NAME]
+    prefixes = _Prefixes(network)
+    for module, note in network.notes(_NAME, "controller"):
+        controller = network.symbol(module, note.term)
+        if controller is None:
+            continue
+        for holder in network.lineage(controller):
+            for served in declared[holder.id, ""]:
+                # A method that is overridden takes its route with it.
+                own = served.handler and network.member(controller, served.handler.definition.name)
+                if own and served.handler and own.id == served.handler.id:
+                    paths = prefixes.paths(controller, _texts(network, module, note), served)
+                    network.endpoints += islice(paths, limits.ROUTER_PREFIXES)
+
+
+def _texts(network: Network, module: Module, note: Note) -> list[str]:
+    return [without_parameters(network.text(module, text)) for text in note.texts]
+
+
+class _Prefixes:
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._versions, mounts = self._by_symbol("version"), self._by_symbol("mount")
+        self._mounts: defaultdict[str, list[str]] = defaultdict(list)
+        for module, note in network.notes(_NAME, "module"):
+            controller, key = network.symbol(module, note.term), network.key(module, note.router)
+            if controller and key:
+                self._mounts[controller.id] += mounts.get(key[0], ())
+        # The settings of each application, by the folder of the file that makes them.
+        self._settings: dict[str, defaultdict[str, list[list[str]]]] = {}
+        for kind in ("prefix", "exclude", "versioning"):
+            for module, note in network.notes(_NAME, kind):
+                if not is_test(module):
+                    found = self._settings.setdefault(parent_of(module.path), defaultdict(list))
+                    found[kind].append(_texts(network, module, note))
+
+    def _by_symbol(self, kind: str) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for module, note in self._network.notes(_NAME, kind):
+            if symbol := self._network.symbol(module, note.term):
+                found.setdefault(symbol.id, []).extend(_texts(self._network, module, note))
+        return found
+
+    def _settings_for(self, file: str) -> defaultdict[str, list[list[str]]]:
+        """Those made in a folder above it, or else the only ones in its package."""
+        above = [it for it in ancestors(parent_of(file)) if it in self._settings]
+        package = package_of(self._network, file)
+        beside = [it for it in self._settings if package_of(self._network, f"{it}/.") == package]
+        # In a workspace, each folder of `apps` is an application of its own.
+        folders = above or (beside if len(beside) == 1 and "/apps/" not in f"/{file}" else [])
+        return self._settings[folders[0]] if folders else defaultdict(list)
+
+    def paths(self, controller: Symbol, own: list[str], served: Served) -> Iterator[Served]:
+        settings = self._settings_for(controller.module.path)
+        versions = [""]
+        for mark, *default in settings["versioning"][:1]:
+            chosen = self._versions.get(served.handler.id if served.handler else "")
+            chosen = chosen or self._versions.get(controller.id) or default
+            versions = [it and mark + it for it in chosen] or versions
+        for version, mount, path in product(versions, self._mounts[controller.id] or [""], own):
+            whole = reduce(join, (mount, path, served.path))
+            is_excluded = any(
+                method in ("ALL", served.method)
+                and fnmatchcase(whole.strip("/"), pattern.strip("/").replace("(.*)", "*"))
+                for pattern, method in settings["exclude"]
+            )
+            prefix = settings["prefix"][0][0] if settings["prefix"] and not is_excluded else ""
+            context = join(prefix, version)
+            yield replace(served, path=whole, router=None, style=TRIMMED, context=context)

@@ -1,0 +1,231 @@
+"""The routers of Express and Hono, which are written alike."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node
+
+from thrice.extractor.languages.javascript.frameworks.nodes import (
+    FUNCTIONS,
+    NAMES,
+    Invocation,
+    entries,
+    exported_by,
+    handler,
+    invocation,
+    invocations,
+    items,
+    value_of,
+)
+from thrice.extractor.reading.records import IMPORT, UNKNOWN
+from thrice.extractor.services.records import (
+    ANY,
+    REGEX,
+    TRIMMED,
+    Base,
+    Endpoint,
+    Mount,
+    Note,
+    Router,
+    Text,
+)
+from thrice.extractor.services.scan import Scan
+
+_VERBS = ("get", "post", "put", "patch", "delete", "options", "head", "all")
+_METHODS = rb"\.(%b|use|route|on|basePath|openapi|onError|notFound)" % "|".join(_VERBS).encode()
+_HANDLERS = (
+    *NAMES,
+    *FUNCTIONS,
+    "call_expression",
+    "array",
+    "spread_element",
+    "subscript_expression",
+)
+_PATH_NAME = r"(?i:prefix|path|url|uri|base|root|endpoint)s?$"
+_TYPES = {"Express": "express", "Application": "express", "Router": "express", "Hono": "hono"}
+_CHAIN = 40
+
+
+def read(scan: Scan) -> None:
+    holders = {b"app", b"router"}
+    for call in invocations(scan, rb"express|Express|Router|OpenAPIHono|Hono"):
+        if framework := _maker(scan, call):
+            is_part = call.name == "Router"
+            scan.wiring.bases.append(Base(framework, scan.value(call.node), needs_mount=is_part))
+            holders.add(_holder(scan, call.node))
+    for call in invocations(scan, rb"""(require)(?=\(["']express["']\)\(\))"""):
+        scan.wiring.bases.append(Base("express", scan.value(call.node.parent or call.node)))
+    for call in invocations(scan, _METHODS):
+        if call.receiver is not None and _declare(scan, call, call.receiver):
+            # Hono and Express both return the router, for chains.
+            above = call.node.parent
+            if above and above.type not in ("expression_statement", "await_expression"):
+                scan.wiring.same.append((scan.value(call.node), scan.router(call.receiver)))
+    _hand_over(scan, holders - {b""})
+
+
+def _maker(scan: Scan, call: Invocation) -> str:
+    if call.name.endswith("Hono"):
+        return "hono" if call.node.type == "new_expression" else ""
+    if exported_by(scan, call.callee, ("express",)) in (("express", ""), ("express", "Router")):
+        return "express"
+    # A module of the repository may stand in for the package.
+    root = call.receiver if call.name == "Router" else call.callee
+    is_import = scan.declared.terms.parts(scan.term(root))[0] == IMPORT
+    return "express" if is_import and scan.string(root) == "express" else ""
+
+
+def _holder(scan: Scan, value: Node) -> bytes:
+    above = value.parent
+    name = above and (above.child_by_field_name("name") or above.child_by_field_name("left"))
+    return scan.declared.text(name) if name and name.type == "identifier" else b""
+
+
+def _hand_over(scan: Scan, names: set[bytes]) -> None:
+    """In `addRoutes(app)`, the function's parameter is the router."""
+    listed = b"|".join(map(re.escape, sorted(names)[:_CHAIN]))
+    for word in scan.words(rb"(%b)(?=[,)])" % listed):
+        given = word.parent if word.type == "property_identifier" else word
+        call = invocation(given and given.parent and given.parent.parent)
+        if given and call and given in call.arguments and call.name not in ("use", "route"):
+            parameter = scan.received(call.callee, call.arguments.index(given))
+            scan.wiring.mounts.append(Mount(scan.router(given), parameter))
+
+
+def _declare(scan: Scan, call: Invocation, receiver: Node) -> bool:
+    """Say whether the call returns its receiver."""
+    count = len(call.arguments)
+    if not count:
+        return False
+    if call.name in _VERBS:
+        return _verb(scan, call, receiver)
+    if call.name == "use" or (call.name == "route" and count == 2):
+        _mount(scan, call, receiver)
+        return True
+    if call.name in ("route", "basePath"):
+        _branch(scan, call, receiver)
+        return False
+    if call.name == "on" and count > 2:
+        methods = [scan.literal(it) or "" for it in items(scan, call.arguments[0])]
+        for method in filter(str.isalpha, methods):
+            _serve(scan, call, receiver, method, call.arguments[1])
+        return True
+    if call.name == "openapi" and count > 1:
+        made = invocation(value_of(scan, call.arguments[0]))
+        route = entries(scan, made.argument(0) if made else call.arguments[0])
+        if "path" in route and (method := scan.literal(route.get("method")) or ""):
+            _serve(scan, call, receiver, method, route["path"])
+    return call.name != "on"
+
+
+def _branch(scan: Scan, call: Invocation, receiver: Node) -> None:
+    """`route(path)` and `basePath(path)` give a router for what is under that path."""
+    chain = _chain(receiver)
+    if call.name == "basePath" and chain and _maker(scan, chain[-1]):
+        # Nothing else holds the first router, so the prefix goes wherever this one is mounted.
+        scan.wiring.bases.append(Base("hono", scan.value(call.node), scan.text(call.arguments[0])))
+        return
+    for path, style in _paths(scan, call.arguments[0]):
+        scan.wiring.mounts.append(Mount(scan.router(receiver), scan.value(call.node), path, style))
+
+
+def _chain(node: Node | None) -> list[Invocation]:
+    """The calls that lead up to an expression, last first."""
+    chain: list[Invocation] = []
+    while len(chain) < _CHAIN and (call := invocation(node)):
+        chain.append(call)
+        node = call.receiver
+    return chain
+
+
+def _verb(scan: Scan, call: Invocation, receiver: Node) -> bool:
+    if scan.bare(call.arguments[-1]).type not in _HANDLERS:
+        return False
+    chain = _chain(value_of(scan, receiver))
+    earlier = next((it for it in chain if it.name not in _VERBS), None)
+    path: Node | None = call.arguments[0]
+    if earlier is not None and earlier.name == "route" and len(earlier.arguments) == 1:
+        path = None
+    elif len(call.arguments) == 1 or (chain and not _may_be_path(scan, call.arguments[0])):
+        # In Hono, a verb without a path takes that of the one before it.
+        paths = (it.arguments[0] for it in _chain(receiver) if len(it.arguments) > 1)
+        path = next((it for it in paths if _is_path(scan, it)), None)
+        if path is None:
+            return False
+    _serve(scan, call, receiver, call.name, path)
+    return True
+
+
+def _serve(scan: Scan, call: Invocation, receiver: Node, verb: str, path: Node | None) -> None:
+    router, last = scan.router(receiver), call.arguments[-1]
+    if framework := _of_parameter(scan, receiver, last):
+        scan.wiring.bases.append(Base(framework, router, needs_mount=True))
+    method = ANY if verb.lower() == "all" else verb.upper()
+    serving = handler(scan, (items(scan, last) or [last])[-1])
+    for text, style in [((), 0)] if path is None else _paths(scan, path):
+        style |= TRIMMED if text in ((), ("/",), ("",)) else 0
+        line = scan.line(call.word)
+        scan.wiring.endpoints.append(Endpoint("", router, method, text, line, serving, style))
+
+
+def _of_parameter(scan: Scan, receiver: Node, function: Node) -> str:
+    """The framework of a router that is passed in, by its type or its handler's `req, res`."""
+    binding = scan.local(receiver)
+    if binding is None or not scan.parameter(receiver):
+        return ""
+    declared = scan.string(binding.origin and binding.origin.type)
+    if framework := _TYPES.get(re.split(r"[:.\s]", declared.partition("<")[0])[-1]):
+        return framework if scan.imports(framework) else ""
+    listed = scan.string(function.child_by_field_name("parameters"))
+    return "express" if re.match(r"\(\s*_?req\b[^,]*,\s*res\b", listed) else ""
+
+
+def _paths(scan: Scan, node: Node) -> list[tuple[Text, int]]:
+    paths: list[tuple[Text, int]] = []
+    for item in items(scan, node):
+        if (value := value_of(scan, item)).type == "regex":
+            paths.append(((scan.string(value.child_by_field_name("pattern")),), REGEX))
+        else:
+            paths.append((tuple(map(_without_options, scan.text(item))), 0))
+    return paths
+
+
+def _without_options(piece: str | int) -> str | int:
+    """Express 5 puts what is optional in braces. It is taken to be there."""
+    return re.sub(r"\{([/.:][\w:/*.-]*+)\}", r"\1", piece) if isinstance(piece, str) else piece
+
+
+def _is_path(scan: Scan, node: Node) -> bool:
+    first = value_of(scan, (items(scan, node) or [node])[0])
+    if first.type in FUNCTIONS:
+        return False
+    return first.type in ("regex", "template_string") or str in map(type, scan.text(first))
+
+
+def _may_be_path(scan: Scan, node: Node) -> bool:
+    name = scan.string(node) if node.type in NAMES else ""
+    return _is_path(scan, node) or name[:1].isupper() or bool(re.search(_PATH_NAME, name))
+
+
+def _mount(scan: Scan, call: Invocation, receiver: Node) -> None:
+    first, *rest = call.arguments
+    parent = scan.router(receiver)
+    prefixes: list[tuple[Text, int]] = [((), 0)]
+    is_named = first.type in NAMES
+    if call.name == "route" or (
+        rest and (_is_path(scan, first) or (is_named and re.search(_PATH_NAME, scan.string(first))))
+    ):
+        prefixes = _paths(scan, first)
+    elif rest and is_named:
+        # Only the linker can tell another file's constant from its middleware.
+        slot = f"use@{first.start_byte}"
+        texts = (scan.text(first), (slot,))
+        scan.wiring.notes.append(Note("express", "use", scan.line(first), UNKNOWN, texts, parent))
+        parent, rest = Router(UNKNOWN, slot), call.arguments
+    else:
+        rest = call.arguments
+    for child in (it for argument in rest for it in items(scan, argument)):
+        if child.type not in FUNCTIONS:
+            router = scan.router(child)
+            scan.wiring.mounts += [Mount(parent, router, *prefix) for prefix in prefixes]
