@@ -28,6 +28,8 @@ _CLIENTS = (
     " requests urllib.request urllib3 websockets"
     " @angular/common/http @apollo/client @grpc/grpc-js amqplib axios got graphql-request kafkajs"
     " ky node-fetch ofetch superagent undici urql"
+    " @connectrpc/connect-query @reduxjs/toolkit/query @trpc/client needle nice-grpc request"
+    " socket.io-client wretch"
     " github.com/go-resty/resty github.com/nats-io github.com/rabbitmq google.golang.org/grpc"
     " connectrpc.com/connect github.com/IBM/sarama github.com/Shopify/sarama github.com/imroc/req"
     " github.com/hashicorp/go-retryablehttp github.com/segmentio/kafka-go github.com/streadway/amqp"

@@ -28,8 +28,11 @@ HTTP_CLIENTS = {
     "@angular/common/http": "angular",
 }
 CONNECT = ("@connectrpc/connect", "@bufbuild/connect")
-# The start of a call's arguments, where a path comes first or after a method.
-PATH_ARGUMENT = rb"""\(\s{0,40}+(?:["']\w{3,7}["'],\s{0,40}+)?["'`](?:\$\{[\w.]{1,60}+\})?/"""
+# The start of a call's arguments, where a path comes first, after a method, or as `url`.
+PATH_ARGUMENT = (
+    rb"""\(\s{0,40}+(?:(?:["']\w{3,7}["'],\s{0,40}+)?["'`](?:\$\{[\w.]{1,60}+\})?/"""
+    rb"""|\{\s{0,40}+(?:method: ?["']\w{3,7}["'],\s{0,40}+)?url: ?["'`])"""
+)
 
 _FRAMEWORKS = (
     Framework(

@@ -29,7 +29,7 @@ _LIBRARIES = {
     **{f"{it}fetch": "fetch" for it in ("", "window.", "globalThis.", "self.")},
     **{
         home + name: "ofetch"
-        for home in ("", "#app.", "#imports.", "nuxt/app.", "@vueuse/core.")
+        for home in ("", "globalThis.", "#app.", "#imports.", "nuxt/app.", "@vueuse/core.")
         for name in ("$fetch", "useFetch", "useLazyFetch")
     },
     **dict.fromkeys(("http", "https", "node:http", "node:https"), "node:http"),
@@ -38,7 +38,11 @@ _LIBRARIES = {
 _VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 _METHODS = {
     **{name: verb for verb in _VERBS for name in (verb, verb.lower())},
-    **{"del": "DELETE", "getJSON": "GET", "jsonp": "GET", "postForm": "POST", "putForm": "PUT"},
+    "del": "DELETE",
+    "getJSON": "GET",
+    "jsonp": "GET",
+    "postForm": "POST",
+    "putForm": "PUT",
 }
 # These take the method from their options, as the client itself does when it is called.
 _GENERAL = ("request", "ajax", "fetch", "$fetch", "ofetch", "raw")

@@ -41,6 +41,10 @@ def invocation(node: Node | None) -> Invocation | None:
     # The grammar reads `await f<T>(x)` as a call of `await f`.
     if callee is not None and callee.type == "await_expression":
         callee = callee.children[-1]
+    # `(f as any)(x)`
+    if callee is not None and callee.type == "parenthesized_expression":
+        inner = callee.children[1]
+        callee = inner.children[0] if inner.type == "as_expression" else callee
     listed = node.child_by_field_name("arguments")
     if callee is None or (listed is not None and listed.type != "arguments"):
         return None

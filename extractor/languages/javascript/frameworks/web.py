@@ -174,7 +174,7 @@ def _of_parameter(scan: Scan, receiver: Node, function: Node) -> str:
     binding = scan.local(receiver)
     if binding is None or not scan.parameter(receiver):
         return ""
-    declared = scan.string(binding.origin and binding.origin.type)
+    declared = scan.string(binding.origin.type if binding.origin else None)
     if framework := _TYPES.get(re.split(r"[:.\s]", declared.partition("<")[0])[-1]):
         return framework if scan.imports(framework) else ""
     listed = scan.string(function.child_by_field_name("parameters"))
