@@ -6,6 +6,7 @@ import re
 
 from tree_sitter import Node
 
+from thrice.extractor.languages.javascript.frameworks.loops import unrolled
 from thrice.extractor.languages.javascript.frameworks.nodes import (
     FUNCTIONS,
     NAMES,
@@ -56,7 +57,7 @@ def read(scan: Scan) -> None:
             holders.add(_holder(scan, call.node))
     for call in invocations(scan, rb"""(require)(?=\(["']express["']\)\(\))"""):
         scan.wiring.bases.append(Base("express", scan.value(call.node.parent or call.node)))
-    for call in invocations(scan, _METHODS):
+    for call in (it for each in invocations(scan, _METHODS) for it in unrolled(scan, each)):
         if call.receiver is not None and _declare(scan, call, call.receiver):
             # Hono and Express both return the router, for chains.
             above = call.node.parent
@@ -103,9 +104,8 @@ def _declare(scan: Scan, call: Invocation, receiver: Node) -> bool:
     if call.name == "use" or (call.name == "route" and count == 2):
         _mount(scan, call, receiver)
         return True
-    if call.name in ("route", "basePath"):
-        _branch(scan, call, receiver)
-        return False
+    if call.name == "basePath":
+        _base_path(scan, call, receiver)
     if call.name == "on" and count > 2:
         methods = [scan.literal(it) or "" for it in items(scan, call.arguments[0])]
         for method in filter(str.isalpha, methods):
@@ -116,18 +116,16 @@ def _declare(scan: Scan, call: Invocation, receiver: Node) -> bool:
         route = entries(scan, made.argument(0) if made else call.arguments[0])
         if "path" in route and (method := scan.literal(route.get("method")) or ""):
             _serve(scan, call, receiver, method, route["path"])
-    return call.name != "on"
+    return call.name not in ("on", "route", "basePath")
 
 
-def _branch(scan: Scan, call: Invocation, receiver: Node) -> None:
-    """`route(path)` and `basePath(path)` give a router for what is under that path."""
-    chain = _chain(receiver)
-    if call.name == "basePath" and chain and _maker(scan, chain[-1]):
+def _base_path(scan: Scan, call: Invocation, receiver: Node) -> None:
+    chain, made, prefix = _chain(receiver), scan.value(call.node), scan.text(call.arguments[0])
+    if chain and _maker(scan, chain[-1]):
         # Nothing else holds the first router, so the prefix goes wherever this one is mounted.
-        scan.wiring.bases.append(Base("hono", scan.value(call.node), scan.text(call.arguments[0])))
-        return
-    for path, style in _paths(scan, call.arguments[0]):
-        scan.wiring.mounts.append(Mount(scan.router(receiver), scan.value(call.node), path, style))
+        scan.wiring.bases.append(Base("hono", made, prefix))
+    else:
+        scan.wiring.mounts.append(Mount(scan.router(receiver), made, prefix))
 
 
 def _chain(node: Node | None) -> list[Invocation]:
@@ -144,29 +142,39 @@ def _verb(scan: Scan, call: Invocation, receiver: Node) -> bool:
         return False
     chain = _chain(value_of(scan, receiver))
     earlier = next((it for it in chain if it.name not in _VERBS), None)
-    path: Node | None = call.arguments[0]
-    if earlier is not None and earlier.name == "route" and len(earlier.arguments) == 1:
-        path = None
+    path = call.arguments[0]
+    if earlier and earlier.receiver and earlier.name == "route" and len(earlier.arguments) == 1:
+        receiver, path = earlier.receiver, earlier.arguments[0]
     elif len(call.arguments) == 1 or (chain and not _may_be_path(scan, call.arguments[0])):
         # In Hono, a verb without a path takes that of the one before it.
         paths = (it.arguments[0] for it in _chain(receiver) if len(it.arguments) > 1)
-        path = next((it for it in paths if _is_path(scan, it)), None)
-        if path is None:
+        shared = next((it for it in paths if _is_path(scan, it)), None)
+        if shared is None:
             return False
+        path = shared
     _serve(scan, call, receiver, call.name, path)
     return True
 
 
-def _serve(scan: Scan, call: Invocation, receiver: Node, verb: str, path: Node | None) -> None:
+def _serve(scan: Scan, call: Invocation, receiver: Node, verb: str, path: Node) -> None:
     router, last = scan.router(receiver), call.arguments[-1]
     if framework := _of_parameter(scan, receiver, last):
         scan.wiring.bases.append(Base(framework, router, needs_mount=True))
     method = ANY if verb.lower() == "all" else verb.upper()
     serving = handler(scan, (items(scan, last) or [last])[-1])
-    for text, style in [((), 0)] if path is None else _paths(scan, path):
-        style |= TRIMMED if text in ((), ("/",), ("",)) else 0
+    for text, style in _paths(scan, path):
+        if _says_nothing(text):
+            continue
+        style |= TRIMMED if text == ("/",) else 0
         line = scan.line(call.word)
         scan.wiring.endpoints.append(Endpoint("", router, method, text, line, serving, style))
+
+
+def _says_nothing(path: Text) -> bool:
+    """Whether it is computed but for its parameters, as `base + "/:id"` is."""
+    fixed = "".join(it if isinstance(it, str) else "x" * (it > UNKNOWN) for it in path)
+    is_computed = any(isinstance(it, int) and it <= UNKNOWN for it in path)
+    return is_computed and not re.search(r"(?<![:\w])\w", fixed)
 
 
 def _of_parameter(scan: Scan, receiver: Node, function: Node) -> str:
