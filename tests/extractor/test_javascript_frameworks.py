@@ -109,6 +109,7 @@ TABLES = {
         }
         customElements.define("x-tag", Tag);
     """,
+    "a.prisma": 'model Pet {\n  @@map("pets")\n}\nmodel Toy {\n}\nenum Kind {\n}',
     "schema.ts": """
         import { pgTable, pgSchema } from "drizzle-orm/pg-core";
         export const users = pgTable("app_users", {});
@@ -137,6 +138,25 @@ def test_express_routers_are_followed_through_modules_and_parameters(tmp_path: P
         "PUT /b/{rest} home catch_all",
         "PUT /books/{id} show",
         "PUT /v2/books/{id} show",
+    ]
+
+
+def test_a_loop_over_an_array_is_unrolled(tmp_path: Path) -> None:
+    source = """
+        const express = require("express");
+        const app = express(), users = express.Router(), docs = express.Router();
+        const parts = [{ path: "/users", route: users }, { path: "/docs", route: docs }];
+        parts.forEach((part) => { app.use(part.path, part.route); });
+        for (const { path, route } of [{ path: "/v2", route: docs }]) app.use(path, route);
+        ["/a", "/b"].forEach((path) => users.get(path, () => {}));
+        docs.get("/", () => {});
+        function resource(path) { app.get(path + "/:id", () => {}); app.route(path).put(f); }
+    """
+    assert routes_of(tmp_path, {"app.js": source}) == [
+        "GET /docs -",
+        "GET /users/a -",
+        "GET /users/b -",
+        "GET /v2 -",
     ]
 
 
@@ -233,6 +253,8 @@ def test_models_name_their_tables(tmp_path: Path) -> None:
         "Fixed": "Fixed",
         "OrderItem": "order_items",
         "Tag": "labels",
+        "Pet": "pets",
+        "Toy": "Toy",
         "users": "app_users",
         "carts": "shop.carts",
     }

@@ -8,9 +8,11 @@ from thrice.extractor.linking.resolver import Repository, Unit
 
 
 class GraphqlResolver(PlainResolver):
+    suffixes = LANGUAGES[0].suffixes
+
     def __init__(self, repository: Repository) -> None:
         super().__init__(repository)
-        self._readings = readings_of(repository, LANGUAGES[0].suffixes)
+        self._readings = readings_of(repository, self.suffixes)
         self._definers: dict[str, list[str]] = {}
         self._nearest: dict[str, Nearest] = {}
         for path, reading in self._readings.items():

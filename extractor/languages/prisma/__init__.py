@@ -1,0 +1,13 @@
+"""Prisma schemas."""
+
+from thrice.extractor.language import Language
+
+LANGUAGES = (
+    Language(
+        name="prisma",
+        folder="prisma",
+        suffixes=(".prisma",),
+        read_by="reader",
+        tests=r"(?:^|/)(?:tests?|testdata|__tests__)/",
+    ),
+)
