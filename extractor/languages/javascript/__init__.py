@@ -68,7 +68,8 @@ _FRAMEWORKS = (
         name="named client",
         read_in="frameworks.clients",
         marks=(b".get", b".post", b".put", b".delete", b".ajax("),
-        pattern=rb"\.(?:(?<=[Aa]pi\.)|(?<=lient\.)|(?<=ttp\.)|(?<=\$\.)|(?<=jQuery\.)|(?<=axios\.))"
+        pattern=rb"\.(?=[gpda][eouaj][tslax])"
+        rb"(?:(?<=[Aa]pi\.)|(?<=lient\.)|(?<=ttp\.)|(?<=\$\.)|(?<=jQuery\.)|(?<=axios\.))"
         rb"(?:get|getJSON|post|put|patch|delete|ajax)[(<]",
     ),
     Framework(

@@ -64,21 +64,22 @@ _WRAPPERS = 40
 
 def read(scan: Scan) -> None:
     imported = scan.imports(*HTTP_CLIENTS)
+    # Its requests go to the application under test, and there are thousands.
+    if not imported and b"fetch" not in scan.source and scan.imports("supertest"):
+        return
     if imported or b"$fetch.create" in scan.source:
         _clients(scan)
     with_paths = _with_paths(scan)
-    named = invocations(scan, rb"(?:%b)" % b"|".join([_SENDERS, *_local_names(scan)]))
+    names = b"|".join([_SENDERS, *(_local_names(scan) if imported else ())])
+    named = invocations(scan, rb"(?<![\w$])(?=[\w$]++ ?[(<])(?:%b)" % names)
     for call in {it.word.start_byte: it for it in (*named, *with_paths)}.values():
         if call.arguments:
             _send(scan, call)
-    scan.wiring.calls.sort(key=lambda it: it.line)
     _relay(scan, with_paths)
 
 
 def _local_names(scan: Scan) -> list[bytes]:
     """What this file calls the clients that it imports or makes."""
-    if not scan.imports(*HTTP_CLIENTS):
-        return []
     made = {base.router for base in scan.wiring.bases}
     names = [
         name
@@ -175,7 +176,7 @@ def _send(scan: Scan, call: Invocation) -> None:
     if call.receiver is not None and not is_known and library not in ("ofetch", "XMLHttpRequest"):
         return
     # A router's `get` is given a handler.
-    if not library and (call.arguments[-1].type in FUNCTIONS or not call.name):
+    if not library and (call.arguments[-1].type in FUNCTIONS or not _may_be_client(scan, call)):
         return
     method, target, options = _request(scan, call, library)
     if target is None or (not library and target.type in _NO_URLS):
@@ -190,6 +191,16 @@ def _send(scan: Scan, call: Invocation) -> None:
             "openapi-fetch" if call.name in _VERBS and call.receiver and _starts(url, "/") else ""
         )
         scan.wiring.calls.append(Call(library or typed, method, url, line, owner, client))
+
+
+def _may_be_client(scan: Scan, call: Invocation) -> bool:
+    """A quick way to pass over `new Map()`, a router, and `const { get } = useStore()`."""
+    binding = scan.local(call.receiver or call.callee)
+    origin = binding.origin if binding else None
+    if origin is None or call.name in _VERBS:
+        return bool(call.name)
+    is_built = isinstance(origin.value, Node) and origin.value.type == "new_expression"
+    return not is_built and not origin.steps
 
 
 def _starts(text: Text, start: str) -> bool:

@@ -29,7 +29,8 @@ def read(scan: Scan) -> None:
         if len(call.arguments) == 2 and (call.name == "addService" or scan.imports(*CONNECT)):
             _serve(scan, call)
     makes = False
-    for call in invocations(scan, rb"(?:new (?:[\w$]++\.){0,8}+|(?=create))(\w++)"):
+    made = invocations(scan, rb"new (?:[\w$]++\.){0,8}+(\w++)")
+    for call in (*made, *invocations(scan, rb"create\w{0,8}Client")):
         if service := _client_of(scan, call):
             makes = True
             client = scan.value(call.node)
