@@ -26,10 +26,11 @@ def unrolled(scan: Scan, call: Invocation) -> list[Invocation]:
     if loop is None or value_of(scan, loop[1]).type != "array":
         return [call]
     variable, array = loop
-    return [
+    calls = [
         replace(call, arguments=[_filled(scan, it, variable, item) for it in call.arguments])
         for item in items(scan, array)
     ]
+    return calls if any(it.arguments != call.arguments for it in calls) else [call]
 
 
 def _loop_around(node: Node) -> tuple[Node, Node] | None:

@@ -6,6 +6,7 @@ import re
 
 from tree_sitter import Node
 
+from thrice.extractor import limits
 from thrice.extractor.languages.javascript.frameworks.loops import unrolled
 from thrice.extractor.languages.javascript.frameworks.nodes import (
     FUNCTIONS,
@@ -88,7 +89,8 @@ def _hand_over(scan: Scan, names: set[bytes]) -> None:
     listed = b"|".join(map(re.escape, sorted(names)[:_CHAIN]))
     for word in scan.words(rb"(%b)(?=[,)])" % listed):
         given = word.parent if word.type == "property_identifier" else word
-        call = invocation(given and given.parent and given.parent.parent)
+        above = given and given.parent
+        call = invocation(above.parent if above and above.child_count < _CHAIN else None)
         if given and call and given in call.arguments and call.name not in ("use", "route"):
             parameter = scan.received(call.callee, call.arguments.index(given))
             scan.wiring.mounts.append(Mount(scan.router(given), parameter))
@@ -233,6 +235,7 @@ def _mount(scan: Scan, call: Invocation, receiver: Node) -> None:
         parent, rest = Router(UNKNOWN, slot), call.arguments
     else:
         rest = call.arguments
+    prefixes = prefixes[: limits.ROUTER_PREFIXES]
     for child in (it for argument in rest for it in items(scan, argument)):
         if child.type not in FUNCTIONS:
             router = scan.router(child)
