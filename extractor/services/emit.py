@@ -141,7 +141,7 @@ def _tables(network: Network) -> Iterator[TableFact]:
     defined: defaultdict[str, list[str]] = defaultdict(list)
     for module in network.linker.modules.values() if network.tables else ():
         for it in module.reading.definitions:
-            if it.sites[0][0] == "table":
+            if it.sites and it.sites[0][0] == "table":
                 defined[it.name.rpartition(".")[2].lower()].append(f"{module.path}:{it.path}")
     for mapped in network.tables:
         if mapped.table and HOLE not in mapped.table:
