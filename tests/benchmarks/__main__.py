@@ -43,6 +43,7 @@ EXTRACTOR = {
     "java": extractor_accuracy.java,
     "ctags": extractor_accuracy.ctags,
     "routes": extractor_accuracy.routes,
+    "calls": extractor_accuracy.calls,
 }
 HONOURED = ("THRICE_MIRROR", "THRICE_SLOTS", "THRICE_REPOS", "THRICE_STORE")
 

@@ -3,13 +3,17 @@
 The tools come from conda-forge, into `build/`. Each script also runs alone, on any folders.
 """
 
+import json
 import os
+import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 from tests.benchmarks.sources import unpacked
 from tests.support.machine import ROOT
+from thrice.extractor.index import index
 
 CTAGS_REPOS = (
     "flask rich hono excalidraw express gin caddy libuv jq leveldb fmt eShop csharp-sdk gson okhttp"
@@ -24,6 +28,8 @@ ROUTED = {
     "dashboard": "dashboard",
     "eshop-catalog": "eShop",
 }
+API_CALL = re.compile(rb"""\(\s*['"`]/api/""")
+TEST_FILE = r"\.(?:test|spec|stories)\."
 
 
 def installed(*packages):
@@ -73,3 +79,23 @@ def routes(folder):
     """The applications that hold their own truth. The others need their frameworks installed."""
     pairs = [f"{name}={unpacked(repo, folder)}" for name, repo in ROUTED.items()]
     return judged("routes", "", folder, *pairs)
+
+
+def calls(folder):
+    """crates.io's front end. A text search finds its calls, so one that we overlook is a miss."""
+    repo = unpacked("crates.io", folder)
+    index(str(repo))
+    facts = map(json.loads, (repo / ".thrice/facts.jsonl").read_bytes().splitlines())
+    resolved = Counter(
+        fact["file"]
+        for fact in facts
+        if fact["kind"] == "service_call" and fact.get("route_file", "").endswith(".rs")
+    )
+    written = {
+        path.relative_to(repo).as_posix(): len(API_CALL.findall(path.read_bytes()))
+        for path in (repo / "svelte").rglob("*")
+        if path.suffix in (".ts", ".svelte", ".html") and not re.search(TEST_FILE, path.name)
+    }
+    missed = Counter(written) - resolved
+    yield "calls in the text", sum(written.values()), None
+    yield f"share not resolved to Rust {list(missed)}", missed.total() / sum(written.values()), 0.1
