@@ -71,6 +71,8 @@ class Language(Struct, frozen=True, kw_only=True):
     dialect: tuple[bytes, Language] | None = None
     # The folder's module whose `claim` picks, by content, among the files that no suffix names.
     claimed_by: str | None = None
+    # Whether it describes things that code may define under the same name, as a schema does.
+    is_format: bool = False
     # The kind of its import facts. Only those of kind `import` count in cycles.
     import_kind: str = "import"
     frameworks: tuple[Framework, ...] = ()

@@ -8,6 +8,7 @@ from msgspec import Struct, json
 
 from thrice.extractor.errors import GraphError
 from thrice.extractor.facts import ReferenceFact, SymbolFact, UnresolvedFact
+from thrice.extractor.language import all_languages
 
 
 class Reference(Struct, frozen=True, kw_only=True):
@@ -97,8 +98,10 @@ def find_symbol(facts: bytes, wanted: str) -> SymbolFact:
     # A constructor has the name of its type, and it is the type that such a name means.
     found = exact or list(symbols.values())
     candidates = [it for it in found if it.symbol_kind != "constructor" or it.parent not in symbols]
-    # A heading that names a symbol is about that symbol.
+    # A heading that names a symbol is about that symbol, and a schema is about the code.
     candidates = [it for it in candidates if it.symbol_kind != "heading"] or candidates or found
+    formats = {language.name for language in all_languages() if language.is_format}
+    candidates = [it for it in candidates if it.language not in formats] or candidates
     if len(candidates) == 1:
         return candidates[0]
     if not candidates:

@@ -4,7 +4,7 @@
 
 It indexes each repository in place. Definitions match by file, line and name; in formats whose
 names the two spell differently, by file and line. Variables and properties are left out, since
-Ctags lists locals and object keys among them. The target leaves out what `is_misread` recognises.
+Ctags lists locals and object keys among them. The target leaves out what `is_left_out` recognises.
 
 In C and C++, Ctags names a function that a macro makes, as in `TEST(a) {`, after the macro: the
 extractor's `TEST(a)` matches that, and spaces in an operator's name do not count. On the JVM,
@@ -49,7 +49,7 @@ MISREAD_LINE = re.compile(
     r"/\^\s*(import |export type [{*]|export \{|type \w+( as \w+)?,|type\??:)"
 )
 KOTLIN_LOCAL = re.compile(r"(?!.*\b(fun|class|interface|object|typealias)\b).*(->|\bfor \()")
-KEYWORDS = {"as", "extends", "from", "typeof", "keyof", "if", "return", "const", "<lambda>"}
+KEYWORDS = {"as", "extends", "from", "typeof", "keyof", "if", "return", "const", "<lambda>", "IF"}
 
 Place = tuple[str, int, str]
 
@@ -83,9 +83,15 @@ def lines_in_raw_strings(file: Path) -> set[int]:
     return lines
 
 
-def is_misread(repo: Path, tag: dict[str, Any]) -> bool:
-    """Whether the text of the line shows that Ctags took something else for a definition."""
+def is_left_out(repo: Path, tag: dict[str, Any]) -> bool:
+    """Whether Ctags took something else for a definition, or lists what is a local here."""
     language, pattern = tag["language"], tag.get("pattern", "")
+    if language == "Ruby":
+        # `base = Class.new` assigns a local.
+        return tag["kind"] in ("class", "module") and not tag["name"][0].isupper()
+    if language == "JavaScript" and "anonymousObject" in tag.get("scope", ""):
+        # A function in an object that has no name, such as an argument.
+        return True
     if language == "C#":
         # A declaration has a type or a modifier before its name. A top-level call has none.
         is_call = re.search(rf"(?:\^|[.(=>]|await)\s*{re.escape(tag['name'])}[(<].*;", pattern)
@@ -107,7 +113,7 @@ def ctags_definitions(repo: Path, files: list[str]) -> Iterator[tuple[str, Place
         if tag.get("kind") in KINDS.get(language, ()):
             name = "" if language in BY_LINE else plain(tag["name"])
             name = name.rpartition(".")[2] if language == "C#" else name
-            yield language, (tag["path"], tag["line"], name), is_misread(repo, tag)
+            yield language, (tag["path"], tag["line"], name), is_left_out(repo, tag)
 
 
 def main() -> int:
@@ -115,16 +121,16 @@ def main() -> int:
     parser.add_argument("repos", nargs="+", type=Path, metavar="REPO")
     parser.add_argument("--show", type=int, default=0, metavar="N", help="sample what is missed")
     options = parser.parse_args()
-    # For each language and definition: whether we have it, and whether it is a misreading.
+    # For each language and definition: whether we have it, and whether it is left out.
     seen: dict[str, dict[tuple[Path, int, str], tuple[bool, bool]]] = defaultdict(dict)
     for repo in map(Path.resolve, options.repos):
         files, ours = our_definitions(repo)
-        for language, place, misread in ctags_definitions(repo, files):
-            seen[language][repo / place[0], *place[1:]] = (place in ours, misread)
-    print("| language | Ctags' definitions | recall | without misreadings |\n|---|---|---|---|")
+        for language, place, left_out in ctags_definitions(repo, files):
+            seen[language][repo / place[0], *place[1:]] = (place in ours, left_out)
+    print("| language | Ctags' definitions | recall | comparable |\n|---|---|---|---|")
     passed = True
     for language, found in sorted(seen.items()):
-        # One that we have too was no misreading.
+        # One that we have too is comparable after all.
         hits = sum(is_ours for is_ours, _ in found.values())
         missed = sorted(place for place, verdict in found.items() if not any(verdict))
         recall = hits / max(hits + len(missed), 1)

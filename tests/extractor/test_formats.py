@@ -67,10 +67,12 @@ def test_anchors_follow_githubs_rule(tmp_path: Path, heading: str, slug: str) ->
     assert symbols(tmp_path, {"a.md": f"# {heading}"}) == [slug]
 
 
-def test_a_heading_does_not_make_a_name_ambiguous(tmp_path: Path) -> None:
-    facts_of(tmp_path, {"a.md": "# Cart\n# Usage", "a.py": "class Cart: ..."})
-    found = [find_symbol(outputs(tmp_path)[0], name).id for name in ("Cart", "Usage")]
-    assert found == ["a.py:Cart", "a.md:usage"]
+def test_a_heading_or_a_schema_does_not_make_a_name_ambiguous(tmp_path: Path) -> None:
+    files = {"a.md": "# Cart\n# Usage", "a.py": "class Cart: ...", "a.proto": "message Cart {}"}
+    facts_of(tmp_path, files)
+    names = ("Cart", "Usage", "a.proto:Cart")
+    found = [find_symbol(outputs(tmp_path)[0], name).id for name in names]
+    assert found == ["a.py:Cart", "a.md:usage", "a.proto:Cart"]
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ LANGUAGES = TASKS, HANDLERS, VARIABLES, META, TEMPLATE = tuple(
         suffixes=(),
         read_by="reader",
         tests=r"(?:^|/)(?:tests?|molecule)/",
+        is_format=True,
         claimed_by="claims" if sort == "tasks" else None,
     )
     for sort in ("tasks", "handlers", "variables", "meta", "template")

@@ -9,6 +9,7 @@ LANGUAGES = (
         suffixes=(".graphql", ".graphqls", ".gql"),
         read_by="reader",
         tests=r"(?:^|/)(?:tests?|testdata|__tests__)/",
+        is_format=True,
         frameworks=(Framework(name="graphql", link_in="routes"),),
     ),
 )

@@ -9,5 +9,6 @@ LANGUAGES = (
         suffixes=(".tf", ".tfvars", ".hcl"),
         read_by="reader",
         tests=r"(?:^|/)(?:tests?|testdata|__tests__)/|\.tftest\.hcl$",
+        is_format=True,
     ),
 )

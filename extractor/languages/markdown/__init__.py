@@ -9,6 +9,7 @@ LANGUAGES = (
         suffixes=(".md", ".mdx", ".markdown"),
         read_by="reader",
         tests=r"(?:^|/)(?:tests?|testdata|__tests__)/",
+        is_format=True,
         import_kind="link",
     ),
 )

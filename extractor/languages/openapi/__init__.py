@@ -9,6 +9,7 @@ LANGUAGES = (
         suffixes=(),
         read_by="reader",
         tests=r"(?:^|/)(?:tests?|testdata|__tests__)/",
+        is_format=True,
         claimed_by="claims",
         frameworks=(Framework(name="openapi", link_in="routes"),),
     ),

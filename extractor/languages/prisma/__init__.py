@@ -9,5 +9,6 @@ LANGUAGES = (
         suffixes=(".prisma",),
         read_by="reader",
         tests=r"(?:^|/)(?:tests?|testdata|__tests__)/",
+        is_format=True,
     ),
 )
