@@ -2,8 +2,8 @@
 
     make bench ARGS="quick calibration"
 
-THRICE_MIRROR and THRICE_SLOTS are honoured. THRICE_REPOS restricts those that sweep the full
-corpus, and THRICE_STORE keeps their sweeps.
+The extractor's honour THRICE_MIRROR, THRICE_SLOTS and THRICE_LEASES. THRICE_REPOS restricts those
+that sweep the full corpus, and THRICE_STORE keeps their sweeps.
 """
 
 import os
@@ -45,7 +45,7 @@ EXTRACTOR = {
     "routes": extractor_accuracy.routes,
     "calls": extractor_accuracy.calls,
 }
-HONOURED = ("THRICE_MIRROR", "THRICE_SLOTS", "THRICE_REPOS", "THRICE_STORE")
+HONOURED = ("THRICE_MIRROR", "THRICE_SLOTS", "THRICE_REPOS", "THRICE_STORE", "THRICE_LEASES")
 
 
 def main(names):

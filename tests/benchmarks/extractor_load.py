@@ -61,7 +61,7 @@ def figures(record, paths):
     store = open_store(os.environ["THRICE_STORE"])
     facts = next(it for it in record.runs[0].outputs if it.name.endswith("facts.jsonl"))
     named = {json.loads(line).get("file") for line in lines_of(store.open_blob, facts)}
-    cold, warm = (min(it.wall_s for it in record.runs if it.kind is kind) for kind in RunKind)
+    cold, warm = (min(it.cpu_s for it in record.runs if it.kind is kind) for kind in RunKind)
     rss = record.peak_rss_bytes / MIB
     return Figures(cold=cold, warm=warm, rss=rss, files=len(named & paths), facts=record.facts)
 
@@ -71,7 +71,7 @@ def speed(folder):
 
 
 def compared(peer, ours):
-    """Wall time in a slot of one CPU. A file counts as parsed if a fact names it."""
+    """CPU seconds in a slot of one core. A file counts as parsed if a fact names it."""
     rows, left_out = {}, []
     for pair in zip(ours.records, peer.records, strict=True):
         if any(it.status not in (Status.OK, Status.DRIFT) for it in pair):
@@ -110,7 +110,7 @@ def scaling(folder):
     with archive_of("django") as tar:
         wanted = [it for it in tar if it.name.startswith("django/") and it.name.endswith(".py")]
         sources = {it.name: tar.extractfile(it).read() for it in wanted}
-    for copies in (2, 20):
+    for copies in (1, 10):
         for name in (f"django{number}" for number in range(copies)):
             files = {
                 path.replace("django", name, 1): b"# %b\n%b"
@@ -118,11 +118,11 @@ def scaling(folder):
                 for path, text in sources.items()
             }
             write(folder / f"x{copies}", files)
-    corpus = "".join(f'[[repo]]\nname = "{it}"\npath = "{it}"\n' for it in ("x2", "x20"))
+    corpus = "".join(f'[[repo]]\nname = "{it}"\npath = "{it}"\n' for it in ("x1", "x10"))
     write(folder, {"corpus.toml": corpus})
     (sweep,) = swept("graph", corpus=str(folder / "corpus.toml"), repos=(), slots=1)
     few, many = sorted(sweep.records, key=lambda record: record.facts)
-    yield "files", [len(sources) * copies for copies in (2, 20)], None
+    yield "files", [len(sources) * copies for copies in (1, 10)], None
     for small, large in zip(few.runs[:2], many.runs, strict=False):
-        yield f"{small.kind} seconds", [small.wall_s, large.wall_s], None
-        yield f"{small.kind}, ten times the files", large.wall_s / small.wall_s, 12
+        yield f"{small.kind} CPU seconds", [small.cpu_s, large.cpu_s], None
+        yield f"{small.kind}, ten times the files", large.cpu_s / small.cpu_s, 12
