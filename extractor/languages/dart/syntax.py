@@ -12,10 +12,9 @@ from thrice.extractor.language import Language
 from thrice.extractor.languages.dart import declarations, directives, functions
 from thrice.extractor.languages.dart.types import steps_of
 from thrice.extractor.reading.flow.chains import DOT, KEEPS, PICKS, PUNCTUATION, VALUE, VISITS
-from thrice.extractor.reading.flow.reader import Flow, read_with
+from thrice.extractor.reading.flow.reader import Flow, flow_syntax, read_with
 from thrice.extractor.reading.outline import Entry
 from thrice.extractor.reading.records import SUPER, UNKNOWN, Reading
-from thrice.extractor.reading.syntax import MemberReach, Syntax
 
 _STATEMENTS = (
     b"assert break catch class continue default do else enum extends finally for if implements in"
@@ -153,13 +152,7 @@ def read(source: bytes, language: Language) -> Reading:
     return read_with(Dart(source), language)
 
 
-SYNTAX = Syntax(
-    forms={},
-    members={},
-    hooks={},
+SYNTAX = flow_syntax(
     statement_start=rb"[A-Za-z_]",
-    member_reach=MemberReach.METHODS_TOO,
-    signature_in_scope=True,
-    exports_everything=True,
     prepare=_prepare,
 )

@@ -12,10 +12,9 @@ from tree_sitter import Node
 from thrice.extractor.language import Language
 from thrice.extractor.languages.swift import declarations, statements
 from thrice.extractor.reading.flow.chains import KEEPS, PICKS, PUNCTUATION, VALUE, VISITS
-from thrice.extractor.reading.flow.reader import Flow, read_with
+from thrice.extractor.reading.flow.reader import Flow, flow_syntax, read_with
 from thrice.extractor.reading.outline import Entry
 from thrice.extractor.reading.records import Reading
-from thrice.extractor.reading.syntax import MemberReach, Syntax
 
 _STATEMENTS = (
     b"associatedtype break catch class continue defer deinit do else enum extension fallthrough"
@@ -165,14 +164,8 @@ def read(source: bytes, language: Language) -> Reading:
     return read_with(Swift(source), language)
 
 
-SYNTAX = Syntax(
-    forms={},
-    members={},
-    hooks={},
+SYNTAX = flow_syntax(
     statement_start=rb"(?:(?:public|private|fileprivate|final|open|package) )*"
     rb"(?:class|struct|enum|protocol|extension|actor|func|import) ",
-    member_reach=MemberReach.METHODS_TOO,
-    signature_in_scope=True,
-    exports_everything=True,
     prepare=_prepare,
 )

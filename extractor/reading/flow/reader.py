@@ -27,6 +27,7 @@ from thrice.extractor.reading.grammar import grammar_of
 from thrice.extractor.reading.matches import Event, Matches
 from thrice.extractor.reading.outline import Entry
 from thrice.extractor.reading.records import AS_TYPE, ELEMENT, Reading
+from thrice.extractor.reading.syntax import MemberReach, Syntax
 
 # A `?` or `!` that only unwraps is no token. Bytes 1 to 3 are brackets that `_code` writes.
 _TOKEN = re.compile(
@@ -166,6 +167,22 @@ class Flow(Chains, ABC):
         return replace(
             reading, problem="too_deep", problem_line=self.outline.line(self.too_deep_at)
         )
+
+
+def flow_syntax(
+    statement_start: bytes, prepare: Callable[[bytes], tuple[bytes, list[tuple[int, int]]]]
+) -> Syntax:
+    """The pass does the work of forms and hooks, so only what parsing needs is given."""
+    return Syntax(
+        forms={},
+        members={},
+        hooks={},
+        statement_start=statement_start,
+        member_reach=MemberReach.METHODS_TOO,
+        signature_in_scope=True,
+        exports_everything=True,
+        prepare=prepare,
+    )
 
 
 def read_with(flow: Flow, language: Language) -> Reading:
