@@ -73,7 +73,7 @@ class FolderBackend:
         (self.root / key).unlink(missing_ok=True)
 
     def drop_unfinished_writes(self) -> None:
-        for folder in ("blobs", "sweeps"):
+        for folder in ("blobs", "sweeps", "releases"):
             for path in (self.root / folder).rglob(f".*{PARTIAL_SUFFIX}"):
                 path.unlink(missing_ok=True)
 

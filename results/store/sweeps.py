@@ -4,8 +4,10 @@ sweeps/ID/plan.json        written first
 sweeps/ID/jobs/NAME.json   one per repository, after the blobs that it names
 sweeps/ID/manifest.json    written last: its presence makes the sweep complete
 blobs/AB/SHA256.zst        outputs and logs, shared between sweeps
+releases/ID.json           a release check, rewritten as its steps end
 """
 
+import io
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -17,6 +19,7 @@ from thrice.results.blobs import decompressed
 from thrice.results.disk import data_folder, sha256_of
 from thrice.results.errors import ThriceError, suggestion
 from thrice.results.records import Blob, JobRecord
+from thrice.results.release import Release
 from thrice.results.store.backend import Backend, MissingKeyError
 from thrice.results.store.folder import FolderBackend
 from thrice.results.sweep import JobKind, Manifest, Plan, Sweep
@@ -34,6 +37,10 @@ def manifest_key(sweep_id: str) -> str:
 
 def record_key(sweep_id: str, name: str) -> str:
     return f"sweeps/{sweep_id}/jobs/{name}.json"
+
+
+def release_key(release_id: str) -> str:
+    return f"releases/{release_id}.json"
 
 
 def blob_key(sha256: str) -> str:
@@ -80,6 +87,11 @@ class Store:
             raise ThriceError(
                 f"{self.location} holds no sweep. Run `thrice sweep`, or set --store."
             )
+        return self._one_of(ids, reference, "sweep")
+
+    def _one_of(self, ids: list[str], reference: str, what: str) -> str:
+        if reference in ids:
+            return reference
         if reference == "latest":
             return ids[-1]
         matches = [sweep_id for sweep_id in ids if sweep_id.startswith(reference)]
@@ -87,7 +99,7 @@ class Store:
             raise ThriceError(f'"{reference}" could be any of {", ".join(matches[-8:])}.')
         if not matches:
             hint = suggestion(reference, [*ids, "latest"])
-            raise ThriceError(f'{self.location} has no sweep "{reference}". {hint}')
+            raise ThriceError(f'{self.location} has no {what} "{reference}". {hint}')
         return matches[0]
 
     def plan(self, sweep_id: str) -> Plan:
@@ -146,3 +158,24 @@ class Store:
                 record_sha256=dict(zip(names, hashes, strict=True)),
             )
         self.backend.create(manifest_key(sweep_id), manifest.encode())
+
+    def save_release(self, release: Release) -> None:
+        self.backend.put(release_key(release.id), io.BytesIO(release.encode()))
+
+    def release_ids(self) -> list[str]:
+        """Oldest first."""
+        names = (entry.key.removeprefix("releases/") for entry in self.backend.entries("releases"))
+        return sorted(name.removesuffix(".json") for name in names if name.endswith(".json"))
+
+    def release(self, release_id: str) -> Release:
+        key = release_key(release_id)
+        return Release.decode(self.read(key), f"{self.location}/{key}")
+
+    def load_release(self, reference: str) -> Release:
+        """By id, unique prefix or `latest`."""
+        ids = self.release_ids()
+        if not ids:
+            raise ThriceError(
+                f"{self.location} holds no release. Run `thrice release`, or set --store."
+            )
+        return self.release(self._one_of(ids, reference, "release"))

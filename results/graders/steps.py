@@ -1,0 +1,153 @@
+"""From sweeps to the steps of a release, for `thrice release` and for the report alike."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from thrice.results.blobs import BlobOpener
+from thrice.results.graders.accepted import Acceptance
+from thrice.results.graders.ceilings_file import Ceilings
+from thrice.results.graders.ceilings_grade import GradedRepo, grade
+from thrice.results.graders.compare import ComparedRepo, Comparison, compare
+from thrice.results.graders.kinds import grade_job
+from thrice.results.graders.verdict import Verdict
+from thrice.results.release import NOT_RUN, Row, Step, StepName
+from thrice.results.sweep import Sweep
+
+CHECK_STEPS = (StepName.RATCHET, StepName.ARCH, StepName.COVERAGE, StepName.CONTRACTS)
+
+WORST_FIRST = (
+    Verdict.FAIL,
+    Verdict.ERROR,
+    Verdict.NOT_COMPARABLE,
+    NOT_RUN,
+    Verdict.UNSUPPORTED,
+    Verdict.PARTIAL,
+    Verdict.KNOWN_GAP,
+    Verdict.GAP_CLOSED,
+    Verdict.PASS,
+    Verdict.NOT_APPLICABLE,
+)
+
+
+def steps_of(
+    open_blob: BlobOpener,
+    *,
+    first: Sweep | None = None,
+    second: Sweep | None = None,
+    earlier: Sweep | None = None,
+    checks: Iterable[Sweep] = (),
+    ceilings: Ceilings | None = None,
+    accepted: Sequence[Acceptance] = (),
+) -> tuple[Step, ...]:
+    """Every step, in order. One that lacks its sweeps or its ceilings is NOT_RUN.
+
+    `earlier` is a sweep of the last release. Without one there is nothing to compare with, which
+    holds nothing up. Of `checks`, the last of each kind counts.
+    """
+    measured = [sweep for sweep in (first, second) if sweep]
+    by_kind = {str(sweep.plan.checks.kind): sweep for sweep in checks}
+    return (
+        sweep_step(StepName.FIRST_SWEEP, first),
+        sweep_step(StepName.SECOND_SWEEP, second),
+        _drift(first, second, open_blob),
+        _ceilings(measured, ceilings),
+        _comparison(earlier, second or first, open_blob, accepted),
+        *(sweep_step(name, by_kind.get(name)) for name in CHECK_STEPS),
+    )
+
+
+def sweep_step(name: str, sweep: Sweep | None) -> Step:
+    """The step that one sweep, of any kind, makes alone."""
+    if not sweep:
+        return _not_run(name, f"`thrice {name if name in CHECK_STEPS else 'sweep'}` runs it")
+    records = sweep.by_name()
+    grades = {
+        repo: grade_job(records.get(repo), sweep.plan) for repo in sweep.plan.conditions.repos
+    }
+    rows = [Row(name=repo, verdict=it.verdict, reason=it.reason) for repo, it in grades.items()]
+    step = _step(name, rows, [sweep])
+    if sweep.complete or step.verdict is Verdict.FAIL:
+        return step
+    summary = f"{step.summary}; the sweep is incomplete"
+    return step.model_copy(update={"verdict": Verdict.ERROR, "summary": summary})
+
+
+def _drift(first: Sweep | None, second: Sweep | None, open_blob: BlobOpener) -> Step:
+    if not (first and second):
+        return _not_run(StepName.DRIFT, "it takes two sweeps of one build")
+    comparison = _by_counts(first, second, open_blob, ())
+    if not comparison.same_build:
+        return Step(
+            name=StepName.DRIFT,
+            verdict=Verdict.NOT_COMPARABLE,
+            summary="the two sweeps are of different builds",
+            sweeps=(first.id, second.id),
+        )
+    return _step(StepName.DRIFT, _rows(comparison.repos), [first, second])
+
+
+def _ceilings(sweeps: Sequence[Sweep], ceilings: Ceilings | None) -> Step:
+    if not sweeps:
+        return _not_run(StepName.CEILINGS, "it takes a sweep")
+    if ceilings is None:
+        return _not_run(StepName.CEILINGS, "no ceilings file was given")
+    gradings = [grade(sweep, ceilings) for sweep in sweeps]
+    rows = _worst_first(row for grading in gradings for row in _rows(grading.repos))
+    worst = {row.name: row for row in reversed(rows)}
+    step = _step(StepName.CEILINGS, [worst[name] for name in sorted(worst)], sweeps)
+    apart = next((found for grading in gradings for found in grading.differences), None)
+    return step.model_copy(update={"summary": f"{step.summary} ({apart})"}) if apart else step
+
+
+def _comparison(
+    earlier: Sweep | None, now: Sweep | None, open_blob: BlobOpener, accepted: Sequence[Acceptance]
+) -> Step:
+    if not now:
+        return _not_run(StepName.COMPARISON, "it takes a sweep")
+    if not earlier:
+        summary = "there is nothing earlier to compare with"
+        return Step(name=StepName.COMPARISON, verdict=Verdict.NOT_APPLICABLE, summary=summary)
+    rows = _rows(_by_counts(earlier, now, open_blob, accepted).repos)
+    step = _step(StepName.COMPARISON, rows, [earlier, now])
+    # A corpus changes between releases, and what the two share is still compared.
+    if step.verdict is Verdict.NOT_COMPARABLE and Verdict.PASS in step.counts:
+        return step.model_copy(update={"verdict": Verdict.PARTIAL})
+    return step
+
+
+def _by_counts(
+    before: Sweep, after: Sweep, open_blob: BlobOpener, accepted: Sequence[Acceptance]
+) -> Comparison:
+    """Verdicts rest on counts and hashes. Without a layout, no fact is read to explain them."""
+    subject = before.plan.subject.model_copy(update={"facts": None})
+    plan = before.plan.model_copy(update={"subject": subject})
+    return compare(before.model_copy(update={"plan": plan}), after, open_blob, accepted)
+
+
+def _rows(repos: Iterable[ComparedRepo | GradedRepo]) -> list[Row]:
+    return [Row(name=repo.name, verdict=repo.verdict, reason=repo.reason) for repo in repos]
+
+
+def _worst_first(rows: Iterable[Row]) -> list[Row]:
+    return sorted(rows, key=lambda row: WORST_FIRST.index(row.verdict))
+
+
+def _step(name: str, rows: Sequence[Row], sweeps: Sequence[Sweep]) -> Step:
+    rows = _worst_first(rows)
+    counts = Counter(row.verdict for row in rows)
+    verdict = rows[0].verdict if rows else Verdict.ERROR
+    if verdict is Verdict.UNSUPPORTED and counts.keys() - {verdict, Verdict.NOT_APPLICABLE}:
+        verdict = Verdict.PARTIAL
+    tally = ", ".join(f"{number} {it.replace('_', ' ')}" for it, number in counts.items())
+    return Step(
+        name=name,
+        verdict=verdict,
+        summary=tally or "it had nothing to check",
+        sweeps=tuple(sweep.id for sweep in sweeps),
+        counts=counts,
+        rows=tuple(row for row in rows if row.verdict is not Verdict.PASS),
+    )
+
+
+def _not_run(name: str, why: str) -> Step:
+    return Step(name=name, verdict=NOT_RUN, summary=f"not run: {why}")
