@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from thrice.cli.output import Block, Line, outcome
 from thrice.cli.views import figures
-from thrice.cli.views.checks import CHECKS, Check
+from thrice.cli.views.checks import TABLES
 from thrice.cli.views.sweep import closing_blocks, sweep_blocks, sweep_document
+from thrice.results.graders.kinds import GRADERS
 from thrice.results.graders.verdict import Graded, Verdict, exit_code_of
 from thrice.results.sweep import ExitCode, Sweep
 
@@ -20,22 +21,22 @@ class Report:
 
 
 def report_of(sweep: Sweep) -> Report:
-    document, check = sweep_document(sweep), CHECKS.get(sweep.plan.checks.kind)
-    if not check:
+    document, grade = sweep_document(sweep), GRADERS.get(sweep.plan.checks.kind)
+    if not grade:
         return Report(document=document, blocks=sweep_blocks(sweep), exit_code=sweep.exit_code)
-    grades = [check.grade(record, sweep.plan) for record in sweep.records]
+    grades = [grade(record, sweep.plan) for record in sweep.records]
     verdicts = [grade.verdict for grade in grades]
     repos = [dict(record) | dict(it) for record, it in zip(sweep.records, grades, strict=True)]
     return Report(
         document=document | {"repos": repos, "verdicts": Counter(verdicts)},
-        blocks=_check_blocks(sweep, check, grades),
+        blocks=_check_blocks(sweep, grades),
         exit_code=exit_code_of(verdicts if sweep.complete else [*verdicts, Verdict.ERROR]),
     )
 
 
-def _check_blocks(sweep: Sweep, check: Check, grades: Sequence[Graded]) -> Iterator[Block]:
+def _check_blocks(sweep: Sweep, grades: Sequence[Graded]) -> Iterator[Block]:
     yield Line(f"{sweep.plan.command.capitalize()} {sweep.id}: {sweep.plan.subject}", "bold")
-    yield from check.blocks(sweep)
+    yield from TABLES[sweep.plan.checks.kind](sweep)
     alike: dict[tuple[Verdict, str], list[str]] = {}
     for record, grade in zip(sweep.records, grades, strict=True):
         if grade.reason:

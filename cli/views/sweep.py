@@ -6,8 +6,8 @@ from statistics import fmean
 
 from thrice.cli.output import Block, Grid, Line, outcome
 from thrice.cli.views import figures
-from thrice.cli.views.checks import CHECKS
 from thrice.results.drift import meaning
+from thrice.results.graders.kinds import GRADERS
 from thrice.results.records import Drift, JobRecord, RunKind
 from thrice.results.shape import SandboxKind
 from thrice.results.sweep import Sweep
@@ -55,8 +55,8 @@ def sweep_blocks(sweep: Sweep) -> Iterator[Block]:
 
 def _outcomes(sweep: Sweep) -> list[str]:
     """A word for each record: its verdict in a check, and otherwise its status."""
-    if check := CHECKS.get(sweep.plan.checks.kind):
-        return [check.grade(record, sweep.plan).verdict for record in sweep.records]
+    if grade := GRADERS.get(sweep.plan.checks.kind):
+        return [grade(record, sweep.plan).verdict for record in sweep.records]
     return [record.status for record in sweep.records]
 
 

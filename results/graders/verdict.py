@@ -21,7 +21,7 @@ class Verdict(StrEnum):
     PARTIAL = "partial"
     """Nothing was wrong, but the subject cannot say all that was expected."""
     NOT_GRADED = "not_graded"
-    """Only for one part of an expectation."""
+    """For one part of an expectation, or a step of a release that was not run."""
 
 
 class Graded(Record):

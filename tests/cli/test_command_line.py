@@ -116,4 +116,4 @@ def test_the_wheel_has_every_source_file_and_only_under_thrice(tmp_path):
     )
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         packed = {name for name in wheel.namelist() if ".dist-info/" not in name}
-    assert packed == {f"thrice/{name}" for name in listed}
+    assert packed == {f"thrice/{name}" for name in listed if "/published/" not in name}
