@@ -5,7 +5,7 @@ import socket
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 
 import docker
@@ -35,6 +35,7 @@ from thrice.results.text import MIB, format_size, plural
 TRAVEL_CHUNK = 2 * MIB
 # Disturbances below this share of a job's time, or this many seconds, are ordinary noise.
 NOTICEABLE_SHARE, NOTICEABLE_S = 0.1, 0.5
+_RECORDED_AS_SEEN = {it.name for it in fields(Observed)} & JobRecord.model_fields.keys() - {"notes"}
 
 Say = Callable[[Message], None]
 
@@ -178,16 +179,9 @@ class _Job:
             duration_s=round(duration_s, 3),
             facts=sum(sum(kinds.values()) for kinds in counts.values()) if facts else None,
             fact_counts=counts,
-            runs=tuple(observed.runs),
-            trials=tuple(observed.trials),
-            drift=tuple(observed.drift),
             notes=tuple(notes),
             allocations_by_stack=observed.profile,
-            shrunk=observed.shrunk,
-            unchecked=observed.unchecked,
-            ratchet=observed.ratchet,
-            architectures=observed.architectures,
-            coverage=observed.coverage,
+            **{name: getattr(observed, name) for name in _RECORDED_AS_SEEN},
         )
 
     def _node(self, sandbox: Sandbox, runs: Sequence[Run]) -> Node:
