@@ -1,0 +1,110 @@
+"""`thrice-graph hook`."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import DecodeError, Struct, json
+
+from thrice.extractor.agents.known import AGENTS, Hooks
+from thrice.extractor.agents.rules import NAME
+from thrice.extractor.agents.session import Session
+from thrice.extractor.commands.console import PASSED, print_json
+from thrice.extractor.errors import GraphError
+from thrice.extractor.gate.wording import describe
+
+_HOOKS = {name: agent.hooks for name, agent in AGENTS.items() if agent.hooks}
+_MOST_TOLD = 10
+
+
+class _Event(Struct, frozen=True, kw_only=True):
+    """What we use of all that agents send."""
+
+    session_id: str | None = None
+    conversation_id: str | None = None
+    source: str | None = None
+    stop_hook_active: bool | None = None
+    loop_count: int | None = None
+    status: str | None = None
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.epilog = """Example: echo '{"session_id": "1"}' | thrice-graph hook start"""
+    parser.add_argument("moment", choices=("start", "stop"), help="of a session, or of a turn")
+    parser.add_argument(
+        "--agent", choices=list(_HOOKS), default="claude", help="who asks (default: claude)"
+    )
+    parser.add_argument("--repo", help="the repository (default: where the hook is installed)")
+    parser.add_argument("--command", default=NAME, help="how the agent is told to run this tool")
+    parser.add_argument("--json", action="store_true", help="the answer is always JSON")
+
+
+def run(options: Namespace) -> int:
+    hooks = _HOOKS[options.agent]
+    try:
+        event = _read_event()
+        identity = event.conversation_id or event.session_id or ""
+        session = Session(options.repo or _installed_in(hooks), identity)
+        if options.moment == "start":
+            session.start(resumed=event.source in ("resume", "compact"))
+            answer = _greeting(hooks, options.command)
+        else:
+            answer = _verdict(hooks, session, event)
+    except (GraphError, OSError) as error:
+        # The user hears of it. The agent is not held up: it could mend nothing.
+        message = f"{NAME}: the {options.moment} hook did not run: {error}"
+        print(message, file=sys.stderr)
+        answer = {} if hooks.flat else {"systemMessage": message.encode(errors="replace").decode()}
+    print_json(answer)
+    return PASSED
+
+
+def _read_event() -> _Event:
+    content = sys.stdin.buffer.read() if sys.stdin and not sys.stdin.isatty() else b""
+    try:
+        return json.decode(content.removeprefix(b"\xef\xbb\xbf").strip() or b"{}", type=_Event)
+    except (DecodeError, UnicodeDecodeError) as error:
+        raise GraphError(f"its input is not an agent's JSON event ({error}).") from error
+
+
+def _installed_in(hooks: Hooks) -> str:
+    """An agent may run hooks in a folder below the root."""
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        with suppress(OSError):
+            if b"thrice" in (folder / hooks.file).read_bytes():
+                return str(folder)
+        if (folder / ".git").exists():
+            break
+    return "."
+
+
+def _greeting(hooks: Hooks, command: str) -> dict[str, object]:
+    text = (
+        "This repository's code graph is indexed. For who uses a symbol, what depends on it or"
+        f" what a rename touches, run `{command} references|impact|rename-plan SYMBOL` before you"
+        " search. When you finish, your changes are checked for new cycles and broken layers."
+    )
+    if hooks.flat:
+        return {"additional_context": text}
+    return {"hookSpecificOutput": {"hookEventName": hooks.start, "additionalContext": text}}
+
+
+def _verdict(hooks: Hooks, session: Session, event: _Event) -> dict[str, object]:
+    if event.status not in (None, "completed"):
+        return {}
+    regressions = session.regressions()
+    if event.stop_hook_active or event.loop_count:
+        # The agent has had its one more turn. This only forgets what it has mended.
+        session.untold(regressions)
+        left = " ".join(map(describe, regressions[:_MOST_TOLD]))
+        return {"systemMessage": f"{NAME}: not mended: {left}"} if left and not hooks.flat else {}
+    new = session.untold(regressions)
+    if not new:
+        return {}
+    lines = [f"{NAME}: regressions since this session began: {len(new)}"]
+    for regression in new[:_MOST_TOLD]:
+        lines.append(describe(regression))
+        lines += [f"  {it.file}:{it.line} -> {it.target}" for it in regression.witness]
+    reason = "\n".join([*lines, "Mend them, or tell the user why they should stay."])
+    return {"followup_message": reason} if hooks.flat else {"decision": "block", "reason": reason}

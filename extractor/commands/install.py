@@ -1,0 +1,87 @@
+"""`thrice-graph install`."""
+
+import shlex
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
+
+from thrice.extractor.agents.changes import Draft
+from thrice.extractor.agents.known import AGENTS
+from thrice.extractor.agents.rules import NAME, rules
+from thrice.extractor.agents.setup import Parts, agents_in, draft_install
+from thrice.extractor.commands.console import PASSED, print_json, print_text
+from thrice.extractor.errors import GraphError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.epilog = "Example: thrice-graph install --agent claude --hooks --yes"
+    add_shared(parser, "those that REPO shows signs of")
+    parser.add_argument("--no-rules", action="store_true", help="leave the rules file alone")
+    parser.add_argument("--no-mcp", action="store_true", help="leave the MCP servers alone")
+    parser.add_argument("--hooks", action="store_true", help="also add start and stop hooks")
+    parser.add_argument(
+        "--command", type=_command, default=NAME, help=f"how to run this tool (default: {NAME})"
+    )
+    parser.add_argument("--print-rules", action="store_true", help="only print the rules")
+
+
+def add_shared(parser: ArgumentParser, default_agents: str) -> None:
+    """The arguments that `uninstall` has too."""
+    parser.add_argument(
+        "repo", metavar="REPO", nargs="?", default=".", help="the repository (default: this folder)"
+    )
+    parser.add_argument(
+        "--agent",
+        action="append",
+        choices=list(AGENTS),
+        help=f"may be repeated (default: {default_agents})",
+    )
+    parser.add_argument("--yes", action="store_true", help="write, instead of showing a preview")
+    parser.add_argument("--json", action="store_true", help="print one JSON document")
+
+
+def _command(text: str) -> str:
+    try:
+        if shlex.split(text) and text.isprintable() and "`" not in text:
+            return text.strip()
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"{text!r} is no command. Give a program and its first arguments.")
+
+
+def run(options: Namespace) -> int:
+    if options.print_rules:
+        text = rules(options.command)
+        if options.json:
+            print_json({"rules": text})
+        else:
+            print_text(text.rstrip("\n"))
+        return PASSED
+    agents = list(dict.fromkeys(options.agent or agents_in(options.repo)))
+    parts = Parts(rules=not options.no_rules, mcp=not options.no_mcp, hooks=options.hooks)
+    if not any(AGENTS[name].hooks for name in agents) and (parts.hooks or not parts.rules):
+        raise GraphError(
+            "agents-md takes rules only, and no server or hooks. Name your agent with --agent."
+        )
+    return carry_out(draft_install(options.repo, agents, parts, options.command), agents, options)
+
+
+def carry_out(draft: Draft, agents: Sequence[str], options: Namespace) -> int:
+    changes, agreed = draft.changes(), options.yes
+    if changes and not agreed and not options.json:
+        print_text("\n".join(it.diff() for it in changes))
+        if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
+            print("Make these changes? [y/N] ", end="", file=sys.stderr, flush=True)
+            agreed = sys.stdin.readline().strip().lower() in ("y", "yes")
+    if agreed:
+        draft.apply()
+    if options.json:
+        rows = [{"file": it.file, "action": it.action, "diff": it.diff()} for it in changes]
+        print_json({"agents": agents, "applied": agreed, "changes": rows})
+    elif not changes:
+        print_text("nothing to change")
+    elif agreed:
+        print_text("\n".join(f"{it.action}d {it.file}" for it in changes))
+    else:
+        print_text("nothing was written. Add --yes to make these changes.")
+    return PASSED
