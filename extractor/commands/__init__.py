@@ -11,4 +11,7 @@ COMMANDS: Final = {
     "check": "report what has changed since the baseline",
     "routes": "list the routes that a repository serves",
     "coverage": "link the calls between the services of a cluster, and say what is missing",
+    "install": "offer the graph to coding agents: rules, the MCP server and hooks",
+    "uninstall": "take out what `install` wrote",
+    "hook": "what an agent runs when a session starts and when a turn ends",
 }
