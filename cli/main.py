@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import click
 
-from thrice.cli import causes, checks, judging, running, stored, upkeep
+from thrice.cli import causes, checks, completion, judging, running, starting, stored, upkeep
 from thrice.cli.output import Line, show, show_json
 from thrice.results.errors import ThriceError, explained
 from thrice.results.graders.verdict import NotComparableError
@@ -20,6 +20,7 @@ INTERRUPTED = 130
 
 @click.group(
     commands=[
+        starting.init,
         running.sweep,
         running.attach,
         running.cancel,
@@ -38,6 +39,7 @@ INTERRUPTED = 130
         causes.shrink,
         upkeep.doctor,
         upkeep.clean,
+        completion.completion,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -47,6 +49,9 @@ def thrice() -> None:
 
     Exit codes: 0 pass, 1 a check failed, 2 bad usage or work not done, 3 not comparable.
     """
+
+
+completion.complete_values(thrice)
 
 
 def _interrupt(*_: object) -> NoReturn:
