@@ -207,8 +207,10 @@ class Declarer(Declarations):
         number, receiver = self.adopted.get(node.id, (NO_SYMBOL, None))
         nature, kind = self.nameless[node.id]
         name = node.child_by_field_name("name")
-        if name is not None and number == NO_SYMBOL:
-            text, offset = self.text(name), name.start_byte
+        # A class needs a definition even without a name, or its methods could have none.
+        if number == NO_SYMBOL and (name is not None or nature == CLASS):
+            text = b"<anonymous>" if name is None else self.text(name)
+            offset = (name or node).start_byte
             number = self.define(text, nature, kind, offset, parent=outer.owner, home=-node.id)
         scope = self._open(node, nature, number)
         if scope is None:

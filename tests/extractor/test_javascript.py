@@ -182,3 +182,9 @@ def test_a_function_assigned_to_a_member_of_a_member_is_defined(tmp_path: Path) 
     source = "var a = { b: {} }\na.b.f = function () {}\nx.y.g = function () {\na.b.f() }"
     assert uses_of(tmp_path, {"a.js": source}, "a.js:a.b.f") == ["a.js:4 call"]
     assert uses_of(tmp_path, {}, "a.js:x.y.g") == []
+
+
+def test_a_class_without_a_name_has_methods_and_its_own_this(tmp_path: Path) -> None:
+    source = "class A { b() {}\n a() { use(class {\n b() {}\n c() { this.b() } }) } }"
+    assert uses_of(tmp_path, {"a.js": source}, "a.js:A.a.<anonymous>.b") == ["a.js:4 call"]
+    assert uses_of(tmp_path, {}, "a.js:A.b") == []
