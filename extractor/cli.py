@@ -21,7 +21,9 @@ _INTERRUPTED = 130
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
         # Asking for the terminal's width would import shutil and three compressors on every run.
-        super().__init__(formatter_class=partial(argparse.HelpFormatter, width=100), **options)
+        super().__init__(
+            formatter_class=partial(argparse.RawDescriptionHelpFormatter, width=100), **options
+        )
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -60,5 +62,7 @@ def parser_for(arguments: Sequence[str]) -> argparse.ArgumentParser:
         if name == chosen:
             module = import_module(f"thrice.extractor.commands.{name.replace('-', '_')}")
             module.add_arguments(command)
+            if example := getattr(module, "EXAMPLE", None):
+                command.epilog = "example:\n  " + example.replace("\n", "\n  ")
             command.set_defaults(run=module.run)
     return parser

@@ -1,38 +1,25 @@
-"""Answer "where is this used?" from facts.jsonl, decoding only the lines that matter."""
+"""Find the symbol that a name means, and answer "where is this used?"."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from msgspec import Struct, json
+from typing import ClassVar
 
 from thrice.extractor.errors import GraphError
-from thrice.extractor.facts import ReferenceFact, SymbolFact, UnresolvedFact
+from thrice.extractor.facts import SymbolFact
 from thrice.extractor.language import all_languages
+from thrice.extractor.queries.answers import Answer, EnclosedRow, place_of
+from thrice.extractor.queries.answers import Place as Place
+from thrice.extractor.queries.budget import shortened
+from thrice.extractor.queries.graph import Graph, Use
 
 
-class Reference(Struct, frozen=True, kw_only=True):
-    file: str
-    line: int
+class Reference(EnclosedRow, frozen=True, kw_only=True):
     kinds: tuple[str, ...]
-    source: str
-    test: bool
 
 
-class Place(Struct, frozen=True, kw_only=True):
-    id: str
-    qualified_name: str
-    symbol_kind: str
-    file: str
-    line: int
+class References(Answer, frozen=True, kw_only=True):
+    ROWS: ClassVar[str] = "references"
 
-
-class References(Struct, frozen=True, kw_only=True):
-    symbol: Place
-    total_count: int
-    truncated: bool
-    # Uses of the same name whose meaning could not be worked out. Some may be this symbol.
-    unresolved_count: int
     references: tuple[Reference, ...]
 
 
@@ -45,51 +32,55 @@ class SymbolError(GraphError):
 
 
 def find_references(facts: bytes, wanted: str, limit: int | None) -> References:
-    symbol = find_symbol(facts, wanted)
-    by_line: dict[tuple[str, int], list[ReferenceFact]] = {}
-    for line in _lines_with(facts, b'"target":' + json.encode(symbol.id)):
-        fact = json.decode(line, type=ReferenceFact)
-        by_line.setdefault((fact.file, fact.line), []).append(fact)
-    rows = [
+    graph = Graph(facts)
+    return shortened(references_to(graph, symbol_in(graph, wanted)), limit)
+
+
+def references_to(graph: Graph, symbol: SymbolFact) -> References:
+    by_line: dict[tuple[str, int], list[Use]] = {}
+    for use in graph.named(symbol.name).uses:
+        if use.target == symbol.id:
+            by_line.setdefault((use.file, use.line), []).append(use)
+    rows = tuple(
         Reference(
             file=file,
             line=number,
-            kinds=tuple(sorted({fact.kind for fact in found})),
+            kinds=tuple(sorted({use.kind for use in found})),
             source=found[0].source,
             test=found[0].test,
         )
         for (file, number), found in by_line.items()
-    ]
-    unresolved = (
-        json.decode(line, type=UnresolvedFact).names.get(symbol.name, 0)
-        for line in _lines_with(facts, json.encode(symbol.name) + b":")
-        if line.startswith(b'{"kind":"unresolved"')
     )
     return References(
-        symbol=_place(symbol),
+        symbol=place_of(symbol),
         total_count=len(rows),
-        truncated=limit is not None and len(rows) > limit,
-        unresolved_count=sum(unresolved),
-        references=tuple(rows[:limit]),
+        shown_count=len(rows),
+        unresolved_count=sum(graph.unresolved(symbol.name).values()),
+        references=rows,
     )
 
 
 def find_symbol(facts: bytes, wanted: str) -> SymbolFact:
-    """The one symbol that a name, the end of a qualified name or `path:name` means."""
+    return symbol_in(Graph(facts), wanted)
+
+
+def symbol_in(graph: Graph, wanted: str) -> SymbolFact:
+    """The one symbol that an id, a name, the end of a qualified name or `path:name` means."""
     wanted = wanted.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+    if ":" in wanted and (symbol := graph.symbol(wanted.removeprefix("./"))):
+        return symbol
     path, _, name = wanted.removeprefix("./").rpartition(":")
     last = name.rpartition(".")[2]
     stem, _, ordinal = last.rpartition("#")
     symbols: dict[str, SymbolFact] = {}
-    needle = b'"name":%b,"id":' % json.encode(stem if ordinal.isdigit() else last)
-    for line in _lines_with(facts, needle):
-        fact = json.decode(line, type=SymbolFact)
+    for fact in graph.named(stem if ordinal.isdigit() else last).symbols:
         in_file = not path or f"/{fact.file}".endswith(f"/{path}")
         qualified = (f".{fact.qualified_name}", f".{fact.qualified_name.rpartition('/')[2]}")
         if in_file and (name == fact.name or any(it.endswith(f".{name}") for it in qualified)):
             symbols.setdefault(fact.id, fact)
     if not path:
-        symbols |= _components_named(facts, name)
+        # A component in a file of its own has no name but the file's.
+        symbols |= {it.id: it for it in graph.components if _stem(it.file) == name}
     exact = [
         it for it in symbols.values() if it.id == f"{path}:{name}" or it.qualified_name == name
     ]
@@ -111,29 +102,9 @@ def find_symbol(facts: bytes, wanted: str) -> SymbolFact:
         )
     raise SymbolError(
         f'"{wanted}": {len(candidates)} symbols have this name. Ask for one by its id.',
-        [_place(candidate) for candidate in candidates],
+        [place_of(candidate) for candidate in candidates],
     )
 
 
-def _components_named(facts: bytes, name: str) -> dict[str, SymbolFact]:
-    """A component in a file of its own has no name but the file's."""
-    lines = _lines_with(facts, b'"symbol_kind":"component"')
-    found = (json.decode(line, type=SymbolFact) for line in lines)
-    return {it.id: it for it in found if it.file.rpartition("/")[2].rpartition(".")[0] == name}
-
-
-def _place(symbol: SymbolFact) -> Place:
-    return Place(
-        id=symbol.id,
-        qualified_name=symbol.qualified_name,
-        symbol_kind=symbol.symbol_kind,
-        file=symbol.file,
-        line=symbol.line,
-    )
-
-
-def _lines_with(facts: bytes, needle: bytes) -> Iterator[bytes]:
-    end = 0
-    while (found := facts.find(needle, end)) >= 0:
-        start, end = facts.rfind(b"\n", 0, found) + 1, facts.index(b"\n", found)
-        yield facts[start:end]
+def _stem(path: str) -> str:
+    return path.rpartition("/")[2].rpartition(".")[0]

@@ -62,10 +62,8 @@ def test_references_are_listed_by_file_and_line(repo: Path, capsys: Capture) -> 
     assert main(["references", "pkg.a.run", "--repo", str(repo)]) == 0
     assert capsys.readouterr().out == (
         "pkg/a.py:run (function, line 1)\n"
-        "pkg/b.py\n"
-        "  1 import_use\n"
-        "  3 call,value_use in go\n"
-        "references: 2, unresolved uses of the same name: 1\n"
+        "pkg/b.py: 1 go:3\n"
+        "total=2 shown=2 truncated=false over_budget=false cut_short=false unresolved=1\n"
     )
 
 
@@ -76,7 +74,10 @@ def test_a_limit_keeps_the_true_total(repo: Path, capsys: Capture) -> None:
     assert json.loads(capsys.readouterr().out) == {
         "symbol": {**symbol, "file": "pkg/a.py", "line": 1},
         "total_count": 2,
+        "shown_count": 1,
         "truncated": True,
+        "over_budget": False,
+        "cut_short": False,
         "unresolved_count": 1,
         "references": [{**row, "test": False}],
     }

@@ -8,9 +8,12 @@ from typing import get_args
 
 from msgspec import Struct
 
-from thrice.extractor import facts, findings, receipt, references
+from thrice.extractor import facts, findings, receipt
 from thrice.extractor.language import all_languages
+from thrice.extractor.queries.impact import Dependent, Impact
+from thrice.extractor.queries.rename import Mention, RenamePlan, Site
 from thrice.extractor.reading.captures import HANDLERS
+from thrice.extractor.references import Place, Reference, References
 
 DOCS = Path(__file__).parents[2] / "docs"
 LANGUAGES = DOCS.parent / "extractor/languages"
@@ -31,12 +34,16 @@ def test_every_field_and_kind_is_described() -> None:
     assert (fields | set(get_args(facts.ReferenceKind))) - words_in("facts.md") == set()
 
 
-def test_every_key_suffix_and_capture_is_described() -> None:
+def test_every_key_of_an_answer_is_described() -> None:
+    records = (Place, References, Reference, Impact, Dependent, RenamePlan, Site, Mention)
+    fields = {field for record in records for field in record.__struct_fields__}
+    assert fields - words_in("queries.md") == set()
+
+
+def test_every_suffix_and_capture_is_described() -> None:
     pages = ("extractor.md", *(f"languages/{it.name}" for it in (DOCS / "languages").iterdir()))
     words = set().union(*map(words_in, pages))
-    records = (references.References, references.Reference, references.Place)
-    names = {field for record in records for field in record.__struct_fields__}
-    names |= {suffix for language in all_languages() for suffix in language.suffixes}
+    names = {suffix for language in all_languages() for suffix in language.suffixes}
     names |= {f"@{name}" for name in HANDLERS if name[name.index(".") :] not in words}
     assert names - words == {"@scope.body"}  # It is listed with its third word.
 

@@ -1,0 +1,1 @@
+"""Questions about one symbol, answered within a budget: from the command line and over MCP."""

@@ -1,0 +1,101 @@
+"""facts.jsonl as the queries see it. Only the lines that a question needs are decoded."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Final, get_args
+
+from msgspec import Struct, json
+
+from thrice.extractor.facts import ReferenceKind, SymbolFact, UnresolvedFact
+
+_REFERENCE_KINDS: Final = frozenset(get_args(ReferenceKind))
+_SYMBOL = b'{"kind":"symbol"'
+
+
+class Use(Struct, frozen=True, gc=False):
+    """What a reference and an import have in common. Any fact can be decoded as one."""
+
+    kind: str
+    file: str
+    line: int
+    source: str = ""
+    target: str | None = None
+    test: bool = False
+
+
+class Named(Struct, frozen=True):
+    """The symbols that have one name, and the uses of any of them, in the order of the facts."""
+
+    symbols: list[SymbolFact]
+    uses: list[Use]
+
+
+_decode_use = json.Decoder(Use).decode
+_decode_symbol = json.Decoder(SymbolFact).decode
+
+
+class Graph:
+    def __init__(self, facts: bytes) -> None:
+        self.facts = facts
+        self._named: dict[str, Named] = {}
+
+    def named(self, name: str) -> Named:
+        if name not in self._named:
+            found = self._named[name] = Named([], [])
+            for line in self._lines_with(b',"name":%b,' % json.encode(name)):
+                if line.startswith(_SYMBOL):
+                    found.symbols.append(_decode_symbol(line))
+                elif (use := _decode_use(line)).kind in _REFERENCE_KINDS:
+                    found.uses.append(use)
+        return self._named[name]
+
+    def symbol(self, identity: str) -> SymbolFact | None:
+        lines = self._lines_with(b',"id":%b,"qualified_name":' % json.encode(identity))
+        return next(map(_decode_symbol, lines), None)
+
+    def unresolved(self, name: str) -> dict[str, int]:
+        """For each file, how many uses of this name could not be worked out."""
+        return {it.file: it.names[name] for it in self._unresolved if name in it.names}
+
+    @cached_property
+    def components(self) -> list[SymbolFact]:
+        return list(map(_decode_symbol, self._lines_with(b'"symbol_kind":"component"')))
+
+    @cached_property
+    def constructors(self) -> list[SymbolFact]:
+        return list(map(_decode_symbol, self._lines_with(b'"symbol_kind":"constructor"')))
+
+    @cached_property
+    def hierarchy(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+        """By the id of a type: those that it extends or implements, and those that do so to it."""
+        bases: dict[str, list[str]] = {}
+        heirs: dict[str, list[str]] = {}
+        for start in (b'{"kind":"inheritance"', b'{"kind":"implementation"'):
+            for use in map(_decode_use, self._lines_with(start)):
+                bases.setdefault(use.source, []).append(use.target or "")
+                heirs.setdefault(use.target or "", []).append(use.source)
+        return bases, heirs
+
+    @cached_property
+    def users(self) -> dict[str, list[Use]]:
+        """By the id of a symbol, its uses; by the path of a file, its imports."""
+        users: dict[str, list[Use]] = defaultdict(list)
+        for use in json.Decoder(Use).decode_lines(self.facts):
+            if use.target and use.kind != "link":
+                users[use.target].append(use)
+        return dict(users)
+
+    @cached_property
+    def _unresolved(self) -> list[UnresolvedFact]:
+        lines = self._lines_with(b'{"kind":"unresolved"')
+        return list(map(json.Decoder(UnresolvedFact).decode, lines))
+
+    def _lines_with(self, needle: bytes) -> Iterator[bytes]:
+        # Inside a string the quotes of a needle would be escaped, so it only matches keys.
+        facts, end = self.facts, 0
+        while (found := facts.find(needle, end)) >= 0:
+            start, end = facts.rfind(b"\n", 0, found) + 1, facts.index(b"\n", found)
+            yield facts[start:end]
