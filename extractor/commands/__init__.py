@@ -1,4 +1,4 @@
-"""The commands of `thrice-graph`. Each module has `add_arguments(parser)` and `run(options)`."""
+"""The commands of `thrice-graph`. Each module has `EXAMPLE`, `add_arguments` and `run`."""
 
 from typing import Final
 
@@ -7,6 +7,8 @@ COMMANDS: Final = {
     "index": "write facts, findings and a receipt to REPO/.thrice",
     "arch": "name the architecture, and list what breaks its layer order",
     "references": "list every use of a symbol",
+    "impact": "list what depends on a symbol, by distance",
+    "rename-plan": "list every place to edit when a symbol is renamed",
     "baseline": "pin the facts and findings that `check` compares with",
     "check": "report what has changed since the baseline",
     "routes": "list the routes that a repository serves",

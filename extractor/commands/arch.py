@@ -8,6 +8,8 @@ from thrice.extractor.layers.report import Report
 from thrice.extractor.layers.stored import add_stored_facts
 from thrice.extractor.layers.survey import Survey
 
+EXAMPLE = "thrice-graph arch netbox"
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("repo", metavar="REPO", help="the repository's folder")

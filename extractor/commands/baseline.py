@@ -7,6 +7,8 @@ from thrice.extractor.commands.console import PASSED, print_json, print_text
 from thrice.extractor.gate.baseline import BASELINE_FILE, baseline_of, write_document
 from thrice.extractor.gate.snapshot import count_facts, take_snapshot
 
+EXAMPLE = "thrice-graph baseline pin requests"
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(required=True, metavar="ACTION")

@@ -18,6 +18,8 @@ from thrice.extractor.gate.policies import POLICIES
 from thrice.extractor.gate.snapshot import take_snapshot
 from thrice.extractor.gate.wording import describe
 
+EXAMPLE = "thrice-graph check requests --fail-on cycles,layers"
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_place(parser)

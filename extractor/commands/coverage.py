@@ -11,6 +11,8 @@ from thrice.extractor.commands.console import PASSED, print_json, print_text
 
 _HEADINGS = ("service", "class", "routes", "detected", "resolved", "external", "unresolved")
 
+EXAMPLE = "thrice-graph coverage cluster.toml"
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("cluster", metavar="CLUSTER_FILE", help="the file that lists the services")

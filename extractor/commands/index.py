@@ -5,6 +5,8 @@ from argparse import ArgumentParser, Namespace
 from thrice.extractor.commands.console import PASSED, print_json, print_text
 from thrice.extractor.index import index
 
+EXAMPLE = "thrice-graph index requests"
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("repo", metavar="REPO", help="the root folder of the repository")

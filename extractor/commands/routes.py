@@ -9,6 +9,8 @@ from thrice.extractor.commands.console import PASSED, print_json, print_text
 from thrice.extractor.index import current_facts
 from thrice.extractor.services.facts import RouteFact, facts_of_kind
 
+EXAMPLE = "thrice-graph routes netbox"
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("repo", metavar="REPO", help="the root folder of the repository")
