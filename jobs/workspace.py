@@ -1,5 +1,6 @@
 """A private copy of a job's repositories in a sandbox, and runs of the subject on it."""
 
+import hashlib
 import os
 import re
 import signal
@@ -21,6 +22,11 @@ from thrice.results.text import KIB, MIB, excerpt, format_size, parse_size, prin
 _LARGEST_RECEIPT = 256 * MIB
 _LARGEST_LOG = 256 * KIB
 _FULL_DISK = 4 * MIB
+_STATUSES = {
+    Stop.MEMORY: Status.OUT_OF_MEMORY,
+    Stop.TIME: Status.TIMEOUT,
+    Stop.OUTPUT: Status.NO_OUTPUT,
+}
 
 
 class RunFailedError(Exception):
@@ -44,6 +50,13 @@ class Tree:
         for start in range(0, file.size, CHUNK):
             yield os.pread(self.tar, min(CHUNK, file.size - start), file.offset + start)
 
+    def digest(self) -> str | None:
+        """Of the cached tar file as it is now, unless it has been removed or replaced."""
+        status, digest = os.fstat(self.tar), hashlib.sha256()
+        for start in range(0, status.st_size, CHUNK):
+            digest.update(os.pread(self.tar, CHUNK, start))
+        return digest.hexdigest() if status.st_nlink else None
+
 
 @dataclass(kw_only=True)
 class Workspace:
@@ -63,6 +76,11 @@ class Workspace:
     @property
     def home(self) -> str:
         return f"{self.sandbox.root}/home"
+
+    @property
+    def cwd(self) -> str:
+        cwd = self.build.recipe.subject.index.cwd
+        return os.path.join(self.repo, self.filled(cwd)) if cwd else f"{self.sandbox.root}/cwd"
 
     @property
     def files(self) -> Sequence[TreeFile]:
@@ -115,7 +133,7 @@ class Workspace:
             "PYTHONDONTWRITEBYTECODE": "1",
             **hash_seed(1),
             **(extra or {}),
-            **{key: self._filled(value) for key, value in self.build.recipe.subject.env.items()},
+            **{key: self.filled(value) for key, value in self.build.recipe.subject.env.items()},
         }
 
     def execute(
@@ -133,17 +151,14 @@ class Workspace:
         probe: str | None,
         keeps_stdout: bool,
     ) -> Finished:
-        index = self.build.recipe.subject.index
         return self.sandbox.run(
-            [self._filled(word) for word in command],
+            [self.filled(word) for word in command],
             env=env,
-            cwd=os.path.join(self.repo, self._filled(index.cwd))
-            if index.cwd
-            else f"{self.sandbox.root}/cwd",
+            cwd=self.cwd,
             timeout_s=timeout_s,
             probe=probe,
             stdout=f"{self.sandbox.root}/stdout" if keeps_stdout else None,
-            max_output=index.max_output,
+            max_output=self.build.recipe.subject.index.max_output,
         )
 
     def run(self, kind: RunKind, label: str, env: Mapping[str, str] | None = None) -> Run:
@@ -185,7 +200,7 @@ class Workspace:
             log = self.blobs.add([stream.read(_LARGEST_LOG)]) if output.size else None
         return run.model_copy(update={"outputs": (output,), "stdout": log})
 
-    def _filled(self, text: str) -> str:
+    def filled(self, text: str) -> str:
         values = {
             "repo": self.repo,
             "home": self.home,
@@ -226,14 +241,19 @@ class Workspace:
             stderr=self.blobs.add([finished.stderr]) if finished.stderr else None,
         )
 
+    def limit_reached(self, finished: Finished, max_output: int) -> str | None:
+        """Why the run was stopped, if it was, as the end of a sentence."""
+        return {
+            None: None,
+            Stop.MEMORY: f"needed over {format_size(self.memory_bytes)}",
+            Stop.TIME: f"was still going after {self.timeout_s:g} s",
+            Stop.OUTPUT: f"printed over {format_size(max_output)}",
+        }[finished.figures.stopped_for]
+
     def _check_exit(self, run: Run, finished: Finished, exit_codes: Sequence[int]) -> None:
-        index, stop = self.build.recipe.subject.index, finished.figures.stopped_for
-        if stop is Stop.MEMORY:
-            status, what = Status.OUT_OF_MEMORY, f"needed over {format_size(self.memory_bytes)}"
-        elif stop is Stop.TIME:
-            status, what = Status.TIMEOUT, f"was still going after {self.timeout_s:g} s"
-        elif stop is Stop.OUTPUT:
-            status, what = Status.NO_OUTPUT, f"printed over {format_size(index.max_output)}"
+        if stop := finished.figures.stopped_for:
+            status = _STATUSES[stop]
+            what = self.limit_reached(finished, self.build.recipe.subject.index.max_output)
         elif run.exit_code not in exit_codes:
             status, what = Status.CRASHED, _how_it_ended(run.exit_code)
             if last := finished.stderr.strip().splitlines()[-1:]:
@@ -277,11 +297,13 @@ def _unless_the_disk_is_full(finished: Finished) -> Iterator[None]:
     try:
         yield
     except RunFailedError as failure:
-        if finished.figures.free_disk_bytes < _FULL_DISK:
-            raise UnfitNodeError(
-                f"The disk that holds the jobs' files is full: {failure.reason}."
-            ) from None
+        require_free_disk(finished, failure.reason)
         raise
+
+
+def require_free_disk(finished: Finished, effect: str) -> None:
+    if finished.figures.free_disk_bytes < _FULL_DISK:
+        raise UnfitNodeError(f"The disk that holds the jobs' files is full: {effect}.") from None
 
 
 def _how_it_ended(exit_code: int) -> str:
