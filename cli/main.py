@@ -9,7 +9,17 @@ from typing import NoReturn
 
 import click
 
-from thrice.cli import causes, checks, completion, judging, running, starting, stored, upkeep
+from thrice.cli import (
+    causes,
+    checks,
+    completion,
+    contracts,
+    judging,
+    running,
+    starting,
+    stored,
+    upkeep,
+)
 from thrice.cli.output import Line, show, show_json
 from thrice.results.errors import ThriceError, explained
 from thrice.results.graders.verdict import NotComparableError
@@ -34,6 +44,7 @@ INTERRUPTED = 130
         checks.ratchet,
         checks.arch,
         checks.coverage,
+        contracts.contracts,
         causes.ab,
         causes.bisect,
         causes.shrink,

@@ -84,10 +84,12 @@ class Display:
             case Planned():
                 self.planned, self._tracker = event, Tracker(event)
                 subjects = " and ".join(str(plan.subject) for plan in event.plans)
-                jobs = event.plans[0].checks.kind.counted(len(event.weights))
+                kind = event.plans[0].checks.kind
+                jobs = kind.counted(len(event.weights))
+                kept = f"into {event.store}" if kind.is_stored else "not stored"
                 yield Line(
                     f"Sweep {event.plans[0].id}: {subjects} on {jobs}, "
-                    f"{plural(event.slots, 'slot')}, into {event.store}"
+                    f"{plural(event.slots, 'slot')}, {kept}"
                 )
             case Progress() if tracker:
                 before = tracker.running.get(event.repo)

@@ -19,6 +19,7 @@ from thrice.images.on_host import build_on_host
 from thrice.images.recipe import Recipe
 from thrice.jobs.container import remove_containers_of
 from thrice.jobs.spec import JobSpec, Side
+from thrice.results.cache import scratch_folder
 from thrice.results.store.activity import writing
 from thrice.results.store.sweeps import Store, open_store
 from thrice.results.sweep import Checks, Plan
@@ -31,8 +32,9 @@ def drive(request: Request, venue: Venue, observe: Observer) -> None:
     def notify(text: str) -> None:
         observe(Notice(text=text))
 
-    options, store = request.options, open_store(request.options.store)
+    options, is_stored = request.options, request.checks.kind.is_stored
     with ExitStack() as held:
+        store = open_store(options.store if is_stored else held.enter_context(scratch_folder()))
         # The cheap refusals come first: bad credentials, and a slot that fits nowhere.
         held.enter_context(writing(store))
         venue.nodes.require_room(make_spec(request, (), group) for group in request.groups)

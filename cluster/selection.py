@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from thrice.corpus.expected import load_clusters, load_expectations
 from thrice.corpus.files import Corpus
+from thrice.results.contracts import OWN_FILES
 from thrice.results.errors import ThriceError, suggestion
 from thrice.results.sweep import Checks, JobKind
 
@@ -19,6 +20,9 @@ def with_shipped_files(checks: Checks) -> Checks:
 def select(corpus: Corpus, checks: Checks, only: Sequence[str]) -> Mapping[str, Sequence[str]]:
     """The name of each job, with those of its repositories."""
     jobs: Mapping[str, Sequence[str]]
+    if checks.kind is JobKind.CONTRACTS:
+        names = [repo.name for repo in corpus.restricted_to(only).repos]
+        return checks.contracts.jobs(names) if checks.contracts else {OWN_FILES: []}
     if checks.clusters:
         what, jobs = "cluster", {it.name: it.repos for it in checks.clusters.cluster}
     elif checks.expectations:

@@ -100,6 +100,9 @@ class Session:
         recipe = load_recipe(subject, self._options.mirrors, room)
         if not self._options.probe:
             recipe = recipe.with_subject(heap=Heap(probe=HeapProbe.NONE))
+        if needs := checks.contracts:
+            own = recipe.subject
+            recipe = recipe.with_subject(pip=(*own.pip, *needs.pip), apt=(*own.apt, *needs.apt))
         if checks.profile:
             recipe = recipe.with_subject(pip=(*recipe.subject.pip, PROFILER))
         return recipe

@@ -17,7 +17,7 @@ class Group(Record):
     @property
     def memory(self) -> int:
         """The most that any of them asks for, or 0."""
-        return max(repo.memory or 0 for repo in self.repos)
+        return max((repo.memory or 0 for repo in self.repos), default=0)
 
     @property
     def timeout(self) -> float:

@@ -125,7 +125,10 @@ def _anchored(subject: Subject, folder: Path) -> Subject:
             files += (Copy(source=source, to=f"pip-{number}/{os.path.basename(source)}"),)
             pip[number] = f"{{subject}}/{files[-1].to}"
     git = subject.git and anchored(subject.git, folder)
-    return subject.model_copy(update={"files": files, "pip": tuple(pip), "git": git})
+    contracts = subject.contracts and os.path.abspath(folder / Path(subject.contracts).expanduser())
+    return subject.model_copy(
+        update={"files": files, "pip": tuple(pip), "git": git, "contracts": contracts}
+    )
 
 
 def _from_git(file: SubjectFile, subject: Subject, mirrors: Mirrors, folder: Path) -> Subject:
@@ -184,6 +187,7 @@ def _portable(subject: Subject) -> Subject:
         update={
             "files": (),
             "git": None,
+            "contracts": None,
             "pip": tuple(filled(text, values) for text in subject.pip),
             "apt": tuple(filled(text, values) for text in subject.apt),
             "build": tuple(filled(text, values) for text in subject.build),

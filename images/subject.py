@@ -113,6 +113,7 @@ class Subject(Table):
     image: Trimmed | None = None
     build: tuple[str, ...] = ()
     env: dict[str, str] = Field(default_factory=dict)
+    contracts: Trimmed | None = None
     index: Index
     facts: FactLayout | None = None
     snapshot: Snapshot | None = None

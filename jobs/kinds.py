@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 
 from thrice.jobs.architecture import ask_architecture
+from thrice.jobs.contracts import try_contracts
 from thrice.jobs.coverage import ask_coverage
 from thrice.jobs.edits import try_edits
 from thrice.jobs.profile import profile
@@ -61,4 +62,5 @@ _KINDS = {
     JobKind.RATCHET: try_ratchet,
     JobKind.ARCH: ask_architecture,
     JobKind.COVERAGE: ask_coverage,
+    JobKind.CONTRACTS: try_contracts,
 }

@@ -27,7 +27,7 @@ for name, source in json.loads(sys.stdin.buffer.readline()):
 package.serve.main(sys.argv[1])
 """
 # Each after those that it imports.
-_AGENT_MODULES = ("machine", "processes", "heap", "measure", "files", "serve")
+_AGENT_MODULES = ("machine", "processes", "heap", "measure", "files", "watch", "serve")
 _FILES_PER_ORDER = 500
 
 T = TypeVar("T")
@@ -139,6 +139,16 @@ class Sandbox:
 
     def identify(self, root: str, names: Sequence[str]) -> dict[str, object]:
         return dict(zip(names, self._ask("identify", root=root, names=names)["files"], strict=True))
+
+    def plant(self, texts: Mapping[str, str]) -> str | None:
+        """Write small files by their paths. Returns what stood in the way, if anything did."""
+        refusal = self._ask("plant", texts=texts)["refused"]
+        return str(refusal)[:1000] if refusal else None
+
+    def changes(self) -> list[tuple[str, str]]:
+        """Each path in the job's folders that changed since the last call, and how."""
+        found = b"".join(self._receive(self._ask("changes")["size"], 256 * MIB))
+        return [(path, kind) for path, kind in json.loads(found)]
 
     def run(
         self,

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from thrice.jobs.workspace import RunFailedError, Workspace, hash_seed
 from thrice.results.architecture import Architectures
+from thrice.results.conduct import Conduct
 from thrice.results.coverage import Coverage
 from thrice.results.drift import drift_in_three, summarize
 from thrice.results.ratchet import Ratchet
@@ -27,6 +28,7 @@ class Observed:
     ratchet: Ratchet | None = None
     architectures: Architectures | None = None
     coverage: Coverage | None = None
+    conduct: Conduct | None = None
 
     @property
     def status(self) -> Status:

@@ -5,6 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from thrice.results.architecture import Architectures
+from thrice.results.conduct import Conduct
 from thrice.results.coverage import Coverage
 from thrice.results.model import Document, Record
 from thrice.results.ratchet import Ratchet
@@ -177,6 +178,7 @@ class JobRecord(Document):
     ratchet: Ratchet | None = None
     architectures: Architectures | None = None
     coverage: Coverage | None = None
+    conduct: Conduct | None = None
 
     @property
     def peak_heap_bytes(self) -> int | None:

@@ -4,6 +4,7 @@ from datetime import datetime
 from enum import IntEnum, StrEnum
 
 from thrice.results.architecture import Expectations
+from thrice.results.contracts import Contracts
 from thrice.results.coverage import Clusters
 from thrice.results.facts import FactLayout
 from thrice.results.model import Document, Record
@@ -46,13 +47,20 @@ class JobKind(StrEnum):
     RATCHET = "ratchet"
     ARCH = "arch"
     COVERAGE = "coverage"
+    CONTRACTS = "contracts"
 
     @property
     def command(self) -> str:
         """The command that runs nothing but jobs of this kind, and so can resume them."""
         return "sweep" if self is JobKind.THREE_RUNS else self.value
 
+    @property
+    def is_stored(self) -> bool:
+        return self is not JobKind.CONTRACTS
+
     def counted(self, jobs: int) -> str:
+        if self is JobKind.CONTRACTS:
+            return plural(jobs, "job")
         if self is JobKind.COVERAGE:
             return plural(jobs, "cluster")
         return plural(jobs, "repository", "repositories")
@@ -69,6 +77,7 @@ class Checks(Record):
     shrink_s: float | None = None
     language: str | None = None
     """The language of the ratchet's files, in place of each repository's main one."""
+    contracts: Contracts | None = None
     expectations: Expectations | None = None
     clusters: Clusters | None = None
     """Whole, as the files were, so that a stored sweep is always graded the same."""
@@ -98,7 +107,7 @@ class Plan(Document):
 
     @property
     def is_resumable(self) -> bool:
-        return self.command == self.checks.kind.command
+        return self.checks.kind.is_stored and self.command == self.checks.kind.command
 
 
 class Manifest(Document):

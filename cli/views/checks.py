@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from thrice.cli.output import Block
 from thrice.cli.views.architecture import architecture_blocks
+from thrice.cli.views.contracts import contracts_blocks
 from thrice.cli.views.coverage import coverage_blocks
 from thrice.cli.views.ratchet import ratchet_blocks
 from thrice.results.sweep import JobKind, Sweep
@@ -12,4 +13,5 @@ TABLES: Mapping[JobKind, Callable[[Sweep], Iterable[Block]]] = {
     JobKind.RATCHET: ratchet_blocks,
     JobKind.ARCH: architecture_blocks,
     JobKind.COVERAGE: coverage_blocks,
+    JobKind.CONTRACTS: contracts_blocks,
 }

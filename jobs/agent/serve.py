@@ -9,7 +9,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from . import files, machine, processes
+from . import files, machine, processes, watch
 from .measure import Measurement
 
 # No order takes this long, apart from a run's own time. Past it, the job is presumed lost.
@@ -21,6 +21,11 @@ def answer(fields: dict[str, Any], *payloads: bytes) -> None:
     sys.stdout.buffer.flush()
 
 
+def writable(root: str) -> list[str]:
+    """The folders that are the job's own. In a container, nothing else can be written to."""
+    return [root, "/tmp", "/dev/shm"] if processes.in_container() else [root]
+
+
 def obey(root: str, order: dict[str, Any]) -> None:
     verb = order["verb"]
     if verb == "describe":
@@ -28,7 +33,7 @@ def obey(root: str, order: dict[str, Any]) -> None:
             os.sched_setaffinity(0, order["cpus"])
         answer({"machine": machine.describe(), "environment": dict(os.environ)})
     elif verb == "reset":
-        for folder in (root, "/tmp", "/dev/shm") if processes.in_container() else (root,):
+        for folder in writable(root):
             files.empty(folder)
         for folder in order["folders"]:
             os.makedirs(folder, exist_ok=True)
@@ -48,6 +53,11 @@ def obey(root: str, order: dict[str, Any]) -> None:
         answer({})
     elif verb == "identify":
         answer({"files": [files.identity(order["root"], name) for name in order["names"]]})
+    elif verb == "plant":
+        answer({"refused": watch.plant(order["texts"])})
+    elif verb == "changes":
+        found = json.dumps(watch.changes(writable(root))).encode()
+        answer({"size": len(found)}, found)
     elif verb == "run":
         figures, logs = Measurement(order).take()
         answer({"figures": figures, "sizes": [len(log) for log in logs]}, *logs)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from thrice.results.graders.architecture import grade_architecture
+from thrice.results.graders.contracts import grade_contracts
 from thrice.results.graders.coverage import grade_coverage
 from thrice.results.graders.ratchet import grade_ratchet
 from thrice.results.graders.verdict import Graded, Verdict, trouble_with
@@ -13,6 +14,7 @@ GRADERS: Mapping[JobKind, Callable[[JobRecord, Plan], Graded]] = {
     JobKind.RATCHET: lambda record, _: grade_ratchet(record),
     JobKind.ARCH: grade_architecture,
     JobKind.COVERAGE: grade_coverage,
+    JobKind.CONTRACTS: grade_contracts,
 }
 
 
