@@ -21,9 +21,7 @@ _INTERRUPTED = 130
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
         # Asking for the terminal's width would import shutil and three compressors on every run.
-        super().__init__(
-            formatter_class=partial(argparse.RawDescriptionHelpFormatter, width=100), **options
-        )
+        super().__init__(formatter_class=partial(argparse.HelpFormatter, width=100), **options)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -63,6 +61,6 @@ def parser_for(arguments: Sequence[str]) -> argparse.ArgumentParser:
             module = import_module(f"thrice.extractor.commands.{name.replace('-', '_')}")
             module.add_arguments(command)
             if example := getattr(module, "EXAMPLE", None):
-                command.epilog = "example:\n  " + example.replace("\n", "\n  ")
+                command.epilog = f"Example: {example}"
             command.set_defaults(run=module.run)
     return parser

@@ -29,6 +29,8 @@ class Inventory(Struct, frozen=True, kw_only=True):
     skipped: dict[str, str]
     # The language of each file that its suffix does not name.
     claimed: dict[str, Language] = {}
+    # The folders and ignore files that the list of files depends on.
+    consulted: list[str] = []
 
     def digest(self) -> str:
         """Changes with anything that facts can depend on."""
@@ -52,6 +54,7 @@ def take_inventory(root: bytes) -> Inventory:
         # A packager's tree ignores all that it does not track itself, which is all the source.
         listing = walk(root, catch_all=False)
     inventory = Inventory(files=listing.files, sources=[], manifests={}, skipped=listing.skipped)
+    inventory.consulted.extend(listing.consulted)
     wanted = [manifest for language in all_languages() for manifest in language.manifests]
     endings = tuple(ending for ending, _ in wanted)
     languages = {path: language_of(path) for path in listing.files}

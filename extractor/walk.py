@@ -22,6 +22,8 @@ class Listing(Struct, frozen=True, kw_only=True):
     files: list[str]
     # The reason for each entry left out. A folder ends in a slash and stands for all within it.
     skipped: dict[str, str]
+    # The folders that were listed and the ignore files that were read: all that decides the above.
+    consulted: list[str] = []
 
 
 def read_bytes(root: bytes, path: str, limit: int) -> bytes | None:
@@ -45,6 +47,7 @@ def walk(root: bytes, *, catch_all: bool = True) -> Listing:
     pending: list[tuple[str, tuple[IgnoreFile, ...]]] = [("", ())]
     while pending:
         prefix, rules = pending.pop()
+        listing.consulted.append(prefix or "./")
         try:
             with os.scandir(root + b"/" + prefix.encode()) as found:
                 entries = {entry.name: entry for entry in found}
@@ -55,6 +58,7 @@ def walk(root: bytes, *, catch_all: bool = True) -> Listing:
             listing.skipped[prefix] = "dependencies"
             continue
         if b".gitignore" in entries and entries[b".gitignore"].is_file(follow_symlinks=False):
+            listing.consulted.append(f"{prefix}.gitignore")
             rules += _ignore_file(root, prefix, catch_all or bool(prefix))
         for raw_name in sorted(entries):
             folder = _sort_entry(listing, prefix, entries[raw_name], rules)

@@ -19,6 +19,9 @@ class Place(Struct, frozen=True, kw_only=True):
     file: str
     line: int
 
+    def describe(self) -> str:
+        return f"{self.id} ({self.symbol_kind}, line {self.line})"
+
 
 def place_of(symbol: SymbolFact) -> Place:
     return Place(

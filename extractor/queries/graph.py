@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Final, get_args
+from typing import TYPE_CHECKING, Final, get_args
 
 from msgspec import Struct, json
 
 from thrice.extractor.facts import ReferenceKind, SymbolFact, UnresolvedFact
+
+if TYPE_CHECKING:
+    from thrice.extractor.services.facts import RouteFact
 
 _REFERENCE_KINDS: Final = frozenset(get_args(ReferenceKind))
 _SYMBOL = b'{"kind":"symbol"'
@@ -21,6 +24,7 @@ class Use(Struct, frozen=True, gc=False):
     kind: str
     file: str
     line: int
+    name: str = ""
     source: str = ""
     target: str | None = None
     test: bool = False
@@ -69,6 +73,12 @@ class Graph:
         return list(map(_decode_symbol, self._lines_with(b'"symbol_kind":"constructor"')))
 
     @cached_property
+    def routes(self) -> list[RouteFact]:
+        from thrice.extractor.services.facts import RouteFact, facts_of_kind
+
+        return facts_of_kind(self.facts, "route", RouteFact)
+
+    @cached_property
     def hierarchy(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
         """By the id of a type: those that it extends or implements, and those that do so to it."""
         bases: dict[str, list[str]] = {}
@@ -83,10 +93,14 @@ class Graph:
     def users(self) -> dict[str, list[Use]]:
         """By the id of a symbol, its uses; by the path of a file, its imports."""
         users: dict[str, list[Use]] = defaultdict(list)
-        for use in json.Decoder(Use).decode_lines(self.facts):
+        for use in self._every_fact:
             if use.target and use.kind != "link":
                 users[use.target].append(use)
         return dict(users)
+
+    @cached_property
+    def _every_fact(self) -> list[Use]:
+        return json.Decoder(Use).decode_lines(self.facts)
 
     @cached_property
     def _unresolved(self) -> list[UnresolvedFact]:
@@ -99,3 +113,26 @@ class Graph:
         while (found := facts.find(needle, end)) >= 0:
             start, end = facts.rfind(b"\n", 0, found) + 1, facts.index(b"\n", found)
             yield facts[start:end]
+
+
+class LoadedGraph(Graph):
+    """For many questions: all is decoded at once, so that none has to search the file."""
+
+    def __init__(self, facts: bytes) -> None:
+        super().__init__(facts)
+        named: dict[str, Named] = defaultdict(lambda: Named([], []))
+        self._symbols: dict[str, SymbolFact] = {}
+        for symbol in map(_decode_symbol, self._lines_with(_SYMBOL)):
+            named[symbol.name].symbols.append(symbol)
+            self._symbols.setdefault(symbol.id, symbol)
+        for use in self._every_fact:
+            if use.kind in _REFERENCE_KINDS:
+                named[use.name].uses.append(use)
+        self._named = dict(named)
+        _ = self.components, self.constructors, self.hierarchy, self.users, self._unresolved
+
+    def named(self, name: str) -> Named:
+        return self._named.get(name) or Named([], [])
+
+    def symbol(self, identity: str) -> SymbolFact | None:
+        return self._symbols.get(identity)

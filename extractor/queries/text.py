@@ -10,8 +10,7 @@ _OVER_BUDGET = "Over the token budget: these are the most important rows. A budg
 
 
 def render(answer: Answer) -> str:
-    symbol = answer.symbol
-    lines = [f"{symbol.id} ({symbol.symbol_kind}, line {symbol.line})"]
+    lines = [answer.symbol.describe()]
     groups: dict[int, dict[str, list[Row]]] = {}
     for row in (*answer.rows(), *answer.asides()):
         groups.setdefault(row.group(), {}).setdefault(row.file, []).append(row)

@@ -1,0 +1,31 @@
+"""`thrice-graph serve`."""
+
+import os
+from argparse import ArgumentParser, Namespace
+
+from thrice.extractor.commands.console import PASSED, print_json
+from thrice.extractor.errors import GraphError
+from thrice.extractor.queries.tools import schemas
+
+EXAMPLE = "thrice-graph serve --repo requests"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--repo", default=".", help="the repository (default: this folder)")
+    parser.add_argument(
+        "--schemas", action="store_true", help="print the tools as JSON, and do not start"
+    )
+    # Standard output is the protocol's, even for an error.
+    parser.set_defaults(json=False)
+
+
+def run(options: Namespace) -> int:
+    if options.schemas:
+        print_json(schemas())
+        return PASSED
+    if not os.path.isdir(options.repo):
+        raise GraphError(f"{options.repo}: no such folder. Name the root folder of a repository.")
+    from thrice.extractor.queries.server import serve
+
+    serve(options.repo)
+    return PASSED
