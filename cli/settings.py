@@ -18,7 +18,10 @@ SETTINGS_FILE = "thrice.toml"
 R = TypeVar("R")
 
 _SHARED: dict[str, dict[str, Any]] = {
-    "corpus": {"metavar": "NAME|FILE", "help": "quick, full or a corpus file. [default: quick]"},
+    "corpus": {
+        "metavar": "NAME|FILE",
+        "help": "quick, full, tokens or a corpus file. [default: quick]",
+    },
     "repos": {"metavar": "A,B", "help": "Only these repositories of the corpus."},
     "subject": {
         "metavar": "NAME|FILE[@VERSION]",
@@ -102,6 +105,14 @@ def resolve(flags: dict[str, Any]) -> Options:
         raise ThriceError("\n".join(problems)) from error
     # The file holds defaults, and a resumed sweep's own options come before those.
     return Options.model_construct(set(given), **dict(options))
+
+
+def with_default_corpus(options: Options, corpus: str) -> Options:
+    """A command's own default, which a flag, a settings file and a resumed sweep all overrule."""
+    if "corpus" in options.model_fields_set or options.corpus != Options().corpus:
+        return options
+    changed = options.model_copy(update={"corpus": corpus})
+    return Options.model_construct(options.model_fields_set, **dict(changed))
 
 
 def _from_file(folder: Path) -> dict[str, Any]:

@@ -16,6 +16,9 @@ from thrice.results.userfiles import Name, SlotMemory, Table, Trimmed, read_file
 
 SHIPPED = Path(__file__).parent / "corpora"
 ORIGINS = ("git", "pypi", "archive", "path", "apt")
+COMMIT = r"[0-9a-f]{40}|[0-9a-f]{64}"
+
+_SINGLE = re.compile(rf"repo:(.+?)(?:@({COMMIT}))?", re.DOTALL)
 
 
 class Repo(Table):
@@ -35,7 +38,7 @@ class Repo(Table):
     @field_validator("commit")
     @classmethod
     def _whole_commit(cls, commit: str | None) -> str | None:
-        if commit and not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", commit.lower()):
+        if commit and not re.fullmatch(COMMIT, commit.lower()):
             raise ValueError(
                 f'"{commit}" is not a full commit id, so it pins nothing. '
                 "`git rev-parse` prints all 40 digits"
@@ -127,7 +130,7 @@ class _CorpusFile(Table):
 @dataclass(frozen=True, kw_only=True)
 class Corpus:
     reference: str
-    """A shipped corpus's name, or an absolute path."""
+    """A shipped corpus's name, an absolute path, or a `single_reference`."""
     repos: tuple[Repo, ...]
 
     def restricted_to(self, names: Sequence[str]) -> "Corpus":
@@ -142,8 +145,15 @@ class Corpus:
         return replace(self, repos=tuple(r for r in self.repos if not names or r.name in names))
 
 
+def single_reference(location: str, commit: str | None) -> str:
+    """Names the corpus of one git repository at a commit, or of one folder."""
+    return f"repo:{location}@{commit}" if commit else f"repo:{location}"
+
+
 def load_corpus(reference: str | Path) -> Corpus:
-    """A shipped corpus by name, or a corpus file by path."""
+    """A shipped corpus by name, a corpus file by path, or a single repository."""
+    if single := _SINGLE.fullmatch(str(reference)):
+        return Corpus(reference=str(reference), repos=(_single(single[1], single[2]),))
     shipped = {path.stem: path for path in SHIPPED.glob("*.toml")}
     path = shipped.get(str(reference)) or Path(reference).expanduser()
     if not path.exists():
@@ -154,6 +164,14 @@ def load_corpus(reference: str | Path) -> Corpus:
     repos = tuple(_anchored(repo, path.parent) for repo in read_file(path, _CorpusFile).repo)
     name = str(reference) if str(reference) in shipped else str(path.absolute())
     return Corpus(reference=name, repos=repos)
+
+
+def _single(location: str, commit: str | None) -> Repo:
+    last = re.split("[/:]", location.rstrip("/").removesuffix(".git").rstrip("/"))[-1]
+    name = re.sub(r"[^\w.+-]+", "-", last).lstrip("._+-")[:100] or "repo"
+    return (
+        Repo(name=name, git=location, commit=commit) if commit else Repo(name=name, path=location)
+    )
 
 
 def _anchored(repo: Repo, folder: Path) -> Repo:

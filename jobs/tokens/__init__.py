@@ -1,0 +1,1 @@
+"""The job of `thrice tokens`: what a subject's answers cost, against reading the source."""
