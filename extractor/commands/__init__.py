@@ -9,6 +9,7 @@ COMMANDS: Final = {
     "references": "list every use of a symbol",
     "impact": "list what depends on a symbol, by distance",
     "rename-plan": "list every place to edit when a symbol is renamed",
+    "serve": "offer the queries, routes and the check to an agent, over MCP",
     "baseline": "pin the facts and findings that `check` compares with",
     "check": "report what has changed since the baseline",
     "routes": "list the routes that a repository serves",
