@@ -8,7 +8,7 @@ from hashlib import sha256
 
 from msgspec import Struct
 
-from thrice.extractor.facts import ImportFact, ModuleFact
+from thrice.extractor.facts import Fact, ImportFact, ModuleFact
 
 
 class Step(Struct, frozen=True, kw_only=True):
@@ -20,11 +20,14 @@ class Step(Struct, frozen=True, kw_only=True):
     line: int
 
 
-class Finding(Struct, frozen=True, kw_only=True):
+class Finding(Struct, frozen=True, kw_only=True, omit_defaults=True):
     id: str
     kind: str
     members: tuple[str, ...]
     witness: tuple[Step, ...]
+    # The declared rule that it breaches, if any, and that rule's reason.
+    rule: str | None = None
+    reason: str | None = None
 
 
 class Findings(Struct, frozen=True, kw_only=True):
@@ -33,7 +36,11 @@ class Findings(Struct, frozen=True, kw_only=True):
 
 
 # For each file or package, what it imports, and the first import that does so.
-Graph = dict[str, dict[str, ImportFact]]
+Graph = Mapping[str, Mapping[str, Fact]]
+
+
+def finding_id(kind: str, *parts: str) -> str:
+    return f"{kind}:{sha256(chr(0).join(parts).encode()).hexdigest()[:16]}"
 
 
 def find_cycles(modules: Iterable[ModuleFact], imports: Sequence[ImportFact]) -> list[Finding]:
@@ -46,8 +53,8 @@ def import_graphs(modules: Iterable[ModuleFact], imports: Sequence[ImportFact]) 
     packages = {module.file: module.package for module in modules}
     # Some imports lead to a whole package.
     packages |= {package: package for package in packages.values()}
-    by_file: Graph = {}
-    by_package: Graph = {}
+    by_file: dict[str, dict[str, Fact]] = {}
+    by_package: dict[str, dict[str, Fact]] = {}
     for fact in imports:
         if fact.type_only or fact.target is None or fact.target == fact.file:
             continue
@@ -59,16 +66,20 @@ def import_graphs(modules: Iterable[ModuleFact], imports: Sequence[ImportFact]) 
     return {"file_cycle": by_file, "package_cycle": by_package}
 
 
+def cycles_in(graph: Graph) -> list[tuple[str, ...]]:
+    """The largest groups whose members all reach one another."""
+    return sorted(tuple(sorted(group)) for group in _components(graph) if len(group) > 1)
+
+
 def _cycles(kind: str, graph: Graph) -> list[Finding]:
-    groups = sorted(tuple(sorted(group)) for group in _components(graph) if len(group) > 1)
     return [
         Finding(
-            id=f"{kind}:{sha256(chr(0).join(members).encode()).hexdigest()[:16]}",
+            id=finding_id(kind, *members),
             kind=kind,
             members=members,
             witness=_shortest_path(graph, members, members[0], members[0]),
         )
-        for members in groups
+        for members in cycles_in(graph)
     ]
 
 
@@ -108,6 +119,17 @@ def cycle_through(
 ) -> tuple[Step, ...]:
     """A shortest cycle among the members that begins with this edge."""
     return (_step(graph, source, target), *_shortest_path(graph, members, target, source))
+
+
+def tour_of(graph: Graph, members: tuple[str, ...]) -> tuple[Step, ...]:
+    """A round trip through every member, which therefore holds a step that made the cycle grow."""
+    steps: list[Step] = []
+    for member in (*members[1:], members[0]):
+        if member == members[0] or all(it.target != member for it in steps):
+            steps += _shortest_path(
+                graph, members, steps[-1].target if steps else members[0], member
+            )
+    return tuple(steps)
 
 
 def _shortest_path(

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from hashlib import sha256
+from typing import TYPE_CHECKING
 
 from msgspec import DecodeError, Struct, json
 
 from thrice.extractor.cache import Cache, extractor_version
+from thrice.extractor.config import PAGE_SUFFIX, read_config
 from thrice.extractor.facts import SCHEMA_VERSION, ImportFact, ModuleFact
 from thrice.extractor.findings import Findings, find_cycles
 from thrice.extractor.layers.survey import Survey
-from thrice.extractor.linking.emit import link
+from thrice.extractor.linking.emit import LinkedFile, link
 from thrice.extractor.linking.resolver import Repository
 from thrice.extractor.output import (
     FACTS_FILE,
@@ -29,6 +32,9 @@ from thrice.extractor.receipt import CacheCounts, Receipt, Resolutions, count_fi
 from thrice.extractor.sources import Inventory, take_inventory
 from thrice.extractor.workers import allowed_cpus
 
+if TYPE_CHECKING:
+    from thrice.extractor.additions import Additions
+
 
 class _Written(Struct, frozen=True, kw_only=True):
     """What is kept of the facts once they are on disk."""
@@ -40,60 +46,92 @@ class _Written(Struct, frozen=True, kw_only=True):
     references: Resolutions
 
 
-def index(repo: str, *, cpus: int | None = None) -> Receipt:
-    """Write the repository's facts, findings and receipt."""
+def index(repo: str, *, cpus: int | None = None, allow_providers: bool | None = None) -> Receipt:
+    """Write the repository's facts, findings and receipt.
+
+    Unless `allow_providers` says whether they run, the user's environment does.
+    """
     with locked_output(repo) as output:
         root = os.fsencode(repo)
-        return _index(root, take_inventory(root), output, cpus or allowed_cpus())
+        return _index(root, take_inventory(root), output, cpus or allowed_cpus(), allow_providers)
 
 
 def current_facts(repo: str) -> bytes:
     """The content of facts.jsonl, after indexing if the sources or the extractor have changed."""
-    return current_index(repo)[0]
+    return _current(repo)[0]
 
 
 def current_index(repo: str) -> tuple[bytes, Inventory]:
     """The current facts, and the inventory that they are of."""
+    return _current(repo)[:2]
+
+
+def current_receipt(repo: str, *, quiet: bool = False) -> tuple[bytes, Receipt]:
+    """The current facts, and the receipt of the run that wrote them.
+
+    With `quiet`, it is the caller that reports the receipt's errors.
+    """
+    facts, _, receipt = _current(repo, quiet=quiet)
+    return facts, receipt
+
+
+def warn_of_providers(receipt: Receipt) -> None:
+    for provider in receipt.providers:
+        if provider.status == "not_allowed":
+            warn(f'provider "{provider.name}" was not run. {provider.error}')
+
+
+def warn(text: str) -> None:
+    print(f"thrice-graph: warning: {text}", file=sys.stderr)
+
+
+def _current(repo: str, *, quiet: bool = False) -> tuple[bytes, Inventory, Receipt]:
     root = os.fsencode(repo)
     with locked_output(repo) as output:
         inventory = take_inventory(root)
-        facts = _stored_facts(output, inventory)
-        if facts is None:
-            _index(root, inventory, output, allowed_cpus())
+        receipt = _stored_receipt(root, inventory, output)
+        facts = output.read(FACTS_FILE) if receipt else b""
+        if receipt is None or sha256(facts).hexdigest() != receipt.outputs.get(FACTS_FILE):
+            receipt = _index(root, inventory, output, allowed_cpus(), None)
             facts = output.read(FACTS_FILE)
-        return facts, inventory
+            warn_of_providers(receipt)
+            for error in () if quiet else receipt.errors():
+                warn(error)
+        return facts, inventory, receipt
 
 
-def current_receipt(repo: str) -> tuple[bytes, Receipt]:
-    """The current facts, and the receipt of the run that wrote them."""
-    root = os.fsencode(repo)
-    with locked_output(repo) as output:
-        inventory = take_inventory(root)
-        facts = _stored_facts(output, inventory)
-        if facts is not None:
-            return facts, json.decode(output.read(RECEIPT_FILE), type=Receipt)
-        receipt = _index(root, inventory, output, allowed_cpus())
-        return output.read(FACTS_FILE), receipt
-
-
-def _stored_facts(output: OutputFolder, inventory: Inventory) -> bytes | None:
+def _stored_receipt(root: bytes, inventory: Inventory, output: OutputFolder) -> Receipt | None:
     try:
         receipt = json.decode(output.read(RECEIPT_FILE), type=Receipt)
     except (DecodeError, UnicodeDecodeError):
         return None
-    if (receipt.extractor_version, receipt.source_digest) != (
+    # Intent pages are sources, so the inventory's digest covers them.
+    config = read_config(root)
+    if (receipt.extractor_version, receipt.source_digest, receipt.config_file_digest) != (
         extractor_version(),
         inventory.digest(),
+        config.digest() if config else None,
     ):
         return None
-    facts = output.read(FACTS_FILE)
-    return facts if sha256(facts).hexdigest() == receipt.outputs.get(FACTS_FILE) else None
+    if any(it.status != "ok" for it in receipt.providers):
+        from thrice.extractor.providers.consent import is_trusted
+
+        return None if is_trusted(root) else receipt
+    return receipt
 
 
-def _index(root: bytes, inventory: Inventory, output: OutputFolder, cpus: int) -> Receipt:
+def _index(
+    root: bytes, inventory: Inventory, output: OutputFolder, cpus: int, allow_providers: bool | None
+) -> Receipt:
     with closing(Cache(output)) as cache:
         cache_counts = fill_cache(root, inventory, cache, cpus)
-        return _write(inventory, readings_by_path(inventory, cache), cache_counts, output)
+        files = readings_by_path(inventory, cache)
+        config, additions = read_config(root), None
+        if config or any(path.endswith(PAGE_SUFFIX) for path in inventory.files):
+            from thrice.extractor.additions import Additions
+
+            additions = Additions(root, inventory, files, config, allow_providers)
+        return _write(inventory, files, cache_counts, output, additions)
 
 
 def _write(
@@ -101,13 +139,17 @@ def _write(
     files: Mapping[str, Reading | None],
     cache_counts: CacheCounts,
     output: OutputFolder,
+    additions: Additions | None,
 ) -> Receipt:
     # The receipt goes first and comes back last, so it never vouches for a mix of two runs.
     output.remove(RECEIPT_FILE)
     survey = Survey(inventory.files, inventory.manifests)
     repository = Repository(files=files, manifests=inventory.manifests, claimed=inventory.claimed)
-    written = _write_facts(repository, output, survey)
+    linked = link(repository)
+    written = _write_facts(additions.merged_with(linked) if additions else linked, output, survey)
     findings = (*find_cycles(written.modules, written.imports), *survey.findings())
+    if additions:
+        findings += additions.findings()
     findings_digest = _write_json(
         output, FINDINGS_FILE, Findings(schema_version=SCHEMA_VERSION, findings=findings)
     )
@@ -127,16 +169,18 @@ def _write(
         cache=cache_counts,
         census=census,
     )
+    if additions:
+        receipt = additions.noted_in(receipt)
     _write_json(output, RECEIPT_FILE, receipt)
     return receipt
 
 
-def _write_facts(repository: Repository, output: OutputFolder, survey: Survey) -> _Written:
+def _write_facts(files: Iterable[LinkedFile], output: OutputFolder, survey: Survey) -> _Written:
     encoder, digest, count = json.Encoder(), sha256(), 0
     modules, imports = [], []
     references: Counter[str] = Counter()
     with output.replace(FACTS_FILE) as stream:
-        for linked in link(repository):
+        for linked in files:
             lines = encoder.encode_lines(linked.facts)
             stream.write(lines)
             digest.update(lines)

@@ -53,11 +53,15 @@ class OutputFolder:
             self.remove(partial)
 
 
+def require_folder(repo: str) -> None:
+    if not os.path.isdir(repo):
+        raise GraphError(f"{repo}: no such folder. Name the root folder of a repository.")
+
+
 @contextmanager
 def locked_output(repo: str) -> Iterator[OutputFolder]:
     """Create the repository's output folder, and wait until no other run is using it."""
-    if not os.path.isdir(repo):
-        raise GraphError(f"{repo}: no such folder. Name the root folder of a repository.")
+    require_folder(repo)
     output = OutputFolder(repo)
     if os.path.islink(output.path) or os.path.isfile(output.path):
         raise GraphError(

@@ -38,7 +38,26 @@ class CacheCounts(Struct, frozen=True, kw_only=True):
     read: int
 
 
-class Receipt(Struct, frozen=True, kw_only=True):
+class Mistake(Struct, frozen=True, kw_only=True):
+    """Something wrong in the config or an intent page."""
+
+    file: str
+    line: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.message}"
+
+
+class ProviderRun(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    name: str
+    command: tuple[str, ...]
+    status: Literal["ok", "failed", "not_allowed"]
+    facts: int
+    error: str | None = None
+
+
+class Receipt(Struct, frozen=True, kw_only=True, omit_defaults=True):
     schema_version: int
     snapshot_id: str
     extractor_version: str
@@ -52,6 +71,17 @@ class Receipt(Struct, frozen=True, kw_only=True):
     references: Resolutions
     cache: CacheCounts
     census: tuple[CensusEntry, ...]
+    config_file_digest: str | None = None
+    mistakes: tuple[Mistake, ...] = ()
+    providers: tuple[ProviderRun, ...] = ()
+
+    def errors(self) -> list[str]:
+        """Why the outputs lack something that the repository or the user asked for."""
+        failed = (it for it in self.providers if it.status == "failed")
+        return [
+            *map(str, self.mistakes),
+            *(f'provider "{it.name}" added nothing: {it.error}' for it in failed),
+        ]
 
 
 def take_census(

@@ -4,8 +4,13 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from thrice.extractor.commands.console import PASSED, print_json, print_text
+from thrice.extractor.commands.index import add_allow_providers
+from thrice.extractor.errors import GraphError
 from thrice.extractor.gate.baseline import BASELINE_FILE, baseline_of, write_document
 from thrice.extractor.gate.snapshot import count_facts, take_snapshot
+from thrice.extractor.index import warn_of_providers
+
+EXAMPLE = "thrice-graph baseline pin ."
 
 EXAMPLE = "thrice-graph baseline pin requests"
 
@@ -21,6 +26,7 @@ def add_place(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--baseline", metavar="FILE", help=f"the baseline's place (default: REPO/{BASELINE_FILE})"
     )
+    add_allow_providers(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON document")
 
 
@@ -29,8 +35,11 @@ def place_of(options: Namespace) -> str:
 
 
 def run(options: Namespace) -> int:
-    snapshot, path = take_snapshot(options.repo), place_of(options)
-    baseline = baseline_of(snapshot)
+    snapshot = take_snapshot(options.repo, allow_providers=options.allow_providers)
+    warn_of_providers(snapshot.receipt)
+    if errors := snapshot.receipt.errors():
+        raise GraphError("\n".join(["nothing was pinned. Mend this first:", *errors]))
+    baseline, path = baseline_of(snapshot), place_of(options)
     write_document(path, baseline)
     facts, findings = sum(map(count_facts, baseline.facts.values())), len(baseline.findings)
     shown = os.fsencode(path).decode(errors="backslashreplace")

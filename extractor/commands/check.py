@@ -3,35 +3,58 @@
 import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from typing import Final
+
+from msgspec import Struct
 
 from thrice.extractor.commands.baseline import add_place, place_of
 from thrice.extractor.commands.console import (
+    COULD_NOT_BE_DONE,
     FAILED,
     NOT_COMPARABLE,
     PASSED,
     print_json,
     print_text,
 )
+from thrice.extractor.commands.index import print_errors
 from thrice.extractor.gate.baseline import NotComparableError, read_baseline, write_document
 from thrice.extractor.gate.check import Report, check
 from thrice.extractor.gate.policies import POLICIES
 from thrice.extractor.gate.snapshot import take_snapshot
-from thrice.extractor.gate.wording import describe
+from thrice.extractor.gate.wording import describe, witness_lines
+from thrice.extractor.index import warn_of_providers
+
+EXAMPLE = "thrice-graph check . --fail-on cycles,constraints"
+
+EXIT_CODES: Final = {
+    "pass": PASSED,
+    "fail": FAILED,
+    "error": COULD_NOT_BE_DONE,
+    "not_comparable": NOT_COMPARABLE,
+}
 
 EXAMPLE = "thrice-graph check requests --fail-on cycles,layers"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_place(parser)
+    add_fail_on(parser, default="none")
+    parser.add_argument("--sarif", metavar="FILE", help="also write the regressions as SARIF")
+
+
+def add_fail_on(parser: ArgumentParser, *, default: str) -> None:
     parser.add_argument(
         "--fail-on",
         type=_policies,
         action="extend",
         default=[],
         metavar="A,B",
-        help=f"the regressions that fail the check: {', '.join(POLICIES)} (default: none)",
+        help=f"the regressions that fail the check: {', '.join(POLICIES)} (default: {default})",
     )
-    parser.add_argument("--sarif", metavar="FILE", help="also write the regressions as SARIF")
+
+
+def policies_of(options: Namespace) -> tuple[str, ...]:
+    return tuple(name for name in POLICIES if name in options.fail_on)
 
 
 def _policies(text: str) -> list[str]:
@@ -45,33 +68,44 @@ def _policies(text: str) -> list[str]:
 def run(options: Namespace) -> int:
     try:
         baseline = read_baseline(place_of(options))
+        snapshot = take_snapshot(options.repo, allow_providers=options.allow_providers)
+        warn_of_providers(snapshot.receipt)
+        report = check(baseline, snapshot, policies_of(options))
     except NotComparableError as error:
         print(f"thrice-graph: {error}", file=sys.stderr)
         if options.json:
             print_json({"status": "not_comparable", "error": str(error)})
         return NOT_COMPARABLE
-    fail_on = tuple(name for name in POLICIES if name in options.fail_on)
-    report = check(baseline, take_snapshot(options.repo), fail_on)
-    if options.sarif:
+    if options.sarif and report.status in ("pass", "fail"):
         from thrice.extractor.gate.sarif import sarif_of
 
         write_document(options.sarif, sarif_of(report))
+    print_errors(report.errors)
+    print_verdict(report if options.json else render(report))
+    return EXIT_CODES[report.status]
+
+
+def print_verdict(verdict: Struct | str) -> None:
     try:
-        if options.json:
-            print_json(report)
+        if isinstance(verdict, str):
+            print_text(verdict)
         else:
-            print_text(_render(report))
+            print_json(verdict)
     except BrokenPipeError:
         # A reader that stops early must not turn a failed check into a pass.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    return FAILED if report.status == "fail" else PASSED
 
 
-def _render(report: Report) -> str:
+def render(report: Report) -> str:
     lines = []
     for regression in report.regressions:
         lines.append(f"{'error' if regression.fails else 'warning'}: {describe(regression)}")
-        lines += [f"  {it.file}:{it.line} imports {it.target}" for it in regression.witness]
+        lines += witness_lines(regression)
+    lines += [
+        f'warning: Rule "{it.rule}" was {it.change}, so it is not graded.'
+        f" Breaches now: {it.breaches}. To accept the change, pin the baseline again."
+        for it in report.rule_changes
+    ]
     policy = f"--fail-on {','.join(report.fail_on)}" if report.fail_on else "no --fail-on"
     return "\n".join(
         [
@@ -80,6 +114,6 @@ def _render(report: Report) -> str:
             f" files changed: {len(report.files)}",
             f"regressions: {len(report.regressions)}, mended: {len(report.mended)},"
             f" in the baseline: {report.baseline_findings}",
-            f"{report.status} ({policy})",
+            f"{report.status.replace('_', ' ')} ({policy})",
         ]
     )

@@ -1,20 +1,41 @@
 """`thrice-graph index`."""
 
+import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
 
-from thrice.extractor.commands.console import PASSED, print_json, print_text
-from thrice.extractor.index import index
+from thrice.extractor.commands.console import COULD_NOT_BE_DONE, PASSED, print_json, print_text
+from thrice.extractor.index import index, warn_of_providers
+
+EXAMPLE = "thrice-graph index ."
 
 EXAMPLE = "thrice-graph index requests"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("repo", metavar="REPO", help="the root folder of the repository")
+    add_allow_providers(parser)
     parser.add_argument("--json", action="store_true", help="print the receipt")
 
 
+def add_allow_providers(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--allow-providers",
+        action="store_true",
+        default=None,
+        help="run the programs that the repository's config names, with your rights",
+    )
+
+
+def print_errors(errors: Iterable[str]) -> None:
+    for error in errors:
+        print(f"thrice-graph: {error}", file=sys.stderr)
+
+
 def run(options: Namespace) -> int:
-    receipt = index(options.repo)
+    receipt = index(options.repo, allow_providers=options.allow_providers)
+    warn_of_providers(receipt)
+    print_errors(receipt.errors())
     if options.json:
         print_json(receipt)
     else:
@@ -24,4 +45,4 @@ def run(options: Namespace) -> int:
             f"files: {files.parsed} parsed, {files.parsed_with_errors} parsed with errors,"
             f" {files.skipped} skipped; {receipt.cache.reused} came from the cache"
         )
-    return PASSED
+    return COULD_NOT_BE_DONE if receipt.errors() else PASSED

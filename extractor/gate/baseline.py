@@ -24,23 +24,27 @@ class NotComparableError(GraphError):
     """A difference from this baseline might be the extractor's doing, not the change's."""
 
 
-class Known(Struct, frozen=True, kw_only=True):
+class Known(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A finding that was there before."""
 
     id: str
     kind: str
     members: tuple[str, ...]
+    rule: str | None = None
 
 
 class _Versioned(Struct, frozen=True, kw_only=True):
     baseline_version: int
 
 
-class Baseline(_Versioned, frozen=True, kw_only=True):
+class Baseline(_Versioned, frozen=True, kw_only=True, omit_defaults=True):
     extractor_version: str
     config_digest: str
     findings: tuple[Known, ...]
     facts: dict[str, str]
+    # A digest of what each declared rule means, and the providers whose facts are among these.
+    rules: dict[str, str] = {}
+    providers: tuple[str, ...] = ()
 
 
 def baseline_of(snapshot: Snapshot) -> Baseline:
@@ -49,9 +53,12 @@ def baseline_of(snapshot: Snapshot) -> Baseline:
         extractor_version=extractor_version(),
         config_digest=config_digest(),
         findings=tuple(
-            Known(id=it.id, kind=it.kind, members=it.members) for it in snapshot.findings
+            Known(id=it.id, kind=it.kind, members=it.members, rule=it.rule)
+            for it in snapshot.findings
         ),
         facts=snapshot.digests,
+        rules=snapshot.rule_digests(),
+        providers=snapshot.providers(),
     )
 
 

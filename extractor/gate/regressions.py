@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from thrice.extractor.findings import Finding, Graph, Step, cycle_through
 from thrice.extractor.gate.baseline import Known
-from thrice.extractor.gate.policies import CYCLES, RULES
+from thrice.extractor.gate.policies import RULES
 
 
 class Regression(Struct, frozen=True, kw_only=True):
@@ -25,30 +25,35 @@ class Regression(Struct, frozen=True, kw_only=True):
     witness: tuple[Step, ...]
     # The cycles between packages that a cycle between files brings with it.
     also: tuple[Regression, ...] = ()
+    rule: str | None = None
+    reason: str | None = None
 
 
 class _Cycles:
-    """Cycles of one kind share no member, so each member names its cycle."""
+    """Cycles of one kind and rule share no member, so each member names its cycle."""
 
     def __init__(self, findings: Sequence[Known | Finding]) -> None:
         self._ids = {
-            (it.kind, member): it.id for it in findings if _is_cycle(it) for member in it.members
+            (it.kind, it.rule, member): it.id
+            for it in findings
+            if _is_cycle(it)
+            for member in it.members
         }
 
-    def holding(self, kind: str, member: str) -> str | None:
-        return self._ids.get((kind, member))
+    def holding(self, like: Known | Finding | Regression, member: str) -> str | None:
+        return self._ids.get((like.kind, like.rule, member))
 
     def parts_of(self, cycle: Known | Finding) -> list[list[str]]:
         """Those of its members that each of these cycles holds, the largest part first."""
         parts: dict[str, list[str]] = {}
         for member in cycle.members:
-            if held_by := self.holding(cycle.kind, member):
+            if held_by := self.holding(cycle, member):
                 parts.setdefault(held_by, []).append(member)
         return sorted(parts.values(), key=len, reverse=True)
 
 
 def _is_cycle(finding: Known | Finding | Regression) -> bool:
-    return finding.kind in RULES and RULES[finding.kind].policy == CYCLES
+    return finding.kind in RULES and RULES[finding.kind].is_cycle
 
 
 def introduced(
@@ -73,6 +78,8 @@ def introduced(
                 members=finding.members,
                 new_members=new_members,
                 witness=finding.witness,
+                rule=finding.rule,
+                reason=finding.reason,
             )
         )
     return found
@@ -99,7 +106,7 @@ def with_new_witnesses(
 
     def witness(cycle: Regression) -> tuple[Step, ...]:
         graph = graphs[cycle.kind]
-        old = {it: cycles.holding(cycle.kind, it) for it in cycle.members}
+        old = {it: cycles.holding(cycle, it) for it in cycle.members}
         _, source, target = min(
             (fact.file not in changed, source, target)
             for source in cycle.members
@@ -108,7 +115,7 @@ def with_new_witnesses(
         )
         return cycle_through(graph, cycle.members, source, target)
 
-    return [replace(it, witness=witness(it)) if _is_cycle(it) else it for it in regressions]
+    return [replace(it, witness=witness(it)) if it.kind in graphs else it for it in regressions]
 
 
 def folded(regressions: Sequence[Regression], packages: Mapping[str, str]) -> list[Regression]:

@@ -7,7 +7,7 @@ from thrice.extractor.findings import Step
 from thrice.extractor.gate.check import Report
 from thrice.extractor.gate.policies import RULES
 from thrice.extractor.gate.regressions import Regression
-from thrice.extractor.gate.wording import describe
+from thrice.extractor.gate.wording import describe, describe_step
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -29,7 +29,7 @@ def sarif_of(report: Report) -> dict[str, object]:
 
 
 def _result(regression: Regression) -> dict[str, object]:
-    steps = [_location(step) for step in regression.witness]
+    steps = [_location(regression, step) for step in regression.witness]
     result: dict[str, object] = {
         "ruleId": regression.kind,
         "ruleIndex": list(RULES).index(regression.kind),
@@ -44,13 +44,13 @@ def _result(regression: Regression) -> dict[str, object]:
     return result
 
 
-def _location(step: Step) -> dict[str, object]:
+def _location(regression: Regression, step: Step) -> dict[str, object]:
     return {
         "physicalLocation": {
             "artifactLocation": {"uri": quote(step.file), "uriBaseId": "%SRCROOT%"},
             "region": {"startLine": step.line},
         },
-        "message": _message(f"{step.source} imports {step.target}"),
+        "message": _message(f"{step.source} {describe_step(regression, step)}"),
     }
 
 

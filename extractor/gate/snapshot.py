@@ -7,6 +7,7 @@ from base64 import b64encode
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from hashlib import sha256
+from typing import TYPE_CHECKING
 
 from msgspec import Struct, json
 
@@ -15,12 +16,17 @@ from thrice.extractor.facts import ImportFact, ModuleFact
 from thrice.extractor.findings import Finding, Findings
 from thrice.extractor.index import index
 from thrice.extractor.output import FACTS_FILE, FINDINGS_FILE, locked_output
+from thrice.extractor.receipt import Receipt
+
+if TYPE_CHECKING:
+    from thrice.extractor.constraints.declarations import ComponentFact, RuleFact
 
 # A fact is only ever compared with those of its own file, so 48 bits are plenty.
 _DIGEST_BYTES = 6
 _DIGEST_CHARACTERS = 8
 
 _MODULE, _IMPORT = b'{"kind":"module"', b'{"kind":"import"'
+_COMPONENT, _RULE = b'{"kind":"component"', b'{"kind":"rule"'
 
 
 class Snapshot(Struct, frozen=True, kw_only=True):
@@ -31,6 +37,25 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     # These stay lines of JSON, since only a regression needs them.
     module_lines: list[bytes]
     import_lines: list[bytes]
+    component_lines: list[bytes]
+    rule_lines: list[bytes]
+    receipt: Receipt
+
+    def declared(self) -> tuple[list[ComponentFact], list[RuleFact]]:
+        from thrice.extractor.constraints.declarations import ComponentFact, RuleFact
+
+        components = map(json.Decoder(ComponentFact).decode, self.component_lines)
+        return list(components), list(map(json.Decoder(RuleFact).decode, self.rule_lines))
+
+    def rule_digests(self) -> dict[str, str]:
+        if not self.rule_lines:
+            return {}
+        from thrice.extractor.constraints.declarations import rule_digests
+
+        return rule_digests(*self.declared())
+
+    def providers(self) -> tuple[str, ...]:
+        return tuple(sorted(it.name for it in self.receipt.providers if it.status == "ok"))
 
     def modules(self) -> list[ModuleFact]:
         return list(map(json.Decoder(ModuleFact).decode, self.module_lines))
@@ -39,10 +64,11 @@ class Snapshot(Struct, frozen=True, kw_only=True):
         return list(map(json.Decoder(ImportFact).decode, self.import_lines))
 
 
-def take_snapshot(repo: str) -> Snapshot:
-    receipt = index(repo)
+def take_snapshot(repo: str, *, allow_providers: bool | None = None) -> Snapshot:
+    receipt = index(repo, allow_providers=allow_providers)
     whole, by_file = sha256(), defaultdict[bytes, bytearray](bytearray)
-    kept: dict[bytes, list[bytes]] = {_MODULE: [], _IMPORT: []}
+    kept: dict[bytes, list[bytes]] = {_MODULE: [], _IMPORT: [], _COMPONENT: [], _RULE: []}
+    wanted = tuple(kept)
     with locked_output(repo) as output, output.open(FACTS_FILE) or io.BytesIO() as facts:
         findings = output.read(FINDINGS_FILE)
         for line in facts:
@@ -51,7 +77,7 @@ def take_snapshot(repo: str) -> Snapshot:
             head, _, rest = line.partition(b',"line":')
             digest = sha256(head + rest.lstrip(b"0123456789")).digest()[:_DIGEST_BYTES]
             by_file[head.partition(b',"file":')[2]] += b64encode(digest)
-            if line.startswith((_MODULE, _IMPORT)):
+            if line.startswith(wanted):
                 kept[line[: line.index(b",")]].append(line)
     found = {FACTS_FILE: whole.hexdigest(), FINDINGS_FILE: sha256(findings).hexdigest()}
     if any(receipt.outputs[name] != digest for name, digest in found.items()):
@@ -65,6 +91,9 @@ def take_snapshot(repo: str) -> Snapshot:
         },
         module_lines=kept[_MODULE],
         import_lines=kept[_IMPORT],
+        component_lines=kept[_COMPONENT],
+        rule_lines=kept[_RULE],
+        receipt=receipt,
     )
 
 

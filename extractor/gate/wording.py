@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from thrice.extractor.findings import Finding, Step
 from thrice.extractor.gate.policies import RULES
 from thrice.extractor.gate.regressions import Regression
 
@@ -15,7 +16,18 @@ def describe(regression: Regression) -> str:
     else:
         how = "grew to" if regression.change == "grew" else "merged with another, to"
         text = f"{title} {how} {size} members, with {_some(regression.new_members)}."
+    if regression.rule:
+        text += f' Rule "{regression.rule}": {regression.reason}'
     return " ".join([text, *map(describe, regression.also)])
+
+
+def describe_step(finding: Finding | Regression, step: Step) -> str:
+    """What follows the name of whatever takes the step."""
+    return f"{'uses' if finding.rule else 'imports'} {step.target}"
+
+
+def witness_lines(finding: Finding | Regression) -> list[str]:
+    return [f"  {it.file}:{it.line} {describe_step(finding, it)}" for it in finding.witness]
 
 
 def _some(names: Sequence[str]) -> str:

@@ -16,7 +16,7 @@ from thrice.extractor.cli import main
 from thrice.extractor.facts import ImportFact, ModuleFact
 from thrice.extractor.findings import Finding, Step, find_cycles, import_graphs
 from thrice.extractor.gate.baseline import Baseline, Known
-from thrice.extractor.gate.check import ChangedFile, Report
+from thrice.extractor.gate.check import ChangedFile, Report, RuleChange
 from thrice.extractor.gate.policies import POLICIES, RULES
 from thrice.extractor.gate.regressions import Regression, introduced, mended, with_new_witnesses
 
@@ -63,6 +63,8 @@ def test_moved_lines_change_nothing(run: Run) -> None:
             "facts_added": 0,
             "facts_removed": 0,
             "files": [],
+            "rule_changes": [],
+            "errors": [],
         },
     )
 
@@ -242,6 +244,6 @@ def test_the_report_points_at_the_import_that_was_added(
 
 
 def test_the_manual_has_every_key_and_policy() -> None:
-    records = (Baseline, Report, ChangedFile, Regression)
+    records = (Baseline, Report, ChangedFile, Regression, RuleChange)
     fields = {field for record in records for field in record.__struct_fields__}
     assert {*fields, *RULES, *POLICIES} - words_in("gate.md") == set()

@@ -1,0 +1,95 @@
+"""`thrice-graph plan`."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from msgspec.structs import replace
+
+from thrice.extractor.commands import check
+from thrice.extractor.commands.console import COULD_NOT_BE_DONE, PASSED, count, print_json
+from thrice.extractor.commands.constraints import rule_lines
+from thrice.extractor.commands.index import print_errors
+from thrice.extractor.errors import GraphError
+from thrice.extractor.index import current_receipt
+from thrice.extractor.plan.subjects import Plan, Planner
+from thrice.extractor.references import SymbolError
+
+EXAMPLE = """thrice-graph plan src/billing Invoice.total
+thrice-graph plan --patch change.diff"""
+
+_ROWS_OF_TEXT = 50
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "wanted", nargs="*", metavar="PATH|SYMBOL", help="a path from the root, or a symbol"
+    )
+    parser.add_argument("--repo", default=".", help="the repository (default: this folder)")
+    parser.add_argument(
+        "--patch", metavar="FILE", help="give this diff's verdict, unapplied; - reads stdin"
+    )
+    check.add_fail_on(parser, default="all; only with --patch")
+    parser.add_argument(
+        "--depth", type=count, default=1, metavar="N", help="follow uses N steps (default: 1)"
+    )
+    parser.add_argument(
+        "--limit",
+        type=count,
+        metavar="N",
+        help=f"show at most N dependents (default: {_ROWS_OF_TEXT}, all with --json)",
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON document")
+
+
+def run(options: Namespace) -> int:
+    if options.patch is None and (options.fail_on or not options.wanted):
+        raise GraphError("plan needs paths or symbols, or --patch; and --fail-on needs --patch.")
+    try:
+        plan = _plan(options)
+    except SymbolError as error:
+        print_errors([str(error)])
+        for place in error.candidates:
+            print(f"  {place.id}  ({place.symbol_kind}, line {place.line})", file=sys.stderr)
+        if options.json:
+            print_json({"error": str(error), "candidates": error.candidates})
+        return COULD_NOT_BE_DONE
+    print_errors(plan.errors)
+    check.print_verdict(plan if options.json else _render(plan))
+    if plan.verdict:
+        return check.EXIT_CODES[plan.verdict.status]
+    return COULD_NOT_BE_DONE if plan.errors else PASSED
+
+
+def _plan(options: Namespace) -> Plan:
+    if options.patch is None:
+        facts, receipt = current_receipt(options.repo, quiet=True)
+        paths, verdict, errors = [], None, receipt.errors()
+    else:
+        from thrice.extractor.plan.trial import try_patch
+
+        trial = try_patch(options.repo, options.patch, check.policies_of(options))
+        facts, paths, verdict = trial.facts, list(trial.paths), trial.report
+        errors = list(verdict.errors)
+    planner = Planner(options.repo, facts)
+    subjects = [*map(planner.subject, options.wanted), *map(planner.path_subject, paths)]
+    limit = _ROWS_OF_TEXT if options.limit is None and not options.json else options.limit
+    return replace(planner.plan(subjects, options.depth, limit), verdict=verdict, errors=errors)
+
+
+def _render(plan: Plan) -> str:
+    lines = [
+        f"{it.id}{' (does not exist yet)' * (it.kind == 'new_path')}:"
+        f" in {', '.join(it.components) or 'no component'}"
+        for it in plan.subjects
+    ]
+    lines.append(f"rules: {len(plan.rules)}")
+    lines += [f"  {line}" for rule in plan.rules for line in rule_lines(rule)]
+    shown = f", shown: {len(plan.dependents)}" if plan.truncated else ""
+    lines.append(f"dependents: {plan.total_count}{shown}")
+    lines += [
+        f"  {it.file}:{it.line}{f' {it.inside()}'.rstrip()} uses {it.target}"
+        for it in plan.dependents
+    ]
+    if plan.verdict:
+        lines += ["with the patch:", check.render(plan.verdict)]
+    return "\n".join(lines)

@@ -1,0 +1,44 @@
+"""A repository's components and rules, with every breach, from a fresh index."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from msgspec import Struct
+
+from thrice.extractor.config import CONFIG_FILE, PAGE_SUFFIX
+from thrice.extractor.constraints.declarations import ComponentFact, RuleFact
+from thrice.extractor.errors import GraphError
+from thrice.extractor.findings import Finding
+from thrice.extractor.gate.snapshot import Snapshot
+
+
+class Overview(Struct, frozen=True, kw_only=True):
+    status: Literal["pass", "fail", "error"]
+    components: list[ComponentFact]
+    rules: list[RuleFact]
+    breaches: list[Finding]
+    # Imports in governed files that lead nowhere known. Any of them may hide a breach.
+    unresolved_imports: int
+    errors: list[str]
+
+
+def nothing_declared(repo: str) -> GraphError:
+    return GraphError(
+        f"{repo}: it declares no rule. Write one in {CONFIG_FILE}, or in a *{PAGE_SUFFIX} page."
+    )
+
+
+def overview_of(snapshot: Snapshot) -> Overview:
+    components, rules = snapshot.declared()
+    breaches, errors = [it for it in snapshot.findings if it.rule], snapshot.receipt.errors()
+    governed = [it for it in components if any(it.name in rule.governed() for rule in rules)]
+    unresolved = (it.file for it in snapshot.imports() if it.resolution == "unresolved")
+    return Overview(
+        status="fail" if breaches else "error" if errors else "pass",
+        components=components,
+        rules=rules,
+        breaches=breaches,
+        unresolved_imports=sum(any(it.holds(file) for it in governed) for file in unresolved),
+        errors=errors,
+    )
