@@ -4,8 +4,8 @@ from typing import Self
 
 from pydantic import Field, PositiveInt, field_validator, model_validator
 
-from thrice.images.fields import Command
-from thrice.results.tokens import Workflow
+from thrice.images.fields import Command, Pattern
+from thrice.results.tokens import LIMITS, Workflow
 from thrice.results.userfiles import Table, Trimmed
 
 FLAGS = "{flags}"
@@ -40,6 +40,13 @@ class Query(Table):
         return command
 
 
+class Budget(Table):
+    """For a tool whose text keeps only the rows that a lower limit would keep."""
+
+    off: Command
+    shown: Pattern
+
+
 class Queries(Table):
     symbols: Symbols
     references: Query | None = None
@@ -47,8 +54,7 @@ class Queries(Table):
     rename_plan: Query | None = Field(default=None, alias="rename-plan")
     as_json: Command = ("--json",)
     as_text: tuple[str, ...] = ()
-    budgeted: tuple[str, ...] = ()
-    unbudgeted: tuple[str, ...] = ()
+    budget: Budget | None = None
     max_limit: PositiveInt | None = Field(default=None, strict=True)
     refusing_exit_codes: tuple[int, ...] = ()
     instructions: tuple[Command, ...] = ()
@@ -61,6 +67,10 @@ class Queries(Table):
         if 0 in self.refusing_exit_codes:
             raise ValueError("refusing_exit_codes cannot hold 0, which is an answer")
         return self
+
+    @property
+    def limits(self) -> list[int]:
+        return sorted({min(limit, self.max_limit or limit) for limit in LIMITS})
 
     @property
     def workflows(self) -> dict[Workflow, Query]:

@@ -1,14 +1,16 @@
 """One query, asked at wider and wider limits until the answer is whole."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from thrice.images.queries import FLAGS, Queries, Query
-from thrice.images.subject import filled
+from thrice.images.queries import FLAGS, Budget, Queries, Query
+from thrice.images.subject import STDOUT, filled
 from thrice.jobs.answers import Answer
 from thrice.results.facts import lookup, relative_path
-from thrice.results.tokens import LIMITS, Ask, is_settled
+from thrice.results.records import Run
+from thrice.results.tokens import Ask, is_settled
 
 
 class RefusedError(Exception):
@@ -22,14 +24,20 @@ class Row:
     distance: int | None
 
 
+@dataclass(frozen=True)
+class Printed:
+    run: Run
+    text: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Asker:
     """Each function runs a command. The text that is scored is kept for `thrice logs`."""
 
     repo: str
     read_json: Callable[[Sequence[str]], Answer]
-    read_text: Callable[[Sequence[str]], str]
-    read_scored_text: Callable[[Sequence[str]], str]
+    read_text: Callable[[Sequence[str]], Printed]
+    read_scored_text: Callable[[Sequence[str]], Printed]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,33 +50,36 @@ class Asked:
 
 
 def ask_widening(asker: Asker, queries: Queries, query: Query, symbol: str) -> Asked:
+    budget, command = queries.budget, partial(_command, query, symbol)
+    off = budget.off if budget else ()
     asks: list[Ask] = []
-    for limit in _limits(queries):
-        command = partial(_command, query, symbol, limit)
-        answer = asker.read_json(command(*queries.unbudgeted, *queries.as_json))
+    for limit in queries.limits:
+        answer = asker.read_json(command(limit, *off, *queries.as_json))
         rows, total = _rows(answer, query, asker.repo), answer.count(query.total)
         asks.append(Ask(limit=limit, total=total, rows=len(rows), cut_short=_cut(answer, query)))
         if is_settled(asks):
             break
-    text = whole = asker.read_scored_text(command(*queries.budgeted, *queries.as_text))
-    if queries.budgeted != queries.unbudgeted:
-        whole = asker.read_text(command(*queries.unbudgeted, *queries.as_text))
-    shown = rows
-    if text != whole:
-        answer = asker.read_json(command(*queries.budgeted, *queries.as_json))
-        shown = _rows(answer, query, asker.repo)
-    return Asked(asks=tuple(asks), text=text, unbudgeted_text=whole, shown=shown, rows=rows)
+    scored = asker.read_scored_text(command(limit, *queries.as_text))
+    whole, shown = scored.text, rows
+    if budget:
+        whole = asker.read_text(command(queries.limits[-1], *off, *queries.as_text)).text
+        if (kept := _shown_count(scored, budget)) < len(rows):
+            fewer = asker.read_json(command(kept, *off, *queries.as_json)) if kept else None
+            shown = _rows(fewer, query, asker.repo) if fewer else []
+    return Asked(asks=tuple(asks), text=scored.text, unbudgeted_text=whole, shown=shown, rows=rows)
+
+
+def _shown_count(printed: Printed, budget: Budget) -> int:
+    counts = [it for it in re.findall(budget.shown, printed.text) if re.fullmatch("[0-9]{1,9}", it)]
+    if not counts:
+        Answer(printed.run, STDOUT, None).refuse("has no count that queries.budget.shown finds")
+    return int(counts[-1])
 
 
 def _command(query: Query, symbol: str, limit: int, *flags: str) -> list[str]:
     at = query.command.index(FLAGS) if FLAGS in query.command else len(query.command)
     words = [filled(it, {"symbol": symbol, "limit": str(limit)}) for it in query.command]
     return [*words[:at], *flags, *words[at + 1 :]]
-
-
-def _limits(queries: Queries) -> list[int]:
-    most = queries.max_limit or LIMITS[-1]
-    return sorted({min(limit, most) for limit in LIMITS})
 
 
 def _cut(answer: Answer, query: Query) -> bool | None:

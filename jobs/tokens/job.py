@@ -9,7 +9,7 @@ from thrice.images.queries import Queries
 from thrice.images.subject import STDOUT
 from thrice.jobs.answers import read_answer, shown
 from thrice.jobs.three_runs import Observed
-from thrice.jobs.tokens.asking import Asker, RefusedError, ask_widening
+from thrice.jobs.tokens.asking import Asker, Printed, RefusedError, ask_widening
 from thrice.jobs.tokens.baselines import Count, baseline_costs, source_files
 from thrice.jobs.tokens.probes import Graph, Symbol, most_used, ordinary, read_graph
 from thrice.jobs.tokens.scripts import ScriptError, TokenizerCount, count_characters
@@ -75,7 +75,7 @@ class _Job:
     def _instructions(self) -> float | None:
         runs = [self.workspace.ask("instructions", it) for it in self.queries.instructions]
         self.observed.trials += runs
-        return sum(self.count([self._text(run) for run in runs])) if runs else None
+        return sum(self.count([self._printed(run).text for run in runs])) if runs else None
 
     def _written(self, symbols: Iterable[Symbol]) -> Iterator[Symbol]:
         """No search finds a name that a tool made up, so it has no baseline."""
@@ -128,10 +128,10 @@ class _Job:
         return Asker(
             repo=self.workspace.name,
             read_json=lambda command: read_answer(self.workspace, run(command), STDOUT),
-            read_text=lambda command: self._text(run(command)),
-            read_scored_text=lambda command: self._text(run(command, kept=True)),
+            read_text=lambda command: self._printed(run(command)),
+            read_scored_text=lambda command: self._printed(run(command, kept=True)),
         )
 
-    def _text(self, run: Run) -> str:
+    def _printed(self, run: Run) -> Printed:
         with self.workspace.blobs.open(run.outputs[0]) as stream:
-            return stream.read().decode(errors="replace")
+            return Printed(run, stream.read().decode(errors="replace"))
