@@ -24,6 +24,7 @@ lint: .venv/installed-dev links
 	$(BIN)/ruff format --check .
 	cd build/links && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p thrice
 	PYTHONPATH=build/links $(BIN)/lint-imports --no-logo
+	$(BIN)/thrice-graph constraints .
 
 .venv/installed: pyproject.toml requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "thrice needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -12,6 +12,8 @@ COMMANDS: Final = {
     "serve": "offer the queries, routes and the check to an agent, over MCP",
     "baseline": "pin the facts and findings that `check` compares with",
     "check": "report what has changed since the baseline",
+    "constraints": "hold the code against the rules that the repository declares, or lint them",
+    "plan": "before an edit: its rules, what depends on it, and the verdict that a diff would get",
     "routes": "list the routes that a repository serves",
     "coverage": "link the calls between the services of a cluster, and say what is missing",
     "install": "offer the graph to coding agents: rules, the MCP server and hooks",
