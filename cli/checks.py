@@ -7,6 +7,7 @@ import click
 
 from thrice.cli.output import Line, show
 from thrice.cli.running import run_sweep, sweep_options
+from thrice.cli.settings import with_default_corpus
 from thrice.cluster.options import Options
 from thrice.corpus.expected import DESCRIBED_CORPUS, load_clusters, load_expectations
 from thrice.corpus.injections import language_named
@@ -49,7 +50,8 @@ def arch(
     """
     then = _pinning(pin_violations, file, "--expectations", detach) if pin else None
     checks = Checks(kind=JobKind.ARCH, expectations=load_expectations(file) if file else None)
-    return run_sweep(checks, _on_the_described_corpus(options), resume, detach, as_json, then)
+    options = with_default_corpus(options, DESCRIBED_CORPUS)
+    return run_sweep(checks, options, resume, detach, as_json, then)
 
 
 @click.command()
@@ -69,15 +71,8 @@ def coverage(
     """
     then = _pinning(pin_calls, file, "--clusters", detach) if pin else None
     checks = Checks(kind=JobKind.COVERAGE, clusters=load_clusters(file) if file else None)
-    return run_sweep(checks, _on_the_described_corpus(options), resume, detach, as_json, then)
-
-
-def _on_the_described_corpus(options: Options) -> Options:
-    """As a default, which a flag, a settings file and a resumed sweep all overrule."""
-    if "corpus" in options.model_fields_set or options.corpus != Options().corpus:
-        return options
-    changed = options.model_copy(update={"corpus": DESCRIBED_CORPUS})
-    return Options.model_construct(options.model_fields_set, **dict(changed))
+    options = with_default_corpus(options, DESCRIBED_CORPUS)
+    return run_sweep(checks, options, resume, detach, as_json, then)
 
 
 def _pinning(

@@ -18,6 +18,7 @@ from thrice.cli import (
     running,
     starting,
     stored,
+    tokens,
     upkeep,
 )
 from thrice.cli.output import Line, show, show_json
@@ -44,6 +45,7 @@ INTERRUPTED = 130
         checks.ratchet,
         checks.arch,
         checks.coverage,
+        tokens.tokens,
         contracts.contracts,
         causes.ab,
         causes.bisect,

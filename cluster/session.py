@@ -19,10 +19,12 @@ from thrice.corpus.sources import keeping_sources, pinned
 from thrice.images.recipe import Recipe, load_recipe
 from thrice.images.subject import Heap
 from thrice.jobs.profile import PROFILER
+from thrice.jobs.tokens.scripts import equipped
 from thrice.results.cache import scratch_folder
 from thrice.results.errors import explained
 from thrice.results.shape import HeapProbe
 from thrice.results.sweep import Checks, JobKind, Sweep
+from thrice.results.tokens import TokenSettings
 
 
 def new_sweep_id() -> str:
@@ -105,6 +107,8 @@ class Session:
             recipe = recipe.with_subject(pip=(*own.pip, *needs.pip), apt=(*own.apt, *needs.apt))
         if checks.profile:
             recipe = recipe.with_subject(pip=(*recipe.subject.pip, PROFILER))
+        if checks.kind is JobKind.TOKENS:
+            recipe = equipped(recipe, checks.tokens or TokenSettings())
         return recipe
 
 

@@ -69,6 +69,11 @@ def language_named(name: str) -> Language:
     raise ThriceError(f'The ratchet has no files for "{name}". {suggestion(name, languages())}')
 
 
+def is_own_code(path: str) -> bool:
+    """Neither a test, an example nor someone else's."""
+    return not (_shipped().foreign.search(path) or _shipped().aside.search(path))
+
+
 def names_an_injected_module(text: bytes) -> bool:
     return _MARK.search(text) is not None
 

@@ -9,6 +9,7 @@ from pydantic import Field, field_validator, model_validator
 
 from thrice.images.conclusions import ArchitectureQuestion, CoverageQuestion
 from thrice.images.fields import Command, InnerPath, Pattern, inside
+from thrice.images.queries import Queries
 from thrice.results.errors import suggestion
 from thrice.results.facts import FactLayout
 from thrice.results.shape import HeapProbe
@@ -121,6 +122,7 @@ class Subject(Table):
     gate: Gate | None = None
     architecture: ArchitectureQuestion | None = None
     coverage: CoverageQuestion | None = None
+    queries: Queries | None = None
 
     @field_validator("facts")
     @classmethod

@@ -12,6 +12,7 @@ from thrice.jobs.ratchet import try_ratchet
 from thrice.jobs.shrink import shrink
 from thrice.jobs.spec import JobSpec, Side
 from thrice.jobs.three_runs import Observed, run_three_times
+from thrice.jobs.tokens.job import measure_tokens
 from thrice.jobs.vary import try_variations
 from thrice.jobs.workspace import RunFailedError, Workspace
 from thrice.results.sweep import Checks, JobKind
@@ -62,5 +63,6 @@ _KINDS = {
     JobKind.RATCHET: try_ratchet,
     JobKind.ARCH: ask_architecture,
     JobKind.COVERAGE: ask_coverage,
+    JobKind.TOKENS: measure_tokens,
     JobKind.CONTRACTS: try_contracts,
 }

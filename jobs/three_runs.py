@@ -9,6 +9,7 @@ from thrice.results.coverage import Coverage
 from thrice.results.drift import drift_in_three, summarize
 from thrice.results.ratchet import Ratchet
 from thrice.results.records import Blob, Drift, Run, RunKind, Shrunk, Status, Unchecked
+from thrice.results.tokens import TokenCosts
 
 RUNS = ((RunKind.COLD, "cold"), (RunKind.WARM, "first warm"), (RunKind.WARM, "second warm"))
 
@@ -28,6 +29,7 @@ class Observed:
     ratchet: Ratchet | None = None
     architectures: Architectures | None = None
     coverage: Coverage | None = None
+    tokens: TokenCosts | None = None
     conduct: Conduct | None = None
 
     @property

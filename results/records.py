@@ -10,6 +10,7 @@ from thrice.results.coverage import Coverage
 from thrice.results.model import Document, Record
 from thrice.results.ratchet import Ratchet
 from thrice.results.shape import NodeShape
+from thrice.results.tokens import TokenCosts
 
 
 class Status(StrEnum):
@@ -178,6 +179,7 @@ class JobRecord(Document):
     ratchet: Ratchet | None = None
     architectures: Architectures | None = None
     coverage: Coverage | None = None
+    tokens: TokenCosts | None = None
     conduct: Conduct | None = None
 
     @property

@@ -11,6 +11,7 @@ from thrice.results.model import Document, Record
 from thrice.results.records import JobRecord
 from thrice.results.shape import Conditions, RepoShape, Shape
 from thrice.results.text import plural
+from thrice.results.tokens import TokenSettings
 
 
 class ExitCode(IntEnum):
@@ -47,6 +48,7 @@ class JobKind(StrEnum):
     RATCHET = "ratchet"
     ARCH = "arch"
     COVERAGE = "coverage"
+    TOKENS = "tokens"
     CONTRACTS = "contracts"
 
     @property
@@ -81,6 +83,7 @@ class Checks(Record):
     expectations: Expectations | None = None
     clusters: Clusters | None = None
     """Whole, as the files were, so that a stored sweep is always graded the same."""
+    tokens: TokenSettings | None = None
 
 
 class Invocation(Record):

@@ -7,11 +7,13 @@ from thrice.cli.views.architecture import architecture_blocks
 from thrice.cli.views.contracts import contracts_blocks
 from thrice.cli.views.coverage import coverage_blocks
 from thrice.cli.views.ratchet import ratchet_blocks
+from thrice.cli.views.tokens import tokens_blocks
 from thrice.results.sweep import JobKind, Sweep
 
 TABLES: Mapping[JobKind, Callable[[Sweep], Iterable[Block]]] = {
     JobKind.RATCHET: ratchet_blocks,
     JobKind.ARCH: architecture_blocks,
     JobKind.COVERAGE: coverage_blocks,
+    JobKind.TOKENS: tokens_blocks,
     JobKind.CONTRACTS: contracts_blocks,
 }
