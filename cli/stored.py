@@ -14,7 +14,7 @@ from thrice.results.errors import StoreUnavailableError, ThriceError, suggestion
 from thrice.results.records import Blob
 from thrice.results.store import archive as archiving
 from thrice.results.store import verify as verifying
-from thrice.results.store.sweeps import open_store
+from thrice.results.store.sweeps import Store, open_store
 from thrice.results.sweep import ExitCode
 from thrice.results.text import plural, printable
 
@@ -100,13 +100,15 @@ def logs(reference: str, repo: str, options: Options, as_json: bool) -> ExitCode
 @with_options("store")
 @json_option
 def verify(reference: str, options: Options, as_json: bool) -> ExitCode:
-    """Re-hash a sweep, and name what is missing or damaged.
+    """Re-hash a sweep or a release, and name what is missing or damaged.
 
     \b
     thrice verify latest --store s3://bucket/thrice
     """
-    found = verifying.verify(open_store(options.store), reference)
-    said = f"Sweep {found.id}: {plural(found.records, 'record')}, {plural(found.blobs, 'blob')}, "
+    store = open_store(options.store)
+    found = verifying.verify(store, reference)
+    said = f"{_named(store, found.id)}: {plural(found.records, 'record')}, "
+    said += f"{plural(found.blobs, 'blob')}, "
     rows = [(outcome(problem.fault), problem.what, problem.key) for problem in found.problems]
     blocks = (
         Grid(("fault", "what", "key"), rows),
@@ -122,16 +124,22 @@ def verify(reference: str, options: Options, as_json: bool) -> ExitCode:
 @with_options("store")
 @json_option
 def archive(reference: str, destination: str, options: Options, as_json: bool) -> ExitCode:
-    """Copy a sweep to another store, and read it back. Safe to repeat.
+    """Copy a sweep or a release to another store, and read it back. Safe to repeat.
 
     \b
     thrice archive latest s3://bucket/thrice
     """
-    done = archiving.archive(open_store(options.store), reference, open_store(destination))
+    store = open_store(options.store)
+    done = archiving.archive(store, reference, open_store(destination))
     said = (
-        f"Sweep {done.id}{'' if done.complete else ', which is incomplete,'} is in "
+        f"{_named(store, done.id)}{'' if done.complete else ', which is incomplete,'} is in "
         f"{done.destination}: {plural(done.blobs_copied, 'blob')} copied and verified, "
         f"{done.blobs_skipped:,} already there."
     )
-    report(as_json, done, [Line(said)])
+    along = [Line(f"So is the release {it}.") for it in done.releases if it != done.id]
+    report(as_json, done, [Line(said), *along])
     return ExitCode.PASS
+
+
+def _named(store: Store, found: str) -> str:
+    return f"{'Release' if found in store.release_ids() else 'Sweep'} {found}"

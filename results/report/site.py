@@ -1,16 +1,39 @@
 """Writing a store's report to a folder or a bucket."""
 
+import io
+import json
+import os
 from pathlib import Path
 
+from thrice.results.disk import sha256_of
+from thrice.results.errors import ThriceError
 from thrice.results.graders.ceilings_file import Ceilings
-from thrice.results.model import Record
-from thrice.results.release import Release
-from thrice.results.store.sweeps import Store
+from thrice.results.graders.verdict import Verdict
+from thrice.results.model import Document
+from thrice.results.release import Release, Step
+from thrice.results.report.charts import chart_data
+from thrice.results.report.contents import gather
+from thrice.results.report.failures import failures_of
+from thrice.results.report.page import render
+from thrice.results.store.backend import Backend, MissingKeyError
+from thrice.results.store.folder import FolderBackend
+from thrice.results.store.sweeps import Store, open_store
+
+INDEX, SUMMARY = "index.html", "report.json"
+_WRITER = "thrice report"
 
 
-class Written(Record):
+class Written(Document):
+    """Also the site's `report.json`, by which an earlier report is known."""
+
+    written_by: str = _WRITER
     index: str
     """The page to open: a path, or an s3:// URL."""
+    sweep: str
+    release: str | None
+    verdict: Verdict
+    steps: tuple[Step, ...]
+    notices: tuple[str, ...]
 
 
 def write_report(
@@ -22,4 +45,53 @@ def write_report(
     ceilings: Ceilings | None = None,
 ) -> Written:
     """`sweep` is an id, a unique prefix or `latest`. A `release` need not be stored yet."""
-    raise NotImplementedError
+    from plotly.offline import get_plotlyjs  # slow to import
+
+    site = open_site(destination)
+    contents = gather(store, sweep, release, ceilings)
+    data = json.dumps(chart_data(contents), separators=(",", ":"))
+    scripts = {"plotly.min.js": get_plotlyjs(), "data.js": f"window.thriceData = {data};\n"}
+    # The query keeps a browser from drawing this page with an earlier report's data.
+    links = [f"{name}?{sha256_of(text.encode())[:12]}" for name, text in scripts.items()]
+    page = render(contents, failures_of(contents, store), links)
+    written = Written(
+        index=f"{site.location}/{INDEX}",
+        sweep=contents.sweep.id,
+        release=contents.release.id if contents.release else None,
+        verdict=contents.verdict,
+        steps=contents.steps,
+        notices=contents.notices,
+    )
+    # The summary goes first, so that an interrupted report can be written over.
+    for name, text in {SUMMARY: written.encode().decode(), **scripts, INDEX: page}.items():
+        site.put(name, io.BytesIO(text.encode(errors="replace")))
+    return written
+
+
+def open_site(destination: str | Path) -> Backend:
+    """Refuses a place that is neither empty nor an earlier report. Nothing is written yet."""
+    text = str(destination)
+    if not text or ("://" in text and not text.startswith("s3://")):
+        raise ThriceError(f'"{text}" is neither a folder nor s3://bucket/prefix. Check --out.')
+    site = open_store(text).backend
+    if isinstance(site, FolderBackend):
+        nearest = next(path for path in (site.root, *site.root.parents) if path.exists())
+        if not nearest.is_dir():
+            raise ThriceError(f"{nearest} is a file, and a report is a folder. Check --out.")
+        if not os.access(nearest, os.W_OK):
+            raise ThriceError(f"{nearest} cannot be written to. Choose another --out.")
+    if (found := next(site.entries(""), None)) and not _is_report(site):
+        raise ThriceError(
+            f"{site.location} holds {found.key} and is not an earlier report, so nothing was "
+            "written. Give --out a new or empty folder."
+        )
+    return site
+
+
+def _is_report(site: Backend) -> bool:
+    try:
+        with site.open(SUMMARY) as stream:
+            summary = json.load(stream)
+    except (MissingKeyError, IsADirectoryError, ValueError):
+        return False
+    return isinstance(summary, dict) and summary.get("written_by") == _WRITER

@@ -1,14 +1,23 @@
 """Copying a sweep between stores, in the order that keeps the copy readable at every step."""
 
 import io
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 from thrice.results.disk import sha256_of
-from thrice.results.errors import ThriceError
+from thrice.results.errors import StoreUnavailableError, ThriceError
 from thrice.results.model import Record
 from thrice.results.records import Blob
+from thrice.results.release import Release
 from thrice.results.store.activity import writing
-from thrice.results.store.sweeps import Store, blob_key, manifest_key, plan_key, record_key
+from thrice.results.store.sweeps import (
+    Store,
+    blob_key,
+    manifest_key,
+    plan_key,
+    record_key,
+    release_key,
+)
 from thrice.results.store.verify import blob_fault
 
 COPIERS = 4
@@ -20,11 +29,35 @@ class Archived(Record):
     complete: bool
     blobs_copied: int
     blobs_skipped: int
+    releases: tuple[str, ...] = ()
+    """Copied too, now that the destination has all their sweeps."""
 
 
 def archive(source: Store, reference: str, destination: Store) -> Archived:
-    """Copy a sweep and read it back. Repeating it finishes or repairs an earlier copy."""
-    sweep = source.load(reference)
+    """Copy a sweep, or a release with its sweeps, and read the copy back.
+
+    Repeating it finishes or repairs an earlier copy.
+    """
+    release_id = source.release_id_meant_by(reference)
+    if not release_id:
+        return _archive_sweep(source, source.resolve(reference), destination)
+    release = source.release(release_id)
+    # The sweep that it was compared with may have been dropped since, and is not its own.
+    named = {it for step in release.steps for it in step.sweeps} & set(source.sweep_ids())
+    parts = [_archive_sweep(source, it, destination) for it in sorted({*named, *release.sweeps})]
+    _copy_release(source, destination, release)
+    return Archived(
+        id=release.id,
+        destination=destination.location,
+        complete=release.complete,
+        blobs_copied=sum(part.blobs_copied for part in parts),
+        blobs_skipped=sum(part.blobs_skipped for part in parts),
+        releases=(release.id,),
+    )
+
+
+def _archive_sweep(source: Store, sweep_id: str, destination: Store) -> Archived:
+    sweep = source.sweep(sweep_id)
     manifest = source.manifest(sweep.id) if sweep.complete else None
     blobs = {blob.sha256: blob for record in sweep.records for _, blob in record.blobs()}
     with writing(destination), ThreadPoolExecutor(COPIERS) as pool:
@@ -46,7 +79,32 @@ def archive(source: Store, reference: str, destination: Store) -> Archived:
         complete=sweep.complete,
         blobs_copied=copied,
         blobs_skipped=len(blobs) - copied,
+        releases=tuple(_copy_releases_of(source, sweep.id, destination)),
     )
+
+
+def _copy_releases_of(source: Store, sweep_id: str, destination: Store) -> Iterator[str]:
+    for release_id in source.release_ids():
+        try:
+            release = source.release(release_id)
+        except StoreUnavailableError:
+            raise
+        except ThriceError:
+            continue  # a damaged release must not keep any sweep from being saved
+        planned = (destination.backend.exists(plan_key(it)) for it in release.sweeps)
+        if sweep_id in release.sweeps and all(planned):
+            _copy_release(source, destination, release)
+            yield release.id
+
+
+def _copy_release(source: Store, destination: Store, release: Release) -> None:
+    key = release_key(release.id)
+    # An unfinished copy may be older than the one that is there.
+    if release.complete or not destination.backend.exists(key):
+        content = source.read(key)
+        destination.backend.put(key, io.BytesIO(content))
+        if destination.read(key) != content:
+            raise _damaged(destination, key)
 
 
 def _copy_blob(source: Store, destination: Store, blob: Blob) -> bool:

@@ -37,7 +37,7 @@ class Backend(Protocol):
     def exists(self, key: str) -> bool: ...
 
     def entries(self, folder: str) -> Iterator[Entry]:
-        """Everything below a folder, at any depth."""
+        """Everything below a folder, at any depth. "" is the top."""
 
     def folders(self, folder: str) -> list[str]: ...
 

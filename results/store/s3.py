@@ -1,6 +1,7 @@
 """A store in an S3 bucket. Credentials and the endpoint come from boto3's usual settings."""
 
 import io
+import mimetypes
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import IO, TYPE_CHECKING, cast
@@ -62,9 +63,11 @@ class S3Backend:
         return f"s3://{self._bucket}/{self._prefix}".rstrip("/")
 
     def put(self, key: str, content: IO[bytes]) -> None:
+        # Without its type, a browser downloads a report's page instead of showing it.
+        kind = {"ContentType": mimetypes.guess_type(key)[0] or "application/octet-stream"}
         with self._translated(key):
             self._s3.upload_fileobj(
-                content, self._bucket, self._prefix + key, Config=self._transfer
+                content, self._bucket, self._prefix + key, kind, Config=self._transfer
             )
 
     def create(self, key: str, content: bytes) -> bool:
@@ -102,7 +105,7 @@ class S3Backend:
     def entries(self, folder: str) -> Iterator[Entry]:
         with self._translated(folder):
             for page in self._s3.get_paginator("list_objects_v2").paginate(
-                Bucket=self._bucket, Prefix=f"{self._prefix}{folder}/"
+                Bucket=self._bucket, Prefix=f"{self._prefix}{folder}/" if folder else self._prefix
             ):
                 for item in page.get("Contents", ()):
                     if not item["Key"].endswith("/"):

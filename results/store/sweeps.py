@@ -179,3 +179,12 @@ class Store:
                 f"{self.location} holds no release. Run `thrice release`, or set --store."
             )
         return self.release(self._one_of(ids, reference, "release"))
+
+    def release_id_meant_by(self, reference: str) -> str | None:
+        """Where a sweep or a release can be named. A prefix that fits a sweep means the sweep."""
+        ids = [it for it in self.release_ids() if it.startswith(reference)]
+        if reference in ids:
+            return reference
+        if not ids or any(it.startswith(reference) for it in self.backend.folders("sweeps")):
+            return None
+        return self._one_of(ids, reference, "release")

@@ -9,6 +9,7 @@ from thrice.results.disk import sha256_of
 from thrice.results.errors import ThriceError
 from thrice.results.model import Document, Record
 from thrice.results.records import Blob, JobRecord
+from thrice.results.release import Release
 from thrice.results.store.backend import MissingKeyError
 from thrice.results.store.sweeps import (
     READERS,
@@ -17,6 +18,7 @@ from thrice.results.store.sweeps import (
     manifest_key,
     plan_key,
     record_key,
+    release_key,
 )
 from thrice.results.sweep import ExitCode, Manifest, Plan
 
@@ -55,8 +57,31 @@ def blob_fault(store: Store, blob: Blob) -> Fault | None:
 
 
 def verify(store: Store, reference: str) -> Verification:
-    """Name everything in a sweep that is missing or does not match its hash."""
-    sweep_id = store.resolve(reference)
+    """Name everything in a sweep or a release that is missing or does not match its hash."""
+    if release_id := store.release_id_meant_by(reference):
+        return _verify_release(store, release_id)
+    return _verify_sweep(store, store.resolve(reference))
+
+
+def _verify_release(store: Store, release_id: str) -> Verification:
+    key = release_key(release_id)
+    raw = store.read(key)
+    try:
+        release = Release.decode(raw, key)
+    except ThriceError:
+        problem = Problem(fault=Fault.DAMAGED, what="release", key=key)
+        return Verification(id=release_id, complete=False, records=0, blobs=0, problems=(problem,))
+    parts = [_verify_sweep(store, sweep_id) for sweep_id in release.sweeps]
+    return Verification(
+        id=release_id,
+        complete=release.complete,
+        records=sum(part.records for part in parts),
+        blobs=sum(part.blobs for part in parts),
+        problems=tuple(problem for part in parts for problem in part.problems),
+    )
+
+
+def _verify_sweep(store: Store, sweep_id: str) -> Verification:
     problems: list[Problem] = []
 
     def read(kind: type[D], what: str, key: str, sha256: str | None) -> D | None:

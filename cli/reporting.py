@@ -1,0 +1,50 @@
+"""The command that writes the static site."""
+
+from pathlib import Path
+
+import click
+
+from thrice.cli.judging import FILE
+from thrice.cli.output import Grid, Line, outcome, show
+from thrice.cli.output import report as print_report
+from thrice.cli.settings import json_option, with_options
+from thrice.cluster.options import Options
+from thrice.results.graders.ceilings_file import read_ceilings
+from thrice.results.store.sweeps import open_store
+from thrice.results.sweep import ExitCode
+
+
+@click.command()
+@click.argument("reference", metavar="[SWEEP]", default="latest")
+@click.option(
+    "--out",
+    metavar="DIR|s3://...",
+    default="thrice-report",
+    show_default=True,
+    help="A new folder, an empty one or an earlier report.",
+)
+@click.option("--ceilings", type=FILE, envvar="THRICE_CEILINGS", help="A ceilings file.")
+@with_options("store")
+@json_option
+def report(
+    reference: str, out: str, ceilings: Path | None, options: Options, as_json: bool
+) -> ExitCode:
+    """Write a static site about a sweep or a release. It needs no server.
+
+    \b
+    thrice report latest --out site --ceilings ceilings.toml
+    """
+    from thrice.results.report.page import answer_to
+    from thrice.results.report.site import write_report
+
+    pinned = read_ceilings(ceilings) if ceilings else None
+    written = write_report(open_store(options.store), out, sweep=reference, ceilings=pinned)
+    show((Line(notice, "yellow") for notice in written.notices), stderr=True)
+    rows = [(step.name, outcome(step.verdict), step.summary) for step in written.steps]
+    blocks = (
+        Line(f"{answer_to(written.verdict)}.", outcome(written.verdict).style),
+        Grid(("step", "verdict", ""), rows),
+        Line(f"Open {written.index}", "bold"),
+    )
+    print_report(as_json, written, blocks)
+    return ExitCode.PASS

@@ -1,0 +1,210 @@
+"""Which of a store's sweeps a report is about, and the steps that they make."""
+
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import TypeVar
+
+from thrice.results.errors import StoreUnavailableError, ThriceError
+from thrice.results.graders.ceilings_file import Ceilings
+from thrice.results.graders.steps import CHECK_STEPS, steps_of
+from thrice.results.graders.verdict import Verdict
+from thrice.results.release import Release, Row, Step, overall
+from thrice.results.shape import condition_differences
+from thrice.results.store.sweeps import READERS, Store
+from thrice.results.sweep import JobKind, Plan, Sweep
+
+TREND_SWEEPS = 30
+
+R = TypeVar("R")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Contents:
+    sweep: Sweep
+    """The one whose figures are shown."""
+    release: Release | None
+    steps: tuple[Step, ...]
+    ceilings: Ceilings | None
+    sweeps: dict[str, Sweep]
+    """Those that the steps name, as far as the store has them."""
+    history: tuple[Sweep, ...]
+    """Of the same subject, oldest first."""
+    pair: tuple[Sweep, Sweep] | None
+    """This build, and another subject."""
+    notices: tuple[str, ...]
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.release.verdict if self.release else overall(self.steps)
+
+    def rows_of(self, step: Step) -> dict[str, Row]:
+        """With the passes, which a step only counts."""
+        last = self.sweeps.get(step.sweeps[-1]) if Verdict.PASS in step.counts else None
+        names = last.plan.conditions.repos if last else ()
+        passes = [Row(name=name, verdict=Verdict.PASS) for name in names]
+        return {row.name: row for row in (*passes, *step.rows)}
+
+
+def gather(
+    store: Store,
+    reference: str | None = None,
+    release: Release | None = None,
+    ceilings: Ceilings | None = None,
+) -> Contents:
+    """`reference` names a sweep of any kind, or a release."""
+    if reference and not release and (release_id := store.release_id_meant_by(reference)):
+        release, reference = store.release(release_id), None
+    shelf = _Shelf(store)
+    if release and not reference:
+        chosen = _chosen_in(release, shelf)
+    else:
+        chosen = store.plan(store.resolve(reference or "latest"))
+        release = release or next((it for it in shelf.releases if chosen.id in it.sweeps), None)
+    # A check makes no cold and warm runs, so the figures come from a sweep that did.
+    of_build = [it for it in shelf.plans if _same_build(it, chosen)]
+    peers = [it for it in of_build if it.id in release.sweeps] if release else of_build
+    shown = chosen if _is_measured(chosen) else _newest(filter(_is_measured, peers)) or chosen
+    if release:
+        steps = release.steps
+        if ceilings and release.ceilings and ceilings != release.ceilings:
+            shelf.notices.append("The ceilings are those of the release, not the file given.")
+        ceilings = release.ceilings or ceilings
+    else:
+        steps = _worked_out(shelf, shown, [*of_build, chosen], ceilings)
+    named = shelf.load_all(dict.fromkeys(it for step in steps for it in step.sweeps))
+    trend = [it for it in shelf.plans if _is_measured(it) and it.subject.name == shown.subject.name]
+    history = shelf.load_all([it.id for it in trend if it.id <= shown.id][-TREND_SWEEPS:])
+    pair = shelf.load_all(it.id for it in _pair(shown, shelf.plans))
+    return Contents(
+        sweep=shelf.sweep(shown.id),
+        release=release,
+        steps=steps,
+        ceilings=ceilings,
+        sweeps={it.id: it for it in named},
+        history=tuple(it for it in history if it.complete),
+        pair=(pair[0], pair[1]) if len(pair) == 2 else None,
+        notices=tuple(dict.fromkeys(shelf.notices)),
+    )
+
+
+def unlike(one: Plan, other: Plan) -> list[str]:
+    """What keeps the time and memory of two subjects from being divided by each other."""
+    found = condition_differences(one.conditions, other.conditions)
+    fields = dict.fromkeys(it.field.partition(".")[0] for it in found)
+    return [field for field in fields if field not in ("subject", "repos")]
+
+
+class _Shelf:
+    """A store read once. What is damaged becomes a notice, and does not hide the rest."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.notices: list[str] = []
+        self._sweeps: dict[str, Sweep] = {}
+        self.plans = self._readable(store.plan, store.sweep_ids())
+        self.releases = self._readable(store.release, reversed(store.release_ids()))
+        """Newest first."""
+
+    def sweep(self, sweep_id: str) -> Sweep:
+        if sweep_id not in self._sweeps:
+            self._sweeps[sweep_id] = self.store.sweep(sweep_id)
+        return self._sweeps[sweep_id]
+
+    def load_all(self, ids: Iterable[str]) -> list[Sweep]:
+        return self._readable(self.sweep, ids)
+
+    def _readable(self, read: Callable[[str], R], ids: Iterable[str]) -> list[R]:
+        found = []
+        with ThreadPoolExecutor(READERS) as pool:
+            for reading in [pool.submit(read, it) for it in ids]:
+                try:
+                    found.append(reading.result())
+                except StoreUnavailableError:
+                    raise
+                except ThriceError as error:
+                    self.notices.append(f"Left out: {error}")
+        return found
+
+
+def _is_measured(plan: Plan) -> bool:
+    """Not under a profiler, on a shrunk tree, or at some revision that a bisection tried."""
+    checks = plan.checks
+    special = checks.profile or checks.shrink_s is not None or plan.command == "bisect"
+    return checks.kind is JobKind.THREE_RUNS and not special
+
+
+def _same_build(one: Plan, other: Plan) -> bool:
+    return one.subject.is_same_build(other.subject)
+
+
+def _shared(one: Plan, other: Plan) -> int:
+    theirs = other.conditions.repos
+    return sum(theirs.get(name) == repo for name, repo in one.conditions.repos.items())
+
+
+def _newest(plans: Iterable[Plan]) -> Plan | None:
+    return max(plans, key=lambda plan: plan.id, default=None)
+
+
+def _chosen_in(release: Release, shelf: _Shelf) -> Plan:
+    chosen = _newest(it for it in shelf.plans if it.id in release.sweeps)
+    if not chosen:
+        raise ThriceError(
+            f"{shelf.store.location} holds no sweep of the release {release.id}, "
+            "so there is nothing to report yet."
+        )
+    return chosen
+
+
+def _worked_out(
+    shelf: _Shelf, shown: Plan, of_build: Sequence[Plan], ceilings: Ceilings | None
+) -> tuple[Step, ...]:
+    """Of the checks in `of_build`, the last of each kind counts."""
+    checks = {it.checks.kind: it for it in of_build if it.checks.kind in CHECK_STEPS}
+    own: list[Plan | None] = [None, None]
+    earlier = None
+    if shown.checks.kind is JobKind.THREE_RUNS:
+        twins = (it for it in of_build if _is_measured(it) and it.conditions == shown.conditions)
+        twin = _newest(it for it in twins if it.id != shown.id)
+        own = [*sorted((shown, twin), key=lambda it: it.id)] if twin else [shown, None]
+        earlier = _earlier(shelf, shown)
+    first, second, before = (plan and shelf.sweep(plan.id) for plan in (*own, earlier))
+    return steps_of(
+        shelf.store.open_blob,
+        first=first,
+        second=second,
+        earlier=before,
+        checks=[shelf.sweep(plan.id) for plan in checks.values()],
+        ceilings=ceilings,
+    )
+
+
+def _earlier(shelf: _Shelf, shown: Plan) -> Plan | None:
+    """Of the last release that passed, or else of the build before."""
+    candidates = [
+        it
+        for it in shelf.plans
+        if _is_measured(it)
+        and it.id < shown.id
+        and it.subject.name == shown.subject.name
+        and not _same_build(it, shown)
+        and _shared(it, shown)
+    ]
+    released = {it for release in shelf.releases if not release.exit_code for it in release.sweeps}
+    return _newest(it for it in candidates if it.id in released) or _newest(candidates)
+
+
+def _pair(shown: Plan, plans: Sequence[Plan]) -> tuple[Plan, ...]:
+    """The two that share most repositories, under like conditions if there are any."""
+    measured = [it for it in plans if _is_measured(it)]
+    pairs = [
+        (own, other)
+        for own in measured
+        if _same_build(own, shown)
+        for other in measured
+        if other.subject.name != shown.subject.name and _shared(own, other)
+    ]
+    return max(
+        pairs, key=lambda it: (_shared(*it), not unlike(*it), it[1].id, it[0].id), default=()
+    )

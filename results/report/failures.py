@@ -1,0 +1,125 @@
+"""For each failure: what differed or was lost, the ends of its logs, and how to repeat it."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from thrice.results.errors import StoreUnavailableError, ThriceError
+from thrice.results.graders.ceilings_grade import Reading, grade
+from thrice.results.graders.compare import Count, compare
+from thrice.results.graders.fact_changes import Change, Group
+from thrice.results.graders.verdict import Verdict
+from thrice.results.records import Blob, Drift, JobRecord
+from thrice.results.release import Row, Step, StepName
+from thrice.results.report.contents import Contents
+from thrice.results.store.sweeps import Store
+from thrice.results.sweep import Plan, Sweep
+from thrice.results.text import MIB
+
+LOG_END = 1500
+MOST_RUNS = 6
+MOST_GROUPS = 8
+EXAMPLES = 5
+
+
+@dataclass(frozen=True)
+class Log:
+    title: str
+    text: str
+
+
+@dataclass(kw_only=True)
+class Failure:
+    row: Row
+    steps: list[str]
+    """One crash fails every step that needs its record, and is shown once."""
+    drift: list[Drift] = field(default_factory=list)
+    drops: list[Count] = field(default_factory=list)
+    lost: list[Group] = field(default_factory=list)
+    readings: list[Reading] = field(default_factory=list)
+    logs: list[Log] = field(default_factory=list)
+    commands: dict[str, str] = field(default_factory=dict)
+    unreadable: str | None = None
+
+
+def failures_of(contents: Contents, store: Store) -> list[Failure]:
+    found: dict[Row, Failure] = {}
+    for step in contents.steps:
+        for row in step.rows:
+            if row in found:
+                found[row].steps.append(step.name)
+            elif row.verdict in (Verdict.FAIL, Verdict.ERROR):
+                found[row] = failure = Failure(row=row, steps=[step.name])
+                try:
+                    _explain(failure, step, contents, store)
+                except StoreUnavailableError:
+                    raise
+                except ThriceError as error:
+                    failure.unreadable = str(error)
+    return sorted(found.values(), key=lambda it: it.row.verdict is not Verdict.FAIL)
+
+
+def repeating(plan: Plan, name: str) -> str:
+    """Every condition is spelled out, since a settings file could change the defaults."""
+    asked, shape, checks = plan.invocation, plan.conditions, plan.checks
+    memory = shape.memory_bytes
+    words = [
+        *("thrice", checks.kind.command, "--subject", asked.subject, "--corpus", asked.corpus),
+        *("--repos", name, "--memory", str(memory) if memory % MIB else f"{memory // MIB}MiB"),
+        *("--cpus", str(shape.cpus), "--timeout", f"{asked.timeout_s:g}"),
+        *("--sandbox", shape.sandbox),
+        *(("--language", checks.language) if checks.language else ()),
+    ]
+    flags = {"--no-probe": not asked.probe, "--vary": checks.vary, "--edits": checks.edits}
+    return shlex.join([*words, *(flag for flag, given in flags.items() if given)])
+
+
+def _explain(failure: Failure, step: Step, contents: Contents, store: Store) -> None:
+    name, where = failure.row.name, f"--store {shlex.quote(store.location)}"
+    if not step.sweeps or not contents.sweeps.keys() >= set(step.sweeps):
+        raise ThriceError("Its sweep is not in this store.")
+    sweeps = [contents.sweeps[it] for it in step.sweeps]
+    sweep = sweeps[-1]
+    failure.commands["Run it again"] = repeating(sweep.plan, name)
+    if step.name == StepName.CEILINGS and contents.ceilings:
+        for candidate in sweeps:
+            graded = grade(candidate, contents.ceilings).repos
+            if it := next((r for r in graded if r.name == name and r.reason), None):
+                sweep, failure.readings = candidate, list(it.readings)
+        # A sweep of one repository has another shape, so it cannot be graded in this one's place.
+        failure.commands["Grade it again"] = f"thrice ceilings grade {sweep.id} {where}"
+    elif len(sweeps) == 2:
+        failure.commands["Compare again"] = f"thrice compare {' '.join(step.sweeps)} {where}"
+        before, after = (_only(it, name) for it in sweeps)
+        comparison = compare(before, after, store.open_blob, examples=EXAMPLES)
+        failure.drift += [drift for repo in comparison.repos for drift in repo.drift]
+        failure.drops = [count for count in comparison.counts if count.drop]
+        losses = (Change.FILES_LOST, Change.REMOVED)
+        failure.lost = [it for it in comparison.groups if it.change in losses][:MOST_GROUPS]
+    if record := sweep.by_name().get(name):
+        failure.drift += record.drift
+        failure.commands["Whole logs"] = f"thrice logs {sweep.id} {shlex.quote(name)} {where}"
+        failure.logs += _logs(record, store)
+
+
+def _only(sweep: Sweep, name: str) -> Sweep:
+    repos = {it: repo for it, repo in sweep.plan.conditions.repos.items() if it == name}
+    conditions = sweep.plan.conditions.model_copy(update={"repos": repos})
+    return Sweep(
+        plan=sweep.plan.model_copy(update={"conditions": conditions}),
+        records=tuple(record for record in sweep.records if record.name == name),
+    )
+
+
+def _logs(record: JobRecord, store: Store) -> Iterator[Log]:
+    for run in (*record.runs, *record.trials)[-MOST_RUNS:]:
+        for stream, blob in (("stdout", run.stdout), ("stderr", run.stderr)):
+            if blob and blob.size:
+                title = f"{run.label} run, exit code {run.exit_code}, {stream}"
+                yield Log(title, _end_of(blob, store))
+
+
+def _end_of(blob: Blob, store: Store) -> str:
+    with store.open_blob(blob) as stream:
+        text = stream.read().decode(errors="replace").rstrip()
+    return f"... {text[-LOG_END:]}" if len(text) > LOG_END else text

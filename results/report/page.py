@@ -1,0 +1,112 @@
+"""The one page. It holds every verdict and table, and needs other files only for its charts."""
+
+import base64
+import hashlib
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from importlib.resources import files
+
+import jinja2
+from markupsafe import Markup
+
+from thrice.results.drift import meaning
+from thrice.results.graders.verdict import Verdict
+from thrice.results.release import NOT_RUN, Row, Step, StepName
+from thrice.results.report import tables
+from thrice.results.report.contents import Contents, unlike
+from thrice.results.report.failures import Failure
+from thrice.results.report.figures import Figure
+from thrice.results.text import format_duration, format_size, plural, printable
+
+_ANSWERS = {
+    Verdict.PASS: "Ready to release",
+    Verdict.PARTIAL: "Ready to release, with gaps",
+    Verdict.FAIL: "Do not release",
+    Verdict.ERROR: "Not everything was checked",
+    Verdict.NOT_COMPARABLE: "Not everything could be compared",
+}
+_TITLES = {StepName.ARCH: "Architecture", StepName.DRIFT: "Drift between them"}
+
+
+def answer_to(verdict: Verdict) -> str:
+    return _ANSWERS[verdict]
+
+
+def render(contents: Contents, failures: Sequence[Failure], scripts: Sequence[str]) -> str:
+    """`scripts` are loaded when the first chart comes into view."""
+    script = _asset("tables.js") + _asset("charts.js")
+    pair, nodes = contents.pair, [it.node for it in contents.sweep.records if it.node]
+    return (
+        _environment()
+        .from_string(_asset("page.html"))
+        .render(
+            contents=contents,
+            sweep=contents.sweep,
+            answer=answer_to(contents.verdict),
+            tally=_tally(contents.steps),
+            failures=failures,
+            failure_numbers={failure.row: number for number, failure in enumerate(failures, 1)},
+            repositories=tables.repositories(contents),
+            languages=tables.languages(contents),
+            subjects=pair and tables.subjects(*pair),
+            unlike=pair and unlike(pair[0].plan, pair[1].plan),
+            disturbed=sum(node.throttled or node.outside_load for node in nodes),
+            figures=list(Figure),
+            scripts=" ".join(scripts),
+            style=Markup(_asset("page.css")),
+            script=Markup(script),
+            script_hash=Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
+        )
+    )
+
+
+def _asset(name: str) -> str:
+    return files("thrice.results.report").joinpath("assets", name).read_text("utf-8")
+
+
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    environment.filters.update(
+        alike=_alike,
+        duration=format_duration,
+        meaning=meaning,
+        plural=plural,
+        size=format_size,
+        spelled=tables.spelled,
+        step_title=lambda name: _TITLES.get(name) or name.replace("_", " ").capitalize(),
+        when=_when,
+    )
+    return environment
+
+
+def _when(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def _alike(rows: Iterable[Row]) -> list[list[Row]]:
+    groups: dict[tuple[Verdict, str | None], list[Row]] = {}
+    for row in rows:
+        groups.setdefault((row.verdict, row.reason), []).append(row)
+    return list(groups.values())
+
+
+def _tally(steps: Sequence[Step]) -> str:
+    phrases = {
+        "failed": {Verdict.FAIL},
+        "did not finish": {Verdict.ERROR},
+        "not comparable": {Verdict.NOT_COMPARABLE},
+        "not run": {NOT_RUN},
+        "unsupported": {Verdict.UNSUPPORTED},
+        "passed with gaps": {Verdict.PARTIAL, Verdict.KNOWN_GAP},
+        "passed": {Verdict.PASS, Verdict.GAP_CLOSED},
+        "not applicable": {Verdict.NOT_APPLICABLE},
+    }
+    counts = {phrase: sum(it.verdict in of for it in steps) for phrase, of in phrases.items()}
+    said = ", ".join(f"{count} {phrase}" for phrase, count in counts.items() if count)
+    return f"{plural(len(steps), 'step')}: {said}"
