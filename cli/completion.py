@@ -13,10 +13,11 @@ from click.shell_completion import (
     get_completion_class,
 )
 
+from thrice.cli.running import on_the_described_corpus
 from thrice.cli.settings import SETTINGS_FILE, resolve
 from thrice.cluster.options import Options
 from thrice.corpus import files as corpora
-from thrice.corpus.expected import DESCRIBED_CORPUS, load_clusters, load_expectations
+from thrice.corpus.expected import load_clusters, load_expectations
 from thrice.corpus.starter import shipped_repos
 from thrice.images import recipe as subjects
 from thrice.results.errors import ThriceError, explained
@@ -88,6 +89,7 @@ def _completer_of(parameter: click.Parameter) -> Completer | None:
     }
     by_metavar: dict[str, Completer] = {
         "SWEEP": _sweeps,
+        "RELEASE": _releases,
         "SUBJECT": _subjects,
         "NAME|DIR|URL": _starter_repos,
         "FILE": lambda _, typed: [CompletionItem(typed, type="file")],
@@ -135,6 +137,11 @@ def _sweeps(context: click.Context, typed: str) -> Iterable[CompletionItem]:
                 yield CompletionItem(sweep_id, help=printable(f"{plan.command} {plan.subject}"))
 
 
+def _releases(context: click.Context, typed: str) -> list[CompletionItem]:
+    store = _local_store(context)
+    return _starting_with(typed, ["latest", *reversed(store.release_ids() if store else [])])
+
+
 def _shipped_or_files(shipped: Path, mark: str, typed: str) -> list[CompletionItem]:
     """Shipped names, and the TOML files that hold `mark`. Failing those, the shell's own paths."""
     words = sorted(path.stem for path in shipped.glob("*.toml"))
@@ -162,11 +169,9 @@ def _repos(context: click.Context, typed: str) -> list[CompletionItem]:
     elif context.command.name == "arch":
         names = [row.name for row in load_expectations(file).repo]
     else:
-        whole = context.command.name == "release" and not options.model_fields_set & {"corpus"}
-        corpus = (
-            DESCRIBED_CORPUS if whole and options.corpus == Options().corpus else options.corpus
-        )
-        names = [repo.name for repo in corpora.load_corpus(corpus).repos]
+        if context.command.name == "release":
+            options = on_the_described_corpus(options)
+        names = [repo.name for repo in corpora.load_corpus(options.corpus).repos]
     *chosen, _ = typed.split(",")
     return _starting_with(typed, (",".join([*chosen, it]) for it in names if it not in chosen))
 

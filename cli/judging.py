@@ -21,12 +21,13 @@ from thrice.results.store.sweeps import open_store
 from thrice.results.sweep import ExitCode
 
 FILE = click.Path(dir_okay=False, path_type=Path)
+CEILINGS_FILE = Path("ceilings.toml")
 
 _file_option = click.option(
     "--file",
     "path",
     type=FILE,
-    default="ceilings.toml",
+    default=CEILINGS_FILE,
     envvar="THRICE_CEILINGS",
     show_default=True,
     help="The ceilings file.",

@@ -1,0 +1,231 @@
+"""The way of a release: a sweep, the other checks, the rest of the gap, and a second sweep."""
+
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from functools import partial
+
+from thrice.cluster.events import Event, Observer, Planned, Recorded
+from thrice.cluster.options import Options
+from thrice.cluster.release_plan import Underway, Work, recipe_now
+from thrice.cluster.remote import Cluster
+from thrice.cluster.session import Session, new_sweep_id, open_session
+from thrice.results.contracts import OWN_FILES
+from thrice.results.errors import StoreUnavailableError, ThriceError
+from thrice.results.graders.steps import CHECK_STEPS, steps_of, sweep_step
+from thrice.results.graders.verdict import Verdict
+from thrice.results.release import NOT_RUN, Step, StepName
+from thrice.results.store.sweeps import Store, plan_key
+from thrice.results.sweep import JobKind, Plan, Sweep
+from thrice.results.text import format_duration, plural
+
+# A sleep does not count the time for which a laptop was shut.
+_NAP_S = 10.0
+
+
+class _CannotGoOnError(ThriceError):
+    """Unlike trouble in one check, this ends the release."""
+
+
+def run_release(release: Underway, options: Options, store: Store, observe: Observer) -> Underway:
+    """Do what is left of it, saving as it goes. With nothing left, it is only graded again."""
+    runner = _Runner(release, options, store, observe)
+    if left := runner.steps_left():
+        with open_session(options, runner.observe) as session:
+            runner.start(session)
+            for number, step in enumerate(left, start=1):
+                session.notify(f"Step {number} of {len(left)}: {step}.")
+                runner.take(step, session)
+    runner.save()
+    return runner.release
+
+
+def graded(release: Underway, sweeps: Mapping[str, Sweep], store: Store) -> tuple[Step, ...]:
+    """Every step as it stands. `sweeps` are the release's own, by step."""
+    counted = {step: sweep for step, sweep in sweeps.items() if step not in release.skipped}
+    compares = release.against and StepName.COMPARISON not in release.skipped
+    steps = steps_of(
+        store.open_blob,
+        first=counted.get(StepName.FIRST_SWEEP),
+        second=counted.get(StepName.SECOND_SWEEP),
+        earlier=store.sweep(release.against) if release.against and compares else None,
+        checks=[sweep for step, sweep in counted.items() if step in CHECK_STEPS],
+        ceilings=release.ceilings,
+        accepted=release.accepted,
+    )
+    return tuple(_amended(step, release) for step in steps)
+
+
+def _amended(step: Step, release: Underway) -> Step:
+    """With what no sweep can tell: that it was skipped, cut down, or could not run."""
+    if step.name in release.skipped:
+        return Step(name=step.name, verdict=NOT_RUN, summary="skipped")
+    work = release.work.get(step.name, Work())
+    what = "cluster" if work.checks.kind is JobKind.COVERAGE else "row"
+    if work.is_empty:
+        summary = f"the corpus lacks the repositories of every {what}"
+        return Step(name=step.name, verdict=Verdict.NOT_APPLICABLE, summary=summary)
+    step, notes = work.result or step, []
+    if work.error and step.verdict is NOT_RUN:
+        return Step(name=step.name, verdict=Verdict.ERROR, summary=work.error)
+    if work.error:
+        notes.append(work.error)
+    if work.left_out:
+        notes.append(f"the corpus lacks the repositories of {plural(len(work.left_out), what)}")
+    return step.model_copy(update={"summary": "; ".join([step.summary, *notes])})
+
+
+class _Runner:
+    def __init__(self, release: Underway, options: Options, store: Store, observe: Observer):
+        self.release, self._options, self._store, self._observe = release, options, store, observe
+        self._sweeps: dict[str, Sweep] = {}
+        self._step = ""
+        for step in release.work:
+            self._load(step)
+
+    def steps_left(self) -> list[str]:
+        done = {step for step, sweep in self._sweeps.items() if sweep.complete}
+        return [
+            step
+            for step, work in self.release.work.items()
+            if not (step in done or step in self.release.skipped or work.is_empty or work.result)
+        ]
+
+    def start(self, session: Session) -> None:
+        self._require_same_recipe()
+        checks = self.release.work[StepName.FIRST_SWEEP].checks
+        pins, before = {it.name: it.pin for it in session.groups(checks)}, self.release.pins
+        if before and pins != before:
+            names = sorted(name for name in pins | before if pins.get(name) != before.get(name))
+            raise ThriceError(
+                f"Release {self.release.id} began with other repositories or pins: "
+                f"{', '.join(names[:8])}. Put them back, or start anew."
+            )
+        self.release = self.release.model_copy(update={"pins": pins})
+        self.save()
+
+    def take(self, step: str, session: Session) -> None:
+        """One check that cannot run does not hold up the others. It is left for a resume."""
+        self._step = step
+        if step == StepName.SECOND_SWEEP:
+            self._wait_out_the_gap(session)
+        self._require_same_recipe()
+        self._note(error=None)
+        try:
+            is_stored = self.release.work[step].checks.kind.is_stored
+            (self._run_stored if is_stored else self._run_unstored)(session)
+        except ThriceError as error:
+            if step not in CHECK_STEPS or isinstance(
+                error, _CannotGoOnError | StoreUnavailableError
+            ):
+                raise
+            self._note(error=str(error))
+        self._load(step)
+        self.save()
+        if ended := self.release.step(step):
+            session.notify(f"{step}: {ended.summary}")
+
+    def save(self) -> None:
+        ended = None if self.steps_left() else self.release.finished_at or datetime.now(UTC)
+        steps = graded(self.release, self._sweeps, self._store)
+        self.release = self.release.model_copy(update={"steps": steps, "finished_at": ended})
+        self._store.save_release(self.release)
+
+    def observe(self, event: Event) -> None:
+        so_far = self.release.work[self._step].unstored if self._step else None
+        if isinstance(event, Planned):
+            (plan,) = event.plans
+            self._require_same_build(plan)
+            if not plan.checks.kind.is_stored and not so_far:
+                self._note(unstored=Sweep(plan=plan, records=()))
+        elif isinstance(event, Recorded) and so_far:
+            records = (*so_far.records, event.record)
+            self._note(unstored=so_far.model_copy(update={"records": records}))
+        self._observe(event)
+
+    def _note(self, **changes: object) -> None:
+        self.release = self.release.with_work(self._step, **changes)
+        self._store.save_release(self.release)
+
+    def _load(self, step: str) -> None:
+        sweep_id = self.release.work[step].sweep
+        if sweep_id and self._store.backend.exists(plan_key(sweep_id)):
+            self._sweeps[step] = self._store.sweep(sweep_id)
+
+    def _run_stored(self, session: Session) -> None:
+        work = self.release.work[self._step]
+        if work.sweep and self._options.address:
+            cluster = Cluster(self._options.address)
+            with suppress(ThriceError):  # it went on without us, unless it ended early
+                cluster.follow(cluster.resolve(work.sweep), self.observe)
+            self._load(self._step)
+        subjects, command = [self._options.subject], work.checks.kind.command
+        run = partial(session.run, command, subjects, work.checks, only=work.only)
+        if not (begun := self._sweeps.get(self._step)):
+            sweep_id = new_sweep_id()
+            self._note(sweep=sweep_id)  # first, so that no sweep is ever lost track of
+            run(sweep_id=sweep_id)
+        elif not begun.complete:
+            run(resume=begun.id)
+
+    def _run_unstored(self, session: Session) -> None:
+        """The contracts. Until they end, their records are kept in the release itself."""
+        work = self.release.work[self._step]
+        checks, only = work.checks, work.only
+        if work.unstored and checks.contracts:
+            pending = work.unstored.pending
+            cases = [checks.contracts.cases_of(job) for job in pending]
+            left = tuple(it for it in checks.contracts.case if any(it in some for some in cases))
+            contracts = checks.contracts.model_copy(update={"case": left})
+            checks = checks.model_copy(update={"contracts": contracts})
+            only = tuple(job for job in pending if job != OWN_FILES)
+        if not work.unstored or work.unstored.pending:
+            session.run(checks.kind.command, [self._options.subject], checks, only=only)
+        whole = self.release.work[self._step].unstored
+        assert whole
+        step = sweep_step(self._step, whole.model_copy(update={"finished_at": datetime.now(UTC)}))
+        repos = ", ".join(job for job in whole.plan.conditions.repos if job != OWN_FILES)
+        summary = f"{step.summary}; run on {repos}" if repos else step.summary
+        self._note(unstored=None, result=step.model_copy(update={"sweeps": (), "summary": summary}))
+
+    def _wait_out_the_gap(self, session: Session) -> None:
+        ended = self._sweeps[StepName.FIRST_SWEEP].finished_at
+        if not ended or StepName.SECOND_SWEEP in self._sweeps:
+            return
+        due = (ended + timedelta(seconds=self.release.gap_s)).timestamp()
+        if (left := due - time.time()) >= 1:
+            until = f"{datetime.fromtimestamp(due):%H:%M:%S}"
+            session.notify(f"Waiting out the gap: {format_duration(left)}, until {until}.")
+        while (left := due - time.time()) > 0:
+            time.sleep(min(left, _NAP_S))
+
+    def _require_same_recipe(self) -> None:
+        if (key := recipe_now(self._options).key) != self.release.build:
+            raise self._another_build(f"{self._options.subject} is now {key}")
+
+    def _require_same_build(self, plan: Plan) -> None:
+        """What only a finished build shows, before any job has run with it."""
+        if plan.subject.key != self.release.build:
+            raise self._another_build(f"{self._options.subject} is now {plan.subject.key}")
+        if not plan.checks.kind.is_stored:
+            return  # contracts bring packages of their own
+        if not self._store.backend.exists(plan_key(plan.id)):
+            raise _CannotGoOnError(
+                f"The cluster does not write to {self._store.location}. A release needs a --store "
+                f"that both reach. Stop the sweep with `thrice cancel {plan.id}`."
+            )
+        first = self._sweeps.get(StepName.FIRST_SWEEP)
+        if first and _installed(first.plan) != _installed(plan):
+            raise self._another_build("it now has other packages, another sandbox or another base")
+
+    def _another_build(self, how: str) -> ThriceError:
+        return _CannotGoOnError(
+            f"Release {self.release.id} is of build {self.release.build}, and cannot go on with "
+            f"another: {how}. Put the subject back, name its old version with "
+            "--subject NAME@VERSION, or start anew."
+        )
+
+
+def _installed(plan: Plan) -> object:
+    return plan.subject.packages, plan.conditions.sandbox, plan.conditions.base
