@@ -13,11 +13,10 @@ from click.shell_completion import (
     get_completion_class,
 )
 
-from thrice.cli.running import on_the_described_corpus
-from thrice.cli.settings import SETTINGS_FILE, resolve
+from thrice.cli.settings import SETTINGS_FILE, resolve, with_default_corpus
 from thrice.cluster.options import Options
 from thrice.corpus import files as corpora
-from thrice.corpus.expected import load_clusters, load_expectations
+from thrice.corpus.expected import DESCRIBED_CORPUS, load_clusters, load_expectations
 from thrice.corpus.starter import shipped_repos
 from thrice.images import recipe as subjects
 from thrice.results.errors import ThriceError, explained
@@ -170,7 +169,7 @@ def _repos(context: click.Context, typed: str) -> list[CompletionItem]:
         names = [row.name for row in load_expectations(file).repo]
     else:
         if context.command.name == "release":
-            options = on_the_described_corpus(options)
+            options = with_default_corpus(options, DESCRIBED_CORPUS)
         names = [repo.name for repo in corpora.load_corpus(options.corpus).repos]
     *chosen, _ = typed.split(",")
     return _starting_with(typed, (",".join([*chosen, it]) for it in names if it not in chosen))

@@ -12,11 +12,11 @@ import click
 from thrice.cli.judging import CEILINGS_FILE, FILE, accept_option, markdown_option, report_any
 from thrice.cli.output import Line, show
 from thrice.cli.progress import Display
-from thrice.cli.running import on_the_described_corpus
-from thrice.cli.settings import JOB_OPTIONS, json_option, with_options
+from thrice.cli.settings import JOB_OPTIONS, json_option, with_default_corpus, with_options
 from thrice.cli.views.release import release_blocks
 from thrice.cluster.events import Notice
 from thrice.cluster.options import Options
+from thrice.corpus.expected import DESCRIBED_CORPUS
 from thrice.results.errors import ThriceError, explained
 from thrice.results.graders.accepted import read_accepted
 from thrice.results.graders.ceilings_file import read_ceilings
@@ -113,7 +113,7 @@ def release(
     if resume:
         plan, options = reopen(resume, options, asked, store)
     else:
-        options = on_the_described_corpus(options)
+        options = with_default_corpus(options, DESCRIBED_CORPUS)
         plan = begin(options, asked, store, lambda text: display(Notice(text=text)))
     if plan.ceilings is None and CEILINGS_FILE.is_file():
         plan = plan.model_copy(update={"ceilings": read_ceilings(CEILINGS_FILE)})

@@ -13,7 +13,6 @@ from thrice.cli.settings import JOB_OPTIONS, json_option, with_options
 from thrice.cli.views.reports import report_of
 from thrice.cluster.events import Event, Observer, Planned
 from thrice.cluster.options import Options
-from thrice.corpus.expected import DESCRIBED_CORPUS
 from thrice.results.errors import ThriceError
 from thrice.results.sweep import Checks, ExitCode, Sweep
 
@@ -72,14 +71,6 @@ def sweep_options(command: Callable[..., ExitCode]) -> Callable[..., ExitCode]:
         "--detach", is_flag=True, help="With --address: leave once the sweep has started."
     )
     return with_options(*JOB_OPTIONS)(resume(detach(json_option(command))))
-
-
-def on_the_described_corpus(options: Options) -> Options:
-    """As a default, which a flag, a settings file and a resumed sweep all overrule."""
-    if "corpus" in options.model_fields_set or options.corpus != Options().corpus:
-        return options
-    changed = options.model_copy(update={"corpus": DESCRIBED_CORPUS})
-    return Options.model_construct(options.model_fields_set, **dict(changed))
 
 
 @click.command()
