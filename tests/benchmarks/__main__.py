@@ -18,6 +18,7 @@ from tests.benchmarks import (
     harness_conclusions,
     harness_load,
     harness_sensitivity,
+    report_load,
 )
 from tests.support.machine import use_test_settings
 from thrice.results.disk import cache_folder
@@ -29,6 +30,7 @@ HARNESS = {
     "compare": harness_load.compare,
     "calibration": harness_sensitivity.calibration,
     "regression": harness_sensitivity.regression,
+    "report": report_load.opening,
 }
 EXTRACTOR = {
     "inverted-order": harness_conclusions.inverted_order,

@@ -98,10 +98,13 @@ def plan_for(records, *, build="build", memory=2048 * MIB, probe="malloc", pendi
 
 
 def stored(store, *records, **conditions):
-    plan = plan_for(records, **conditions)
+    return put_sweep(store, plan_for(records, **conditions), records)
+
+
+def put_sweep(store, plan, records):
     store.backend.create(plan_key(plan.id), plan.encode())
     for record in records:
         store.backend.create(record_key(plan.id, record.name), record.encode())
-    if not conditions.get("pending"):
+    if len(records) == len(plan.conditions.repos):
         store.seal(plan.id)
     return store.sweep(plan.id)
