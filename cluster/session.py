@@ -61,12 +61,13 @@ class Session:
         *,
         resume: str | None = None,
         only: Sequence[str] = (),
+        sweep_id: str | None = None,
     ) -> list[Sweep]:
         """One sweep per subject. Two subjects share each repository's slot.
 
-        `only` names jobs, in place of the options' `repos`.
+        `only` names jobs, in place of the options' `repos`. `sweep_id` is for a new sweep.
         """
-        options, stem = self._options, resume or new_sweep_id()
+        options, stem = self._options, resume or sweep_id or new_sweep_id()
         ids = (stem,) if len(subjects) == 1 else (f"{stem}-a", f"{stem}-b")
         checks = with_shipped_files(checks or Checks())
         groups = self.groups(checks, only)
