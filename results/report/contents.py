@@ -40,7 +40,8 @@ class Contents:
 
     def rows_of(self, step: Step) -> dict[str, Row]:
         """With the passes, which a step only counts."""
-        last = self.sweeps.get(step.sweeps[-1]) if Verdict.PASS in step.counts else None
+        has_passes = step.sweeps and Verdict.PASS in step.counts  # no store keeps the contracts
+        last = self.sweeps.get(step.sweeps[-1]) if has_passes else None
         names = last.plan.conditions.repos if last else ()
         passes = [Row(name=name, verdict=Verdict.PASS) for name in names]
         return {row.name: row for row in (*passes, *step.rows)}
