@@ -96,9 +96,12 @@ def release(
     """
     from thrice.cluster.release import run_release
     from thrice.cluster.release_plan import Asked, begin, reopen
+    from thrice.results.report.site import open_site
 
     if options.address and not options.store:
         raise ThriceError("A release on a cluster needs a --store that this machine reaches too.")
+    if out is not None:
+        open_site(out)  # refused now, and not after hours
     store, display = open_store(options.store), Display()
     asked = Asked(
         gap_s=gap,
@@ -201,5 +204,7 @@ def _advice(done: "Underway", ceilings: Path, options: Options, again: str) -> I
     elif verdicts.get(StepName.COMPARISON) is Verdict.FAIL:
         yield f"`thrice compare {done.against} {sweeps.split()[-1]}{store}` shows what changed."
         yield f"If a drop is intended, say so in a file: `{again} --accept FILE`."
+    if verdicts.get(StepName.CONTRACTS) is Verdict.FAIL:
+        yield "`thrice contracts` shows how each broken contract differs."
     if not done.complete:
         yield f"A check could not run. `{again}` tries it again."

@@ -1,0 +1,22 @@
+from contextlib import ExitStack, nullcontext
+
+import pytest
+
+from thrice.cluster import venue
+from thrice.cluster.private_ray import private_ray
+
+
+@pytest.fixture(scope="module")
+def ray_starts():
+    """Commands that run in this process share one Ray. The list grows whenever one asks for it."""
+    asked = []
+
+    def shared(*size):
+        if not asked:
+            held.enter_context(private_ray(*size))
+        asked.append(size)
+        return nullcontext()
+
+    with pytest.MonkeyPatch.context() as patch, ExitStack() as held:
+        patch.setattr(venue, "private_ray", shared)
+        yield asked
