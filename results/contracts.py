@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
+from itertools import takewhile
 from typing import Annotated, Any, Self
 
 import jmespath  # type: ignore[import-untyped]
@@ -205,9 +206,9 @@ def answer_to(query: str, document: Any) -> str:
 def covers(pattern: str, path: str) -> bool:
     """Whether the path is one that the pattern names, or lies below one."""
     names, parts = pattern.split("/"), path.split("/")
-    is_outside = parts[0] in ("", "..", *PLACES)
-    # No wildcard leads out of the repository.
-    return (names[0] == parts[0] or not is_outside) and _covers(names, parts)
+    # No wildcard leads out of the repository, or further out.
+    way_out = list(takewhile(lambda part: part in ("", "..", *PLACES), parts))
+    return names[: len(way_out)] == way_out and _covers(names, parts)
 
 
 def _covers(names: Sequence[str], parts: Sequence[str]) -> bool:

@@ -1,4 +1,4 @@
-"""`thrice ratchet`, `arch` and `coverage` in containers. One Ray runs all of their sweeps."""
+"""`thrice ratchet`, `arch`, `coverage` and `contracts` in containers. One Ray runs them all."""
 
 import json
 import shutil
@@ -10,6 +10,9 @@ import pytest
 from tests.support.corpora import MOODY, by_name
 from tests.support.expectations import cluster, row, service
 from tests.support.machine import NOBODY_LISTENS, thrice, thrice_json, write
+from thrice.cli.output import show
+from thrice.cli.views.reports import report_of
+from thrice.cluster.contracts import load_contracts
 from thrice.cluster.events import ignore
 from thrice.cluster.options import Options, Request
 from thrice.cluster.parcel import pack, unpack
@@ -92,6 +95,7 @@ def files_in(folder):
     for name, files in CONTENT.items():
         write(folder / name, files)
     paths = dict.fromkeys(FAULTS, "python") | {name: name for name in (*CONTENT, "gone")}
+    paths["scribbles"] = "python"
     entries = (f'[[repo]]\nname = "{name}"\npath = "{path}"\n' for name, path in paths.items())
     clusters = (
         cluster("pair", WEB, USERS),
@@ -121,12 +125,14 @@ def place(folder):
 
 
 @pytest.fixture(scope="module")
-def ids(engine, folder):
+def ran(engine, folder):
     ratchet = Checks(kind="ratchet")
     arch = Checks(kind="arch", expectations=load_expectations(folder / "rows.toml"))
     coverage = Checks(kind="coverage", clusters=load_clusters(folder / "clusters.toml"))
     asked, mute = str(folder / "asked.toml"), str(folder / "mute.toml")
+    contracts = Checks(kind="contracts", contracts=load_contracts(str(MOODY)))
     sweeps = {
+        "contracts": (asked, contracts, ["fine", "never-fails", "scribbles"]),
         "ratchet": (asked, ratchet, [*FAULTS, "swift", "prose"]),
         "arch": (asked, arch, ["web", "prose"]),
         "coverage": (asked, coverage, []),
@@ -141,9 +147,14 @@ def ids(engine, folder):
     )
     with open_session(options, ignore) as session:
         return {
-            name: session.run(checks.kind.command, [subject], checks, only=only)[0].id
+            name: session.run(checks.kind.command, [subject], checks, only=only)[0]
             for name, (subject, checks, only) in sweeps.items()
         }
+
+
+@pytest.fixture(scope="module")
+def ids(ran):
+    return {name: sweep.id for name, sweep in ran.items()}
 
 
 @pytest.fixture(scope="module")
@@ -241,6 +252,42 @@ def test_graphs_subject_file_asks_both_questions(ids, place):
     lines = [" ".join(line.split()) for line in shown.splitlines()]
     assert "pair pass web connected connected pass 2 1 1 not graded" in lines
     assert "a.py:3 no_route GET http://people/gone" in lines
+
+
+def test_a_broken_exit_code_and_a_stray_write_each_fail_readably(ran, capsys):
+    report = report_of(ran["contracts"])
+    show(report.blocks)
+    lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+    assert report.exit_code == 1
+    assert [line for line in lines[4:] if line] == [
+        "(own files) pass 5 0 0 -",
+        "fine pass 3 0 0 unchanged",
+        "never-fails fail 2 1 0 unchanged",
+        "scribbles fail 1 2 0 unchanged",
+        "fail: a new cycle fails [never-fails]",
+        "step 2: check",
+        "it exited with 0, not 1. Its stdout ends:",
+        '| {"new": [["c", "d"]], "facts": {"added": 2, "removed": 0}}',
+        *(
+            line
+            for case in ("check writes nothing", "a new cycle fails")
+            for line in (
+                f"fail: {case} [scribbles]",
+                "step 2: check",
+                "it created {home}/notes, which may_change does not allow",
+                "it modified a.py, which may_change does not allow",
+                "it removed b.py, which may_change does not allow",
+            )
+        ),
+        "never-fails: 1 of 3 cases failed",
+        "scribbles: 2 of 3 cases failed",
+        "2 pass, 2 fail",
+    ]
+
+
+def test_contracts_leave_no_sweep_in_the_store(ids, folder):
+    stored = {path.name for path in (folder / "store/sweeps").iterdir()}
+    assert set(ids.values()) - stored == {ids["contracts"]}
 
 
 def test_all_local_repositories_of_a_cluster_reach_a_remote_node(tmp_path, monkeypatch):

@@ -67,6 +67,10 @@ def gate(verb):
             (out / "grudge").write_text(json.dumps(new))
     elif mood == "declines" and added:
         return 3
+    elif mood == "scribbles":
+        (Path.home() / "notes").write_text("")
+        sources[0].write_text("mine")
+        sources[1].unlink()
     elif mood == "chatty":
         print("Checking...")
     removed = sum(it not in facts for it in old_facts)
