@@ -32,7 +32,7 @@ class Cleaned(Record):
 
 
 def clean(store: Store, *, unused_for_s: float, dry_run: bool = False) -> Cleaned:
-    """Sweeps are never removed, nor results that still wait to be uploaded."""
+    """Sweeps and releases are never removed, nor results that still wait to be uploaded."""
     removed: list[Removed] = []
     skipped = []
     try:

@@ -59,7 +59,11 @@ def steps_of(
 def sweep_step(name: str, sweep: Sweep | None) -> Step:
     """The step that one sweep, of any kind, makes alone."""
     if not sweep:
-        return _not_run(name, f"`thrice {name if name in CHECK_STEPS else 'sweep'}` runs it")
+        command = name if name in CHECK_STEPS else "sweep"
+        # Only a release keeps the result of the contracts.
+        return _not_run(
+            name, f"`thrice {'release' if name == StepName.CONTRACTS else command}` runs it"
+        )
     records = sweep.by_name()
     grades = {
         repo: grade_job(records.get(repo), sweep.plan) for repo in sweep.plan.conditions.repos

@@ -52,7 +52,14 @@ def chart_data(contents: Contents) -> dict[str, object]:
 
 def _trend(history: Sequence[Sweep]) -> Iterator[dict[str, object]]:
     shapes = [sweep.shape for sweep in history]
+    # A total that lost a repository to a crash would look like a gain.
+    unsteady: dict[str, set[str]] = {}
+    for sweep, shape in zip(history, shapes, strict=True):
+        failed = (it.name for it in sweep.records if Figure.COLD.of(it) is None)
+        unsteady.setdefault(shape.id, set()).update(failed)
     for sweep, before, shape in zip(history, [*shapes[:1], *shapes], shapes, strict=False):
+        left_out = unsteady[shape.id]
+        steady = [record for record in sweep.records if record.name not in left_out]
         changed = {it.field.partition(".")[0] for it in differences(before, shape)} - {"id"}
         yield {
             "id": sweep.id,
@@ -60,12 +67,7 @@ def _trend(history: Sequence[Sweep]) -> Iterator[dict[str, object]]:
             "when": f"{sweep.plan.started_at:%b %d<br>%H:%M}",
             "shape": shape.id,
             "changed": sorted(changed),
-            # A sum that lacks a repository would look like a gain.
-            "all": {
-                figure: _drawn(figure, figure.over(sweep.records))
-                for figure in Figure
-                if all(figure.of(record) is not None for record in sweep.records)
-            },
+            "all": {figure: _drawn(figure, figure.over(steady)) for figure in Figure},
             "repos": [[record.name, _figures(record)] for record in sweep.records],
         }
 

@@ -13,7 +13,7 @@ from thrice.results.records import Blob, Drift, JobRecord
 from thrice.results.release import Row, Step, StepName
 from thrice.results.report.contents import Contents
 from thrice.results.store.sweeps import Store
-from thrice.results.sweep import Plan, Sweep
+from thrice.results.sweep import JobKind, Plan, Sweep
 from thrice.results.text import MIB
 
 LOG_END = 1500
@@ -59,13 +59,14 @@ def failures_of(contents: Contents, store: Store) -> list[Failure]:
     return sorted(found.values(), key=lambda it: it.row.verdict is not Verdict.FAIL)
 
 
-def repeating(plan: Plan, name: str) -> str:
+def repeating(plan: Plan, kind: JobKind, name: str | None = None) -> str:
     """Every condition is spelled out, since a settings file could change the defaults."""
     asked, shape, checks = plan.invocation, plan.conditions, plan.checks
     memory = shape.memory_bytes
     words = [
-        *("thrice", checks.kind.command, "--subject", asked.subject, "--corpus", asked.corpus),
-        *("--repos", name, "--memory", str(memory) if memory % MIB else f"{memory // MIB}MiB"),
+        *("thrice", kind.command, "--subject", asked.subject, "--corpus", asked.corpus),
+        *(("--repos", name) if name else ()),
+        *("--memory", str(memory) if memory % MIB else f"{memory // MIB}MiB"),
         *("--cpus", str(shape.cpus), "--timeout", f"{asked.timeout_s:g}"),
         *("--sandbox", shape.sandbox),
         *(("--language", checks.language) if checks.language else ()),
@@ -76,11 +77,15 @@ def repeating(plan: Plan, name: str) -> str:
 
 def _explain(failure: Failure, step: Step, contents: Contents, store: Store) -> None:
     name, where = failure.row.name, f"--store {shlex.quote(store.location)}"
+    if step.name == StepName.CONTRACTS:
+        # No store keeps their records, and a job of theirs need not be a repository.
+        failure.commands["Run them again"] = repeating(contents.sweep.plan, JobKind.CONTRACTS)
+        return
     if not step.sweeps or not contents.sweeps.keys() >= set(step.sweeps):
         raise ThriceError("Its sweep is not in this store.")
     sweeps = [contents.sweeps[it] for it in step.sweeps]
     sweep = sweeps[-1]
-    failure.commands["Run it again"] = repeating(sweep.plan, name)
+    failure.commands["Run it again"] = repeating(sweep.plan, sweep.plan.checks.kind, name)
     if step.name == StepName.CEILINGS and contents.ceilings:
         for candidate in sweeps:
             graded = grade(candidate, contents.ceilings).repos
@@ -122,4 +127,7 @@ def _logs(record: JobRecord, store: Store) -> Iterator[Log]:
 def _end_of(blob: Blob, store: Store) -> str:
     with store.open_blob(blob) as stream:
         text = stream.read().decode(errors="replace").rstrip()
-    return f"... {text[-LOG_END:]}" if len(text) > LOG_END else text
+    if len(text) <= LOG_END:
+        return text
+    torn, _, whole_lines = text[-LOG_END:].partition("\n")
+    return f"...\n{whole_lines or torn}"

@@ -6,6 +6,7 @@ from statistics import fmean, geometric_mean
 
 from thrice.results.facts import UNLABELLED
 from thrice.results.records import JobRecord, RunKind, Status
+from thrice.results.sweep import Sweep
 
 
 class Figure(StrEnum):
@@ -36,11 +37,15 @@ class Figure(StrEnum):
         return None if not values else max(values) if self.is_size else sum(values)
 
 
-def main_language(record: JobRecord) -> str:
-    """The one with most facts."""
-    totals = {it: sum(kinds.values()) for it, kinds in record.fact_counts.items()}
-    totals.pop(UNLABELLED, None)
-    return max(totals, key=totals.__getitem__, default=UNLABELLED)
+def main_languages(sweeps: Iterable[Sweep]) -> dict[str, str]:
+    """For each repository, the language with most facts, in the last sweep that found any."""
+    found = {}
+    for record in (record for sweep in sweeps for record in sweep.records):
+        totals = {it: sum(kinds.values()) for it, kinds in record.fact_counts.items()}
+        totals.pop(UNLABELLED, None)
+        if totals:
+            found[record.name] = max(totals, key=totals.__getitem__)
+    return found
 
 
 def mean_ratio(pairs: Iterable[tuple[float | None, float | None]]) -> float | None:

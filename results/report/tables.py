@@ -11,7 +11,7 @@ from thrice.results.graders.verdict import Verdict, trouble_with
 from thrice.results.records import JobRecord
 from thrice.results.release import NOT_RUN, Row, StepName
 from thrice.results.report.contents import Contents, unlike
-from thrice.results.report.figures import Figure, main_language, mean_ratio
+from thrice.results.report.figures import Figure, main_languages, mean_ratio
 from thrice.results.sweep import Sweep
 from thrice.results.text import format_size
 
@@ -55,6 +55,7 @@ def peak_readings(contents: Contents) -> dict[str, Reading]:
 
 def repositories(contents: Contents) -> Table:
     records, readings = contents.sweep.by_name(), peak_readings(contents)
+    mains = main_languages((*contents.history, contents.sweep))
     names = list(contents.sweep.plan.conditions.repos)
     shown = (StepName.DRIFT, StepName.CEILINGS, StepName.COMPARISON, *CHECK_STEPS)
     steps = {it.name: contents.rows_of(it) for it in contents.steps if it.name in shown}
@@ -63,10 +64,10 @@ def repositories(contents: Contents) -> Table:
     rows = [
         [
             Cell(name),
-            Cell(main_language(record)) if (record := records.get(name)) else Cell(),
-            _status(record),
+            Cell(mains[name]) if name in mains else Cell(),
+            _status(records.get(name)),
             *(_verdict(found.get(name)) for found in steps.values()),
-            *(_figure(figure, figure.of(record)) for figure in Figure),
+            *(_figure(figure, figure.of(records.get(name))) for figure in Figure),
             *([_of_ceiling(readings.get(name))] if readings else []),
         ]
         for name in names
@@ -85,15 +86,16 @@ def languages(contents: Contents) -> Table:
     troubled = {
         row.name for step in contents.steps for row in step.rows if row.verdict is Verdict.FAIL
     }
-    kinds: dict[str, Counter[str]] = {}
+    mains = main_languages((*contents.history, contents.sweep))
+    # A language whose every repository crashed must keep its row.
+    kinds = {mains[it.name]: Counter[str]() for it in records if it.name in mains}
     for record in records:
         for language, counts in record.fact_counts.items():
             kinds.setdefault(language, Counter()).update(counts)
-    mains = [(main_language(record), record) for record in records]
-    most = max((counts.total() for counts in kinds.values()), default=0)
+    most = max((counts.total() for counts in kinds.values()), default=0) or 1
     rows = []
     for language, counts in sorted(kinds.items(), key=lambda it: -it[1].total()):
-        main = [record for found, record in mains if found == language]
+        main = [record for record in records if mains.get(record.name) == language]
         failing = [record.name for record in main if record.name in troubled]
         rows.append(
             [

@@ -1,8 +1,13 @@
-"""How long a report of the full corpus takes to write and to open. Its figures are made up."""
+"""How long a report of the full corpus takes to write and to open. Its figures are made up.
+
+`python -m tests.benchmarks.report_load FOLDER` times the opening of a real one.
+"""
 
 import random
+import sys
 import time
 from datetime import timedelta
+from pathlib import Path
 from statistics import median
 
 from tests.support.browser import chromium, draw_charts
@@ -35,7 +40,7 @@ def opened(site):
         for _ in range(5):
             page = browser.new_page()
             started = time.monotonic()
-            page.goto((site / "index.html").as_uri())
+            page.goto((site / "index.html").absolute().as_uri())
             page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
             first.append(time.monotonic() - started)
             draw_charts(page)
@@ -97,3 +102,8 @@ def _timed(record, cold_s, free, log):
     node = record.node.model_copy(update={"name": f"node{slot // 2}", "cpus": (slot % 2,)})
     changed = {"runs": tuple(runs), "node": node, "started_at": started_at}
     return record.model_copy(update=changed | {"duration_s": duration_s})
+
+
+if __name__ == "__main__":
+    for what, value, _ in opened(Path(sys.argv[1])):
+        print(f"{what}: {value:.4g}")

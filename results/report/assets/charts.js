@@ -40,15 +40,16 @@ const CHARTS = {
       x: repos.flatMap((repo) => [repo.warm, repo.cold, null]), y: repos.flatMap((_, row) => [row, row, null]),
     };
     const runs = [["cold", "one"], ["warm", "two"]].map(([kind, tone]) => points(kind, tone, along(repos, (repo) => repo[kind], " s")));
-    return [[link, ...runs], rowsOf(repos.map((repo) => short(repo.name)), 20, { ...LOG, ticksuffix: " s" })];
+    return [[link, ...runs], rowsOf(repos.map((repo) => short(repo.name)), 20, LOG)];
   },
 
   peaks(data, span) {
     const measure = (repo) => repo.ceiling?.of ?? (repo["peak heap"] == null ? "peak RSS" : "peak heap");
     const peak = (repo) => repo[measure(repo)];
     const pinned = data.repos.some((repo) => repo.ceiling);
-    const urgency = (repo) => peak(repo) && (pinned ? peak(repo) / (repo.ceiling?.at ?? Infinity) : peak(repo));
-    const repos = ranked(data.repos, urgency, span);
+    // Whole percents, so that the largest come first among the many that are as they were pinned.
+    const share = (repo) => Math.round((100 * peak(repo)) / (repo.ceiling?.at ?? Infinity));
+    const repos = ranked(ranked(data.repos, peak, "all"), share, span);
     if (!repos.length) return "No job made its cold and warm runs.";
     const bars = {
       name: [...new Set(repos.map(measure))].join(" or "), type: "bar", orientation: "h", width: 0.5, opacity: 0.8, showlegend: true,
@@ -85,7 +86,7 @@ const CHARTS = {
           mode: "lines+markers", line: { color: tone, width: 2 }, x: [], y: [], hovertext: [],
           hovertemplate: `%{y:,}${unitOf(figure)}<br>%{hovertext}<extra></extra>`,
         });
-        if (x) breaks.push({ x: x - 0.5, text: sweep.changed.join("<br>").replaceAll("_", " ") });
+        if (x) breaks.push({ x: x - 0.5, text: sweep.changed.join("<br>").replace("_bytes", "").replaceAll("_", " ") });
       }
       traces.at(-1).x.push(x);
       traces.at(-1).y.push(value(sweep));
@@ -107,7 +108,7 @@ const CHARTS = {
     const start = Math.min(...jobs.map((job) => job.start));
     const [per, unit] = jobs.some((job) => job.start + job.seconds - start > 300) ? [60, " min"] : [1, " s"];
     const bars = {
-      type: "bar", orientation: "h", width: 0.7, showlegend: false,
+      type: "bar", orientation: "h", width: 0.7, opacity: 0.85, showlegend: false,
       base: jobs.map((job) => (job.start - start) / per), x: jobs.map((job) => job.seconds / per), y: jobs.map((job) => lanes.indexOf(job.lane)),
       text: jobs.map((job) => short(job.name)), textposition: "inside", insidetextanchor: "middle", textangle: 0, textfont: { color: colour("card") },
       hovertext: jobs.map((job) => `${plain(job.name)}: ${job.status}, ${job.seconds.toFixed(1)} s<br>${plain(job.lane)}`), hoverinfo: "text",
@@ -123,7 +124,7 @@ const CHARTS = {
     const [y, x] = [1, 2].map((side) => repos.map((repo) => repo[side][figure]));
     const ends = [Math.min(...x, ...y) / 1.3, Math.max(...x, ...y) * 1.3];
     const [yaxis, xaxis] = pair.names.map((name) => ({
-      ...LOG, title: { text: plain(name), standoff: 8 }, ticksuffix: unitOf(figure), range: ends.map(Math.log10),
+      ...LOG, title: { text: plain(name) + unitOf(figure).replace(" ", ", "), standoff: 8 }, range: ends.map(Math.log10),
     }));
     const level = { x: ends, y: ends, mode: "lines", line: { color: colour("quiet"), width: 1, dash: "dot" }, hoverinfo: "skip" };
     const dots = points("", "one", { x, y, opacity: 0.8, hovertext: repos.map(([name]) => plain(name)), hovertemplate: "%{hovertext}: %{y:,} against %{x:,}" });
@@ -155,7 +156,7 @@ async function draw(figure) {
     const plot = await Plotly.newPlot(place.firstChild, traces, {
       ...layout, height: undefined, xaxis: { ...axis, ...layout.xaxis }, yaxis: { ...axis, ...layout.yaxis },
       margin: { t: 16, r: 16, b: 30, l: 8 }, paper_bgcolor: colour("card"), plot_bgcolor: colour("card"),
-      font: { family: "system-ui, sans-serif", size: 12, color: colour("quiet") },
+      font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: colour("quiet") },
       legend: { orientation: "h", x: 1, xanchor: "right", y: 1, yanchor: "bottom" }, hovermode: "closest", dragmode: false,
     }, { displayModeBar: false, responsive: true });
     plot.on("plotly_click", ({ points: [point] }) => point.customdata && showCourse(point.customdata));

@@ -1,0 +1,281 @@
+"""docs/benchmarks.md, as a function of the published records and nothing else."""
+
+import re
+import textwrap
+
+from thrice.cli.views import figures
+from thrice.results.release import StepName
+from thrice.results.report.figures import mean_ratio
+from thrice.results.report.tables import spelled
+from thrice.results.text import MIB, format_size, plural, printable
+
+_SHOWN = {
+    "cold": lambda value: f"{value:,.2f}",
+    "warm": lambda value: f"{value:,.2f}",
+    "rss": lambda value: f"{value / MIB:,.0f}",
+    "facts": lambda value: f"{value:,}",
+}
+_MEASURES = {"cold": "cold time", "warm": "warm time", "rss": "peak RSS"}
+_NOT_BY_REPOSITORY = (StepName.COVERAGE, StepName.CONTRACTS)
+
+
+def page(published):
+    sections = (_opening, _checks, _speed, _languages, _repositories, _exceptions, _method)
+    return "\n\n".join(part for section in sections for part in section(published)) + "\n"
+
+
+def _opening(published):
+    ours, peer = _names(published)
+    repos = plural(len(published.speed.ours.repos), "repository", "repositories")
+    yield "# Benchmarks"
+    yield _prose(
+        f"{ours} and {peer} on {repos}. Where a cell has two figures, they are {ours} / {peer}, "
+        "and a ratio is the first over the second. This page is "
+        "[generated](report.md#the-benchmarks-page) from the records in `results/published/`."
+    )
+
+
+def _checks(published):
+    yield "## Checks"
+    rows = [
+        [name.replace("_", " "), *(_said(it, name) for it in _both(published))]
+        for name in _step_names(published)
+    ]
+    rows.append(["in all", *(spelled(it.verdict) for it in _both(published))])
+    yield _table(["check", *_names(published)], rows)
+
+
+def _speed(published):
+    speed, rows = published.speed, []
+    names = [name for name in speed.ours.repos if _ratio(speed, "cold", [name])]
+    for what, label in _MEASURES.items():
+        mean, target = _ratio(speed, what, names), speed.targets[what]
+        ratios = {name: it for name in names if (it := _ratio(speed, what, [name]))}
+        worst = max(ratios, key=ratios.get, default=None)
+        rows.append(
+            [
+                label,
+                figures.times(mean),
+                f"{figures.times(target)}, {'met' if mean and mean <= target else 'missed'}",
+                f"{sum(it > 1 for it in ratios.values())} of {len(ratios)}",
+                f"{worst}, {figures.times(ratios[worst])}" if worst else figures.NOT_MEASURED,
+                f"{_sums(speed, what, names)} s" if what != "rss" else "",
+            ]
+        )
+    yield "## Speed and memory"
+    yield _table(["", ">geometric mean", "target", ">worse on", "worst", ">in all"], rows)
+    if left_out := [name for name in speed.ours.repos if name not in names]:
+        yield _prose(f"Left out of every ratio, since a run failed: {', '.join(left_out)}.")
+
+
+def _languages(published):
+    speed, groups = published.speed, {}
+    for name in speed.ours.repos:
+        groups.setdefault(speed.languages.get(name, "(none)"), []).append(name)
+    steps = _repository_steps(published)
+    yield "## By language"
+    yield _prose(
+        "Each repository counts under the language in which it has most facts. The ratios are "
+        "geometric means. A check gives the repositories that plainly pass, of those it applies to."
+    )
+    yield _table(
+        ["language", ">repositories", *(f">{it}" for it in (*_MEASURES.values(), *steps.values()))],
+        [
+            [
+                language,
+                str(len(names)),
+                *(figures.times(_ratio(speed, what, names)) for what in _MEASURES),
+                *(_pair(_passing(it, step, names) for it in _both(published)) for step in steps),
+            ]
+            for language, names in sorted(groups.items())
+        ],
+    )
+    yield _prose(
+        "Facts, under each subject's own names for languages. Each subject decides what a fact is, "
+        "so a higher count is not a better one."
+    )
+    counts = [side.facts_by_language for side in (speed.ours, speed.peer)]
+    yield _table(
+        ["language", *(f">{it}" for it in _names(published))],
+        [[name, *(figures.count(it.get(name)) for it in counts)] for name in counts[0] | counts[1]],
+    )
+
+
+def _repositories(published):
+    speed, steps = published.speed, _repository_steps(published)
+    sides = (speed.ours, speed.peer)
+    names = sorted(speed.ours.repos, key=lambda it: -(_ratio(speed, "cold", [it]) or float("inf")))
+    yield "## By repository"
+    yield "The worst cold ratio comes first."
+    yield _table(
+        ["repository", "language", ">cold ratio", ">cold s", ">warm s", ">peak RSS MiB", ">facts"],
+        [
+            [
+                name,
+                speed.languages.get(name, ""),
+                figures.times(_ratio(speed, "cold", [name])),
+                *(_pair(_shown(side.repos[name], what) for side in sides) for what in _SHOWN),
+            ]
+            for name in names
+        ],
+    )
+    checked = {name for it in _both(published) for step in steps for name in _verdicts(it, step)}
+    yield _prose(
+        "The checks, and each peak in MiB with its ceiling in brackets. The peaks of two subjects "
+        "compare only if their [heap probes](#method) are the same."
+    )
+    yield _table(
+        ["repository", *steps.values(), ">peak heap"],
+        [
+            [
+                name,
+                *(_pair(_word(it, step, name) for it in _both(published)) for step in steps),
+                _pair(_peak(it.peaks.get(name)) for it in _both(published)),
+            ]
+            for name in sorted(checked, key=lambda it: (it.casefold(), it))
+        ],
+    )
+
+
+def _exceptions(published):
+    for checked in _both(published):
+        groups = {}
+        for step in checked.steps:
+            for row in step.rows:
+                steps = groups.setdefault((row.verdict, row.reason or ""), {})
+                steps.setdefault(row.name, []).append(step.name.replace("_", " "))
+        rows = {}
+        for (verdict, reason), names in groups.items():
+            for name, steps in names.items():
+                rows.setdefault((", ".join(steps), spelled(verdict), reason), []).append(name)
+        yield f"## What did not plainly pass for {checked.method.subject}"
+        yield (
+            _table(
+                ["check", "verdict", "where", "why"],
+                [
+                    [steps, word, ", ".join(names), why]
+                    for (steps, word, why), names in rows.items()
+                ],
+            )
+            if rows
+            else "Nothing that was run."
+        )
+
+
+def _method(published):
+    speed = published.speed
+    methods = [it.method for it in (*_both(published), speed.ours, speed.peer)]
+    lines = {
+        "sweep": lambda it: it.sweep,
+        "day": lambda it: it.day.isoformat(),
+        "build": lambda it: it.build,
+        "thrice": lambda it: it.thrice_version,
+        "processor": lambda it: f"{it.node.cpu_model}, {it.node.architecture}",
+        "jobs at once": lambda it: str(it.node.slots),
+        "slot": lambda it: (
+            f"{it.sandbox}, {format_size(it.memory_bytes)}, {plural(it.cpus, 'core')}"
+        ),
+        "system": lambda it: f"{it.base.os}, {it.base.libc}, Python {it.base.python}",
+        "heap probe": lambda it: it.heap_probe,
+        "jobs that shared cores or were throttled": lambda it: f"{it.disturbed_jobs} of {it.jobs}",
+    }
+    yield "## Method"
+    yield _prose(
+        "The checks are the steps of a [release](report.md#the-first-screen), and the expectations "
+        "of `arch` and `coverage` are described with [those checks](checks.md). Speed comes from "
+        "two further sweeps with the heap probe off, as `make bench ARGS=speed` makes them. Times "
+        "are CPU seconds, from one cold run and the faster of two warm runs. Peak RSS is the "
+        "highest of the three. [Measurements](measurements.md) says what each figure includes."
+    )
+    uses = ("checks", "checks", "speed", "speed")
+    yield _table(
+        ["", *(f"{use}, {it.subject}" for use, it in zip(uses, methods, strict=True))],
+        [[label, *map(read, methods)] for label, read in lines.items()],
+    )
+
+
+def _both(published):
+    return published.ours, published.peer
+
+
+def _names(published):
+    return [it.method.subject for it in _both(published)]
+
+
+def _step_names(published):
+    return list(dict.fromkeys(step.name for it in _both(published) for step in it.steps))
+
+
+def _repository_steps(published):
+    """Those that gave a verdict on some repository, with their headings."""
+    return {
+        name: name.replace("_", " ")
+        for name in _step_names(published)
+        if name not in _NOT_BY_REPOSITORY and any(_verdicts(it, name) for it in _both(published))
+    }
+
+
+def _said(checked, name):
+    step = next((it for it in checked.steps if it.name == name), None)
+    if not step:
+        return "not run"
+    word = spelled(step.verdict)
+    return step.summary if step.summary.startswith(word) else f"{word}: {step.summary}"
+
+
+def _verdicts(checked, name):
+    rows = {it.name: it.verdict for step in checked.steps if step.name == name for it in step.rows}
+    return dict.fromkeys(checked.passed.get(name, ()), "pass") | rows
+
+
+def _word(checked, step, name):
+    return spelled(_verdicts(checked, step).get(name, figures.NOT_MEASURED))
+
+
+def _passing(checked, step, names):
+    verdicts = [it for name, it in _verdicts(checked, step).items() if name in names]
+    applying = len(verdicts) - verdicts.count("not_applicable")
+    return f"{verdicts.count('pass')} of {applying}" if applying else figures.NOT_MEASURED
+
+
+def _ratio(speed, what, names):
+    sides = (speed.ours.repos, speed.peer.repos)
+    return mean_ratio([getattr(side[name], what) for side in sides] for name in names)
+
+
+def _sums(speed, what, names):
+    sides = (speed.ours.repos, speed.peer.repos)
+    return _pair(f"{sum(getattr(side[name], what) for name in names):,.0f}" for side in sides)
+
+
+def _shown(timed, what):
+    if (value := getattr(timed, what)) is not None:
+        return _SHOWN[what](value)
+    return timed.status.replace("_", " ") if what == "cold" else figures.NOT_MEASURED
+
+
+def _peak(peak):
+    if not peak:
+        return figures.NOT_MEASURED
+    ceiling = f" ({peak.ceiling / MIB:,.1f})" if peak.ceiling else ""
+    return f"{peak.bytes / MIB:,.1f}{ceiling}{' RSS' * peak.measure.endswith('RSS')}"
+
+
+def _pair(cells):
+    return " / ".join(cells)
+
+
+def _prose(text):
+    return textwrap.fill(text, 104, break_on_hyphens=False, break_long_words=False)
+
+
+def _table(headings, rows):
+    def escaped(cell):
+        return re.sub(r"[\\|<*\[]", r"\\\g<0>", " ".join(printable(cell).split()))
+
+    lines = [
+        [it.removeprefix(">") for it in headings],
+        ["--:" if it.startswith(">") else "---" for it in headings],
+        *(map(escaped, row) for row in rows),
+    ]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)

@@ -1,0 +1,72 @@
+"""The benchmarks page is what the published records give."""
+
+import pytest
+from click.testing import CliRunner
+
+from tests.benchmarks.publish import PAGE, RECORDS, publish, terminal
+from tests.benchmarks.published import Published
+from tests.benchmarks.published_page import page
+from tests.support.machine import ROOT
+from tests.support.reports import released, swept, with_runs
+from tests.support.sweeps import fact, job
+from thrice.results.records import Status
+
+
+def test_the_page_is_what_the_records_give():
+    """If not: python -m tests.benchmarks.publish page"""
+    wanted = page(Published.read(ROOT / RECORDS)) if any((ROOT / RECORDS).glob("*.json")) else None
+    assert ((ROOT / PAGE).read_text("utf-8") if (ROOT / PAGE).exists() else None) == wanted
+
+
+def records(store, cpu_s=(1, 1), last=Status.OK):
+    jobs = [job(store, "fast"), job(store, "slow", [fact("a", language="go")])]
+    timed = [with_runs(record, cpu_s=it) for record, it in zip(jobs, cpu_s, strict=True)]
+    return [*timed, job(store, "last", status=last).model_copy(update={"reason": "a | <b>"})]
+
+
+def run(root, ours, peer, *speed):
+    words = ["--root", root, "records", "--ours", ours.id, "--peer", peer.id, "--speed"]
+    return CliRunner().invoke(publish, [*map(str, words), *(it.id for it in speed)])
+
+
+def test_unflattering_rows_are_published(store, tmp_path):
+    release = released(store, first=swept(store, *records(store, last=Status.CRASHED)))
+    ours = swept(store, *records(store, (1, 8), Status.TIMEOUT), probe="none")
+    peer = swept(store, *records(store, (4, 2)), subject="peer", probe="none")
+    assert run(tmp_path, release, peer, peer, ours).exit_code == 0
+    text = (tmp_path / PAGE).read_text()
+    assert text == page(Published.read(tmp_path / RECORDS))
+    wanted = [
+        "| first sweep | fail: 1 fail, 2 pass | pass: 3 pass |",
+        "| ratchet | not run: `thrice ratchet` runs it | not run: `thrice ratchet` runs it |",
+        "| cold time | 1.00x | 0.50x, missed | 1 of 2 | slow, 4.00x | 9 / 6 s |",
+        "Left out of every ratio, since a run failed: last.",
+        "| python | 2 | 0.25x | 0.25x | 1.00x | 1 of 2 / 2 of 2 |",
+        "| last | python | - | timeout / 1.00 | - / 1.00 | - / 150 | - / 100 |",
+        "| slow | go | 4.00x | 8.00 / 2.00 | 8.00 / 2.00 | 150 / 150 | 1 / 1 |",
+        "| last | fail / pass | - / 100.0 |",
+        r"| first sweep | fail | last | crashed: a \| \<b> |",
+    ]
+    assert [line for line in text.splitlines() if line in wanted] == wanted
+
+
+@pytest.mark.parametrize(
+    ("conditions", "why"),
+    [
+        ({"build": "newer"}, "No timed sweep is of the build"),
+        ({"probe": "malloc"}, "ran with the heap probe"),
+        ({"memory": 1 << 30}, "differ in memory_bytes"),
+        ({"pending": ["more"]}, "is incomplete"),
+    ],
+)
+def test_figures_that_do_not_belong_together_are_refused(store, tmp_path, conditions, why):
+    checked = swept(store, job(store))
+    ours = swept(store, job(store), **{"probe": "none"} | conditions)
+    peer = swept(store, job(store), subject="peer", probe="none")
+    assert why in str(run(tmp_path, checked, peer, ours, peer).exception)
+    assert not (tmp_path / RECORDS).exists()
+
+
+def test_the_picture_of_a_sweep_fetches_no_font(store):
+    svg = terminal(swept(store, job(store, "requests")))
+    assert ("requests" in svg, 'url("' in svg) == (True, False)

@@ -1,0 +1,204 @@
+"""What a report is about, what it says of failures, and where it may be written."""
+
+import io
+import shlex
+
+import pytest
+
+from tests.support.machine import thrice, thrice_json, write
+from tests.support.reports import released, swept, with_runs
+from tests.support.sweeps import MIB, fact, job, put_blob
+from thrice.cli.main import thrice as commands
+from thrice.results.errors import ThriceError
+from thrice.results.graders.ceilings_file import read_ceilings
+from thrice.results.graders.ceilings_pin import pin_to_file
+from thrice.results.records import Status, Unchecked
+from thrice.results.release import Row, Step
+from thrice.results.report import tables
+from thrice.results.report.charts import chart_data
+from thrice.results.report.contents import gather
+from thrice.results.report.failures import Log, failures_of
+from thrice.results.report.site import write_report
+from thrice.results.store.archive import archive
+from thrice.results.store.prune import prune_blobs
+from thrice.results.store.sweeps import blob_key, open_store, plan_key, release_key
+from thrice.results.store.verify import verify
+
+FILES = ["data.js", "index.html", "plotly.min.js", "report.json"]
+
+
+def named(contents):
+    return {step.name: (step.verdict, *step.sweeps) for step in contents.steps if step.sweeps}
+
+
+def texts(rows):
+    return [[cell.text.replace("\N{EN DASH}", "-") for cell in row] for row in rows]
+
+
+def test_the_steps_come_from_the_newest_sweeps_of_the_same_build(store):
+    no_gate = job(store).model_copy(update={"unchecked": Unchecked(reason="no gate")})
+    earlier = swept(store, job(store), build="old")
+    swept(store, job(store), kind="arch", build="old")
+    _, first, second = (swept(store, job(store)) for _ in range(3))
+    swept(store, job(store), subject="peer")
+    _, ratchet = (swept(store, no_gate, kind="ratchet") for _ in range(2))
+    contents = gather(store)
+    assert (contents.sweep, contents.verdict) == (second, "error")
+    assert named(contents) == {
+        "first_sweep": ("pass", first.id),
+        "second_sweep": ("pass", second.id),
+        "drift": ("pass", first.id, second.id),
+        "comparison": ("pass", earlier.id, second.id),
+        "ratchet": ("unsupported", ratchet.id),
+    }
+
+
+def test_a_release_is_shown_for_its_own_sweeps_only(store):
+    earlier = swept(store, job(store), build="old")
+    first, second = (swept(store, job(store)) for _ in range(2))
+    release = released(store, first=first, second=second, earlier=earlier)
+    later = swept(store, job(store))
+    found = [gather(store, it) for it in (first.id, release.id, earlier.id, later.id)]
+    assert [(it.release, it.sweep) for it in found] == [
+        (release, first),
+        (release, second),
+        (None, earlier),
+        (None, later),
+    ]
+
+
+def test_each_failure_has_its_evidence_and_commands_that_parse(store, tmp_path):
+    log = put_blob(store, [b"start\n" * 1000, b"boom\n"])
+    crash = with_runs(job(store, "crash", status=Status.CRASHED), stderr=log)
+    earlier = swept(store, job(store, "crash"), job(store, "loss"), job(store, "fat"), build="old")
+    fewer = [fact(str(number)) for number in range(99)]
+    first = swept(store, crash, job(store, "loss", fewer), job(store, "fat", heaps=(MIB << 8,) * 3))
+    swept(store, crash, job(store, "loss", fewer[::-1]), job(store, "fat"))
+    pin_to_file([earlier], tmp_path / "ceilings.toml")
+    contents = gather(store, ceilings=read_ceilings(tmp_path / "ceilings.toml"))
+    crashed, drifted, fat, lost = failures = failures_of(contents, store)
+
+    assert crashed.steps == ["first_sweep", "second_sweep", "drift", "ceilings", "comparison"]
+    assert crashed.logs[0] == Log(
+        "cold run, exit code 0, stderr", "...\n" + "start\n" * 249 + "boom"
+    )
+    assert crashed.commands["Run it again"] == (
+        "thrice sweep --subject tool --corpus test --repos crash --memory 2048MiB --cpus 1 "
+        "--timeout 60 --sandbox docker"
+    )
+    assert [(it.output, it.order_only) for it in drifted.drift] == [("facts.jsonl", True)]
+    assert (fat.readings[0].value, first.id in fat.commands["Grade it again"]) == (MIB << 8, True)
+    assert [example.name for group in lost.lost for example in group.examples] == ["99"]
+    for line in (line for failure in failures for line in failure.commands.values()):
+        command, words = commands, shlex.split(line)[1:]
+        while hasattr(command, "commands"):
+            command = command.commands[words.pop(0)]
+        command.make_context("thrice", words)
+
+
+def test_a_failed_contract_has_a_command_though_no_sweep(store):
+    row = Row(name="one", verdict="fail", reason="exit code 3")
+    step = Step(name="contracts", verdict="fail", summary="1 fail", rows=[row])
+    release = released(store, first=swept(store, job(store)))
+    release = release.model_copy(update={"steps": (*release.steps[:-1], step)})
+    (failure,) = failures_of(gather(store, release=release), store)
+    assert [line.split()[:2] for line in failure.commands.values()] == [["thrice", "contracts"]]
+
+
+def test_a_job_that_was_cut_short_is_no_gain(store):
+    go = [fact("a", language="go")]
+    swept(store, job(store), job(store, "two", go), memory=512 * MIB)
+    swept(store, job(store), job(store, "two", go))
+    swept(store, job(store), job(store, "two", status=Status.TIMEOUT))
+    contents = gather(store)
+    trend = [(it["changed"], it["all"]["cold"]) for it in chart_data(contents)["trend"]]
+    assert trend == [([], 2), (["memory_bytes"], 1), ([], 1)]
+    assert texts(tables.repositories(contents).rows) == [
+        ["two", "go", "timeout", "fail", "-", "-", "-", "-", "-"],
+        ["one", "python", "ok", "pass", "100", "1.00 s", "1.00 s", "100.0 MiB", "150.0 MiB"],
+    ]
+    assert texts(tables.languages(contents).rows)[1] == ["go", "0", "0", "1", "1", *"---", ""]
+
+
+def test_time_is_divided_only_between_like_conditions(store):
+    def ratios():
+        (total,) = texts([tables.subjects(*gather(store, own.id).pair).total])
+        return total[5::3]
+
+    own = swept(store, job(store))
+    swept(store, with_runs(job(store), wall_s=4), subject="peer", probe="none")
+    assert ratios() == ["1.00\N{MULTIPLICATION SIGN}", "-", "-", "-"]
+    swept(store, job(store), probe="none")
+    assert [it[:4] for it in ratios()] == ["1.00", "0.25", "0.25", "1.00"]
+
+
+def test_damage_is_named_and_hides_nothing_else(store, tmp_path):
+    broken, log = swept(store, job(store), build="old"), put_blob(store, [b"boom"])
+    swept(store, with_runs(job(store, status=Status.CRASHED), stderr=log))
+    for key in (plan_key(broken.id), release_key("broken")):
+        store.backend.put(key, io.BytesIO(b"{"))
+    store.backend.delete(blob_key(log.sha256))
+    written = thrice_json("report", "--out", tmp_path / "site")
+    assert (written["verdict"], len(written["notices"])) == ("fail", 2)
+    assert f"{log.sha256}.zst is missing" in (tmp_path / "site/index.html").read_text()
+
+
+@pytest.mark.parametrize("pending", [[], ["two"]])
+def test_a_store_with_only_a_check_or_no_record_has_a_report(store, tmp_path, pending):
+    swept(store, *([] if pending else [job(store)]), kind="ratchet", pending=pending)
+    assert write_report(store, tmp_path / "site").verdict == "error"
+
+
+@pytest.mark.parametrize("files", [{"index.html": "mine"}, {"report.json": "{}"}, {"a/.b": ""}])
+def test_a_folder_that_is_no_report_is_left_alone(store, tmp_path, files):
+    swept(store, job(store))
+    folder = write(tmp_path / "site", files)
+    with pytest.raises(ThriceError, match="is not an earlier report"):
+        write_report(store, folder)
+    with pytest.raises(ThriceError, match="is a file"):
+        write_report(store, folder / next(iter(files)) / "below")
+    found = [it for it in folder.rglob("*") if it.is_file()]
+    assert {str(it.relative_to(folder)): it.read_text() for it in found} == files
+
+
+def test_an_earlier_report_is_replaced_and_what_was_added_to_it_stays(store, tmp_path):
+    swept(store, job(store))
+    write_report(store, tmp_path / "site")
+    folder, later = write(tmp_path / "site", {"CNAME": ""}), swept(store, job(store))
+    assert f"Open {folder}/index.html" in thrice("report", "--out", folder).stdout
+    assert sorted(path.name for path in folder.iterdir()) == ["CNAME", *FILES]
+    assert later.id in (folder / "index.html").read_text()
+
+
+def test_a_bucket_gets_files_that_a_browser_will_show(store, s3):
+    swept(store, job(store))
+    url = s3.new_store()
+    for _ in range(2):
+        assert write_report(store, f"{url}/site").index == f"{url}/site/index.html"
+    heads = [
+        s3.client.head_object(Bucket="thrice", Key=f"{url.split('/', 3)[3]}/site/{name}")
+        for name in FILES
+    ]
+    kinds = [head["ContentType"].partition("/")[2] for head in heads]
+    assert kinds == ["javascript", "html", "javascript", "json"]
+    with pytest.raises(ThriceError, match="is not an earlier report"):
+        write_report(store, url)
+
+
+def test_a_release_travels_with_its_sweeps_and_outlives_a_clean(store, tmp_path):
+    earlier, first, second = (swept(store, job(store)) for _ in range(3))
+    release = released(store, first=first, second=second, earlier=earlier)
+    store.backend.put(release_key("broken"), io.BytesIO(b"{"))
+    assert (prune_blobs(store), store.release(release.id)) == ([], release)
+    assert [it.what for it in verify(store, "broken").problems] == ["release"]
+
+    piecemeal, whole = open_store(tmp_path / "piecemeal"), open_store(tmp_path / "whole")
+    assert [archive(store, it.id, piecemeal).releases for it in (first, second)] == [
+        (),
+        (release.id,),
+    ]
+    assert f"Release {release.id} is in" in thrice("archive", release.id, whole.location).stdout
+    assert whole.sweep_ids() == [earlier.id, first.id, second.id]
+    assert (whole.release(release.id), verify(whole, release.id).problems) == (release, ())
+    whole.backend.delete(plan_key(first.id))
+    assert [it.key for it in verify(whole, release.id).problems] == [plan_key(first.id)]
