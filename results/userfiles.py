@@ -122,7 +122,9 @@ def read_file(path: Path, model: type[T], *, newest_format: int = 1) -> T:
     try:
         return model.model_validate(document)
     except ValidationError as error:
-        problems = [_describe(label, document, details) for details in error.errors()]
+        # pydantic calls a list too short once it has thrown out the list's faulty entries.
+        real = [it for it in error.errors() if it["type"] != "too_short" or not it["input"]]
+        problems = [_describe(label, document, details) for details in real or error.errors()]
         raise ThriceError("\n".join(problems[:10])) from error
 
 
@@ -157,7 +159,7 @@ def _entry_names(document: object, location: Sequence[int | str]) -> list[str]:
             document = document[step]
             name = document.get("name") if isinstance(document, dict) else None
             names[-1] += f' "{name}"' if name else f" number {step + 1}"
-        else:
+        elif not isinstance(step, int) and step != "[key]":
             document = document.get(step) if isinstance(document, dict) else None
             names.append(str(step))
     return names
