@@ -31,7 +31,7 @@ class Additions:
     ) -> None:
         self._config = config
         self._declared = declared = load_declarations(root, inventory, config)
-        self._judge = Judge(declared)
+        self._judge = Judge(declared, readings)
         self._facts: list[Fact] = [*declared.components.values(), *declared.rules]
         self._runs: list[ProviderRun] = []
         if declared.providers:

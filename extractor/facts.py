@@ -33,6 +33,7 @@ class SymbolFact(Fact, frozen=True):
     symbol_kind: str
     parent: str
     test: bool = False
+    provider: str | None = None
 
 
 class ImportFact(Fact, frozen=True):
@@ -43,6 +44,7 @@ class ImportFact(Fact, frozen=True):
     type_only: bool = False
     deferred: bool = False
     test: bool = False
+    provider: str | None = None
 
 
 class ReferenceFact(Fact, frozen=True):
@@ -50,6 +52,7 @@ class ReferenceFact(Fact, frozen=True):
     source: str
     target: str
     test: bool = False
+    provider: str | None = None
 
 
 class UnresolvedFact(Fact, frozen=True):

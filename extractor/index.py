@@ -113,7 +113,7 @@ def _stored_receipt(root: bytes, inventory: Inventory, output: OutputFolder) -> 
         config.digest() if config else None,
     ):
         return None
-    if any(it.status != "ok" for it in receipt.providers):
+    if any(it.status == "not_allowed" for it in receipt.providers):
         from thrice.extractor.providers.consent import is_trusted
 
         return None if is_trusted(root) else receipt

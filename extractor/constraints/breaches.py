@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cache
 
 from msgspec.structs import replace
@@ -25,7 +25,8 @@ class _Uses(Survey):
 class Judge:
     """It takes each file's facts as they pass, and gives its findings once it has them all."""
 
-    def __init__(self, declarations: Declarations) -> None:
+    def __init__(self, declarations: Declarations, files: Container[str]) -> None:
+        self._files = files
         self._components = declarations.components
         self._rules = declarations.rules
         # By whether tests count.
@@ -57,7 +58,7 @@ class Judge:
         for path, imports in uses.imports.items():
             if sources := self._holders(path) & governed:
                 # To open a namespace is no dependency, though its folder is the import's target.
-                folders = {it.target for it in imports} - uses.sources
+                folders = {it.target for it in imports if it.target not in self._files}
                 for target, use in dependencies(path, uses).items():
                     if target != path and target not in folders:
                         yield sources, self._holders(target), target, use

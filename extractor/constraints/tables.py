@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 
 from thrice.extractor.constraints.values import Value
 from thrice.extractor.receipt import Mistake
+
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 
 
 def suggestion(word: str, known: Collection[str]) -> str:
@@ -84,8 +87,8 @@ class Table:
             self.refuse(value.line, f"`{key}` is empty. Fill it in.")
         elif text is None:
             self.refuse(value.line, f"`{key}` should be text. Put it in quotes.")
-        elif not "".join(text.split()).isprintable():
-            self.refuse(value.line, f"`{key}` has an invisible character: {text!a}. Remove it.")
+        elif _UNPRINTABLE.search(text):
+            self.refuse(value.line, f"`{key}` has a control character: {text!a}. Remove it.")
             return ""
         return text or ""
 

@@ -15,6 +15,7 @@ from thrice.extractor.walk import OUTPUT_FOLDER
 
 _WITH_PREFIXES = re.compile(rb'(?m)^(?:--- "?a/|\+\+\+ "?b/)')
 _WITHOUT_PREFIXES = re.compile(rb"(?m)^diff --git (.+) \1\r?$")
+_HEADER = re.compile(rb"(?m)^(?:(?:diff --git|rename|copy) .*\n|--- .*\n\+\+\+ .*\n(?=@@ ))")
 _GIT_HEADER = re.compile(rb"(?m)^diff --git ")
 
 
@@ -71,7 +72,9 @@ def _content_of(name: str) -> bytes:
         ) from error
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         content = content.decode("utf-16", "replace").encode()
-    return content.removeprefix(codecs.BOM_UTF8).removesuffix(b"\n") + b"\n"
+    content = content.removeprefix(codecs.BOM_UTF8).removesuffix(b"\n") + b"\n"
+    # A terminal pads the lines that are copied from it, and git would take that for part of a name.
+    return _HEADER.sub(lambda it: re.sub(rb" *\r?\n", b"\n", it[0]), content)
 
 
 def _paths(name: str, content: bytes, folder: str, strip: int) -> list[str]:

@@ -73,7 +73,10 @@ def _decoded(line: bytes, provider: str) -> Fact:
 
 @cache
 def _signed(record: type[Fact]) -> type[Fact]:
-    """The record with one more field, which names the provider."""
+    """The record, with a field that names the provider."""
+    # Those of the code graph have it, since findings tell them apart by their exact type.
+    if "provider" in record.__struct_fields__:
+        return record
     signed = defstruct(record.__name__, [("provider", str, "")], bases=(record,), frozen=True)
     return cast(type[Fact], signed)
 

@@ -6,15 +6,19 @@ import os
 import selectors
 import signal
 import subprocess
+import sys
+import threading
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from glob import glob
 from typing import Final
 
 MOST_OUTPUT_BYTES: Final = 64 * 1024 * 1024
 
 _KEPT_STDERR_BYTES = 2000
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.02
+_ENDING = (signal.SIGTERM, signal.SIGHUP)
 
 
 class ProviderError(Exception):
@@ -38,11 +42,11 @@ def output_of(
         raise ProviderError(
             f'"{command[0]}" could not be started: {error.strerror}. Check `command`.'
         ) from error
-    with process:
+    with process, _unwinding_on_signals():
         try:
             output, complaint = _collect(process, seconds)
         finally:
-            _kill_group(process)
+            _kill_all(process)
     if code := process.returncode:
         how = f"exited with {code}" if code > 0 else f"was ended by signal {-code}"
         said = complaint.decode(errors="replace").strip().rpartition("\n")[2][-300:]
@@ -62,11 +66,8 @@ def _collect(process: subprocess.Popen[bytes], seconds: float) -> tuple[bytes, b
                 raise ProviderError(f"it was killed after {seconds:g} s. Raise its `timeout`.")
             if process.returncode is None and process.poll() is not None:
                 # A child that it left running would hold the pipes open.
-                _kill_group(process)
-            elif not pipes.get_map():
-                time.sleep(_POLL_SECONDS / 10)
-                continue
-            for pipe, _ in pipes.select(_POLL_SECONDS) if pipes.get_map() else ():
+                _kill_all(process)
+            for pipe, _ in pipes.select(_POLL_SECONDS):
                 if chunk := os.read(pipe.fd, 1 << 16):
                     pipe.data.extend(chunk)
                 else:
@@ -79,6 +80,35 @@ def _collect(process: subprocess.Popen[bytes], seconds: float) -> tuple[bytes, b
     return bytes(output), bytes(complaint)
 
 
-def _kill_group(process: subprocess.Popen[bytes]) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)
+def _kill_all(process: subprocess.Popen[bytes]) -> None:
+    for group in _groups_below(process.pid):
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(group, signal.SIGKILL)
+
+
+def _groups_below(leader: int) -> set[int]:
+    """Its process group and, where /proc tells, those that its descendants have made."""
+    rows = []
+    for path in glob("/proc/[0-9]*/stat"):
+        with suppress(OSError, ValueError), open(path, "rb") as stream:
+            parent, group, session = map(int, stream.read().rpartition(b")")[2].split()[1:4])
+            rows.append((int(path.split("/")[2]), parent, group, session))
+    groups, family = {leader}, {leader}
+    while found := [it for it in rows if it[0] not in family and family & {it[1], it[3]}]:
+        family.update(it[0] for it in found)
+        groups.update(it[2] for it in found)
+    return groups
+
+
+@contextmanager
+def _unwinding_on_signals() -> Iterator[None]:
+    """A provider has a session of its own, so a signal that ends us would leave it running."""
+    is_main = threading.current_thread() is threading.main_thread()
+    deadly = [it for it in _ENDING if is_main and signal.getsignal(it) == signal.SIG_DFL]
+    for ending in deadly:
+        signal.signal(ending, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for ending in deadly:
+            signal.signal(ending, signal.SIG_DFL)
