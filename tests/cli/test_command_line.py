@@ -3,6 +3,7 @@ import shlex
 import subprocess
 import sys
 import zipfile
+from itertools import takewhile
 
 import click
 import pytest
@@ -89,7 +90,7 @@ def test_every_documented_command_line_parses():
         command = group
         while isinstance(command, click.Group):
             command = command.commands[words.pop(0)]
-        command.make_context("thrice", words[: words.index(">")] if ">" in words else words)
+        command.make_context("thrice", list(takewhile(lambda it: it[0] not in ">|", words)))
 
 
 def test_the_manual_has_every_shared_option_and_status():
