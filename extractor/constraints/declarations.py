@@ -7,7 +7,7 @@ from hashlib import sha256
 from itertools import combinations, product
 from typing import Literal
 
-from msgspec import Struct, field, json
+from msgspec import Struct, json
 
 from thrice.extractor.facts import Fact
 from thrice.extractor.ignore import matches_path
@@ -43,7 +43,7 @@ class RuleFact(Fact, frozen=True):
     name: str
     rule_kind: RuleKind
     reason: str
-    sources: tuple[str, ...] = field(default=(), name="from")
+    sources: tuple[str, ...] = ()
     # Those that are forbidden, allowed, or to be free of cycles.
     components: tuple[str, ...] = ()
     layers: tuple[tuple[str, ...], ...] = ()

@@ -125,7 +125,7 @@ def test_a_page_declares_facts_without_a_config(repo: Repo) -> None:
     place = {"language": "markdown", "file": "a.intent.md"}
     component = {"kind": "component", **place, "line": 6, "name": "db", "paths": ["store"]}
     rule = {"kind": "rule", **place, "line": 9, "name": "alone", "rule_kind": "allow_only"}
-    rule |= {"reason": "It is to become a service.", "from": ["db"]}
+    rule |= {"reason": "It is to become a service.", "sources": ["db"]}
     assert (code, steps(said["breaches"])) == (1, ["store/a.py:1 tool.py"])
     assert [it for it in repo.facts() if it["kind"] in ("component", "rule")] == [component, rule]
 
@@ -396,5 +396,5 @@ def test_our_own_rules_catch_planted_breaches(repo: Repo) -> None:
 
 def test_the_manual_has_every_key() -> None:
     assert set(Overview.__struct_fields__) - words_in("constraints.md") == set()
-    fields = {*ComponentFact.__struct_encode_fields__, *RuleFact.__struct_encode_fields__}
+    fields = {*ComponentFact.__struct_fields__, *RuleFact.__struct_fields__}
     assert fields - words_in("facts.md") == set()

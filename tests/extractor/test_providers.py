@@ -79,6 +79,14 @@ def test_its_facts_count_in_queries_and_rules(repo: Repo) -> None:
     assert steps(breaches) == ["domain/x.lua:2 web/views.py"]
 
 
+def test_its_routes_are_listed(repo: Repo) -> None:
+    route = {"kind": "route", **PLACE, "method": "GET", "path": "/a", "protocol": "http"}
+    route |= {"framework": "lapis", "handler": SYMBOL["id"]}
+    repo.run(INDEX, printing(route, SYMBOL))
+    assert provided(repo)[1] == route | {"provider": "p"}
+    assert [(it["path"], it["file"]) for it in repo.run("routes")[1]] == [("/a", "domain/x.lua")]
+
+
 def test_its_imports_make_cycles(repo: Repo) -> None:
     edge = {"kind": "import", **PLACE, "name": "n", "resolution": "resolved"}
     back = edge | {"file": "tool.py", "target": "domain/x.lua"}
