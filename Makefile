@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PACKAGES := cli cluster corpus extractor images jobs results
 
-.PHONY: install sweep test test-cluster bench lint links lock
+.PHONY: install sweep test test-cluster test-docs bench lint links lock
 
 install: .venv/installed
 
@@ -10,11 +10,15 @@ sweep: .venv/installed
 	$(BIN)/thrice sweep $(ARGS)
 
 test: .venv/installed-dev build/seaweedfs
-	$(BIN)/pytest -m 'not cluster' $(ARGS)
+	$(BIN)/pytest -m 'not cluster and not docs' $(ARGS)
 
 # A head and two workers in containers, swept through every fault that we know how to cause.
 test-cluster: .venv/installed-dev build/seaweedfs
 	$(BIN)/pytest -m cluster $(ARGS)
+
+# Every command in the manual that needs no cloud, on tiny stand-ins for the repositories.
+test-docs: .venv/installed-dev build/seaweedfs
+	$(BIN)/pytest -m docs $(ARGS)
 
 bench: .venv/installed-dev build/seaweedfs
 	$(BIN)/python -m tests.benchmarks $(ARGS)
