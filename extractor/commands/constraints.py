@@ -20,8 +20,7 @@ from thrice.extractor.output import require_folder
 from thrice.extractor.receipt import Mistake
 from thrice.extractor.sources import take_inventory
 
-EXAMPLE = """thrice-graph constraints lint .
-thrice-graph constraints ."""
+EXAMPLE = "thrice-graph constraints lint ."
 
 
 class Linted(Struct, frozen=True, kw_only=True):

@@ -14,8 +14,7 @@ from thrice.extractor.index import current_receipt
 from thrice.extractor.plan.subjects import Plan, Planner
 from thrice.extractor.references import SymbolError
 
-EXAMPLE = """thrice-graph plan src/billing Invoice.total
-thrice-graph plan --patch change.diff"""
+EXAMPLE = "thrice-graph plan src/billing Invoice.total --patch change.diff"
 
 _ROWS_OF_TEXT = 50
 
