@@ -22,7 +22,7 @@ def corpus_for(location: str, ref: str | None, mirrors: Mirrors) -> str:
     location = anchored(location, Path.cwd())
     source = mirrored(location, mirrors)
     if not (folder := local_path(source)):
-        return single_reference(location, _remote_commit(source, ref or "HEAD"))
+        return single_reference(location, remote_commit(source, ref or "HEAD"))
     if not folder.is_dir():
         raise ThriceError(f"{folder} is not a folder. Give --repo a folder or a git URL.")
     is_bare = (folder / "objects").is_dir() and (folder / "HEAD").is_file()
@@ -38,7 +38,7 @@ def corpus_for(location: str, ref: str | None, mirrors: Mirrors) -> str:
     return single_reference(location, commit)
 
 
-def _remote_commit(url: str, ref: str) -> str:
+def remote_commit(url: str, ref: str) -> str:
     if re.fullmatch(COMMIT, ref.lower()):
         return ref.lower()
     try:

@@ -7,6 +7,7 @@ from thrice.cli.views import figures
 from thrice.results.graders.tokens import Accuracy, Savings, Summary, grade_tokens, score
 from thrice.results.records import JobRecord
 from thrice.results.sweep import Sweep
+from thrice.results.text import plural
 from thrice.results.tokens import Baseline, Probe, TokenSettings, Workflow
 
 _ACCURACY = (">precision", ">recall", ">recall shown")
@@ -48,6 +49,9 @@ def _repository(record: JobRecord, settings: TokenSettings) -> Iterator[Block]:
             yield Line(f"{record.name}, {title}. Each against {settings.baseline}:", "bold")
             yield Grid(_PROBES, [row for it in probes for row in _probe(it, settings.baseline)])
             yield Grid(_SUMMARY, list(_summary(summary, costs.workflows, settings.baseline)))
+            if undecided := sum(it.undecided_lines or 0 for it in probes):
+                lines = plural(undecided, "line")
+                yield Line(f"Recall omits {lines} whose meaning jedi cannot tell.", "dim")
 
 
 def _summary(

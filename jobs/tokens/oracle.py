@@ -131,7 +131,7 @@ def main(request: Path, answer: Path) -> None:
     asked = json.loads(request.read_bytes())
     repo = Path(asked["repo"]).resolve()
     jedi = import_module("jedi")
-    jedi.settings.fast_parser = False  # or it keeps the tree of every file that is searched
+    trees = import_module("parso.cache").parser_cache
     projects = [repo, *sorted(path.parent for path in repo.glob("*/**/pyproject.toml"))]
     roots = [str(root) for it in projects for root in (it / "src", it) if root.is_dir()]
     # The subject's own packages are no part of the repository.
@@ -147,6 +147,8 @@ def main(request: Path, answer: Path) -> None:
         if not spellings.isdisjoint(re.findall(r"\w+", text)):
             script = jedi.Script(text, path=repo / file, project=project, environment=environment)
             search(repo, file, script, judged)
+            for kept in trees.values():  # or a large repository is soon whole in memory
+                kept.pop(repo / file, None)
     found = [
         {
             "uses": sorted(it.uses),

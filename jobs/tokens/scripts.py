@@ -19,13 +19,12 @@ from thrice.results.tokens import TokenSettings
 JEDI, TOKENIZERS = "jedi==0.20.2", "tokenizers==1.0.0"
 
 _TOKENIZER_FILE = "thrice-tokenizer.json"
-_COUNT = b"""
+COUNTING = b"""
 import json, sys, tokenizers
 asked = json.load(open(sys.argv[1]))
-tokenizer = tokenizers.Tokenizer.from_file(asked["file"])
-tokenizer.no_truncation()
-tokenizer.no_padding()
-counts = [len(tokenizer.encode(text, add_special_tokens=False)) for text in asked["texts"]]
+tokenizer = tokenizers.Tokenizer.from_file(asked["file"]).compile()
+plainly = {"add_special_tokens": False, "padding": None, "truncation": None}
+counts = [len(tokenizer.encode(text, **plainly)) for text in asked["texts"]]
 open(sys.argv[2], "w").write(json.dumps(counts))
 """
 
@@ -91,6 +90,6 @@ class TokenizerCount:
         new = {key: it for key, it in zip(keys, encoded, strict=True) if key not in self._counts}
         file = f"{self._workspace.build.subject_folder}/{_TOKENIZER_FILE}"
         request = {"file": file, "texts": [it.decode() for it in new.values()]}
-        counts = run_script(self._workspace, _COUNT, request, list[float])
+        counts = run_script(self._workspace, COUNTING, request, list[float])
         self._counts.update(zip(new, counts, strict=True))
         return [self._counts[key] for key in keys]
