@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from thrice.results.records import JobRecord
 from thrice.results.report.contents import Contents
 from thrice.results.report.figures import Figure
-from thrice.results.report.tables import paired, peak_readings
+from thrice.results.report.tables import labels, paired, peak_readings
 from thrice.results.shape import differences
 from thrice.results.sweep import Sweep
 from thrice.results.text import MIB, printable
@@ -44,7 +44,7 @@ def chart_data(contents: Contents) -> dict[str, object]:
         "trend": list(_trend(contents.history)),
         "pair": contents.pair
         and {
-            "names": [it.plan.subject.name for it in contents.pair],
+            "names": [printable(name) for name in labels(*contents.pair)],
             "repos": [[it[0].name, *map(_figures, it)] for it in paired(*contents.pair)],
         },
     }

@@ -31,7 +31,7 @@ class Contents:
     history: tuple[Sweep, ...]
     """Of the same subject, oldest first."""
     pair: tuple[Sweep, Sweep] | None
-    """This build, and another subject."""
+    """This build, and another subject or the other side of an A/B."""
     notices: tuple[str, ...]
 
     @property
@@ -162,7 +162,7 @@ def _worked_out(
     shelf: _Shelf, shown: Plan, of_build: Sequence[Plan], ceilings: Ceilings | None
 ) -> tuple[Step, ...]:
     """Of the checks in `of_build`, the last of each kind counts."""
-    checks = {it.checks.kind: it for it in of_build if it.checks.kind in CHECK_STEPS}
+    checks = {it.checks.kind: it for it in of_build if it.checks.kind.value in CHECK_STEPS}
     own: list[Plan | None] = [None, None]
     earlier = None
     if shown.checks.kind is JobKind.THREE_RUNS:
@@ -170,7 +170,7 @@ def _worked_out(
         twin = _newest(it for it in twins if it.id != shown.id)
         own = [*sorted((shown, twin), key=lambda it: it.id)] if twin else [shown, None]
         earlier = _earlier(shelf, shown)
-    first, second, before = (plan and shelf.sweep(plan.id) for plan in (*own, earlier))
+    first, second, before = (shelf.sweep(it.id) if it else None for it in (*own, earlier))
     return steps_of(
         shelf.store.open_blob,
         first=first,
@@ -197,8 +197,12 @@ def _earlier(shelf: _Shelf, shown: Plan) -> Plan | None:
 
 
 def _pair(shown: Plan, plans: Sequence[Plan]) -> tuple[Plan, ...]:
-    """The two that share most repositories, under like conditions if there are any."""
+    """Both sides of an A/B, or else the two that share most repositories and conditions."""
     measured = [it for it in plans if _is_measured(it)]
+    if shown.command == "ab":
+        stem = shown.id.rpartition("-")[0]
+        if others := [it for it in measured if it.id.startswith(stem) and it.id != shown.id]:
+            return shown, others[0]
     pairs = [
         (own, other)
         for own in measured

@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from importlib.resources import files
 
@@ -17,6 +17,8 @@ from thrice.results.report.contents import Contents, unlike
 from thrice.results.report.failures import Failure
 from thrice.results.report.figures import Figure
 from thrice.results.text import format_duration, format_size, plural, printable
+
+REASONS_IN_SIGHT = 2
 
 _ANSWERS = {
     Verdict.PASS: "Ready to release",
@@ -49,6 +51,7 @@ def render(contents: Contents, failures: Sequence[Failure], scripts: Sequence[st
             repositories=tables.repositories(contents),
             languages=tables.languages(contents),
             subjects=pair and tables.subjects(*pair),
+            labels=pair and tables.labels(*pair),
             unlike=pair and unlike(pair[0].plan, pair[1].plan),
             disturbed=sum(node.throttled or node.outside_load for node in nodes),
             figures=list(Figure),
@@ -73,8 +76,8 @@ def _environment() -> jinja2.Environment:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     environment.filters.update(
-        alike=_alike,
         duration=format_duration,
+        exceptions=_exceptions,
         meaning=meaning,
         plural=plural,
         size=format_size,
@@ -89,11 +92,17 @@ def _when(moment: datetime) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
-def _alike(rows: Iterable[Row]) -> list[list[Row]]:
-    groups: dict[tuple[Verdict, str | None], list[Row]] = {}
-    for row in rows:
-        groups.setdefault((row.verdict, row.reason), []).append(row)
-    return list(groups.values())
+def _exceptions(step: Step) -> tuple[list[list[Row]], list[list[Row]]]:
+    """Rows that say the same, in sight and folded away. No verdict pushes another out of sight."""
+    groups: dict[Verdict, dict[str | None, list[Row]]] = {}
+    for row in step.rows:
+        groups.setdefault(row.verdict, {}).setdefault(row.reason, []).append(row)
+    shown, folded = [], []
+    for verdict, by_reason in groups.items():
+        most = 0 if verdict is Verdict.NOT_APPLICABLE else REASONS_IN_SIGHT
+        shown += list(by_reason.values())[:most]
+        folded += list(by_reason.values())[most:]
+    return shown, folded
 
 
 def _tally(steps: Sequence[Step]) -> str:

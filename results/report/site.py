@@ -45,7 +45,7 @@ def write_report(
     ceilings: Ceilings | None = None,
 ) -> Written:
     """`sweep` is an id, a unique prefix or `latest`. A `release` need not be stored yet."""
-    from plotly.offline import get_plotlyjs  # slow to import
+    from plotly.offline import get_plotlyjs  # type: ignore[import-untyped]
 
     site = open_site(destination)
     contents = gather(store, sweep, release, ceilings)

@@ -103,7 +103,9 @@ def languages(contents: Contents) -> Table:
                 Cell(f"{counts.total():,}", counts.total(), share=counts.total() / most),
                 _count(sum(language in record.fact_counts for record in records)),
                 _count(len(main)),
-                Cell(str(len(failing)), len(failing), Verdict.FAIL, ", ".join(failing))
+                Cell(
+                    f"{len(failing)} of {len(main)}", len(failing), Verdict.FAIL, ", ".join(failing)
+                )
                 if failing
                 else _count(0 if main else None),
                 *(_figure(it, it.over(main)) for it in (Figure.COLD, Figure.WARM, Figure.HEAP)),
@@ -123,6 +125,14 @@ def paired(own: Sweep, other: Sweep) -> list[tuple[JobRecord, JobRecord]]:
     ]
 
 
+def labels(own: Sweep, other: Sweep) -> list[str]:
+    """The shortest that tell the two apart."""
+    plans = (own.plan, other.plan)
+    choices = ([it.subject.name for it in plans], [str(it.subject) for it in plans])
+    sides = [it.id.rpartition("-")[2].upper() for it in plans]
+    return next((names for names in choices if names[0] != names[1]), sides)
+
+
 def subjects(own: Sweep, other: Sweep) -> Table:
     pairs, alike = paired(own, other), not unlike(own.plan, other.plan)
 
@@ -139,7 +149,7 @@ def subjects(own: Sweep, other: Sweep) -> Table:
         rows.append([Cell(pair[0].name), *map(_status, pair)])
         for figure in _SIDE_BY_SIDE:
             rows[-1] += [*(_figure(figure, figure.of(it)) for it in pair), ratio(figure, [pair])]
-    names = [it.plan.subject.name for it in (own, other)]
+    names = labels(own, other)
     headings = ["repository", *(f"status\n{name}" for name in names)]
     for figure in _SIDE_BY_SIDE:
         headings += [*(f">{figure}\n{name}" for name in names), ">\nratio"]

@@ -83,6 +83,6 @@ class FolderBackend:
             yield
         except OSError as error:
             raise ThriceError(
-                f"Cannot write to the store {self.root}: {error.strerror}. "
-                "Free some space, or choose another with --store."
+                f"Cannot write to {self.root}: {error.strerror}. "
+                "Free some space, or choose another folder."
             ) from error

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.machine import thrice, thrice_json, write
 from tests.support.reports import released, swept, with_runs
-from tests.support.sweeps import MIB, fact, job, put_blob
+from tests.support.sweeps import MIB, fact, job, plan_for, put_blob, put_sweep
 from thrice.cli.main import thrice as commands
 from thrice.results.errors import ThriceError
 from thrice.results.graders.ceilings_file import read_ceilings
@@ -117,7 +117,7 @@ def test_a_job_that_was_cut_short_is_no_gain(store):
         ["two", "go", "timeout", "fail", "-", "-", "-", "-", "-"],
         ["one", "python", "ok", "pass", "100", "1.00 s", "1.00 s", "100.0 MiB", "150.0 MiB"],
     ]
-    assert texts(tables.languages(contents).rows)[1] == ["go", "0", "0", "1", "1", *"---", ""]
+    assert texts(tables.languages(contents).rows)[1] == ["go", "0", "0", "1", "1 of 1", *"---", ""]
 
 
 def test_time_is_divided_only_between_like_conditions(store):
@@ -130,6 +130,26 @@ def test_time_is_divided_only_between_like_conditions(store):
     assert ratios() == ["1.00\N{MULTIPLICATION SIGN}", "-", "-", "-"]
     swept(store, job(store), probe="none")
     assert [it[:4] for it in ratios()] == ["1.00", "0.25", "0.25", "1.00"]
+
+
+def test_an_ab_of_two_builds_is_compared_and_shown_side_by_side(store):
+    swept(store, job(store), subject="peer")
+    for side, record in (("a", job(store)), ("b", job(store, facts=[fact("a")]))):
+        plan = plan_for([record], build=side)
+        put_sweep(store, plan.model_copy(update={"id": f"3-{side}", "command": "ab"}), [record])
+    contents = gather(store)
+    assert named(contents)["comparison"] == ("fail", "3-a", "3-b")
+    assert tables.labels(*contents.pair) == ["B", "A"]
+
+
+def test_failures_do_not_push_a_known_gap_out_of_sight(store, tmp_path):
+    rows = [Row(name=f"r{number}", verdict="fail", reason=str(number)) for number in range(9)]
+    rows.append(Row(name="gap", verdict="known_gap", reason="planned"))
+    release = released(store, first=swept(store, job(store)))
+    steps = (*release.steps, Step(name="later_check", verdict="fail", summary="", rows=rows))
+    write_report(store, tmp_path / "site", release=release.model_copy(update={"steps": steps}))
+    page = (tmp_path / "site/index.html").read_text()
+    assert page.index("<b>gap</b>") < page.index("<details><summary>7 more")
 
 
 def test_damage_is_named_and_hides_nothing_else(store, tmp_path):
