@@ -21,6 +21,7 @@ from thrice.jobs.errors import SandboxLostError, UnfitNodeError
 from thrice.jobs.sandbox import BOOTSTRAP, Sandbox
 from thrice.jobs.slot import MOST_PROCESSES, Slot, limits_not_taken
 from thrice.results.blobs import CHUNK
+from thrice.results.errors import suggestion
 
 SWEEP_LABEL = "thrice.sweep"
 REPO_LABEL = "thrice.repo"
@@ -50,8 +51,15 @@ class _Output(io.RawIOBase):
 
 @contextmanager
 def open_container(
-    client: docker.DockerClient, image: str, slot: Slot, *, sweep_id: str, repo: str
+    client: docker.DockerClient,
+    image: str,
+    slot: Slot,
+    *,
+    sweep_id: str,
+    repo: str,
+    network: str | None = None,
 ) -> Iterator[Sandbox]:
+    """It has no network, unless one of Docker's is named."""
     # Named by us, since a create call can time out and still have made the container.
     name = f"thrice-{secrets.token_hex(6)}"
     connection = None
@@ -61,7 +69,9 @@ def open_container(
             remove_containers_of(client, sweep_id, repo)
             for stale in stale_containers(client):
                 remove_container(client, stale)
-            _create(client, name, image, slot, {SWEEP_LABEL: sweep_id, REPO_LABEL: repo})
+            if network:
+                _require_network(client, network)
+            _create(client, name, image, slot, {SWEEP_LABEL: sweep_id, REPO_LABEL: repo}, network)
             streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
             attached: Any = client.api.attach_socket(name, params=streams)
             connection = getattr(attached, "_sock", attached)
@@ -71,7 +81,8 @@ def open_container(
             raise SandboxLostError(f"Docker could not start a container: {error}") from error
         answers = io.BufferedReader(_Output(connection), CHUNK)
         sandbox = Sandbox(connection.sendall, answers, root=JOB_ROOT, build=running)
-        if faults := limits_not_taken(slot, sandbox.machine):
+        allowed = {"has_network": False} if network else {}
+        if faults := limits_not_taken(slot, sandbox.machine.model_copy(update=allowed)):
             raise UnfitNodeError(
                 f"Docker did not apply a job's limits: {'; '.join(faults)}. A rootless engine "
                 "needs cgroup v2 with the memory, cpuset and pids controllers delegated. "
@@ -84,8 +95,19 @@ def open_container(
             connection.close()
 
 
+def _require_network(client: docker.DockerClient, network: str) -> None:
+    known = [row["Name"] for row in client.api.networks()]
+    if network not in known:
+        raise UnfitNodeError(f'Docker has no network "{network}". {suggestion(network, known)}')
+
+
 def _create(
-    client: docker.DockerClient, name: str, image: str, slot: Slot, labels: dict[str, str]
+    client: docker.DockerClient,
+    name: str,
+    image: str,
+    slot: Slot,
+    labels: dict[str, str],
+    network: str | None,
 ) -> None:
     limits = client.api.create_host_config(
         mem_limit=slot.memory_bytes,
@@ -93,7 +115,7 @@ def _create(
         mem_swappiness=0,
         cpuset_cpus=",".join(map(str, slot.cpus)),
         pids_limit=MOST_PROCESSES,
-        network_mode="none",
+        network_mode=network or "none",
         read_only=True,
         cap_drop=["ALL"],
         security_opt=["no-new-privileges"],

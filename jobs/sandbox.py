@@ -1,6 +1,7 @@
 """Talking to the agent in a sandbox. Whatever comes back is checked before it is believed."""
 
 import json
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -29,6 +30,7 @@ package.serve.main(sys.argv[1])
 # Each after those that it imports.
 _AGENT_MODULES = ("machine", "processes", "heap", "measure", "files", "watch", "serve")
 _FILES_PER_ORDER = 500
+HIDDEN = b"[key]"
 
 T = TypeVar("T")
 
@@ -87,6 +89,10 @@ class NewFile:
     link: str | None = None
     modified: float | None = None
 
+    @classmethod
+    def holding(cls, path: str, content: bytes) -> "NewFile":
+        return cls(path=path, size=len(content), content=[content])
+
 
 class OutputRefusedError(Exception):
     pass
@@ -114,10 +120,17 @@ class Sandbox:
     ) -> None:
         self._send_bytes, self._answers, self._watch_memory = send, answers, watch_memory
         self.root, self.build = root, build
+        self._secrets: list[bytes] = []
         self._send([_agent_source()])
         hello = self._ask("describe", cpus=pin_to)
         self.machine = Machine.model_validate(hello["machine"])
         self.environment: Mapping[str, str] = hello["environment"]
+
+    def hide(self, secrets: Iterable[str]) -> None:
+        """From now on, no log or file comes out with one of these in it, plain or as JSON."""
+        forms = {form for it in secrets for form in (it, json.dumps(it)[1:-1])}
+        forms |= {form.replace("/", "\\/") for form in forms}
+        self._secrets = sorted(map(os.fsencode, forms), key=len, reverse=True)
 
     def reset(self, folders: Sequence[str]) -> None:
         """Remove all that earlier runs wrote, and make these folders."""
@@ -173,7 +186,7 @@ class Sandbox:
             memory=self._watch_memory,
             scratch=self.root,
         )
-        out, err = (b"".join(self._receive(size, MIB)) for size in answer["sizes"])
+        out, err = (self._hidden(self._receive(size, MIB)) for size in answer["sizes"])
         return Finished(figures=Figures.model_validate(answer["figures"]), stdout=out, stderr=err)
 
     def read(self, root: str, name: str, limit: int) -> Iterator[bytes]:
@@ -181,7 +194,15 @@ class Sandbox:
         answer = self._ask("read", root=root, name=name, limit=limit)
         if "refused" in answer:
             raise OutputRefusedError(printable(str(answer["refused"]))[:300])
-        return self._receive(answer["size"], limit)
+        chunks = self._receive(answer["size"], limit)
+        return iter([self._hidden(chunks)]) if self._secrets else chunks
+
+    def _hidden(self, chunks: Iterable[bytes]) -> bytes:
+        """Whole, since a secret can lie across two chunks."""
+        content = b"".join(chunks)
+        for secret in self._secrets:
+            content = content.replace(secret, HIDDEN)
+        return content
 
     def _ask(self, verb: str, content: Iterable[bytes] = (), **fields: object) -> dict[str, Any]:
         self._send(chain([json.dumps({"verb": verb, **fields}).encode() + b"\n"], content))

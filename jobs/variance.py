@@ -1,0 +1,128 @@
+"""One trial: offer the graph as its arm says, and let an agent answer in a new conversation."""
+
+import os
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from thrice.images.subject import Index
+from thrice.jobs.errors import UnfitNodeError
+from thrice.jobs.offering import Offered, hook_fired, make_offer, why_not_offered
+from thrice.jobs.sandbox import NewFile, OutputRefusedError
+from thrice.jobs.three_runs import Observed
+from thrice.jobs.transcript import read_conversation
+from thrice.jobs.workspace import RunFailedError, Workspace
+from thrice.results.agents import FILES, PROMPT, Agent
+from thrice.results.errors import ThriceError, suggestion
+from thrice.results.records import Run, Status, Unchecked
+from thrice.results.sweep import Checks
+from thrice.results.text import MIB, printable
+from thrice.results.variance import ANSWER_MARK, Arm, Question, Trial
+
+LARGEST_TRANSCRIPT = 64 * MIB
+_SHORTEST_KEY = 8
+
+_HOW_TO_ANSWER = (
+    "The repository is your working directory. Change no file. End your last message with a line "
+    f'"{ANSWER_MARK}", and after it the files that answer the question: one on each line, as paths '
+    "from the root of the repository."
+)
+
+
+def run_trial(workspace: Workspace, observed: Observed, checks: Checks) -> None:
+    assert checks.study
+    agent, trial = checks.study.agent, checks.study.trial(workspace.name)
+    offer = workspace.build.recipe.subject.offer
+    if reason := why_not_offered(offer, agent, trial.arm):
+        observed.unchecked = Unchecked(reason=reason)
+        return
+    assert offer
+    _require_the_key_files(trial.question, workspace)
+    keys = keys_of(agent)
+    workspace.sandbox.hide(keys.values())
+    offered = make_offer(workspace, observed, offer, agent.reads, trial.arm)
+    run, failure = _converse(workspace, agent, trial, offered, keys)
+    output = b""
+    with suppress(OutputRefusedError):
+        root = workspace.sandbox.root
+        output = b"".join(workspace.sandbox.read(root, "stdout", LARGEST_TRANSCRIPT))
+    seen = read_conversation(
+        output,
+        agent,
+        repo=workspace.repo,
+        key=trial.question.key,
+        used_when=offer.used_when,
+        canary=offered.canary,
+    )
+    if not (seen.turns or seen.answer or seen.calls) and (
+        not failure or failure.status is Status.CRASHED
+    ):
+        # A wrong key or address would spoil every trial. With no record, resuming tries again.
+        start = printable(output[:200].decode(errors="replace"))
+        cause = failure.reason if failure else f"[transcript] picks nothing from {start!r}"
+        raise ThriceError(f"In {trial.name}, {agent.name} did not get to its first turn: {cause}")
+    observed.trials.append(run.model_copy(update={"stdout": workspace.blobs.add([output])}))
+    observed.conversation = seen.model_copy(
+        update={
+            "failure": failure and failure.reason,
+            "hook_fired": hook_fired(workspace) if trial.arm is Arm.HOOKS else None,
+        }
+    )
+
+
+def keys_of(agent: Agent) -> dict[str, str]:
+    keys = {name: os.environ.get(name, "").strip() for name in agent.key_env}
+    if unset := [name for name, value in keys.items() if not value]:
+        raise UnfitNodeError(
+            f"The agent needs {', '.join(unset)}, which is not set. thrice sends no key anywhere, "
+            "so export it where the jobs run: on a cluster, before Ray starts on each node."
+        )
+    if short := [name for name, value in keys.items() if len(value) < _SHORTEST_KEY]:
+        raise UnfitNodeError(
+            f"{', '.join(short)} is too short to be told from other text and kept out of the "
+            f"records. If any value will do, use one of {_SHORTEST_KEY} characters."
+        )
+    return keys
+
+
+def _require_the_key_files(question: Question, workspace: Workspace) -> None:
+    paths = {file.path for file in workspace.files}
+    for path in question.key:
+        if path not in paths:
+            raise ThriceError(
+                f'The key of the question "{question.name}" has {path}, which {question.repo} '
+                f"lacks. {suggestion(path, paths)}"
+            )
+
+
+def _converse(
+    workspace: Workspace, agent: Agent, trial: Trial, offered: Offered, keys: dict[str, str]
+) -> tuple[Run, RunFailedError | None]:
+    """The agent's failure is not the subject's, so it is returned."""
+    folder = f"{workspace.sandbox.root}/agent"
+    sources = agent.sources | (_loop_sources() if agent.model else {})
+    workspace.sandbox.write(
+        folder, [NewFile.holding(name, text.encode()) for name, text in sources.items()]
+    )
+    prompt = "\n\n".join(filter(None, (trial.question.ask, offered.instruction, _HOW_TO_ANSWER)))
+    words = [*agent.command, *(agent.without_search if trial.arm is Arm.GRAPH_ONLY else ())]
+    command = tuple(word.replace(FILES, folder).replace(PROMPT, prompt) for word in words)
+    env = {name: value.replace(FILES, folder) for name, value in agent.env.items()}
+    # The agent runs as the subject would, but in the repository. Only this run gets the keys.
+    recipe = workspace.build.recipe
+    recipe = recipe.with_subject(
+        env=recipe.subject.env | env | keys,
+        index=Index(
+            command=("agent",), outputs=("stdout",), cwd="{repo}", max_output=LARGEST_TRANSCRIPT
+        ),
+    )
+    theirs = replace(workspace, build=workspace.build.model_copy(update={"recipe": recipe}))
+    try:
+        return theirs.ask("agent", command), None
+    except RunFailedError as failure:
+        return failure.run, failure
+
+
+def _loop_sources() -> dict[str, str]:
+    files = Path(__file__).with_name("loop").glob("*.py")
+    return {f"loop/{path.name}": path.read_text("utf-8") for path in files}
