@@ -10,8 +10,7 @@ from msgspec import DecodeError, json
 
 from thrice.extractor.errors import GraphError
 from thrice.extractor.gate.baseline import baseline_of, read_baseline, write_document
-from thrice.extractor.gate.check import check
-from thrice.extractor.gate.policies import POLICIES
+from thrice.extractor.gate.check import Report, check
 from thrice.extractor.gate.regressions import Regression
 from thrice.extractor.gate.snapshot import take_snapshot
 from thrice.extractor.walk import OUTPUT_FOLDER
@@ -41,7 +40,7 @@ class Session:
             old.unlink(missing_ok=True)
             old.with_suffix(".told").unlink(missing_ok=True)
 
-    def regressions(self) -> tuple[Regression, ...]:
+    def report(self) -> Report:
         try:
             baseline = read_baseline(str(self._baseline))
         except GraphError as error:
@@ -50,7 +49,7 @@ class Session:
                 "the state at this session's start is missing, or is another version's."
                 " Changes from now on will be checked."
             ) from error
-        return check(baseline, take_snapshot(self._repo), POLICIES).regressions
+        return check(baseline, take_snapshot(self._repo), fail_on=())
 
     def untold(self, regressions: tuple[Regression, ...]) -> list[Regression]:
         """Those that were not there when this was last asked."""

@@ -12,10 +12,12 @@ from thrice.extractor.agents.rules import NAME
 from thrice.extractor.agents.session import Session
 from thrice.extractor.commands.console import PASSED, print_json
 from thrice.extractor.errors import GraphError
-from thrice.extractor.gate.wording import describe
+from thrice.extractor.gate.wording import describe, witness_lines
 
 _HOOKS = {name: agent.hooks for name, agent in AGENTS.items() if agent.hooks}
 _MOST_TOLD = 10
+
+EXAMPLE = """echo '{"session_id": "1"}' | thrice-graph hook start"""
 
 
 class _Event(Struct, frozen=True, kw_only=True):
@@ -30,7 +32,6 @@ class _Event(Struct, frozen=True, kw_only=True):
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.epilog = """Example: echo '{"session_id": "1"}' | thrice-graph hook start"""
     parser.add_argument("moment", choices=("start", "stop"), help="of a session, or of a turn")
     parser.add_argument(
         "--agent", choices=list(_HOOKS), default="claude", help="who asks (default: claude)"
@@ -53,9 +54,7 @@ def run(options: Namespace) -> int:
             answer = _verdict(hooks, session, event)
     except (GraphError, OSError) as error:
         # The user hears of it. The agent is not held up: it could mend nothing.
-        message = f"{NAME}: the {options.moment} hook did not run: {error}"
-        print(message, file=sys.stderr)
-        answer = {} if hooks.flat else {"systemMessage": message.encode(errors="replace").decode()}
+        answer = _for_the_user(hooks, [f"the {options.moment} hook did not run: {error}"])
     print_json(answer)
     return PASSED
 
@@ -83,7 +82,7 @@ def _greeting(hooks: Hooks, command: str) -> dict[str, object]:
     text = (
         "This repository's code graph is indexed. For who uses a symbol, what depends on it or"
         f" what a rename touches, run `{command} references|impact|rename-plan SYMBOL` before you"
-        " search. When you finish, your changes are checked for new cycles and broken layers."
+        " search. When you finish, your changes are checked for new cycles and broken rules."
     )
     if hooks.flat:
         return {"additional_context": text}
@@ -93,18 +92,23 @@ def _greeting(hooks: Hooks, command: str) -> dict[str, object]:
 def _verdict(hooks: Hooks, session: Session, event: _Event) -> dict[str, object]:
     if event.status not in (None, "completed"):
         return {}
-    regressions = session.regressions()
-    if event.stop_hook_active or event.loop_count:
-        # The agent has had its one more turn. This only forgets what it has mended.
-        session.untold(regressions)
-        left = " ".join(map(describe, regressions[:_MOST_TOLD]))
-        return {"systemMessage": f"{NAME}: not mended: {left}"} if left and not hooks.flat else {}
-    new = session.untold(regressions)
-    if not new:
-        return {}
+    report = session.report()
+    new = session.untold(report.regressions)
+    # After the agent has had its one more turn, what is left is for the user.
+    had_its_turn = event.stop_hook_active or event.loop_count
+    if had_its_turn or not new:
+        left = report.regressions[:_MOST_TOLD] if had_its_turn else ()
+        return _for_the_user(hooks, [*report.errors, *(f"left: {describe(it)}" for it in left)])
     lines = [f"{NAME}: regressions since this session began: {len(new)}"]
     for regression in new[:_MOST_TOLD]:
-        lines.append(describe(regression))
-        lines += [f"  {it.file}:{it.line} -> {it.target}" for it in regression.witness]
+        lines += [describe(regression), *witness_lines(regression)]
     reason = "\n".join([*lines, "Mend them, or tell the user why they should stay."])
     return {"followup_message": reason} if hooks.flat else {"decision": "block", "reason": reason}
+
+
+def _for_the_user(hooks: Hooks, lines: list[str]) -> dict[str, object]:
+    if not lines:
+        return {}
+    message = "\n".join(f"{NAME}: {it}" for it in lines).encode(errors="replace").decode()
+    print(message, file=sys.stderr)
+    return {} if hooks.flat else {"systemMessage": message}

@@ -12,9 +12,10 @@ from thrice.extractor.agents.setup import Parts, agents_in, draft_install
 from thrice.extractor.commands.console import PASSED, print_json, print_text
 from thrice.extractor.errors import GraphError
 
+EXAMPLE = "thrice-graph install --agent claude --hooks --yes"
+
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.epilog = "Example: thrice-graph install --agent claude --hooks --yes"
     add_shared(parser, "those that REPO shows signs of")
     parser.add_argument("--no-rules", action="store_true", help="leave the rules file alone")
     parser.add_argument("--no-mcp", action="store_true", help="leave the MCP servers alone")

@@ -6,9 +6,10 @@ from thrice.extractor.agents.known import AGENTS
 from thrice.extractor.agents.setup import draft_uninstall
 from thrice.extractor.commands.install import add_shared, carry_out
 
+EXAMPLE = "thrice-graph uninstall --yes"
+
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.epilog = "Example: thrice-graph uninstall --yes"
     add_shared(parser, "all")
 
 

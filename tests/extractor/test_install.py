@@ -21,6 +21,7 @@ from thrice.extractor.agents.known import AGENTS
 from thrice.extractor.agents.rules import rules
 from thrice.extractor.agents.setup import Parts, agents_in, draft_install, draft_uninstall
 from thrice.extractor.cli import main
+from thrice.extractor.errors import GraphError
 
 EVERYTHING = Parts(rules=True, mcp=True, hooks=True)
 SERVER = {"command": "thrice-graph", "args": ["serve", "--repo", "."]}
@@ -218,12 +219,12 @@ def test_nothing_is_written_outside(tmp_path: Path, capsys: Capture) -> None:
     assert tree(tmp_path) == before
 
 
-@pytest.mark.skipif(os.getuid() == 0, reason="root can write anything")
-def test_a_failed_write_undoes_the_others(tmp_path: Path) -> None:
-    before = tree(write(tmp_path, {"CLAUDE.md": "a"}))
-    (tmp_path / "CLAUDE.md").chmod(0o444)
-    assert main(["install", str(tmp_path), "--hooks", "--yes"]) == 2
-    assert tree(tmp_path) == before
+def test_an_edit_during_the_preview_undoes_all_writes(tmp_path: Path) -> None:
+    draft = draft_install(str(tmp_path), list(AGENTS), EVERYTHING, "thrice-graph")
+    write(tmp_path, {"GEMINI.md": "Mine."})
+    with pytest.raises(GraphError, match=r"GEMINI\.md: was edited meanwhile"):
+        draft.apply()
+    assert tree(tmp_path) == {"GEMINI.md": b"Mine."}
 
 
 def fire(repo: Path, agent: str, event: str, **payload: object) -> Any:
@@ -252,7 +253,7 @@ def test_the_stop_hook_tells_of_a_new_cycle_once(tmp_path: Path) -> None:
     fire(repo, "claude", "SessionStart", session_id="1", source="compact")
     reason = (
         "thrice-graph: regressions since this session began: 1\n"
-        "Import cycle between files: a.py, b.py.\n  b.py:1 -> a.py\n  a.py:1 -> b.py\n"
+        "Import cycle between files: a.py, b.py.\n  b.py:1 imports a.py\n  a.py:1 imports b.py\n"
         "Mend them, or tell the user why they should stay."
     )
     assert fire(repo, "claude", "Stop", session_id="1") == {"decision": "block", "reason": reason}
