@@ -8,6 +8,7 @@ from typing import Final, Literal
 
 from msgspec import Struct
 
+from thrice.extractor.clusters.file import Service
 from thrice.extractor.clusters.members import BlindSpot, Member
 from thrice.extractor.facts import Resolution
 from thrice.extractor.services.facts import Reason, ServiceCallFact
@@ -148,7 +149,8 @@ class _Joined:
 
     def _find(self, caller: str, call: ServiceCallFact) -> Match | Reason | None:
         """None for a call that leaves the cluster."""
-        named, url = self._addressed(call.url) if call.protocol == "http" else ([], call.url)
+        is_http = call.protocol == "http"
+        named, url = addressed(self._services, call.url) if is_http else ([], call.url)
         if not named and call.resolution == "external":
             return None
 
@@ -165,7 +167,7 @@ class _Joined:
         found = among(everyone, schemas=False)
         if found == "ambiguous" and caller in everyone:
             # A path alone goes to where the page came from. Any other URL goes elsewhere.
-            is_relative = call.protocol == "http" and url.startswith("/")
+            is_relative = is_http and url.startswith("/")
             nearer = among([caller] if is_relative else others, schemas=False)
             found = nearer if isinstance(nearer, Match) else found
         if found == "no_route":
@@ -177,22 +179,23 @@ class _Joined:
                 return "no_server"
         return found
 
-    def _addressed(self, url: str) -> tuple[list[str], str]:
-        """The services that a URL's base or host names, and the URL as they see it."""
-        address = address_of(url)
-        bases = [(address_of(it), s.name) for s in self._services for it in s.base_urls]
-        for base, name in sorted(bases, key=lambda it: -len(it[0].segments)):
-            size = len(base.segments)
-            if base.host and address.host:
-                is_there = base.host in (address.host, address.name)
-            else:
-                is_there = size > 0 and not address.is_public
-            if is_there and address.segments[:size] == base.segments:
-                rest = "/".join(address.segments[size:]).replace(HOLE, SHOWN_HOLE)
-                return [name], f"/{rest}"
-        spellings = {address.host, address.name}
-        named = [it.name for it in self._services if spellings & {h.lower() for h in it.hosts}]
-        if not named and not address.is_public and address.name not in _THIS_MACHINE:
-            label = address.name.partition(".")[0]
-            named = [it.name for it in self._services if it.name.lower() == label]
-        return named, url
+
+def addressed(services: Sequence[Service], url: str) -> tuple[list[str], str]:
+    """The services that a URL's base or host names, and the URL as they see it."""
+    address = address_of(url)
+    bases = [(address_of(it), s.name) for s in services for it in s.base_urls]
+    for base, name in sorted(bases, key=lambda it: -len(it[0].segments)):
+        size = len(base.segments)
+        if base.host and address.host:
+            is_there = base.host in (address.host, address.name)
+        else:
+            is_there = size > 0 and not address.is_public
+        if is_there and address.segments[:size] == base.segments:
+            rest = "/".join(address.segments[size:]).replace(HOLE, SHOWN_HOLE)
+            return [name], f"/{rest}"
+    spellings = {address.host, address.name}
+    named = [it.name for it in services if spellings & {h.lower() for h in it.hosts}]
+    if not named and not address.is_public and address.name not in _THIS_MACHINE:
+        label = address.name.partition(".")[0]
+        named = [it.name for it in services if it.name.lower() == label]
+    return named, url

@@ -49,6 +49,7 @@ class TableFact(Fact, frozen=True):
 
 
 def facts_of_kind(facts: bytes, kind: str, record: type[_Fact]) -> list[_Fact]:
-    """Decode only these lines of facts.jsonl. Inside a string, the quotes would be escaped."""
+    """Decode only the lines of facts.jsonl whose kind fits a regular expression."""
+    # Inside a string, the quotes would be escaped.
     lines = re.findall(rb'\{"kind":"%b",.*' % kind.encode(), facts)
     return list(map(json.Decoder(record).decode, lines))

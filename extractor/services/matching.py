@@ -71,6 +71,15 @@ def rpc_name(path: str) -> tuple[str, str]:
     return package, f"{service}/{method}".replace("_", "").lower()
 
 
+def fit_of(request: Sequence[str], route: RouteFact) -> list[int] | None:
+    """How well a whole path fits a route. Unlike a call in code, it need share no word with it."""
+    served = _segments(_PARAMETER.sub(HOLE, route.path))
+    if route.framework in _IGNORING_CASE:
+        request, served = _folded(request), _folded(served)
+    # A word is put before both.
+    return _fit(("/", *request), ("/", *served), route.catch_all)
+
+
 class Matcher:
     def __init__(self, offers: Iterable[Offer]) -> None:
         # A call shares a literal segment with the route that it reaches, so these index them.

@@ -1,0 +1,1 @@
+"""Follow a request from its route to the tables that it reaches."""
