@@ -1,0 +1,1 @@
+"""Recorded snapshots of a repository, and questions about them."""

@@ -1,0 +1,59 @@
+"""What a history is made of: facts as the gate compares them, without their lines, and findings."""
+
+from __future__ import annotations
+
+import io
+from collections import Counter
+from hashlib import sha256
+from typing import Any, Final
+
+from msgspec import Struct, json
+
+from thrice.extractor.errors import GraphError
+from thrice.extractor.findings import Findings
+from thrice.extractor.index import current_receipt
+from thrice.extractor.output import FINDINGS_FILE, OutputFolder
+
+FINDING: Final = b'{"kind":"finding"'
+
+# Lines of JSON, and how often each is there. In a difference, a count is negative if it went.
+Entries = Counter[bytes]
+
+
+class State(Struct, frozen=True, kw_only=True):
+    snapshot_id: str
+    entries: Entries
+
+
+def current_state(repo: str) -> State:
+    facts, receipt = current_receipt(repo)
+    output = OutputFolder(repo)
+    findings = output.read(FINDINGS_FILE)
+    if sha256(findings).hexdigest() != receipt.outputs[FINDINGS_FILE]:
+        raise GraphError(f"{output.path}: its findings have changed. Run `thrice-graph index`.")
+    entries = Entries()
+    for line in io.BytesIO(facts):
+        head, _, rest = line.partition(b',"line":')
+        entries[head + rest.lstrip(b"0123456789")] += 1
+    for it in json.decode(findings, type=Findings).findings:
+        entry = {"kind": "finding", "id": it.id, "finding_kind": it.kind, "members": it.members}
+        entries[json.encode(entry) + b"\n"] += 1
+    return State(snapshot_id=receipt.snapshot_id, entries=entries)
+
+
+def describe(entry: dict[str, Any]) -> str:
+    """One line, which is also what `first` searches."""
+    match entry:
+        case {"kind": "finding"}:
+            words = [entry["id"], *entry["members"]]
+        case {"kind": "symbol"}:
+            words = [entry["id"], f"({entry['symbol_kind']})"]
+        case {"method": method}:
+            words = [method, entry.get("path") or entry.get("url"), f"({entry['file']})"]
+        case {"source": source, "target": target}:
+            words = [source, "->", target]
+        case {"resolution": _, "name": name}:
+            words = [entry["file"], "->", entry.get("target", name), *entry.get("names", ())]
+        case _:
+            words = [entry["file"], entry.get("name")]
+    return " ".join(str(it) for it in (entry["kind"], *words) if it)
