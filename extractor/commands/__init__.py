@@ -16,6 +16,8 @@ COMMANDS: Final = {
     "plan": "before an edit: its rules, what depends on it, and the verdict that a diff would get",
     "routes": "list the routes that a repository serves",
     "coverage": "link the calls between the services of a cluster, and say what is missing",
+    "endpoint": "follow a method and URL to its handler, its tables and its callers",
+    "history": "record snapshots, compare any two, and find when something first appeared",
     "install": "offer the graph to coding agents: rules, the MCP server and hooks",
     "uninstall": "take out what `install` wrote",
     "hook": "what an agent runs when a session starts and when a turn ends",

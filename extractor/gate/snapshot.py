@@ -73,9 +73,8 @@ def take_snapshot(repo: str, *, allow_providers: bool | None = None) -> Snapshot
         findings = output.read(FINDINGS_FILE)
         for line in facts:
             whole.update(line)
-            # Decoding would cost more than the warm run. In a JSON string, quotes are escaped.
-            head, _, rest = line.partition(b',"line":')
-            digest = sha256(head + rest.lstrip(b"0123456789")).digest()[:_DIGEST_BYTES]
+            head, tail = around_line_number(line)
+            digest = sha256(head + tail).digest()[:_DIGEST_BYTES]
             by_file[head.partition(b',"file":')[2]] += b64encode(digest)
             if line.startswith(wanted):
                 kept[line[: line.index(b",")]].append(line)
@@ -95,6 +94,13 @@ def take_snapshot(repo: str, *, allow_providers: bool | None = None) -> Snapshot
         rule_lines=kept[_RULE],
         receipt=receipt,
     )
+
+
+def around_line_number(fact: bytes) -> tuple[bytes, bytes]:
+    """A line of facts.jsonl before and after its `line`. Together they are its identity."""
+    # Decoding would cost more than the warm run. In a JSON string, quotes are escaped.
+    head, _, rest = fact.partition(b',"line":')
+    return head, rest.lstrip(b"0123456789")
 
 
 def count_facts(digests: str) -> int:

@@ -11,6 +11,7 @@ from msgspec import Struct, json
 
 from thrice.extractor.errors import GraphError
 from thrice.extractor.findings import Findings
+from thrice.extractor.gate.snapshot import around_line_number
 from thrice.extractor.index import current_receipt
 from thrice.extractor.output import FINDINGS_FILE, OutputFolder
 
@@ -31,10 +32,7 @@ def current_state(repo: str) -> State:
     findings = output.read(FINDINGS_FILE)
     if sha256(findings).hexdigest() != receipt.outputs[FINDINGS_FILE]:
         raise GraphError(f"{output.path}: its findings have changed. Run `thrice-graph index`.")
-    entries = Entries()
-    for line in io.BytesIO(facts):
-        head, _, rest = line.partition(b',"line":')
-        entries[head + rest.lstrip(b"0123456789")] += 1
+    entries = Entries(b"".join(around_line_number(line)) for line in io.BytesIO(facts))
     for it in json.decode(findings, type=Findings).findings:
         entry = {"kind": "finding", "id": it.id, "finding_kind": it.kind, "members": it.members}
         entries[json.encode(entry) + b"\n"] += 1

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from tests.benchmarks import (
     extractor_accuracy,
+    extractor_endpoints,
     extractor_fuzz,
     extractor_load,
     harness_conclusions,
@@ -46,6 +47,7 @@ EXTRACTOR = {
     "ctags": extractor_accuracy.ctags,
     "routes": extractor_accuracy.routes,
     "calls": extractor_accuracy.calls,
+    "endpoints": extractor_endpoints.endpoints,
 }
 HONOURED = ("THRICE_MIRROR", "THRICE_SLOTS", "THRICE_REPOS", "THRICE_STORE", "THRICE_LEASES")
 
