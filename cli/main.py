@@ -22,6 +22,7 @@ from thrice.cli import (
     stored,
     tokens,
     upkeep,
+    variance,
 )
 from thrice.cli.output import Line, show, show_json
 from thrice.results.errors import ThriceError, explained
@@ -51,6 +52,7 @@ INTERRUPTED = 130
         tokens.tokens,
         contracts.contracts,
         releasing.release,
+        variance.variance,
         causes.ab,
         causes.bisect,
         causes.shrink,

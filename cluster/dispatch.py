@@ -9,6 +9,7 @@ from typing import Any
 import ray
 from ray.exceptions import RayError, RayTaskError
 
+from thrice.cluster.budget import Budget
 from thrice.cluster.collect import Collector, Inbox
 from thrice.cluster.events import Observer, Progress, Recorded, Retrying
 from thrice.cluster.nodes import Nodes, working_nodes
@@ -36,21 +37,30 @@ class _Attempt:
 
 class Dispatcher:
     def __init__(
-        self, nodes: Nodes, collector: Collector, depot: object, observe: Observer
+        self,
+        nodes: Nodes,
+        collector: Collector,
+        depot: object,
+        observe: Observer,
+        budget: Budget | None = None,
     ) -> None:
+        self._budget = budget
         self._nodes, self._collector, self._depot, self._observe = nodes, collector, depot, observe
         self._task: Any = ray.remote(job_task)
         self._queued: deque[tuple[JobSpec, int]] = deque()
         self._running: dict[Any, _Attempt] = {}
         self._had_room_at = self._looked_at = time.monotonic()
 
-    def run(self, specs: Sequence[JobSpec]) -> None:
-        """In the given order. As many are pending as could ever run, which the autoscaler sees."""
+    def run(self, specs: Sequence[JobSpec]) -> int:
+        """In the given order. As many are pending as could ever run, which the autoscaler sees.
+
+        Returns how many the budget had no room for.
+        """
         self._queued.extend((spec, 1) for spec in specs)
         window = max(self._nodes.slots(specs[0]), 1)
         try:
-            while self._queued or self._running:
-                while self._queued and len(self._running) < window:
+            while self._running or self._may_start():
+                while self._may_start() and len(self._running) < window:
                     self._submit(*self._queued.popleft())
                 streams: list[Any] = ray.wait(list(self._running), timeout=0.5)[0]
                 for stream in streams:
@@ -62,6 +72,14 @@ class Dispatcher:
             for stream, attempt in self._running.items():
                 attempt.inbox.discard()
                 ray.cancel(stream, force=True)
+        return len(self._queued)
+
+    def _may_start(self) -> bool:
+        if not self._queued or not self._budget:
+            return bool(self._queued)
+        # A lost attempt may have been paid for, too.
+        unrecorded = self._queued[0][1] + sum(it.number for it in self._running.values())
+        return self._budget.affords(unrecorded)
 
     def _submit(self, spec: JobSpec, number: int) -> None:
         stream = self._task.options(
@@ -112,6 +130,8 @@ class Dispatcher:
         for result in results:
             record = result.record.model_copy(update={"attempts": attempt.number})
             self._collector.add(replace(result, record=record))
+            if self._budget:
+                self._budget.ledger.add([record])
             self._observe(Recorded(sweep_id=result.sweep_id, record=record))
 
     def _look_for_room(self, spec: JobSpec) -> int:

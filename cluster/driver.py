@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, ExitStack
 from datetime import UTC, datetime
 
+from thrice.cluster.budget import Budget, budget_of
 from thrice.cluster.collect import Collector, collecting
 from thrice.cluster.events import Finished, Notice, Observer, Planned, Recorded
 from thrice.cluster.options import Options, Request
@@ -20,6 +21,7 @@ from thrice.images.recipe import Recipe
 from thrice.jobs.container import remove_containers_of
 from thrice.jobs.spec import JobSpec, Side
 from thrice.results.cache import scratch_folder
+from thrice.results.errors import ThriceError
 from thrice.results.store.activity import writing
 from thrice.results.store.sweeps import Store, open_store
 from thrice.results.sweep import Checks, Plan
@@ -52,7 +54,13 @@ def drive(request: Request, venue: Venue, observe: Observer) -> None:
         for record in earlier.values():
             observe(Recorded(sweep_id=plans[0].id, record=record, earlier=True))
         specs = [make_spec(request, sides, it) for it in request.groups if it.name not in earlier]
-        _run_jobs(specs, plans, store, venue, collector, observe)
+        budget = budget_of(request.checks, earlier.values())
+        if budget and specs:
+            notify(budget.outlook(len(specs)))
+        left = _run_jobs(specs, plans, store, venue, collector, observe, budget)
+        if budget and left:
+            collector.seal((), options.store_patience)  # what was paid for reaches the store
+            raise ThriceError(budget.exhausted(left))
         collector.seal(request.sweep_ids, options.store_patience)
     observe(Finished(at=datetime.now(UTC)))
 
@@ -82,12 +90,16 @@ def _run_jobs(
     venue: Venue,
     collector: Collector,
     observe: Observer,
-) -> None:
+    budget: Budget | None,
+) -> int:
+    """Returns how many the budget had no room for."""
     groups = [spec.group for spec in specs]
     durations = last_durations(store, plans[0].subject.name, groups)
     depot = venue.start(specs) if specs else None
     by_name = {spec.name: spec for spec in specs}
     weights = weigh(list(by_name), durations, known_sizes(groups))
+    if budget:  # its jobs keep their order, since it may not reach the last
+        weights = dict.fromkeys(by_name, 1.0)
     observe(
         Planned(
             plans=tuple(plans),
@@ -98,11 +110,12 @@ def _run_jobs(
         )
     )
     if not specs:
-        return
+        return 0
     from thrice.cluster.dispatch import Dispatcher  # Ray may be imported only once it is set up
 
     try:
-        Dispatcher(venue.nodes, collector, depot, observe).run([by_name[name] for name in weights])
+        dispatcher = Dispatcher(venue.nodes, collector, depot, observe, budget)
+        return dispatcher.run([by_name[name] for name in weights])
     except BaseException:
         time.sleep(_CANCEL_S)
         raise

@@ -68,10 +68,11 @@ def make_spec(request: Request, sides: Sequence[Side], group: Group) -> JobSpec:
 
 def require_same(stored: Plan, wanted: Plan) -> None:
     """A sweep's records must all come from one build under one shape."""
+    may_change = {"allowance": stored.checks.allowance}
     found = [
         *differences(stored.subject, wanted.subject, "build"),
         *condition_differences(stored.conditions, wanted.conditions),
-        *differences(stored.checks, wanted.checks),
+        *differences(stored.checks, wanted.checks.model_copy(update=may_change)),
         *(d for d in differences(stored.invocation, wanted.invocation) if d.field == "slots"),
     ]
     if found:

@@ -18,6 +18,7 @@ from thrice.corpus.groups import Group
 from thrice.corpus.sources import keeping_sources, pinned
 from thrice.images.recipe import Recipe, load_recipe
 from thrice.images.subject import Heap
+from thrice.jobs.agents import with_agent
 from thrice.jobs.profile import PROFILER
 from thrice.jobs.tokens.scripts import equipped
 from thrice.results.cache import scratch_folder
@@ -110,6 +111,8 @@ class Session:
             recipe = recipe.with_subject(pip=(*recipe.subject.pip, PROFILER))
         if checks.kind is JobKind.TOKENS:
             recipe = equipped(recipe, checks.tokens or TokenSettings())
+        if checks.study:
+            recipe = with_agent(recipe, checks.study.agent)
         return recipe
 
 

@@ -9,6 +9,7 @@ from pydantic import Field, field_validator, model_validator
 
 from thrice.images.conclusions import ArchitectureQuestion, CoverageQuestion
 from thrice.images.fields import Command, InnerPath, Pattern, inside
+from thrice.images.offer import Offer
 from thrice.images.queries import Queries
 from thrice.results.errors import suggestion
 from thrice.results.facts import FactLayout
@@ -123,6 +124,7 @@ class Subject(Table):
     architecture: ArchitectureQuestion | None = None
     coverage: CoverageQuestion | None = None
     queries: Queries | None = None
+    offer: Offer | None = None
 
     @field_validator("facts")
     @classmethod

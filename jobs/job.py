@@ -145,9 +145,11 @@ class _Job:
             )
 
     def _sandbox(self, build: Build, sweep_id: str) -> AbstractContextManager[Sandbox]:
-        name = self.spec.name
+        name, network = self.spec.name, self.spec.network
         if self.engine and build.image:
-            return open_container(self.engine, build.image, self.slot, sweep_id=sweep_id, repo=name)
+            return open_container(
+                self.engine, build.image, self.slot, sweep_id=sweep_id, repo=name, network=network
+            )
         return open_process(build.recipe.key, self.slot, repo=name)
 
     def record(

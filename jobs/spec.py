@@ -6,7 +6,7 @@ from pathlib import Path
 from thrice.corpus.groups import Group
 from thrice.images.build import Build
 from thrice.results.records import JobRecord
-from thrice.results.sweep import Checks
+from thrice.results.sweep import Checks, JobKind
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +34,12 @@ class JobSpec:
     @property
     def name(self) -> str:
         return self.group.name
+
+    @property
+    def network(self) -> str | None:
+        """Only an agent's trial has one, and only if the user named it."""
+        allowance = self.checks.allowance
+        return allowance.network if allowance and self.checks.kind is JobKind.VARIANCE else None
 
 
 @dataclass(frozen=True, kw_only=True)

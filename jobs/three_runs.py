@@ -10,6 +10,7 @@ from thrice.results.drift import drift_in_three, summarize
 from thrice.results.ratchet import Ratchet
 from thrice.results.records import Blob, Drift, Run, RunKind, Shrunk, Status, Unchecked
 from thrice.results.tokens import TokenCosts
+from thrice.results.variance import Conversation
 
 RUNS = ((RunKind.COLD, "cold"), (RunKind.WARM, "first warm"), (RunKind.WARM, "second warm"))
 
@@ -31,6 +32,7 @@ class Observed:
     coverage: Coverage | None = None
     tokens: TokenCosts | None = None
     conduct: Conduct | None = None
+    conversation: Conversation | None = None
 
     @property
     def status(self) -> Status:

@@ -11,6 +11,7 @@ from thrice.results.model import Document, Record
 from thrice.results.ratchet import Ratchet
 from thrice.results.shape import NodeShape
 from thrice.results.tokens import TokenCosts
+from thrice.results.variance import Conversation
 
 
 class Status(StrEnum):
@@ -181,6 +182,7 @@ class JobRecord(Document):
     coverage: Coverage | None = None
     tokens: TokenCosts | None = None
     conduct: Conduct | None = None
+    conversation: Conversation | None = None
 
     @property
     def peak_heap_bytes(self) -> int | None:

@@ -12,6 +12,7 @@ from thrice.results.records import JobRecord
 from thrice.results.shape import Conditions, RepoShape, Shape
 from thrice.results.text import plural
 from thrice.results.tokens import TokenSettings
+from thrice.results.variance import Allowance, Study
 
 
 class ExitCode(IntEnum):
@@ -50,6 +51,7 @@ class JobKind(StrEnum):
     COVERAGE = "coverage"
     TOKENS = "tokens"
     CONTRACTS = "contracts"
+    VARIANCE = "variance"
 
     @property
     def command(self) -> str:
@@ -65,6 +67,8 @@ class JobKind(StrEnum):
             return plural(jobs, "job")
         if self is JobKind.COVERAGE:
             return plural(jobs, "cluster")
+        if self is JobKind.VARIANCE:
+            return plural(jobs, "trial")
         return plural(jobs, "repository", "repositories")
 
 
@@ -84,6 +88,8 @@ class Checks(Record):
     clusters: Clusters | None = None
     """Whole, as the files were, so that a stored sweep is always graded the same."""
     tokens: TokenSettings | None = None
+    study: Study | None = None
+    allowance: Allowance | None = None
 
 
 class Invocation(Record):

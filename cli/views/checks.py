@@ -8,6 +8,7 @@ from thrice.cli.views.contracts import contracts_blocks
 from thrice.cli.views.coverage import coverage_blocks
 from thrice.cli.views.ratchet import ratchet_blocks
 from thrice.cli.views.tokens import tokens_blocks
+from thrice.cli.views.variance import variance_blocks
 from thrice.results.sweep import JobKind, Sweep
 
 TABLES: Mapping[JobKind, Callable[[Sweep], Iterable[Block]]] = {
@@ -16,4 +17,5 @@ TABLES: Mapping[JobKind, Callable[[Sweep], Iterable[Block]]] = {
     JobKind.COVERAGE: coverage_blocks,
     JobKind.TOKENS: tokens_blocks,
     JobKind.CONTRACTS: contracts_blocks,
+    JobKind.VARIANCE: variance_blocks,
 }

@@ -8,6 +8,7 @@ from thrice.cli.output import Block, Line, outcome
 from thrice.cli.views import figures
 from thrice.cli.views.checks import TABLES
 from thrice.cli.views.sweep import closing_blocks, sweep_blocks, sweep_document
+from thrice.cli.views.variance import variance_document
 from thrice.results.graders.kinds import GRADERS
 from thrice.results.graders.verdict import Graded, Verdict, exit_code_of
 from thrice.results.sweep import ExitCode, Sweep
@@ -24,6 +25,8 @@ def report_of(sweep: Sweep) -> Report:
     document, grade = sweep_document(sweep), GRADERS.get(sweep.plan.checks.kind)
     if not grade:
         return Report(document=document, blocks=sweep_blocks(sweep), exit_code=sweep.exit_code)
+    if sweep.plan.checks.study:
+        document["variance"] = variance_document(sweep)
     grades = [grade(record, sweep.plan) for record in sweep.records]
     verdicts = [grade.verdict for grade in grades]
     repos = [dict(record) | dict(it) for record, it in zip(sweep.records, grades, strict=True)]

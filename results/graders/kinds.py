@@ -7,6 +7,7 @@ from thrice.results.graders.contracts import grade_contracts
 from thrice.results.graders.coverage import grade_coverage
 from thrice.results.graders.ratchet import grade_ratchet
 from thrice.results.graders.tokens import grade_tokens
+from thrice.results.graders.variance import grade_trial
 from thrice.results.graders.verdict import Graded, Verdict, trouble_with
 from thrice.results.records import JobRecord
 from thrice.results.sweep import JobKind, Plan
@@ -17,6 +18,7 @@ GRADERS: Mapping[JobKind, Callable[[JobRecord, Plan], Graded]] = {
     JobKind.COVERAGE: grade_coverage,
     JobKind.TOKENS: lambda record, _: grade_tokens(record),
     JobKind.CONTRACTS: grade_contracts,
+    JobKind.VARIANCE: grade_trial,
 }
 
 
