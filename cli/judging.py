@@ -7,10 +7,11 @@ from pathlib import Path
 import click
 
 from thrice.cli.markdown import markdown
-from thrice.cli.output import Block, report
+from thrice.cli.output import Block, report, show
 from thrice.cli.settings import json_option, with_options
 from thrice.cli.views.ceilings import grading_blocks, pinned_blocks
 from thrice.cli.views.comparison import comparison_blocks
+from thrice.cli.views.probe import blind_probe
 from thrice.cluster.options import Options
 from thrice.results.graders import ceilings_grade
 from thrice.results.graders import compare as comparing
@@ -67,6 +68,7 @@ def pin(references: tuple[str, ...], path: Path, options: Options, as_json: bool
     sweeps = [store.load_measured(reference) for reference in references]
     pinned = pin_to_file(sweeps, path)
     report(as_json, pinned, pinned_blocks(pinned, path))
+    show(blind_probe(sweeps[-1]), stderr=True)
     codes = {sweep.exit_code for sweep in sweeps}
     return ExitCode.of(failed=ExitCode.FAILED in codes, error=ExitCode.ERROR in codes)
 

@@ -14,6 +14,7 @@ from thrice.corpus.starter import corpus_text, starter_repos
 from thrice.images.starter import FACT_KEYS, THIS_PROJECT, Tool, completed, subject_text
 from thrice.results.disk import atomic_write
 from thrice.results.errors import ThriceError, suggestion
+from thrice.results.shape import HeapProbe
 from thrice.results.sweep import ExitCode
 
 # Not NAME.toml, which many tools read as their own settings.
@@ -49,6 +50,13 @@ corpus = "{CORPUS_FILE}"
     help=f"Where a JSON line of the output has its {', '.join(FACT_KEYS)}.",
 )
 @click.option(
+    "--heap",
+    type=click.Choice(["malloc", "none"]),
+    default="malloc",
+    show_default=True,
+    help="none is for a tool with its own allocator, whose RSS is then used.",
+)
+@click.option(
     "--repo",
     "repos",
     metavar="NAME|DIR|URL",
@@ -66,6 +74,7 @@ def init(
     outputs: tuple[str, ...],
     exit_codes: str,
     facts: str,
+    heap: str,
     repos: tuple[str, ...],
     options: Options,
     as_json: bool,
@@ -91,6 +100,7 @@ def init(
         command=_words(command),
         outputs=outputs,
         exit_codes=_numbers(exit_codes),
+        probe=HeapProbe(heap),
         facts=_fact_paths(facts),
     )
     tool = completed(asked, folder)
@@ -147,7 +157,7 @@ def _next_steps(tool: Tool, *, has_defaults: bool) -> dict[str, str]:
     if tool.files or tool.pip:
         older = "HEAD" if tool.files or tool.pip[0].startswith((".", "/")) else "VERSION"
         steps[f"thrice ab {SUBJECT_FILE}@{older} {SUBJECT_FILE}{corpus}"] = "compare two versions"
-    return steps | {"thrice report --out report": "write the report"}
+    return steps | {"thrice report --ceilings ceilings.toml": "write the report"}
 
 
 def _lines(
@@ -158,6 +168,8 @@ def _lines(
         if kept not in written:
             yield Line(f"Kept the {kept} that you have.")
     yield Line(f"Check in {SUBJECT_FILE} that this is how {tool.name} runs:")
+    origins = {"pip": tool.pip, "apt": tool.apt, "files": tool.files}
+    yield from (Line(f"  {key:8} {', '.join(values)}") for key, values in origins.items() if values)
     yield Line(f"  command  {' '.join(tool.command)}")
     yield Line(f"  outputs  {', '.join(tool.outputs)}")
     if THIS_PROJECT in tool.pip and not (folder / ".git").exists():

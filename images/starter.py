@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from thrice.images.subject import STDOUT, Subject
 from thrice.results.errors import ThriceError
 from thrice.results.facts import FactLayout, lookup
+from thrice.results.shape import HeapProbe
 from thrice.results.userfiles import cause_of, read_text
 
 REPO = "{repo}"
@@ -45,6 +46,7 @@ class Tool:
     command: tuple[str, ...] = ()
     outputs: tuple[str, ...] = ()
     exit_codes: tuple[int, ...] = ()
+    probe: HeapProbe = HeapProbe.MALLOC
     facts: Mapping[str, str] = field(default_factory=dict)
 
 
@@ -188,3 +190,6 @@ def _lines(tool: Tool) -> Iterator[str]:
     yield _entry("file", tool.outputs[0])
     for key in FACT_KEYS:
         yield _entry(key, tool.facts.get(key, FactLayout.model_fields[key].default))
+    yield '\n# For Go, the JVM, or any tool with its own allocator, write "none": RSS is then used.'
+    yield "[heap]"
+    yield _entry("probe", tool.probe.value)

@@ -8,6 +8,7 @@ from itertools import takewhile
 import click
 import pytest
 
+from tests.support.inside import thrice_inside
 from tests.support.machine import NOBODY_LISTENS, ROOT, thrice, thrice_json, write
 from tests.support.sweeps import job, stored
 from thrice.cli.main import thrice as group
@@ -61,6 +62,12 @@ def test_a_terminal_that_is_not_utf8_still_gets_its_report(store):
     stored(store, job(store, "café", status=Status.CRASHED))
     done = thrice("show", env={"PYTHONIOENCODING": "ascii"})
     assert (done.returncode, "caf\\xe9: on purpose" in done.stdout) == (0, True)
+
+
+def test_pinning_warns_of_a_heap_that_the_probe_cannot_see(store, tmp_path):
+    stored(store, job(store, "seen"), job(store, "unseen", heaps=(33_000,) * 3))
+    done = thrice_inside("ceilings", "pin", "latest", "--file", tmp_path / "ceilings.toml")
+    assert (done.returncode, done.stderr.partition(" saw ")[0]) == (0, "unseen: the heap probe")
 
 
 def test_the_time_left_follows_the_pace_so_far():
