@@ -6,9 +6,9 @@ Facts hold lines but no columns, and to parse every file again would take second
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container
 from enum import StrEnum
-from functools import cache
+from functools import cache, lru_cache
 
 from msgspec import Struct
 
@@ -25,13 +25,10 @@ class Word(Struct, frozen=True, gc=False):
 
     line: int
     offset: int
+    column: int
     context: Context
     before: str
     after: str
-
-    @property
-    def column(self) -> int:
-        return len(self.before) + 1
 
 
 _HASH, _SLASHES, _DASHES = r"#[^\n]*+\n", r"//[^\n]*+\n", r"--[^\n]*+\n"
@@ -39,6 +36,8 @@ _BLOCK, _MARKUP = r"/\*.*?\*/", r"<!--.*?-->"
 _DOUBLE = r'"""(?:[^"\\]++|\\.|"(?!""))*+"""|"(?!"")(?:[^"\\\n]++|\\.)*+"'
 _SINGLE = _DOUBLE.replace('"', "'")
 _CHARACTER, _BACKTICKS = r"'(?:[^'\\\n]|\\[^'\n]*+|\\')'", r"`(?:[^`\\]++|\\.)*+`"
+# What can put a word in a comment or a string, even on a line that has a fact.
+_MAY_OPEN = re.compile(r"""["'`#*/{<@]|--""")
 
 # By the language's folder: its comments, and its strings.
 _LIKE_C = ((_SLASHES, _BLOCK), (_DOUBLE, _CHARACTER))
@@ -72,20 +71,35 @@ def _patterns(folder: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
     )
 
 
-def find_words(text: str, name: str, folder: str | None) -> Iterator[Word]:
-    """Each place in a text that ends in a newline. Without a language's folder, it is all prose."""
-    escaped = re.escape(name)
+@lru_cache(maxsize=64)
+def _name_pattern(name: str, folder: str | None, any_case: bool) -> re.Pattern[str]:
+    escaped, longer = re.escape(name), r"\w|[?!](?!=)" if folder == "ruby" else r"[\w$]"
     # With the name first, the search skips to it. A leading test would be tried at each character.
-    pattern = re.compile(rf"{escaped}(?!\w)(?<!\w{escaped})")
+    return re.compile(rf"{escaped}(?!{longer})(?<!\w{escaped})", re.IGNORECASE * any_case)
+
+
+def find_words(
+    text: str, name: str, folder: str | None, code_lines: Container[int], *, any_case: bool
+) -> list[Word]:
+    """Each place in a text that ends in a newline. Without a language's folder, it is all prose.
+
+    Lines that are known to hold code spare the reading of all that is above them.
+    """
     line, counted, lexed, context = 1, 0, 0, Context.DOC
-    for match in pattern.finditer(text):
+    words = []
+    for match in _name_pattern(name, folder, any_case).finditer(text):
         start, end = match.span()
         line += text.count("\n", counted, start)
         counted = start
-        if folder and start >= lexed:
-            context, lexed = _context(text, lexed, start, folder)
         before = text[text.rfind("\n", 0, start) + 1 : start]
-        yield Word(line, start, context, before, text[end : text.index("\n", end)])
+        if folder and start >= lexed:
+            if line in code_lines and not _MAY_OPEN.search(before):
+                context, lexed = Context.CODE, start
+            else:
+                context, lexed = _context(text, lexed, start, folder)
+        after = text[end : text.index("\n", end)]
+        words.append(Word(line, start, len(before) + 1, context, before, after))
+    return words
 
 
 def _context(text: str, at: int, place: int, folder: str) -> tuple[Context, int]:

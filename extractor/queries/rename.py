@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 from operator import attrgetter
 from typing import ClassVar, Self
 
-from msgspec import Struct
 from msgspec.structs import replace
 
+from thrice.extractor.errors import GraphError
 from thrice.extractor.facts import SymbolFact
-from thrice.extractor.language import language_of
 from thrice.extractor.queries import sites
 from thrice.extractor.queries.answers import Answer, EnclosedRow, Row, place_of
-from thrice.extractor.queries.graph import Graph
+from thrice.extractor.queries.family import constructors_of, family_of
+from thrice.extractor.queries.graph import Graph, Use
 from thrice.extractor.queries.lexing import Context, Word, find_words
-from thrice.extractor.queries.overrides import family_of
+from thrice.extractor.queries.sites import Choice, File, Line
 from thrice.extractor.queries.texts import Texts
 
+_SCRIPTS = ("javascript", "typescript", "vue", "svelte")
+_LINE, _COLUMN = attrgetter("line"), attrgetter("column")
 _HEADINGS = ("", "same name in code, not resolved:", "mentions in strings, comments and docs:")
 
 
@@ -66,52 +67,48 @@ class RenamePlan(Answer, frozen=True, kw_only=True):
         return {"mentions": self.mention_count, "mentions_shown": len(self.mentions)}
 
 
-class _Line(Struct, gc=False):
-    """What the facts say of the symbol on one line."""
-
-    source: str
-    test: bool
-    kinds: set[str]
-
-
-class _File(Struct):
-    ours: dict[int, _Line] = {}
-    # The lines that define or use another symbol of the same name.
-    others: set[int] = set()
-    # Whether the name, alone, means another symbol at the top of this file.
-    is_taken: bool = False
-
-
 def plan_rename(graph: Graph, texts: Texts, symbol: SymbolFact) -> RenamePlan:
-    files, unresolved = _lines_by_file(graph, symbol), graph.unresolved(symbol.name)
+    files = _facts_by_file(graph, symbol)
+    named = graph.named(symbol.name).symbols
+    has_namesake = any(it.parent == it.file and it.id != symbol.id for it in named)
+    any_case = symbol.language in ("sql", "visualbasic")
     found: list[Site] = []
     mentions: list[Mention] = []
-    for path, text in texts.holding(symbol.name):
-        language = language_of(path)
-        is_prose = path not in files if language is None else language.name == "markdown"
-        folder = None if is_prose else language.folder if language else "ansible"
-        words = list(find_words(text, symbol.name, folder))
-        if not words:
+    for path, text in texts.holding(symbol.name, any_case=any_case):
+        language = texts.language_of(path)
+        folder = language.folder if language and language.name != "markdown" else None
+        file = files[path]
+        if not (words := find_words(text, symbol.name, folder, file.lines, any_case=any_case)):
             continue
-        file = files.get(path) or _File()
-        is_test = language is not None and re.search(language.tests, path) is not None
-        edits = _sites(path, words, file, symbol)
-        if folder == "python" and _is_exported(file, edits, symbol):
-            edits += _public_entries(path, sites.listed_as_public(text, words), file, is_test)
-        found += sorted(edits, key=attrgetter("line"))
+        edits = [_site(path, it) for it in sites.choose(words, file, symbol)]
+        if folder == "python" and _could_export(text, file, edits, symbol):
+            is_guess = has_namesake and not edits
+            entries = sites.listed_as_public(text, words)
+            edits = _with_exports(
+                path, edits, entries, words, is_test=texts.is_test(path), is_guess=is_guess
+            )
+        found += edits
+        if len(edits) == len(words):
+            continue
         edited = {(it.line, column) for it in edits for column in it.columns}
         left = [
             it
             for it in words
             if (it.line, it.column) not in edited
-            and (it.context is not Context.CODE or _may_be(symbol, it, file, path in unresolved))
+            and (it.context is not Context.CODE or _may_be(symbol, it, file))
         ]
-        mentions += _mentions(path, left, is_test)
+        mentions += _mentions(path, left, texts.is_test(path))
+    is_keyword = symbol.id == f"{symbol.file}:default" and symbol.language in _SCRIPTS
+    if is_keyword or not any("definition" in it.kinds for it in found):
+        raise GraphError(
+            f"{symbol.id}: its definition does not spell a name of its own, so there is none to"
+            " replace. Ask for its references instead."
+        )
     return RenamePlan(
         symbol=place_of(symbol),
         total_count=len(found),
         shown_count=len(found),
-        unresolved_count=sum(unresolved.values()),
+        unresolved_count=sum(graph.unresolved(symbol.name).values()),
         name=symbol.name,
         sites=tuple(found),
         mention_count=len(mentions),
@@ -119,96 +116,90 @@ def plan_rename(graph: Graph, texts: Texts, symbol: SymbolFact) -> RenamePlan:
     )
 
 
-def _lines_by_file(graph: Graph, symbol: SymbolFact) -> dict[str, _File]:
+def _facts_by_file(graph: Graph, symbol: SymbolFact) -> dict[str, File]:
     family, named = family_of(graph, symbol), graph.named(symbol.name)
-    files: dict[str, _File] = defaultdict(_File)
+    constructors = constructors_of(graph, symbol, family)
+    roles = family | {it.id: "constructor" for it in constructors}
+    files: dict[str, File] = defaultdict(File)
 
-    def note(path: str, line: int, kind: str, source: str, test: bool) -> None:
-        files[path].ours.setdefault(line, _Line(source, test, set())).kinds.add(kind)
+    def note(fact: SymbolFact | Use, source: str, kind: str | None) -> None:
+        lines = files[fact.file].lines
+        line = lines.get(fact.line) or lines.setdefault(fact.line, Line(source, fact.test))
+        line.order.append(kind is not None)
+        line.defines |= isinstance(fact, SymbolFact)
+        if kind:
+            line.kinds.add(kind)
+            files[fact.file].has_sites = True
 
-    for it in named.symbols:
-        if it.id in family:
-            note(it.file, it.line, family[it.id], it.id, it.test)
-        elif it.parent != symbol.id or it.symbol_kind != "constructor":
-            files[it.file].others.add(it.line)
-            files[it.file].is_taken |= it.parent == it.file
-    for it in graph.constructors:
-        if it.parent == symbol.id:
-            note(it.file, it.line, "constructor", it.id, it.test)
+    for it in dict.fromkeys([*named.symbols, *constructors]):
+        note(it, it.id, roles.get(it.id))
+        files[it.file].is_taken |= it.parent == it.file and it.id not in family
     for use in named.uses:
-        if use.target not in family:
-            files[use.file].others.add(use.line)
-            files[use.file].is_taken |= use.kind == "import_use"
-        elif use.kind != "implementation":
-            note(use.file, use.line, use.kind, use.source, use.test)
-    return dict(files)
+        # A type that satisfies an interface without naming it has nothing to edit.
+        if use.kind != "implementation":
+            is_ours = use.target in family
+            note(use, use.source, use.kind if is_ours else None)
+            if use.kind == "import_use" and not is_ours:
+                files[use.file].is_taken = True
+    for path in graph.unresolved(symbol.name):
+        files[path].has_unresolved = True
+    return files
 
 
-def _sites(path: str, words: list[Word], file: _File, symbol: SymbolFact) -> list[Site]:
-    if not file.ours:
-        return []
-    by_line = {line: list(same) for line, same in groupby(words, attrgetter("line"))}
-    aliases = {
-        alias
-        for line, facts in file.ours.items()
-        if "import_use" in facts.kinds
-        for word in by_line.get(line, ())
-        if (alias := sites.alias_of(word, symbol.name))
-    }
-    found = []
-    for line, facts in file.ours.items():
-        if line not in by_line:
-            continue
-        on_line, is_member = by_line[line], symbol.parent != symbol.file
-        if len(on_line) == 1 and not aliases:
-            chosen, ambiguous = on_line, False
-        else:
-            chosen, ambiguous = sites.choose(on_line, facts.kinds, aliases, is_member=is_member)
-        if chosen:
-            found.append(
-                Site(
-                    file=path,
-                    line=line,
-                    test=facts.test,
-                    source=facts.source,
-                    kinds=tuple(sorted(facts.kinds)),
-                    columns=tuple(sorted(it.column for it in chosen)),
-                    partial=len(chosen) < len(on_line),
-                    ambiguous=ambiguous or (line in file.others and len(chosen) == len(on_line)),
-                )
-            )
-    return found
-
-
-def _is_exported(file: _File, edits: list[Site], symbol: SymbolFact) -> bool:
-    """Whether the name in this module's `__all__` would be the symbol."""
-    return symbol.parent == symbol.file and (
-        not file.is_taken or any("definition" in it.kinds for it in edits)
+def _site(path: str, choice: Choice) -> Site:
+    return Site(
+        file=path,
+        line=choice.words[0].line,
+        test=choice.line.test,
+        source=choice.line.source,
+        kinds=tuple(sorted(choice.line.kinds)),
+        columns=tuple(sorted(map(_COLUMN, choice.words))),
+        partial=choice.is_partial,
+        ambiguous=choice.is_guess,
     )
 
 
-def _public_entries(path: str, words: list[Word], file: _File, is_test: bool) -> list[Site]:
-    return [
-        Site(
-            file=path,
-            line=word.line,
-            test=is_test,
-            source=path,
-            kinds=("export",),
-            columns=(word.column,),
-            partial=False,
-            # With no other fact here it came by a star import, or is something else.
-            ambiguous=not file.ours,
-        )
-        for word in words
-    ]
-
-
-def _may_be(symbol: SymbolFact, word: Word, file: _File, has_unresolved: bool) -> bool:
-    """Whether a word in code that is no site could still be the symbol."""
-    if word.line in file.others:
+def _could_export(text: str, file: File, edits: list[Site], symbol: SymbolFact) -> bool:
+    """Whether the name, if it is in this module's `__all__`, is the symbol's."""
+    if symbol.parent != symbol.file or "__all__" not in text:
         return False
-    return has_unresolved or (symbol.symbol_kind == "field" and sites.is_keyword(word))
+    kinds = {kind for site in edits for kind in site.kinds}
+    is_imported = "import_use" in kinds or "import *" in text
+    return "definition" in kinds or (is_imported and not file.is_taken)
+
+
+def _with_exports(
+    path: str,
+    edits: list[Site],
+    entries: list[Word],
+    words: list[Word],
+    *,
+    is_test: bool,
+    is_guess: bool,
+) -> list[Site]:
+    by_line = {it.line: it for it in edits}
+    for line, same in groupby(entries, _LINE):
+        known = by_line.get(line)
+        columns = sorted({it.column for it in same}.union(known.columns if known else ()))
+        by_line[line] = Site(
+            file=path,
+            line=line,
+            test=is_test,
+            source=known.source if known else path,
+            kinds=tuple(sorted({"export", *(known.kinds if known else ())})),
+            columns=tuple(columns),
+            partial=len(columns) < sum(it.line == line for it in words),
+            ambiguous=known.ambiguous if known else is_guess,
+        )
+    return sorted(by_line.values(), key=_LINE)
+
+
+def _may_be(symbol: SymbolFact, word: Word, file: File) -> bool:
+    """Whether a word in code that is no site could still be the symbol."""
+    if symbol.symbol_kind == "field" and sites.is_key(word):
+        return True
+    # Beside a site, a word with no fact is a local, or a use of a sort that the graph misses.
+    return (file.has_unresolved or file.has_sites) and word.line not in file.lines
 
 
 def _mentions(path: str, words: list[Word], is_test: bool) -> list[Mention]:
@@ -218,7 +209,7 @@ def _mentions(path: str, words: list[Word], is_test: bool) -> list[Mention]:
             line=line,
             test=is_test,
             context=context,
-            columns=tuple(it.column for it in same),
+            columns=tuple(map(_COLUMN, same)),
         )
         for (line, context), same in groupby(words, attrgetter("line", "context"))
     ]

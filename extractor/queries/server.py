@@ -27,7 +27,7 @@ class _Service:
     def warm_up(self) -> None:
         # The first call meets the same error, and has somebody to tell.
         with self._turn, suppress(GraphError):
-            _ = self._workspace.view().texts.contents
+            self._workspace.view()
 
     async def list_tools(
         self, context: ServerRequestContext[object], params: types.PaginatedRequestParams | None

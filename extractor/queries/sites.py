@@ -1,54 +1,128 @@
-"""Which of the words on a line are the symbol, given that the facts put it on that line."""
+"""Which of the words on a line are the symbol, given what the facts say of that line."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from typing import Final
 
+from msgspec import Struct
+
+from thrice.extractor.facts import SymbolFact
 from thrice.extractor.queries.lexing import Context, Word
 
-_ACCESS = (".", "->", "::")
+_ACCESS: Final = (".", "->", "::")
+_OWN: Final = ("self.", "this.", "cls.", "this->", "self::", "Self::")
+_DEFINING: Final = frozenset({"definition", "override", "overridden", "constructor"})
+_MEMBERS: Final = frozenset({"method", "field", "property", "variant"})
+# In the first, a bare name is never a member. In the second, `name:` in a literal is a field.
+_WITH_RECEIVERS: Final = frozenset({"python", "javascript", "typescript", "go", "rust", "php"})
+_WITH_KEYED_FIELDS: Final = frozenset({"go", "rust"})
+_WITH_TYPES_FIRST: Final = frozenset({"c", "cpp", "csharp", "dart", "java"})
+
+_DECLARED = re.compile(r"\s*(?:[=;,(){]|$)")
+_IN_PARENTHESES = re.compile(r"\([^(){}]*$")
 _RENAMED = re.compile(r"(?:\s+as\s+|\s*=>\s*|\s*:\s*)(\w+)")
 _PUBLIC = re.compile(r"__all__\b[^\n\[(]*+(?:\((?=\[))?[\[(](?:#[^\n]*+|[^\])#]++)*+")
+_INTERPOLATED = re.compile(r"""(?:\b[fF][rR]?["'].*\{|[$#]\{|\$@?".*\{|\\\()[^{}]*(?<!["'])$""")
+_QUOTED_TYPE = re.compile(r"""(?::|->|\[|\||\bcast\(|\[[^\]]*,)\s*["'][\w.\[\], |]*$""")
 
 
-def choose(
-    words: Sequence[Word], kinds: Collection[str], aliases: Collection[str], *, is_member: bool
+class Line(Struct, gc=False):
+    """The facts of one line that bear the symbol's name."""
+
+    source: str
+    test: bool
+    # How the line defines or uses the symbol. Empty if all its facts are of namesakes.
+    kinds: set[str] = set()
+    # For each fact, definitions first and then from left to right, whether it is of the symbol.
+    order: list[bool] = []
+    # Whether the first of them is a definition, which can stand after its type.
+    defines: bool = False
+
+
+class File(Struct):
+    """What the facts say of the symbol's name in one file."""
+
+    lines: dict[int, Line] = {}
+    # Whether the name, alone, means another symbol at the top of this file.
+    is_taken: bool = False
+    has_unresolved: bool = False
+    has_sites: bool = False
+
+
+class Choice(Struct, frozen=True, gc=False):
+    line: Line
+    words: list[Word]
+    is_partial: bool
+    is_guess: bool
+
+
+def choose(words: list[Word], file: File, symbol: SymbolFact) -> Iterator[Choice]:
+    """For each line of a file that spells the symbol, the words to edit."""
+    by_line: dict[int, list[Word]] = {}
+    for word in words:
+        by_line.setdefault(word.line, []).append(word)
+    imports = [by_line.get(at, []) for at, it in file.lines.items() if "import_use" in it.kinds]
+    renamed = [_RENAMED.match(it.after) for same in imports for it in same if not _is_module(it)]
+    names = {it[1] if it else symbol.name for it in renamed}
+    # An import that does not spell the name takes it under one that another file gave it.
+    has_alias = not (all(imports) and names <= {symbol.name})
+    for number, same in by_line.items():
+        if not ((line := file.lines.get(number)) and line.kinds):
+            continue
+        if len(same) == 1 and same[0].context is Context.CODE and not has_alias:
+            yield Choice(line, same, False, not all(line.order))
+            continue
+        code = [it for it in same if _is_code(it, line)]
+        if "import_use" in line.kinds:
+            # In `from run import run`, the first is a module.
+            chosen, is_guess = [it for it in code if not _is_module(it)] or code, False
+        elif _spells_any(same[0], names - {symbol.name}):
+            # The alias explains the fact, unless the symbol is also reached in another way.
+            chosen, is_guess = [it for it in code if symbol.name in names or _is_accessed(it)], True
+        elif len(code) > 1:
+            chosen, is_guess = _among(code, line, symbol, file.has_unresolved)
+        else:
+            # A template's attribute or a doc comment's type is code to the graph alone.
+            chosen, is_guess = code if code or has_alias else same, not code
+        if chosen:
+            yield Choice(line, chosen, len(chosen) < len(same), is_guess or not all(line.order))
+
+
+def _among(
+    code: list[Word], line: Line, symbol: SymbolFact, has_unresolved: bool
 ) -> tuple[list[Word], bool]:
-    """The words to edit, and whether it takes a reader to say that all of them are the symbol."""
-    code = [it for it in words if it.context is Context.CODE or _is_interpolated(it)]
-    if "type_use" in kinds:
-        code += [it for it in words if it not in code and _is_quoted_type(it)]
-    if "import_use" in kinds:
-        # In `from run import run`, the first is a module.
-        return [it for it in code if not _is_module(it)] or code, False
-    if aliases and _spells_alias(words[0], aliases):
-        # The alias explains the fact, unless the symbol is also reached through its module.
-        return [it for it in code if _is_accessed(it)], True
-    # A template's attribute or a doc comment's type is code to the graph alone.
-    chosen = code or list(words)
-    if len(chosen) > 1:
-        chosen = [it for it in chosen if not is_keyword(it)] or chosen
-    accessed = [it for it in chosen if _is_accessed(it)]
-    bare = [it for it in chosen if not _is_accessed(it)]
-    if not {"definition", "override", "overridden"}.isdisjoint(kinds):
-        if len(kinds) == 1:
-            # `self.x = x` defines a field, and so does `x = x` in the body of a class.
-            return chosen[:1], False
-        return chosen, len(chosen) > len(kinds)
-    if accessed and bare:
-        if is_member:
-            return accessed, _receivers(accessed) > 1
+    """Of several words in code. Uses of one kind are one fact, so their number is not known."""
+    if line.defines and symbol.language in _WITH_TYPES_FIRST:
+        code.sort(key=lambda it: not (it.before[-1:] in " *&" and _DECLARED.match(it.after)))
+    if len(code) == len(line.order) and not all(line.order):
+        return [it for it, is_ours in zip(code, line.order, strict=True) if is_ours], True
+    if line.kinds <= _DEFINING:
+        return code[:1], False
+    keys = [it for it in code if is_key(it)]
+    if symbol.symbol_kind == "field" and symbol.language in _WITH_KEYED_FIELDS:
+        fields = [it for it in keys if not _IN_PARENTHESES.search(it.before)]
+        if fields:
+            return [*fields, *filter(_is_accessed, code)], any(map(_is_accessed, code))
+    code = [it for it in code if it not in keys] or code
+    accessed = [it for it in code if _is_accessed(it)]
+    bare = [it for it in code if not _is_accessed(it)]
+    if not accessed or not line.kinds.isdisjoint(_DEFINING):
+        # `self.x = x` defines a field and uses it.
+        is_assigned = code[0] in accessed and symbol.symbol_kind in _MEMBERS
+        return accessed if is_assigned else code, _receivers(accessed) > 1
+    if symbol.symbol_kind not in _MEMBERS and bare:
         # In `run.run()` the first is the module. In `run(job.run)`, only types could tell.
-        dotted = [it for it in bare if it.after.startswith(_ACCESS)]
-        return accessed if dotted == bare else bare, True
-    return chosen, _receivers(accessed) > 1
-
-
-def alias_of(word: Word, name: str) -> str | None:
-    """The other name that an import gives to this one."""
-    found = _RENAMED.match(word.after)
-    return found[1] if found and found[1] != name else None
+        modules = re.split(r"\W", symbol.qualified_name)[:-1]
+        through = [it for it in accessed if re.findall(r"\w*(?=\W+$)", it.before)[0] in modules]
+        bare = [it for it in bare if not it.after.lstrip(".:").startswith(symbol.name)]
+        return [*through, *bare] or accessed, True
+    is_guess = bool(bare) and symbol.language not in _WITH_RECEIVERS
+    if _receivers(accessed) == 1:
+        return accessed, is_guess
+    own = [it for it in accessed if it.before.endswith(_OWN)]
+    return own if own and has_unresolved else accessed, True
 
 
 def listed_as_public(text: str, words: Sequence[Word]) -> list[Word]:
@@ -62,10 +136,17 @@ def listed_as_public(text: str, words: Sequence[Word]) -> list[Word]:
     ]
 
 
-def is_keyword(word: Word) -> bool:
-    """Whether it names an argument or a key, as in `f(run=run)` and `{run: run}`."""
+def is_key(word: Word) -> bool:
+    """Whether it names an argument or an entry, as in `f(run=run)` and `{run: run}`."""
     opens = word.before.rstrip()[-1:] in ("", "(", ",", "{")
     return opens and re.match(r"=(?![=>])|:(?![:=])", word.after) is not None
+
+
+def _is_code(word: Word, line: Line) -> bool:
+    if word.context is not Context.STRING:
+        return word.context is Context.CODE
+    is_type = "type_use" in line.kinds and _QUOTED_TYPE.search(word.before)
+    return bool(is_type or _INTERPOLATED.search(word.before))
 
 
 def _is_accessed(word: Word) -> bool:
@@ -73,25 +154,12 @@ def _is_accessed(word: Word) -> bool:
 
 
 def _receivers(words: Sequence[Word]) -> int:
-    return len({re.split(r"[^\w.:>-]", it.before)[-1] for it in words}) if words[1:] else 1
-
-
-def _is_interpolated(word: Word) -> bool:
-    """Whether it is between the braces of a string that evaluates them."""
-    if word.context is not Context.STRING:
-        return False
-    opened = re.search(r"""(?:\b[fF][rR]?["'].*\{|[$#]\{|\$@?".*\{|\\\()[^{}]*$""", word.before)
-    return opened is not None and not word.before.endswith(("'", '"'))
-
-
-def _is_quoted_type(word: Word) -> bool:
-    before = r"""(?::|->|\[|\||\bcast\(|\[[^\]]*,)\s*["'][\w.\[\], |]*$"""
-    return word.context is Context.STRING and re.search(before, word.before) is not None
+    return len({re.split(r"[^\w.:>-]", it.before)[-1] for it in words})
 
 
 def _is_module(word: Word) -> bool:
     return word.after.startswith((".", "::", "\\")) or word.after.lstrip().startswith("import ")
 
 
-def _spells_alias(word: Word, aliases: Collection[str]) -> bool:
-    return any(it in aliases for it in re.findall(r"\w+", f"{word.before} {word.after}"))
+def _spells_any(word: Word, names: Collection[str]) -> bool:
+    return any(it in names for it in re.findall(r"\w+", f"{word.before} {word.after}"))

@@ -7,14 +7,12 @@ from contextlib import suppress
 
 from msgspec import Struct
 
+from thrice.extractor.config import CONFIG_FILE
 from thrice.extractor.index import current_index
-from thrice.extractor.output import RECEIPT_FILE
+from thrice.extractor.output import RECEIPT_FILE, OutputFolder
 from thrice.extractor.queries.graph import Graph, LoadedGraph
 from thrice.extractor.queries.stamps import Stamp, file_system_time, take_stamp
-from thrice.extractor.queries.texts import Texts
-from thrice.extractor.walk import OUTPUT_FOLDER
-
-CONFIG_FILE = "thrice-graph.toml"
+from thrice.extractor.queries.texts import LoadedTexts, Texts
 
 
 class View(Struct, frozen=True):
@@ -22,10 +20,14 @@ class View(Struct, frozen=True):
     texts: Texts
 
 
+class _LoadedView(View, frozen=True):
+    texts: LoadedTexts
+
+
 def current_view(repo: str) -> View:
     """For one question."""
     facts, inventory = current_index(repo)
-    return View(Graph(facts), Texts(os.fsencode(repo), inventory.files))
+    return View(Graph(facts), Texts(os.fsencode(repo), inventory))
 
 
 class Workspace:
@@ -33,7 +35,7 @@ class Workspace:
 
     def __init__(self, repo: str) -> None:
         self.repo = repo
-        self._view: View | None = None
+        self._view: _LoadedView | None = None
         self._stamp: Stamp | None = None
         self._receipt: int | None = None
 
@@ -42,21 +44,22 @@ class Workspace:
         is_same_run = self._receipt == self._receipt_time()
         if not (self._view and self._stamp and is_same_run and self._stamp.holds()):
             self._stamp = None
-            self._view = self._refreshed()
+            self._view = self._refreshed(self._view)
         return self._view
 
-    def _refreshed(self) -> View:
+    def _refreshed(self, last: _LoadedView | None) -> _LoadedView:
         started = file_system_time(self.repo)
         facts, inventory = current_index(self.repo)
-        is_same = self._view is not None and self._view.graph.facts == facts
-        graph = self._view.graph if self._view and is_same else LoadedGraph(facts)
+        self._receipt = self._receipt_time()
+        graph = last.graph if last and last.graph.facts == facts else LoadedGraph(facts)
+        texts = LoadedTexts(os.fsencode(self.repo), inventory, last.texts if last else None)
         # The config counts even where it is ignored.
-        config = [CONFIG_FILE] * (CONFIG_FILE in inventory.skipped)
+        config = [CONFIG_FILE] if CONFIG_FILE in inventory.skipped else []
         paths = [*inventory.consulted, *inventory.files, *config]
-        self._stamp, self._receipt = take_stamp(self.repo, paths, started), self._receipt_time()
-        return View(graph, Texts(os.fsencode(self.repo), inventory.files))
+        self._stamp = take_stamp(self.repo, paths, started)
+        return _LoadedView(graph, texts)
 
     def _receipt_time(self) -> int | None:
         with suppress(OSError):
-            return os.stat(os.path.join(self.repo, OUTPUT_FOLDER, RECEIPT_FILE)).st_ctime_ns
+            return os.stat(os.path.join(OutputFolder(self.repo).path, RECEIPT_FILE)).st_ctime_ns
         return None

@@ -1,6 +1,7 @@
 """`thrice-graph` as a user meets it: output, errors and exit codes."""
 
 import json
+import re
 from hashlib import sha256
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 
 from tests.extractor.support import outputs, write
 from thrice.extractor.cli import main
+from thrice.extractor.commands import COMMANDS
 
 Capture = pytest.CaptureFixture[str]
 
@@ -165,3 +167,10 @@ def test_a_component_is_asked_for_by_the_name_of_its_file(tmp_path: Path, capsys
     answer = json.loads(capsys.readouterr().out)
     assert answer["symbol"]["id"] == "Cart.vue:default"
     assert [it["line"] for it in answer["references"]] == [2, 4]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_commands_help_has_an_example(command: str, capsys: Capture) -> None:
+    with pytest.raises(SystemExit):
+        main([command, "--help"])
+    assert re.search(rf"(?is)example.*thrice-graph {command}\b", capsys.readouterr().out)
