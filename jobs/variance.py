@@ -2,10 +2,9 @@
 
 import os
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from thrice.images.subject import Index
 from thrice.jobs.errors import UnfitNodeError
 from thrice.jobs.offering import Offered, hook_fired, make_offer, why_not_offered
 from thrice.jobs.sandbox import NewFile, OutputRefusedError
@@ -16,8 +15,8 @@ from thrice.results.agents import FILES, PROMPT, Agent
 from thrice.results.errors import ThriceError, suggestion
 from thrice.results.records import Run, Status, Unchecked
 from thrice.results.sweep import Checks
-from thrice.results.text import MIB, printable
-from thrice.results.variance import ANSWER_MARK, Arm, Question, Trial
+from thrice.results.text import MIB, excerpt
+from thrice.results.variance import ANSWER_MARK, Arm, Conversation, Question, Trial
 
 LARGEST_TRANSCRIPT = 64 * MIB
 _SHORTEST_KEY = 8
@@ -27,6 +26,16 @@ _HOW_TO_ANSWER = (
     f'"{ANSWER_MARK}", and after it the files that answer the question: one on each line, as paths '
     "from the root of the repository."
 )
+
+
+@dataclass(kw_only=True)
+class _AgentsWorkspace(Workspace):
+    folder: str
+    prompt: str
+
+    def filled(self, text: str) -> str:
+        """The prompt goes in last, since a question about /users/{name} means just that."""
+        return super().filled(text).replace(FILES, self.folder).replace(PROMPT, self.prompt)
 
 
 def run_trial(workspace: Workspace, observed: Observed, checks: Checks) -> None:
@@ -54,13 +63,9 @@ def run_trial(workspace: Workspace, observed: Observed, checks: Checks) -> None:
         used_when=offer.used_when,
         canary=offered.canary,
     )
-    if not (seen.turns or seen.answer or seen.calls) and (
-        not failure or failure.status is Status.CRASHED
-    ):
+    if cause := _false_start(seen, failure, output):
         # A wrong key or address would spoil every trial. With no record, resuming tries again.
-        start = printable(output[:200].decode(errors="replace"))
-        cause = failure.reason if failure else f"[transcript] picks nothing from {start!r}"
-        raise ThriceError(f"In {trial.name}, {agent.name} did not get to its first turn: {cause}")
+        raise ThriceError(f"In {trial.name}, the agent did not get to its first turn: {cause}")
     observed.trials.append(run.model_copy(update={"stdout": workspace.blobs.add([output])}))
     observed.conversation = seen.model_copy(
         update={
@@ -104,23 +109,34 @@ def _converse(
     workspace.sandbox.write(
         folder, [NewFile.holding(name, text.encode()) for name, text in sources.items()]
     )
-    prompt = "\n\n".join(filter(None, (trial.question.ask, offered.instruction, _HOW_TO_ANSWER)))
-    words = [*agent.command, *(agent.without_search if trial.arm is Arm.GRAPH_ONLY else ())]
-    command = tuple(word.replace(FILES, folder).replace(PROMPT, prompt) for word in words)
-    env = {name: value.replace(FILES, folder) for name, value in agent.env.items()}
     # The agent runs as the subject would, but in the repository. Only this run gets the keys.
     recipe = workspace.build.recipe
+    index = {"cwd": "{repo}", "max_output": LARGEST_TRANSCRIPT}
     recipe = recipe.with_subject(
-        env=recipe.subject.env | env | keys,
-        index=Index(
-            command=("agent",), outputs=("stdout",), cwd="{repo}", max_output=LARGEST_TRANSCRIPT
-        ),
+        env=recipe.subject.env | agent.env | keys,
+        index=recipe.subject.index.model_copy(update=index),
     )
-    theirs = replace(workspace, build=workspace.build.model_copy(update={"recipe": recipe}))
+    theirs = _AgentsWorkspace(
+        **vars(workspace) | {"build": workspace.build.model_copy(update={"recipe": recipe})},
+        folder=folder,
+        prompt="\n\n".join(filter(None, (trial.question.ask, offered.instruction, _HOW_TO_ANSWER))),
+    )
+    extra = agent.without_search if trial.arm is Arm.GRAPH_ONLY else ()
     try:
-        return theirs.ask("agent", command), None
+        return theirs.ask("agent", [*agent.command, *extra]), None
     except RunFailedError as failure:
         return failure.run, failure
+
+
+def _false_start(seen: Conversation, failure: RunFailedError | None, output: bytes) -> str | None:
+    if failure:
+        has_worked = seen.calls or seen.cost or seen.output_tokens
+        if has_worked or failure.status is not Status.CRASHED:
+            return None
+        return f"{failure.reason}. It said: {seen.answer[:200]}" if seen.answer else failure.reason
+    if seen.turns or seen.answer or seen.calls:
+        return None
+    return f'[transcript] picks nothing from "{excerpt(output, 200)}"'
 
 
 def _loop_sources() -> dict[str, str]:

@@ -10,6 +10,7 @@ from thrice.results.userfiles import Name, Table, Trimmed
 PROMPT, FILES = "{prompt}", "{files}"
 # What a trial is taken to use before any has run: about ten turns with a growing context.
 ASSUMED_INPUT_TOKENS, ASSUMED_OUTPUT_TOKENS = 100_000, 2_000
+_NAMED_LIKE_A_KEY = re.compile(r"(^|_)(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
 
 
 def _variable(name: str) -> str:
@@ -82,7 +83,7 @@ class AgentFile(Table):
         if self.price is None and self.estimate is None:
             raise ValueError("needs price or estimate, or no budget can be kept")
         for name in self.env:
-            if name in self.key_env or re.search(r"(^|_)(KEY|TOKEN|SECRET|PASSWORD)$", name.upper()):
+            if name in self.key_env or _NAMED_LIKE_A_KEY.search(name):
                 raise ValueError(f"env is stored with the sweep. Name {name} in key_env instead")
         return self
 

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence, Set
-from itertools import combinations
+from itertools import combinations, takewhile
 from statistics import fmean
 
 from thrice.results.graders.verdict import Graded, Verdict, trouble_with
@@ -13,11 +13,12 @@ from thrice.results.records import JobRecord
 from thrice.results.sweep import Plan, Sweep
 from thrice.results.variance import ANSWER_MARK, Arm, Conversation, Question, Study
 
-_MARK = re.compile(rf"^[\W_]*{ANSWER_MARK.rstrip(':')}[*_`]*:", re.IGNORECASE | re.MULTILINE)
+# As it was asked for, or as a heading in any case.
+_MARK = re.compile(rf"{ANSWER_MARK}|^[#*_` ]*(?i:files)[*_`]*(?::|$)", re.MULTILINE)
 _BULLET = re.compile(r"^\s*([-*+•]|\d+[.)])\s+")
 _LINK = re.compile(r"\[([^\]]*)\]\([^)]*\)")
 _POSITION = re.compile(r"(:\d[\d:-]*|#L\d[\dL-]*)$")
-_PATH = re.compile(r"\S*(/|\.[A-Za-z])\S*")
+_PATH = re.compile(r"\w/|\.[A-Za-z]")
 
 
 class TrialGrade(Graded):
@@ -70,11 +71,12 @@ def files_in_answer(answer: str, key: Set[str] = frozenset()) -> tuple[str, ...]
     *before, listed = _MARK.split(answer)
     if not before:
         return None
-    found = set()
+    found: set[str] = set()
     for line in listed.splitlines():
-        for item in _LINK.sub(r"\1", _BULLET.sub("", line)).split(","):
-            words = [_bare(item), *map(_bare, item.split()[:1])]
-            found.update([it for it in words if it in key or _PATH.fullmatch(it)][:1])
+        item = _LINK.sub(r"\1", _BULLET.sub("", line)).lstrip("*` ")
+        words = [item] if _bare(item) in key else item.replace(",", " ").split()
+        # What follows a line's paths is a remark, even if it names other files.
+        found.update(takewhile(lambda it: it in key or _PATH.search(it), map(_bare, words)))
     return tuple(sorted(found))
 
 
