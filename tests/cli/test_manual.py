@@ -23,6 +23,7 @@ NO_JOBS = {"list", "show", "logs", "verify", "archive", "ceilings", "compare", "
 # A pattern for the page and the line, and why such a line is not run.
 LEFT_OUT = {
     r"docs/clusters\.md: ": "It needs a cluster. `make test-cluster` runs these commands on one.",
+    r".*: thrice variance": "It calls a paid model, or an agent that does.",
 }
 
 
@@ -63,6 +64,7 @@ def here(prepared, tmp_path, monkeypatch):
     monkeypatch.setattr(expected, "SHIPPED", shipped)
     for name, value in {"STORE": tmp_path / "project/store", "GAP": 0, "ROUNDS": 2}.items():
         monkeypatch.setenv(f"THRICE_{name}", str(value))
+    monkeypatch.setenv("THRICE_MIRROR", f"https://github.com/={shipped}/forge/{{name}}")
 
 
 def graph(*words):

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
@@ -22,6 +23,10 @@ _VALUES = {
     "CLUSTER_FILE": "cluster.toml",
     "PATH": "domain/cart.py",
     "FILE": "change.patch",
+    "METHOD": "GET",
+    "URL": "/items/7",
+    "A": "latest",
+    "WORD": "sessions.py",
 }
 
 
@@ -34,7 +39,7 @@ class Documented:
     def _required(self):
         """Without what a synopsis marks as optional, and with the first of each choice."""
         text = re.sub(r"\[([A-Z]+)\|[A-Z| .]+\]", r"\1", self.text)
-        words = shlex.split(re.sub(r" \[[^]]*\](\.\.\.)?| \.\.\.", "", text), comments=True)
+        words = shlex.split(re.sub(r" \[[^]]*\]| ?\.\.\.", "", text), comments=True)
         words = takewhile(lambda word: word not in (">", ">>", "|"), words)
         return [re.sub(r"^([\w-]+)(\|[\w-]+)+$", r"\1", word) for word in words]
 
@@ -55,7 +60,7 @@ def lines_of(page):
     """Those in indented and in shell blocks, in order."""
     blocks = (
         indented or fenced
-        for language, fenced, indented in _CODE.findall(page.read_text())
+        for language, fenced, indented in _CODE.findall(page.read_text().replace("\\\n", ""))
         if language in ("", "sh", "bash", "console")
     )
     return [
@@ -65,7 +70,7 @@ def lines_of(page):
     ]
 
 
-_FLASK = 'from flask import Flask\napp = Flask("a")\n@app.get("/users")\ndef users(): ...\n'
+_FLASK = 'from flask import Flask\napp = Flask("a")\n@app.get("/items/<id>")\ndef item(id): ...\n'
 _SESSIONS = """\
 class Session:
     def send(self): ...
@@ -105,9 +110,13 @@ def _corpus(folder, *names):
 
 def write_shipped(folder):
     """In place of the shipped corpora and expectations, under the names that the manual uses."""
+    shutil.copytree(ROOT / "corpus/expectations", folder, dirs_exist_ok=True)
     write(folder / "stand-in", _REPO)
+    commit(folder / "forge/flask", _REPO)
+    git(folder / "forge/flask", "tag", "--no-sign", "3.1.2")
     files = {
         "quick.toml": _corpus(folder, "requests", "flask"),
+        "tokens.toml": _corpus(folder, "requests"),
         "full.toml": _corpus(folder, "requests", "flask", "cobra", "lobsters"),
         "architecture.toml": _ROWS,
         "clusters.toml": _CLUSTER,
