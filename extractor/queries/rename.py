@@ -81,9 +81,9 @@ def plan_rename(graph: Graph, texts: Texts, symbol: SymbolFact) -> RenamePlan:
         if not (words := find_words(text, symbol.name, folder, file.lines, any_case=any_case)):
             continue
         edits = [_site(path, it) for it in sites.choose(words, file, symbol)]
-        if folder == "python" and _could_export(text, file, edits, symbol):
+        entries = sites.listed_as_public(text, words) if folder == "python" else []
+        if entries and _is_exported(text, file, edits, symbol):
             is_guess = has_namesake and not edits
-            entries = sites.listed_as_public(text, words)
             edits = _with_exports(
                 path, edits, entries, words, is_test=texts.is_test(path), is_guess=is_guess
             )
@@ -159,9 +159,9 @@ def _site(path: str, choice: Choice) -> Site:
     )
 
 
-def _could_export(text: str, file: File, edits: list[Site], symbol: SymbolFact) -> bool:
-    """Whether the name, if it is in this module's `__all__`, is the symbol's."""
-    if symbol.parent != symbol.file or "__all__" not in text:
+def _is_exported(text: str, file: File, edits: list[Site], symbol: SymbolFact) -> bool:
+    """Whether the name in this module's `__all__` is the symbol's."""
+    if symbol.parent != symbol.file:
         return False
     kinds = {kind for site in edits for kind in site.kinds}
     is_imported = "import_use" in kinds or "import *" in text

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Iterable
 from operator import attrgetter
 
 from msgspec import Struct
 
 from thrice.extractor.output import locked_output
+
+_COARSEST_TICK_NS = 2 * 10**9
 
 # No program can set a file's ctime back. The rest is for file systems that keep none.
 _Status = tuple[int, int, int, int]
@@ -30,7 +33,11 @@ class Stamp(Struct, frozen=True):
 def file_system_time(repo: str) -> int:
     """Now, by the clock that dates this repository's files. It can be coarse, or another host's."""
     with locked_output(repo) as output:
-        os.utime(output.path)
+        try:
+            os.utime(output.path)
+        except OSError:
+            # A current index can be served from a folder that is not ours to write.
+            return time.time_ns() - _COARSEST_TICK_NS
         return os.stat(output.path).st_ctime_ns
 
 
