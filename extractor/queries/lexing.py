@@ -21,7 +21,7 @@ class Context(StrEnum):
 
 
 class Word(Struct, frozen=True, gc=False):
-    """One place where the name stands alone, with the rest of its line on either side."""
+    """One place where the name stands alone, with what is near it on either side."""
 
     line: int
     offset: int
@@ -36,6 +36,8 @@ _BLOCK, _MARKUP = r"/\*.*?\*/", r"<!--.*?-->"
 _DOUBLE = r'"""(?:[^"\\]++|\\.|"(?!""))*+"""|"(?!"")(?:[^"\\\n]++|\\.)*+"'
 _SINGLE = _DOUBLE.replace('"', "'")
 _CHARACTER, _BACKTICKS = r"'(?:[^'\\\n]|\\[^'\n]*+|\\')'", r"`(?:[^`\\]++|\\.)*+`"
+# A minified file is one line, which must not be copied for each word.
+_NEAR = 200
 # What can put a word in a comment or a string, even on a line that has a fact.
 _MAY_OPEN = re.compile(r"""["'`#*/{<@]|--""")
 
@@ -85,20 +87,21 @@ def find_words(
 
     Lines that are known to hold code spare the reading of all that is above them.
     """
-    line, counted, lexed, context = 1, 0, 0, Context.DOC
+    line, first, last, lexed, context = 0, 0, -1, 0, Context.DOC
     words = []
     for match in _name_pattern(name, folder, any_case).finditer(text):
         start, end = match.span()
-        line += text.count("\n", counted, start)
-        counted = start
-        before = text[text.rfind("\n", 0, start) + 1 : start]
+        if start > last:
+            line += 1 + text.count("\n", last + 1, start)
+            first, last = text.rfind("\n", 0, start) + 1, text.index("\n", start)
+        before = text[max(first, start - _NEAR) : start]
         if folder and start >= lexed:
             if line in code_lines and not _MAY_OPEN.search(before):
                 context, lexed = Context.CODE, start
             else:
                 context, lexed = _context(text, lexed, start, folder)
-        after = text[end : text.index("\n", end)]
-        words.append(Word(line, start, len(before) + 1, context, before, after))
+        after = text[end : min(last, end + _NEAR)]
+        words.append(Word(line, start, start - first + 1, context, before, after))
     return words
 
 

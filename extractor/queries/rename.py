@@ -196,7 +196,7 @@ def _with_exports(
 
 def _may_be(symbol: SymbolFact, word: Word, file: File) -> bool:
     """Whether a word in code that is no site could still be the symbol."""
-    if symbol.symbol_kind == "field" and sites.is_key(word):
+    if symbol.symbol_kind == "field" and sites.is_key(word, symbol.language):
         return True
     # Beside a site, a word with no fact is a local, or a use of a sort that the graph misses.
     return (file.has_unresolved or file.has_sites) and word.line not in file.lines

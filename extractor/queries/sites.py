@@ -100,7 +100,7 @@ def _among(
         return [it for it, is_ours in zip(code, line.order, strict=True) if is_ours], True
     if line.kinds <= _DEFINING:
         return code[:1], False
-    keys = [it for it in code if is_key(it)]
+    keys = [it for it in code if is_key(it, symbol.language)]
     if symbol.symbol_kind == "field" and symbol.language in _WITH_KEYED_FIELDS:
         fields = [it for it in keys if not _IN_PARENTHESES.search(it.before)]
         if fields:
@@ -136,10 +136,12 @@ def listed_as_public(text: str, words: Sequence[Word]) -> list[Word]:
     ]
 
 
-def is_key(word: Word) -> bool:
+def is_key(word: Word, language: str) -> bool:
     """Whether it names an argument or an entry, as in `f(run=run)` and `{run: run}`."""
     opens = word.before.rstrip()[-1:] in ("", "(", ",", "{")
-    return opens and re.match(r"=(?![=>])|:(?![:=])", word.after) is not None
+    # The key of a Python dictionary is an expression.
+    mark = r"=(?![=>])" if language == "python" else r"=(?![=>])|:(?![:=])"
+    return opens and re.match(mark, word.after) is not None
 
 
 def _is_code(word: Word, line: Line) -> bool:

@@ -12,6 +12,7 @@ from msgspec import to_builtins
 from tests.extractor.renaming import apply_plan, nameless_graph
 from tests.extractor.support import write
 from thrice.extractor.cli import main
+from thrice.extractor.queries.lexing import find_words
 from thrice.extractor.queries.rename import plan_rename
 from thrice.extractor.queries.workspace import Workspace, current_view
 from thrice.extractor.references import symbol_in
@@ -100,7 +101,7 @@ def test_a_program_does_the_same_once_its_plans_are_applied(
             {
                 "a.py": "class §: ...\ndef f(x: '§', y='Item') -> list['§']: return §\n",
                 "Item.py": "from a import § as §\n",
-                "b.py": "from Item import §\n",
+                "b.py": "from Item import §\nprint({§: §}, dict(Item=§))\n",
             },
         ),
         (
@@ -200,6 +201,12 @@ def test_mentions_do_not_fill_the_budget(tmp_path: Path, capsys: Capture) -> Non
         "total=1 shown=1 truncated=false over_budget=true cut_short=false unresolved=0"
         " mentions=500 mentions_shown=19"
     )
+
+
+def test_a_long_line_is_not_copied_for_each_word() -> None:
+    words = find_words("\n" + "run," * 1000 + "\n", "run", None, (), any_case=False)
+    assert [(it.line, it.column) for it in words] == [(2, at) for at in range(1, 4000, 4)]
+    assert max(len(it.before + it.after) for it in words) == 400
 
 
 def test_a_language_that_ignores_case_has_sites_in_any_case(tmp_path: Path) -> None:
