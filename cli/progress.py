@@ -106,7 +106,9 @@ class Display:
                 tracker.running.pop(record.name, None)
                 tracker.done[record.name] = record.duration_s
                 if not self.console.is_terminal or record.reason:
-                    said = f"{record.name}: {record.status} ({tracker.summary()})"
+                    is_ab = len(tracker.planned.plans) > 1
+                    side = f", {event.sweep_id[-1].upper()}" if is_ab else ""
+                    said = f"{record.name}{side}: {record.status} ({tracker.summary()})"
                     yield Line(said, outcome(record.status).style)
 
     def __rich__(self) -> Group:

@@ -164,9 +164,10 @@ def _lines(
     tool: Tool, written: Sequence[str], steps: Mapping[str, str], folder: Path
 ) -> Iterator[Line]:
     yield Line(f"Wrote {', '.join(written)}.", "bold")
-    for kept in (CORPUS_FILE, SETTINGS_FILE):
-        if kept not in written:
-            yield Line(f"Kept the {kept} that you have.")
+    if CORPUS_FILE not in written:
+        yield Line(f"Kept the {CORPUS_FILE} that you have.")
+    if SETTINGS_FILE not in written:
+        yield Line(f"Kept the {SETTINGS_FILE} here or above, so the new files are no defaults.")
     yield Line(f"Check in {SUBJECT_FILE} that this is how {tool.name} runs:")
     origins = {"pip": tool.pip, "apt": tool.apt, "files": tool.files}
     yield from (Line(f"  {key:8} {', '.join(values)}") for key, values in origins.items() if values)

@@ -22,6 +22,7 @@ REPO = "{repo}"
 THIS_PROJECT = "."
 FACT_KEYS = tuple(key for key in FactLayout.model_fields if key != "file")
 
+_RELEASE = re.compile(r"([\w.\[\],-]+)==([\w.+!-]+)")
 # By a script's suffix: what runs it, and the Debian package that the base image lacks for that.
 _INTERPRETERS = {
     ".py": ("python3", None),
@@ -174,6 +175,10 @@ def _lines(tool: Tool) -> Iterator[str]:
     yield "format = 1"
     yield _entry("name", tool.name)
     origins = {"pip": tool.pip, "apt": tool.apt, "files": tool.files}
+    # As a version, it is shown in reports. Beside files, a package is only a dependency.
+    if not tool.files and (release := _RELEASE.fullmatch("".join(tool.pip[:1]))):
+        yield _entry("version", release[2])
+        origins["pip"] = (f"{release[1]}=={{version}}", *tool.pip[1:])
     yield from (_entry(key, list(values)) for key, values in origins.items() if values)
     yield "\n[index]"
     yield "# No shell. {repo} is a private copy of the repository, and there is no network."

@@ -39,7 +39,12 @@ def contents(folder):
 @pytest.mark.parametrize(
     ("files", "arguments", "origin", "command"),
     [
-        ({}, "--pip ruff==0.14.0", {"name": "ruff", "pip": ["ruff==0.14.0"]}, "ruff {repo}"),
+        (
+            {},
+            "--pip ruff==0.14.0",
+            {"name": "ruff", "version": "0.14.0", "pip": ["ruff=={version}"]},
+            "ruff {repo}",
+        ),
         ({}, "--apt cloc -- cloc --json .", {"name": "cloc", "apt": ["cloc"]}, "cloc --json ."),
         (
             {"pyproject.toml": PROJECT + '[project.scripts]\nmt = "my_tool:main"\n', "a.py": ""},
