@@ -35,9 +35,10 @@ def publish(context, root):
 @click.option("--peer", required=True, help="The same, of the other subject.")
 @click.option("--speed", nargs=2, required=True, help="A sweep of each, with the probe off.")
 @click.option("--ceilings", type=Path, help="For a subject that has no release.")
+@click.option("--other-builds", is_flag=True, help="Allow timed builds that were not checked.")
 @store_option
 @click.pass_context
-def records(context, ours, peer, speed, ceilings, store):
+def records(context, ours, peer, speed, ceilings, other_builds, store):
     """Boil stored sweeps down to the records, and write the page."""
     from tests.benchmarks.extractor_load import TARGETS
 
@@ -45,7 +46,8 @@ def records(context, ours, peer, speed, ceilings, store):
     checked = [gather(store, it) for it in (ours, peer)]
     if pinned:
         checked = [it if it.release else gather(store, it.sweep.id, None, pinned) for it in checked]
-    published = boil_down(*checked, [store.load_measured(it) for it in speed], TARGETS)
+    timed = [store.load_measured(it) for it in speed]
+    published = boil_down(*checked, timed, TARGETS, other_builds=other_builds)
     published.write(context.obj / RECORDS)
     context.invoke(write_page)
 

@@ -13,7 +13,6 @@ from thrice.results.report.contents import Contents, unlike
 from thrice.results.report.figures import Figure, main_languages
 from thrice.results.report.tables import paired, peak_readings
 from thrice.results.shape import BaseSystem, HeapProbe, NodeShape, SandboxKind
-from thrice.results.sweep import Sweep
 
 
 class Method(Record):
@@ -94,16 +93,19 @@ class Published(Record):
         return cls(**{name: record(name, field) for name, field in cls.model_fields.items()})
 
 
-def boil_down(ours: Contents, peer: Contents, timed: list[Sweep], targets) -> Published:
+def boil_down(ours: Contents, peer: Contents, timed, targets, *, other_builds=False) -> Published:
     """`timed` has one sweep of each subject, in either order."""
-    sides = []
-    for checked in (ours.sweep, peer.sweep):
-        subject = checked.plan.subject
-        sides += [it for it in timed if it.plan.subject.is_same_build(subject)] or _refuse(
-            f"No timed sweep is of the build of {subject} that {checked.id} checked."
-        )
-    if len({it.id for it in sides}) != 2 or len(sides) != 2:
+    subjects = [it.sweep.plan.subject for it in (ours, peer)]
+    sides = [it for subject in subjects for it in timed if it.plan.subject.name == subject.name]
+    names = [it.name for it in subjects]
+    if names[0] == names[1] or [it.plan.subject.name for it in sides] != names:
         _refuse("Name two different subjects, and one timed sweep of each.")
+    for side, subject in zip(sides, subjects, strict=True):
+        if not (other_builds or side.plan.subject.is_same_build(subject)):
+            _refuse(
+                f"{side.id} timed another build of {subject} than was checked. "
+                "With --other-builds, the page says so."
+            )
     if any(it.plan.invocation.probe for it in sides):
         _refuse("The timed sweeps ran with the heap probe, which costs time. Use --no-probe.")
     methods = [_method(it) for it in sides]

@@ -55,7 +55,7 @@ def _speed(published):
         rows.append(
             [
                 label,
-                figures.times(mean),
+                f"{mean:.3f}x" if mean else figures.NOT_MEASURED,
                 f"{figures.times(target)}, {'met' if mean and mean <= target else 'missed'}",
                 f"{sum(it > 1 for it in ratios.values())} of {len(ratios)}",
                 f"{worst}, {figures.times(ratios[worst])}" if worst else figures.NOT_MEASURED,
@@ -187,6 +187,9 @@ def _method(published):
         "are CPU seconds, from one cold run and the faster of two warm runs. Peak RSS is the "
         "highest of the three. [Measurements](measurements.md) says what each figure includes."
     )
+    for checked, timed in zip(methods[:2], methods[2:], strict=True):
+        if checked.build != timed.build:
+            yield f"The build of {timed.subject} that was timed is not the one that was checked."
     uses = ("checks", "checks", "speed", "speed")
     yield _table(
         ["", *(f"{use}, {it.subject}" for use, it in zip(uses, methods, strict=True))],

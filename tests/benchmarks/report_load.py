@@ -7,6 +7,7 @@ import random
 import sys
 import time
 from datetime import timedelta
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
@@ -34,21 +35,31 @@ def opening(folder):
 
 
 def opened(site):
-    """Each time in a new profile, so with nothing cached."""
-    first, charts = [], []
+    """Medians of five, each in a new profile, so with nothing cached."""
+    rounds = []
     with chromium() as browser:
+        session = browser.new_browser_cdp_session()
+
+        def clocks():
+            processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
+            return time.monotonic(), sum(process["cpuTime"] for process in processes)
+
         for _ in range(5):
             page = browser.new_page()
-            started = time.monotonic()
+            marks = [clocks()]
             page.goto((site / "index.html").absolute().as_uri())
             page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
-            first.append(time.monotonic() - started)
+            marks.append(clocks())
             draw_charts(page)
-            charts.append(time.monotonic() - started - first[-1])
+            marks.append(clocks())
+            rounds.append([end[it] - start[it] for start, end in pairwise(marks) for it in (0, 1)])
             page.close()
+    wall, cpu, charts_wall, charts_cpu = map(median, zip(*rounds, strict=True))
     yield "KiB in the page", (site / "index.html").stat().st_size >> 10, None
-    yield "seconds until it is loaded and painted, as a median", median(first), 2
-    yield "seconds more to scroll to every chart and draw it", median(charts), None
+    yield "seconds until it is loaded and painted", wall, 2
+    yield "the browser's CPU seconds for that", cpu, None
+    yield "seconds more to scroll to every chart and draw it", charts_wall, None
+    yield "the browser's CPU seconds for those", charts_cpu, None
 
 
 def fill(store):

@@ -39,7 +39,7 @@ def test_unflattering_rows_are_published(store, tmp_path):
     wanted = [
         "| first sweep | fail: 1 fail, 2 pass | pass: 3 pass |",
         "| ratchet | not run: `thrice ratchet` runs it | not run: `thrice ratchet` runs it |",
-        "| cold time | 1.00x | 0.50x, missed | 1 of 2 | slow, 4.00x | 9 / 6 s |",
+        "| cold time | 1.000x | 0.50x, missed | 1 of 2 | slow, 4.00x | 9 / 6 s |",
         "Left out of every ratio, since a run failed: last.",
         "| python | 2 | 0.25x | 0.25x | 1.00x | 1 of 2 / 2 of 2 |",
         "| last | python | - | timeout / 1.00 | - / 1.00 | - / 150 | - / 100 |",
@@ -53,7 +53,7 @@ def test_unflattering_rows_are_published(store, tmp_path):
 @pytest.mark.parametrize(
     ("conditions", "why"),
     [
-        ({"build": "newer"}, "No timed sweep is of the build"),
+        ({"build": "newer"}, "timed another build of tool"),
         ({"probe": "malloc"}, "ran with the heap probe"),
         ({"memory": 1 << 30}, "differ in memory_bytes"),
         ({"pending": ["more"]}, "is incomplete"),
