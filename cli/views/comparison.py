@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from thrice.cli.output import Block, Grid, Line, outcome
 from thrice.cli.views import figures
 from thrice.cli.views.sweep import drift_blocks
+from thrice.results.facts import UNLABELLED
 from thrice.results.graders.compare import Comparison, Count
 from thrice.results.graders.fact_changes import Change, Example, Group
 from thrice.results.graders.verdict import Verdict
@@ -103,7 +104,8 @@ def _count_row(count: Count) -> tuple[str | Line, ...]:
 
 def _group_blocks(group: Group) -> Iterator[Block]:
     verb, style = _TITLES[group.change]
-    what = plural(group.count, " ".join(filter(None, (group.language, group.kind, "fact"))))
+    labels = [it for it in (group.language, group.kind) if it and it != UNLABELLED]
+    what = plural(group.count, " ".join([*labels, "fact"]))
     fields = f" ({', '.join(group.fields[:6])})" if group.fields else ""
     folder = f", all under {group.folder}/" if group.folder else ""
     yield Line(f"{what} {verb}{fields} in {figures.some(list(group.repos))}{folder}", style)
