@@ -12,6 +12,7 @@ import tempfile
 from pathlib import Path
 
 from tests.benchmarks import (
+    agent_tokens,
     extractor_accuracy,
     extractor_endpoints,
     extractor_fuzz,
@@ -50,6 +51,7 @@ EXTRACTOR = {
     "ctags": extractor_accuracy.ctags,
     "routes": extractor_accuracy.routes,
     "calls": extractor_accuracy.calls,
+    "tokens": agent_tokens.tokens,
     "endpoints": extractor_endpoints.endpoints,
 }
 HONOURED = ("THRICE_MIRROR", "THRICE_SLOTS", "THRICE_REPOS", "THRICE_STORE", "THRICE_LEASES")
