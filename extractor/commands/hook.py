@@ -98,7 +98,10 @@ def _verdict(hooks: Hooks, session: Session, event: _Event) -> dict[str, object]
     had_its_turn = event.stop_hook_active or event.loop_count
     if had_its_turn or not new:
         left = report.regressions[:_MOST_TOLD] if had_its_turn else ()
-        return _for_the_user(hooks, [*report.errors, *(f"left: {describe(it)}" for it in left)])
+        # An agent can end a breach by loosening its rule, which only the user can judge.
+        rules = [f'rule "{it.rule}" was {it.change} in this session.' for it in report.rule_changes]
+        regressions = [f"left: {describe(it)}" for it in left]
+        return _for_the_user(hooks, [*report.errors, *rules, *regressions])
     lines = [f"{NAME}: regressions since this session began: {len(new)}"]
     for regression in new[:_MOST_TOLD]:
         lines += [describe(regression), *witness_lines(regression)]

@@ -265,3 +265,17 @@ def test_the_stop_hook_tells_of_a_new_cycle_once(tmp_path: Path) -> None:
     ]
     assert list(fire(repo, "codex", "Stop", session_id="never started")) == ["systemMessage"]
     assert (repo / ".thrice/baseline.json").read_text() == "the user's"
+
+
+def test_the_stop_hook_tells_the_user_of_a_loosened_rule(tmp_path: Path) -> None:
+    config = (
+        'version = 1\n[[component]]\nname = "p"\npaths = ["p"]\n'
+        '[[component]]\nname = "b"\npaths = ["b.py"]\n'
+        '[[rule]]\nname = "alone"\nfrom = ["p"]\nreason = "It moves out."\nallow_only = [%s]\n'
+    )
+    repo = write(tmp_path, {"p/a.py": "", "b.py": "", "thrice-graph.toml": config % ""})
+    install(repo, command=f"{shlex.quote(sys.executable)} -m thrice.extractor")
+    fire(repo, "claude", "SessionStart", session_id="1")
+    write(repo, {"p/a.py": "import b\n", "thrice-graph.toml": config % '"b"'})
+    told = 'thrice-graph: rule "alone" was changed in this session.'
+    assert fire(repo, "claude", "Stop", session_id="1") == {"systemMessage": told}
