@@ -120,7 +120,7 @@ def test_an_archive_loses_its_wrapping_folder(tmp_path):
         [("a", LINK, "/tmp"), ("b", FILE, b"x")],
         [("a", LINK, "../.."), ("b", FILE, b"x")],
         [("a", LINK, "."), ("A/evil", FILE, b"x")],
-        [("a", HARD, "/etc/passwd")],
+        [("a", HARD, "/evil")],
         [("a", tarfile.CHRTYPE, "")],
     ],
 )
