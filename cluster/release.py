@@ -116,9 +116,8 @@ class _Runner:
             is_stored = self.release.work[step].checks.kind.is_stored
             (self._run_stored if is_stored else self._run_unstored)(session)
         except ThriceError as error:
-            if step not in CHECK_STEPS or isinstance(
-                error, _CannotGoOnError | StoreUnavailableError
-            ):
+            ends_it = isinstance(error, _CannotGoOnError | StoreUnavailableError)
+            if ends_it or step not in CHECK_STEPS:
                 raise
             self._note(error=str(error))
         self._load(step)

@@ -10,6 +10,7 @@ import pytest
 
 from tests.support.inside import thrice_inside
 from tests.support.machine import NOBODY_LISTENS, ROOT, thrice, thrice_json, write
+from tests.support.manual import PAGES
 from tests.support.sweeps import job, stored
 from thrice.cli.main import thrice as group
 from thrice.cli.progress import Tracker
@@ -17,8 +18,6 @@ from thrice.cli.settings import JOB_OPTIONS, resolve
 from thrice.cluster.events import Planned
 from thrice.corpus.files import load_corpus
 from thrice.results.records import Status
-
-PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
 
 
 def test_a_flag_comes_before_the_nearest_settings_file(tmp_path, monkeypatch):

@@ -29,7 +29,7 @@ def offered(line):
 
 
 def test_values_are_offered_by_what_a_parameter_takes(sweep_ids, tmp_path):
-    write(tmp_path, {"deep/tool.toml": "outputs = []"})
+    write(tmp_path, {"deep/tool.toml": "outputs = []", "store/releases/20260102-release.json": ""})
     expected = {
         "show ": ["latest", *sweep_ids],
         "compare latest 2": sweep_ids,
@@ -50,6 +50,8 @@ def test_values_are_offered_by_what_a_parameter_takes(sweep_ids, tmp_path):
         "arch --expectations ": ["<file>"],
         "list --store ": ["<dir>"],
         "init --repo cob": ["cobra"],
+        "release --repos cob": ["cobra"],
+        "release --resume ": ["latest", "20260102-release"],
     }
     assert {line: offered(line) for line in expected} == expected
 
