@@ -11,6 +11,7 @@ from thrice.jobs.sandbox import NewFile, OutputRefusedError
 from thrice.jobs.three_runs import Observed
 from thrice.jobs.workspace import RunFailedError, Workspace
 from thrice.results.agents import Agent
+from thrice.results.errors import suggestion
 from thrice.results.facts import lookup, parse_fields
 from thrice.results.records import Run, Status
 from thrice.results.text import MIB
@@ -31,7 +32,8 @@ def why_not_offered(offer: Offer | None, agent: Agent, arm: Arm) -> str | None:
         return "the subject file has no [offer] table"
     files = offer.agents.get(agent.reads)
     if not files:
-        return f"the subject file has no offer.agents.{agent.reads}, which {agent.name} reads"
+        hint = suggestion(agent.reads, offer.agents)
+        return f'the subject file has no "{agent.reads}" in offer.agents. {hint}'
     needs = {
         Arm.RULES: (offer.rules and files.rules, f"the subject has no rules for {agent.reads}"),
         Arm.HOOKS: (offer.hooks and files.hooks, f"the subject has no hooks for {agent.reads}"),
