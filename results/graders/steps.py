@@ -10,6 +10,7 @@ from thrice.results.graders.ceilings_grade import GradedRepo, grade
 from thrice.results.graders.compare import ComparedRepo, Comparison, compare
 from thrice.results.graders.kinds import grade_job
 from thrice.results.graders.verdict import Verdict
+from thrice.results.records import Status
 from thrice.results.release import NOT_RUN, Row, Step, StepName
 from thrice.results.sweep import Sweep
 
@@ -87,7 +88,23 @@ def _drift(first: Sweep | None, second: Sweep | None, open_blob: BlobOpener) -> 
             summary="the two sweeps are of different builds",
             sweeps=(first.id, second.id),
         )
-    return _step(StepName.DRIFT, _rows(comparison.repos), [first, second])
+    # Drift inside a job fails its sweep. If it repeats to the byte, the sweeps still agree.
+    olds, news = _drifting(first), _drifting(second)
+    alike = {name for name in olds if olds[name] == news.get(name)}
+    rows = [
+        Row(name=row.name, verdict=Verdict.PASS) if row.name in alike else row
+        for row in _rows(comparison.repos)
+    ]
+    return _step(StepName.DRIFT, rows, [first, second])
+
+
+def _drifting(sweep: Sweep) -> dict[str, object]:
+    """What each run wrote, in the jobs whose runs differ from each other."""
+    return {
+        record.name: [(run.snapshot_id, [it.sha256 for it in run.outputs]) for run in record.runs]
+        for record in sweep.records
+        if record.status is Status.DRIFT
+    }
 
 
 def _ceilings(sweeps: Sequence[Sweep], ceilings: Ceilings | None) -> Step:

@@ -53,6 +53,15 @@ def test_work_not_done_is_never_a_pass(verdicts):
     assert release_of(*verdicts, finished_at=None).exit_code in (1, 2)
 
 
+def test_drift_inside_a_job_that_repeats_to_the_byte_is_none_between_the_sweeps(store):
+    same = job(store, "same", status=Status.DRIFT)
+    first, second = (
+        stored(store, same, job(store, "other", [fact(name)], status=Status.DRIFT)) for name in "ab"
+    )
+    step = by_name(store, first=first, second=second)["drift"]
+    assert (step.summary, [row.name for row in step.rows]) == ("1 fail, 1 pass", ["other"])
+
+
 def test_a_step_without_its_sweeps_was_not_run(store):
     steps = by_name(store, first=stored(store, job(store)))
     assert {name: step.verdict for name, step in steps.items()} == dict.fromkeys(
