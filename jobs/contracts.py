@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import signal
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -172,7 +173,7 @@ class _Trial:
             seen.append(
                 SeenProcess(
                     # It has no exit code if it was killed together with its shell.
-                    exit_code=int(code) if code.isdecimal() else -9,
+                    exit_code=int(code) if code.isdecimal() else -signal.SIGKILL,
                     stdout=self._text(f"{stem}.stdout", step.stdout),
                     stderr=self._text(f"{stem}.stderr", step.stderr),
                 )
