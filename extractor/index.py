@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import DecodeError, Struct, json
 
-from thrice.extractor.cache import Cache, extractor_version
+from thrice.extractor.cache import Cache
 from thrice.extractor.config import PAGE_SUFFIX, read_config
 from thrice.extractor.facts import SCHEMA_VERSION, ImportFact, ModuleFact
 from thrice.extractor.findings import Findings, find_cycles
@@ -30,6 +30,7 @@ from thrice.extractor.reading.records import Reading
 from thrice.extractor.readings import fill_cache, readings_by_path
 from thrice.extractor.receipt import CacheCounts, Receipt, Resolutions, count_files, take_census
 from thrice.extractor.sources import Inventory, take_inventory
+from thrice.extractor.version import extractor_version
 from thrice.extractor.workers import allowed_cpus
 
 if TYPE_CHECKING:

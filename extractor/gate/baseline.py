@@ -8,10 +8,10 @@ from typing import Final
 
 from msgspec import DecodeError, Struct, json
 
-from thrice.extractor.cache import extractor_version
 from thrice.extractor.config import config_digest
 from thrice.extractor.errors import GraphError
 from thrice.extractor.gate.snapshot import Snapshot
+from thrice.extractor.version import extractor_version
 from thrice.extractor.walk import OUTPUT_FOLDER
 
 BASELINE_VERSION: Final = 1

@@ -8,11 +8,11 @@ from typing import Any, Final
 
 from msgspec import Struct, json
 
-from thrice.extractor.cache import extractor_version
 from thrice.extractor.config import config_digest
 from thrice.extractor.errors import GraphError
 from thrice.extractor.history.entries import FINDING, Entries, current_state, describe
 from thrice.extractor.history.store import History, Record, UnreadableRecordError
+from thrice.extractor.version import extractor_version
 
 LATEST: Final = "latest"
 NOW: Final = "now"

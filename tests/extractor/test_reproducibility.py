@@ -1,5 +1,6 @@
 """The outputs depend on the sources alone: not on the cache, the place or the process."""
 
+import os
 import random
 import shutil
 import subprocess
@@ -23,6 +24,7 @@ from thrice.extractor import limits
 from thrice.extractor.index import index
 from thrice.extractor.language import all_languages, language_of
 from thrice.extractor.receipt import CacheCounts
+from thrice.extractor.version import extractor_version
 
 EVERYTHING = {
     f"{language}/{name}": content
@@ -114,6 +116,20 @@ def test_a_changed_query_empties_the_cache(tmp_path: Path) -> None:
     assert run_copy(package, repo).endswith("; 1 came from the cache\n")
     with (package / "languages/python/python.scm").open("a") as query:
         query.write("; changed\n")
+    assert run_copy(package, repo).endswith("; 0 came from the cache\n")
+
+
+def test_an_edit_that_keeps_the_codes_size_and_date_empties_the_cache(tmp_path: Path) -> None:
+    package, repo = copy_of_the_extractor(tmp_path / "copy"), write(tmp_path / "r", {"a.py": ""})
+    run_copy(package, repo)
+    cold = (repo / ".thrice/receipt.json").read_text()
+    assert run_copy(package, repo).endswith("; 1 came from the cache\n")
+    assert f'"extractor_version": "{extractor_version()}"' in cold
+    assert extractor_version() in (repo / ".thrice/receipt.json").read_text()
+    query = package / "languages/python/python.scm"
+    before = query.stat()
+    query.write_text(query.read_text().replace("; ", ";;", 1))
+    os.utime(query, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert run_copy(package, repo).endswith("; 0 came from the cache\n")
 
 
