@@ -2,7 +2,7 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from thrice.jobs.errors import UnfitNodeError
@@ -117,7 +117,7 @@ def _converse(
         index=recipe.subject.index.model_copy(update=index),
     )
     theirs = _AgentsWorkspace(
-        **vars(workspace) | {"build": workspace.build.model_copy(update={"recipe": recipe})},
+        **vars(replace(workspace, build=workspace.build.model_copy(update={"recipe": recipe}))),
         folder=folder,
         prompt="\n\n".join(filter(None, (trial.question.ask, offered.instruction, _HOW_TO_ANSWER))),
     )
