@@ -18,8 +18,8 @@ from thrice.cluster.selection import select
 from thrice.corpus.expected import DESCRIBED_CORPUS
 from thrice.corpus.files import load_corpus
 from thrice.corpus.questions import load_questions
-from thrice.jobs.agents import built_in_agent, load_agent
-from thrice.jobs.variance import keys_of
+from thrice.jobs.variance.equipment import built_in_agent, load_agent
+from thrice.jobs.variance.trial import keys_of
 from thrice.results.agents import Agent, Price
 from thrice.results.errors import ThriceError, suggestion
 from thrice.results.sweep import Checks, ExitCode, JobKind

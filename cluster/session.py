@@ -18,9 +18,9 @@ from thrice.corpus.groups import Group
 from thrice.corpus.sources import keeping_sources, pinned
 from thrice.images.recipe import Recipe, load_recipe
 from thrice.images.subject import Heap
-from thrice.jobs.agents import with_agent
 from thrice.jobs.profile import PROFILER
 from thrice.jobs.tokens.scripts import equipped
+from thrice.jobs.variance.equipment import with_agent
 from thrice.results.cache import scratch_folder
 from thrice.results.errors import explained
 from thrice.results.shape import HeapProbe

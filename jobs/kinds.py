@@ -13,7 +13,7 @@ from thrice.jobs.shrink import shrink
 from thrice.jobs.spec import JobSpec, Side
 from thrice.jobs.three_runs import Observed, run_three_times
 from thrice.jobs.tokens.job import measure_tokens
-from thrice.jobs.variance import run_trial
+from thrice.jobs.variance.trial import run_trial
 from thrice.jobs.vary import try_variations
 from thrice.jobs.workspace import RunFailedError, Workspace
 from thrice.results.sweep import Checks, JobKind

@@ -81,8 +81,9 @@ def _installed_in(hooks: Hooks) -> str:
 def _greeting(hooks: Hooks, command: str) -> dict[str, object]:
     text = (
         "This repository's code graph is indexed. For who uses a symbol, what depends on it or"
-        f" what a rename touches, run `{command} references|impact|rename-plan SYMBOL` before you"
-        " search. When you finish, your changes are checked for new cycles and broken rules."
+        f" what a rename touches, run `{command} references|impact|rename-plan SYMBOL` or the MCP"
+        " tool of that name before you search. When you finish, your changes are checked for new"
+        " cycles and broken rules."
     )
     if hooks.flat:
         return {"additional_context": text}

@@ -11,7 +11,7 @@ from thrice.cli.variance import variance
 from thrice.cluster.selection import select
 from thrice.corpus.files import load_corpus
 from thrice.corpus.questions import load_questions
-from thrice.jobs.agents import load_agent
+from thrice.jobs.variance.equipment import load_agent
 from thrice.results.errors import ThriceError
 from thrice.results.sweep import Checks
 from thrice.results.variance import Study

@@ -11,13 +11,13 @@ import pytest
 from tests.support.endpoint import calling, saying, scripted
 from tests.support.machine import write
 from thrice.images.recipe import SubjectFile
-from thrice.jobs.loop import AgentError, endpoint, project
-from thrice.jobs.loop.main import converse
-from thrice.jobs.loop.tools import file_tools
-from thrice.jobs.offering import marking, why_not_offered
 from thrice.jobs.sandbox import Sandbox
 from thrice.jobs.spec import JobSpec
-from thrice.jobs.transcript import read_conversation
+from thrice.jobs.variance.loop import AgentError, endpoint, project
+from thrice.jobs.variance.loop.main import converse
+from thrice.jobs.variance.loop.tools import file_tools
+from thrice.jobs.variance.offering import marking, why_not_offered
+from thrice.jobs.variance.transcript import read_conversation
 from thrice.results.agents import Agent
 from thrice.results.blobs import CHUNK
 from thrice.results.sweep import Checks, JobKind

@@ -16,8 +16,8 @@ from thrice.cluster.parcel import pack
 from thrice.cluster.session import open_session
 from thrice.corpus.questions import load_questions
 from thrice.images.recipe import load_recipe
-from thrice.jobs.agents import built_in_agent, load_agent, with_agent
 from thrice.jobs.container import SWEEP_LABEL
+from thrice.jobs.variance.equipment import built_in_agent, load_agent, with_agent
 from thrice.results.agents import Price
 from thrice.results.errors import ThriceError
 from thrice.results.store.sweeps import open_store

@@ -4,8 +4,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from thrice.images.recipe import Recipe
-from thrice.jobs.loop.project import READS
-from thrice.jobs.loop.tools import SEARCH
+from thrice.jobs.variance.loop.project import READS
+from thrice.jobs.variance.loop.tools import SEARCH
 from thrice.results.agents import FILES, PROMPT, Agent, AgentFile, Price
 from thrice.results.errors import ThriceError
 from thrice.results.userfiles import read_file, read_text

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from thrice.jobs.errors import UnfitNodeError
-from thrice.jobs.offering import Offered, hook_fired, make_offer, why_not_offered
 from thrice.jobs.sandbox import NewFile, OutputRefusedError
 from thrice.jobs.three_runs import Observed
-from thrice.jobs.transcript import read_conversation
+from thrice.jobs.variance.offering import Offered, hook_fired, make_offer, why_not_offered
+from thrice.jobs.variance.transcript import read_conversation
 from thrice.jobs.workspace import RunFailedError, Workspace
 from thrice.results.agents import FILES, PROMPT, Agent
 from thrice.results.errors import ThriceError, suggestion
