@@ -9,21 +9,24 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.machine import write
+from tests.support.corpora import MOODY
+from tests.support.machine import ROOT, write
 from thrice.corpus.tree import TreeFile
 from thrice.images.queries import Queries, Symbols
-from thrice.images.recipe import SubjectFile
+from thrice.images.recipe import SubjectFile, load_recipe
 from thrice.jobs.answers import Answer
 from thrice.jobs.tokens.asking import Asked, Asker, Printed, Row, ask_widening
 from thrice.jobs.tokens.baselines import baseline_costs, source_files
 from thrice.jobs.tokens.probes import most_used, ordinary, read_graph
-from thrice.jobs.tokens.scripts import COUNTING
+from thrice.jobs.tokens.scripts import COUNTING, JEDI, TOKENIZERS, equipped
 from thrice.jobs.tokens.truth import ORACLE, Truth, overlap_of
 from thrice.jobs.workspace import RunFailedError
+from thrice.results.disk import sha256_of
+from thrice.results.errors import ThriceError
 from thrice.results.facts import FactLayout
 from thrice.results.graders.tokens import completeness_of
 from thrice.results.records import Run
-from thrice.results.tokens import Overlap, Reply, Workflow
+from thrice.results.tokens import Overlap, Reply, TokenSettings, Workflow
 
 RUN = Run.model_construct(label="query")
 SYMBOLS = {"kind": "kind", "probed": ["function"], "also_sampled": ["method"]}
@@ -240,3 +243,25 @@ def test_a_tokenizer_counts_all_of_a_text_whatever_its_file_says_of_lengths(tmp_
     tokenizer.save(str(tmp_path / "words.json"))
     request = {"file": "words.json", "texts": ["one two, three", "é", ""]}
     assert run_script(COUNTING, request, tmp_path) == [4, 1, 0]
+
+
+def test_a_tokenizer_travels_with_the_subject_and_may_not_change(tmp_path):
+    path = write(tmp_path, {"words.json": "{}"}) / "words.json"
+    settings = TokenSettings(tokenizer={"path": str(path), "sha256": sha256_of(b"{}")})
+    recipe = load_recipe(str(MOODY.with_name("capped.toml")), {}, tmp_path)
+    ready = equipped(recipe, settings)
+    assert (ready.key, ready.subject.pip) == (recipe.key, (JEDI, TOKENIZERS))
+    assert ready.files_digest != recipe.files_digest
+    assert sorted(it.name for it in ready.folder.iterdir()) == [
+        "capped.py",
+        "thrice-tokenizer.json",
+    ]
+    path.write_text("{ }")
+    with pytest.raises(ThriceError, match="has changed since the sweep began"):
+        equipped(recipe, settings)
+
+
+def test_the_packages_of_a_job_are_those_that_are_tested():
+    locks = [ROOT / name for name in ("requirements.txt", "requirements-dev.txt")]
+    pinned = {line.split(" ;")[0] for it in locks for line in it.read_text().splitlines()}
+    assert {JEDI, TOKENIZERS, *SubjectFile.find("graph").read().queries.pip} <= pinned
