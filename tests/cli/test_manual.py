@@ -12,7 +12,7 @@ import pytest
 
 from tests.support import manual
 from tests.support.inside import thrice_inside
-from tests.support.machine import ROOT, THRICE
+from tests.support.machine import ROOT, THRICE, write
 from thrice.corpus import expected, files
 from thrice.results.store.sweeps import open_store
 
@@ -100,6 +100,7 @@ def test_all_commands_work(here, lines, engine, s3, ray_starts):
     if not any(it["Name"] == "bucket" for it in s3.client.list_buckets()["Buckets"]):
         s3.client.create_bucket(Bucket="bucket")
         assert thrice_inside("archive", "latest", "s3://bucket/thrice").returncode == 0
+    write(Path.cwd(), manual.OWN_FILES.get(lines[0].page.name, {}))
     run_all(lines)
 
 

@@ -88,6 +88,17 @@ _REPO = {
     "web/views.py": "from domain.cart import total\n" + _FLASK,
     "thrice-graph.toml": _CONSTRAINTS,
     "AGENTS.md": "# Rules\n",
+    # Enough of Django for an architecture to be named.
+    "manage.py": "import django\n",
+    "users/__init__.py": "",
+    "users/models.py": "from django.db import models\n",
+    "users/views.py": "from django import http\nfrom users import models\ndef everyone(r): ...\n",
+    "users/urls.py": "from django.urls import path\nfrom users import views\n"
+    "urlpatterns = [path('all/', views.everyone)]\n",
+}
+# For a page on which a name means something else.
+OWN_FILES = {
+    "contracts.md": {"mine.toml": '[[case]]\nname = "a new cycle"\nstep = [{ run = ["true"] }]\n'}
 }
 # As the manual's first subject file describes it.
 _TOOL = """\
@@ -115,9 +126,9 @@ def write_shipped(folder):
     commit(folder / "forge/flask", _REPO)
     git(folder / "forge/flask", "tag", "--no-sign", "3.1.2")
     files = {
-        "quick.toml": _corpus(folder, "requests", "flask"),
+        "quick.toml": _corpus(folder, "requests", "flask", "jupyterlab-git"),
         "tokens.toml": _corpus(folder, "requests"),
-        "full.toml": _corpus(folder, "requests", "flask", "cobra", "lobsters"),
+        "full.toml": _corpus(folder, "requests", "flask", "cobra", "lobsters", "spring-petclinic"),
         "architecture.toml": _ROWS,
         "clusters.toml": _CLUSTER,
     }
