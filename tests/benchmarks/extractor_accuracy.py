@@ -53,7 +53,6 @@ def judged(script, names, folder, *arguments, tools=None):
 
 
 def jedi(folder):
-    subprocess.run([sys.executable, "-m", "pip", "install", "-q", "jedi==0.20.2"], check=True)
     return judged("jedi", "requests flask httpx rich", folder)
 
 

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from tests.support.machine import ROOT, commit, write
+from thrice.cluster.contracts import load_contracts
 from thrice.images.probe import cross_compile
 from thrice.images.recipe import load_recipe
 from thrice.results.errors import ThriceError
@@ -94,7 +95,9 @@ def test_a_version_of_a_package_replaces_its_pin(tmp_path):
 
 def test_graph_is_swept_with_the_dependencies_that_it_is_tested_with(tmp_path):
     pinned = {line.split(" ;")[0] for line in (ROOT / "requirements.txt").read_text().splitlines()}
-    assert set(load_recipe("graph", {}, tmp_path).subject.pip) <= pinned
+    graph = load_recipe("graph", {}, tmp_path).subject
+    wanted = {*graph.pip, *graph.queries.pip, *graph.offer.pip, *load_contracts("graph").pip}
+    assert wanted <= pinned
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the probe needs glibc")
