@@ -42,7 +42,7 @@ def test_values_are_offered_by_what_a_parameter_takes(sweep_ids, tmp_path):
         "sweep --subject ": ["ctags", "enola", "graph", "mine.toml"],
         "ab graph deep/": ["deep/tool.toml"],
         "ab de": ["<file>"],
-        "sweep --corpus ": ["full", "large", "quick", "corpus.toml"],
+        "sweep --corpus ": ["full", "large", "quick", "tokens", "corpus.toml"],
         "sweep --repos f": ["fastapi", "flask"],
         "sweep --corpus corpus.toml --repos one,o": ["one,only"],
         "sweep --corpus other.toml --repos ": [],

@@ -16,6 +16,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 _COMMAND = re.compile(r"(?:\$ )?((?:[A-Z_]+=\S+ )*thrice(?:-graph)? +[a-z-].*(?:\n +\[.*)*)")
 _CODE = re.compile(r"^```(\w*)\n(.*?)^```|((?:^ {4}[^\n]*\n)+)", re.M | re.S)
+# Set off from a synopsis by a run of spaces.
+_REMARK = re.compile(r" {2,}[a-z]+ .*")
 # For the capitals in a synopsis.
 _VALUES = {
     "REPO": "requests",
@@ -64,7 +66,7 @@ def lines_of(page):
         if language in ("", "sh", "bash", "console")
     )
     return [
-        Documented(page, " ".join(found.split()))
+        Documented(page, " ".join(_REMARK.sub("", found).split()))
         for block in blocks
         for found in re.findall(rf"^ *{_COMMAND.pattern}", block, re.M)
     ]
