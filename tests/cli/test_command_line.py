@@ -84,7 +84,7 @@ def test_every_documented_command_line_parses():
     lines = [
         line
         for path in sources
-        for line in re.findall(r"^ *thrice (\w.*)$", path.read_text(), re.M)
+        for line in re.findall(r"^ *thrice (\w.*)$", re.sub(r"\\+\n", "", path.read_text()), re.M)
     ]
     commands = [
         words
