@@ -1,6 +1,5 @@
 """`thrice contracts`."""
 
-import os
 from pathlib import Path
 
 import click
@@ -11,8 +10,7 @@ from thrice.cli.settings import JOB_OPTIONS, json_option, with_options
 from thrice.cli.views.contracts import junit_xml
 from thrice.cli.views.reports import report_of
 from thrice.cluster.options import Options
-from thrice.results.disk import atomic_write
-from thrice.results.errors import ThriceError
+from thrice.results.disk import atomic_write, require_writable
 from thrice.results.sweep import ExitCode
 
 
@@ -43,7 +41,7 @@ def contracts(
     from thrice.cluster.contracts import run_contracts
 
     if junit:
-        _require_writable(junit)
+        require_writable(junit, "--junit")
     with watched() as display:
         sweep = run_contracts(options, display, file, cases)
     found = report_of(sweep)
@@ -52,12 +50,3 @@ def contracts(
             stream.write(junit_xml(sweep))
     report(as_json, found.document, found.blocks)
     return found.exit_code
-
-
-def _require_writable(path: Path) -> None:
-    """Before the cases run, not after."""
-    folder = next(it for it in path.absolute().parents if it.exists())
-    if (path.exists() and not path.is_file()) or not folder.is_dir():
-        raise ThriceError(f"--junit: {path} cannot be a plain file. Choose another path.")
-    if not os.access(folder, os.W_OK):
-        raise ThriceError(f"--junit: {folder} cannot be written to. Choose another folder.")

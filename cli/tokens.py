@@ -1,7 +1,6 @@
 """The command that measures what a subject's answers cost an agent."""
 
 import json
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from thrice.cli.settings import with_default_corpus
 from thrice.cli.views.reports import report_of
 from thrice.cluster.options import Options
 from thrice.corpus.single import corpus_for
-from thrice.results.disk import atomic_write, sha256_of
+from thrice.results.disk import atomic_write, require_writable, sha256_of
 from thrice.results.errors import ThriceError
 from thrice.results.facts import parse_fields
 from thrice.results.sweep import Checks, ExitCode, JobKind, Sweep
@@ -101,9 +100,7 @@ def _writing(out: Path, detach: bool) -> Callable[[Sweep], None]:
         raise ThriceError(
             "--out must wait for the figures. Write later, with --resume SWEEP --out."
         )
-    folder = next(it for it in out.absolute().parents if it.exists())
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise ThriceError(f"--out: {folder} is no folder that you can write to. Choose another.")
+    require_writable(out, "--out")
 
     def write(sweep: Sweep) -> None:
         document = to_jsonable_python(report_of(sweep).document)

@@ -74,3 +74,12 @@ def sha256_of(content: bytes) -> str:
 def sha256_of_file(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def require_writable(path: Path, flag: str) -> None:
+    """Refuse a file for results before the jobs run, and not after."""
+    folder = next(it for it in path.absolute().parents if it.exists())
+    if (path.exists() and not path.is_file()) or not folder.is_dir():
+        raise ThriceError(f"{flag}: {path} cannot be a plain file. Choose another path.")
+    if not os.access(folder, os.W_OK):
+        raise ThriceError(f"{flag}: {folder} cannot be written to. Choose another folder.")
