@@ -164,7 +164,7 @@ elif mood == "looks":
 (out / "facts.jsonl").write_text("".join(json.dumps(found) + "\n" for found in facts))
 (out / "receipt.json").write_text(json.dumps({"snapshot_id": snapshot, "at": time.time()}))
 if mood == "link":
-    (out / "findings.json").symlink_to("/etc/passwd")
+    (out / "findings.json").symlink_to(sources[0].resolve())
 elif mood == "pipe":
     os.mkfifo(out / "findings.json")
 else:
