@@ -13,6 +13,7 @@ from msgspec import DecodeError, Struct, json
 
 from thrice.extractor.agents.text import UnreadableError
 from thrice.extractor.errors import GraphError
+from thrice.extractor.output import require_folder
 from thrice.extractor.walk import OUTPUT_FOLDER
 
 _NOTE = f"{OUTPUT_FOLDER}/install.json"
@@ -48,8 +49,7 @@ class _Note(Struct, frozen=True, kw_only=True):
 
 class Draft:
     def __init__(self, repo: str) -> None:
-        if not os.path.isdir(repo):
-            raise GraphError(f"{repo}: no such folder. Name the root folder of a repository.")
+        require_folder(repo)
         self._root = Path(os.path.realpath(repo))
         self._changes: dict[str, Change] = {}
 

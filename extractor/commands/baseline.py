@@ -12,8 +12,6 @@ from thrice.extractor.index import warn_of_providers
 
 EXAMPLE = "thrice-graph baseline pin ."
 
-EXAMPLE = "thrice-graph baseline pin requests"
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(required=True, metavar="ACTION")

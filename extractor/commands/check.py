@@ -33,8 +33,6 @@ EXIT_CODES: Final = {
     "not_comparable": NOT_COMPARABLE,
 }
 
-EXAMPLE = "thrice-graph check requests --fail-on cycles,layers"
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_place(parser)

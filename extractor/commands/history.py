@@ -19,6 +19,7 @@ from thrice.extractor.history.entries import describe
 from thrice.extractor.history.questions import LATEST, NOW, appearances, difference, log
 from thrice.extractor.history.recording import record_state
 from thrice.extractor.history.store import HISTORY_FOLDER, History, Record
+from thrice.extractor.output import require_folder
 
 _Action = Callable[[Namespace, History], int]
 _LIMIT = 100
@@ -69,8 +70,7 @@ def _label(text: str) -> str:
 
 def run(options: Namespace) -> int:
     options.repo = options.folder or options.repo
-    if not os.path.isdir(options.repo):
-        raise GraphError(f"{options.repo}: no such folder. Name the root folder of a repository.")
+    require_folder(options.repo)
     place = options.history or os.path.join(options.repo, HISTORY_FOLDER)
     if not options.history and os.path.islink(place):
         raise GraphError(f"{place}: is a link. Move it away, or name its folder with --history.")

@@ -9,8 +9,6 @@ from thrice.extractor.index import index, warn_of_providers
 
 EXAMPLE = "thrice-graph index ."
 
-EXAMPLE = "thrice-graph index requests"
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("repo", metavar="REPO", help="the root folder of the repository")

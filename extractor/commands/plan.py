@@ -1,14 +1,14 @@
 """`thrice-graph plan`."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 
 from msgspec.structs import replace
 
 from thrice.extractor.commands import check
-from thrice.extractor.commands.console import COULD_NOT_BE_DONE, PASSED, count, print_json
+from thrice.extractor.commands.console import COULD_NOT_BE_DONE, PASSED, count
 from thrice.extractor.commands.constraints import rule_lines
 from thrice.extractor.commands.index import print_errors
+from thrice.extractor.commands.query import refuse_symbol
 from thrice.extractor.errors import GraphError
 from thrice.extractor.index import current_receipt
 from thrice.extractor.plan.subjects import Plan, Planner
@@ -46,12 +46,7 @@ def run(options: Namespace) -> int:
     try:
         plan = _plan(options)
     except SymbolError as error:
-        print_errors([str(error)])
-        for place in error.candidates:
-            print(f"  {place.id}  ({place.symbol_kind}, line {place.line})", file=sys.stderr)
-        if options.json:
-            print_json({"error": str(error), "candidates": error.candidates})
-        return COULD_NOT_BE_DONE
+        return refuse_symbol(error, options)
     print_errors(plan.errors)
     check.print_verdict(plan if options.json else _render(plan))
     if plan.verdict:

@@ -36,13 +36,17 @@ def answer(options: Namespace, ask: Callable[[View, SymbolFact], Answer]) -> int
     try:
         symbol = symbol_in(view.graph, options.symbol)
     except SymbolError as error:
-        print(f"thrice-graph: {error}", file=sys.stderr)
-        for place in error.candidates:
-            print(f"  {place.id}  ({place.symbol_kind}, line {place.line})", file=sys.stderr)
-        if options.json:
-            print_json({"error": str(error), "candidates": error.candidates})
-        return COULD_NOT_BE_DONE
+        return refuse_symbol(error, options)
     form, usual = (JSON, 0) if options.json else (TEXT, DEFAULT_TOKENS)
     budget = usual if options.budget is None else options.budget
     print_text(form.render(shortened(ask(view, symbol), options.limit, budget, form)))
     return PASSED
+
+
+def refuse_symbol(error: SymbolError, options: Namespace) -> int:
+    print(f"thrice-graph: {error}", file=sys.stderr)
+    for place in error.candidates:
+        print(f"  {place.id}  ({place.symbol_kind}, line {place.line})", file=sys.stderr)
+    if options.json:
+        print_json({"error": str(error), "candidates": error.candidates})
+    return COULD_NOT_BE_DONE

@@ -1,10 +1,9 @@
 """`thrice-graph serve`."""
 
-import os
 from argparse import ArgumentParser, Namespace
 
 from thrice.extractor.commands.console import PASSED, print_json
-from thrice.extractor.errors import GraphError
+from thrice.extractor.output import require_folder
 from thrice.extractor.queries.tools import schemas
 
 EXAMPLE = "thrice-graph serve --repo requests"
@@ -23,8 +22,7 @@ def run(options: Namespace) -> int:
     if options.schemas:
         print_json(schemas())
         return PASSED
-    if not os.path.isdir(options.repo):
-        raise GraphError(f"{options.repo}: no such folder. Name the root folder of a repository.")
+    require_folder(options.repo)
     from thrice.extractor.queries.server import serve
 
     serve(options.repo)

@@ -21,12 +21,12 @@ class Linker:
         self._depth = 0
         for module in modules.values():
             for term, number in module.reading.extensions:
-                member = self._symbol(module, number)
+                member = self.symbol(module, number)
                 holder = self.value(self.meaning(module, term))
                 if isinstance(holder, Symbol):
                     shelf.kept.add(holder.module)
                     # Finding it may have unloaded its file.
-                    holder = self._symbol(holder.module, holder.number)
+                    holder = self.symbol(holder.module, holder.number)
                     holder.extensions = holder.extensions or {}
                     holder.extensions.setdefault(member.definition.name, member)
 
@@ -56,7 +56,7 @@ class Linker:
 
     def _evaluate(self, module: Module, operation: int, first: int, second: int) -> Meaning:
         if operation == records.SYMBOL:
-            return self._symbol(module, first)
+            return self.symbol(module, first)
         if operation == records.IMPORT:
             wanted = module.reading.imports[first]
             unit = module.resolver.resolve(module.path, wanted.specifier)
@@ -70,7 +70,7 @@ class Linker:
         if operation == records.CONSTANT:
             return EXTERNAL if first == records.LITERAL else None
         if operation == records.SELF:
-            return Instance(self._symbol(module, first))
+            return Instance(self.symbol(module, first))
         if operation == records.EITHER:
             return self._either(module, first, second)
         if operation == records.OR_ELSE:
@@ -82,19 +82,13 @@ class Linker:
             return found
         return self._derive(operation, self.meaning(module, first))
 
-    def _symbol(self, module: Module, number: int) -> Symbol:
+    def symbol(self, module: Module, number: int) -> Symbol:
         symbol = module.symbols[number]
         if symbol is None:
             definition = module.reading.definitions[number]
             symbol = Symbol(module, number, definition, f"{module.path}:{definition.path}")
             module.symbols[number] = symbol
         return symbol
-
-    def symbol(self, module: Module, number: int) -> Symbol:
-        return self._symbol(module, number)
-
-    def lineage(self, symbol: Symbol) -> tuple[Symbol | Outside, ...]:
-        return self._lineage(symbol)
 
     def _derive(self, operation: int, operand: Meaning) -> Meaning:
         if operation == records.INSTANCE:
@@ -189,7 +183,7 @@ class Linker:
 
     def _inherited(self, symbol: Symbol, name: str, skip: int) -> Meaning:
         otherwise: Meaning = None
-        for ancestor in self._lineage(symbol)[skip:]:
+        for ancestor in self.lineage(symbol)[skip:]:
             if isinstance(ancestor, Outside):
                 otherwise = EXTERNAL
             elif (members := ancestor.definition.members) and name in members:
@@ -198,7 +192,7 @@ class Linker:
                 return ancestor.extensions[name]
         return otherwise
 
-    def _lineage(self, symbol: Symbol) -> tuple[Symbol | Outside, ...]:
+    def lineage(self, symbol: Symbol) -> tuple[Symbol | Outside, ...]:
         if symbol.lineage is not None:
             return symbol.lineage
         if self._depth >= limits.LINK_DEPTH:
@@ -211,7 +205,7 @@ class Linker:
         for term in symbol.definition.bases:
             base = self._instance(self.meaning(symbol.module, term))
             if isinstance(base, Instance):
-                order += self._lineage(base.of)
+                order += self.lineage(base.of)
             elif base is EXTERNAL:
                 order.append(EXTERNAL)
         self._depth -= 1

@@ -109,6 +109,11 @@ def first_child(expressions: Expressions, node: Node) -> int:
     return expressions.term(node.named_child(0)) if node.named_child_count else UNKNOWN
 
 
+def last_child(expressions: Expressions, node: Node) -> int:
+    count = node.named_child_count
+    return expressions.term(node.named_child(count - 1)) if count else UNKNOWN
+
+
 def member(expressions: Expressions, node: Node) -> int:
     holder_field, name_field = expressions.declared.syntax.members[node.type]
     written = node.child_by_field_name(name_field)

@@ -66,3 +66,8 @@ class Syntax(Struct, frozen=True, kw_only=True):
 def first_named(node: Node) -> Node | None:
     """After a syntax error, even a child that the grammar requires may be absent."""
     return node.named_child(0) if node.named_child_count else None
+
+
+def children_of(node: Node | None) -> list[Node]:
+    """The named children, without comments."""
+    return [] if node is None else [it for it in node.named_children if not it.is_extra]

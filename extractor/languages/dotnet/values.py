@@ -115,7 +115,7 @@ def _generic(expressions: Expressions, node: Node) -> int:
         return _named(expressions, name, start)
     own = _type(expressions, key_of(declared, node), start)
     if (name in _SEQUENCES or name in _HOLDERS) and node.end_byte not in declared.roles:
-        held = terms.apply(INSTANCE, _last_child(expressions, node.children[-1]))
+        held = terms.apply(INSTANCE, forms.last_child(expressions, node.children[-1]))
         return terms.either(own, terms.add(MANY if name in _SEQUENCES else KEYED, held))
     return own
 
@@ -191,7 +191,7 @@ def _of_type_argument(expressions: Expressions, method: Node) -> int:
     name = expressions.declared.text(method.children[0])
     if name not in _CASTS and name not in (b"OfType", b"Cast"):
         return UNKNOWN
-    made = expressions.terms.apply(INSTANCE, _last_child(expressions, method.children[-1]))
+    made = expressions.terms.apply(INSTANCE, forms.last_child(expressions, method.children[-1]))
     return made if name in _CASTS else expressions.terms.apply(MANY, made)
 
 
@@ -278,11 +278,6 @@ def _array(expressions: Expressions, node: Node) -> int:
     return expressions.terms.add(MANY, expressions.terms.apply(INSTANCE, element))
 
 
-def _last_child(expressions: Expressions, node: Node) -> int:
-    count = node.named_child_count
-    return expressions.term(node.named_child(count - 1)) if count else UNKNOWN
-
-
 def _binary(expressions: Expressions, node: Node) -> int:
     operator = node.child_by_field_name("operator")
     is_choice = operator is not None and operator.type == "??"
@@ -314,9 +309,9 @@ FORMS: Mapping[str, Form] = {
     "array_creation_expression": forms.field("type"),
     "cast_expression": forms.applied(INSTANCE, "type"),
     "as_expression": forms.applied(INSTANCE, "right"),
-    "await_expression": lambda found, node: found.terms.apply(ITEM, _last_child(found, node)),
+    "await_expression": lambda found, node: found.terms.apply(ITEM, forms.last_child(found, node)),
     "element_access_expression": _indexed,
-    "conditional_access_expression": _last_child,
+    "conditional_access_expression": forms.last_child,
     "conditional_expression": forms.either("consequence", "alternative"),
     "binary_expression": _binary,
     "parenthesized_expression": forms.first_child,

@@ -6,13 +6,13 @@ that it is defined from.
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.go.nodes import CONTENT, CONTENTS, NAMED_TYPES, core, parts, slots
+from thrice.extractor.languages.go.nodes import CONTENT, CONTENTS, NAMED_TYPES, core, slots
 from thrice.extractor.languages.go.signatures import signature, spelling
 from thrice.extractor.languages.go.variables import bind_local, bind_parameters, publish
 from thrice.extractor.reading.captures import Declarer, home_of
 from thrice.extractor.reading.records import ALIAS, AS_BASE, CLASS, FUNCTION, NO_SYMBOL
 from thrice.extractor.reading.scopes import BLOCK, MEMBERS, ROUTINE, Binding, Origin
-from thrice.extractor.reading.syntax import Captures
+from thrice.extractor.reading.syntax import Captures, children_of
 
 _KINDS = {"struct_type": "struct", "interface_type": "interface"}
 
@@ -85,7 +85,7 @@ def method(declarer: Declarer, node: Node, captures: Captures) -> None:
     bind_parameters(declarer, receivers, declarer.scopes.current.body_start)
     # The receiver `Box[T]` declares T.
     arguments = holder.next_named_sibling if holder.end_byte < receivers[0][0].end_byte else None
-    for argument in parts(arguments):
+    for argument in children_of(arguments):
         bind_local(declarer, argument, Origin(), node.start_byte)
 
 
@@ -155,7 +155,7 @@ def unnamed_type(declarer: Declarer, node: Node, captures: Captures) -> None:
 def _embed_interfaces(declarer: Declarer, interface: Node) -> None:
     for element in interface.named_children:
         if element.type == "type_elem":
-            options = parts(element)
+            options = children_of(element)
             named = core(options[0]) if len(options) == 1 else None
             if named is not None and named.type in NAMED_TYPES:
                 _embed(declarer, named)

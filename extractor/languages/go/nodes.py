@@ -16,10 +16,6 @@ CONTENTS = {
 CONTENT = b"[]"
 
 
-def parts(node: Node | None) -> list[Node]:
-    return [] if node is None else [it for it in node.named_children if not it.is_extra]
-
-
 def core(node: Node | None) -> Node | None:
     """A type without its pointers, parentheses and type arguments."""
     while node is not None:

@@ -2,11 +2,11 @@
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.go.nodes import Slot, parts
+from thrice.extractor.languages.go.nodes import Slot
 from thrice.extractor.reading.captures import Declarer, home_of
 from thrice.extractor.reading.records import ELEMENT, KEYED
 from thrice.extractor.reading.scopes import Binding, Origin
-from thrice.extractor.reading.syntax import Captures
+from thrice.extractor.reading.syntax import Captures, children_of
 
 
 def publish(declarer: Declarer, name: bytes, number: int, at: int = 0) -> None:
@@ -64,7 +64,7 @@ def variables(declarer: Declarer, node: Node, captures: Captures) -> None:
     elif values is None:
         origins = [_repeated(declarer)] * len(names)
     else:
-        origins = _origins(parts(values), len(names))
+        origins = _origins(children_of(values), len(names))
     for name, origin in zip(names, origins, strict=True):
         _declare(declarer, name, origin, node.end_byte)
 
@@ -80,7 +80,7 @@ def _declared_names(node: Node) -> list[Node]:
     left = node.child_by_field_name("left")
     if left is None or not any(child.type == ":=" for child in node.children):
         return []
-    return parts(left)
+    return children_of(left)
 
 
 def short_variables(declarer: Declarer, node: Node, captures: Captures) -> None:
@@ -88,7 +88,7 @@ def short_variables(declarer: Declarer, node: Node, captures: Captures) -> None:
     if node.type == "receive_statement":
         names, values = _declared_names(node), [right] if right else []
     else:
-        names, values = parts(node.child_by_field_name("left")), parts(right)
+        names, values = children_of(node.child_by_field_name("left")), children_of(right)
     for name, origin in zip(names, _origins(values, len(names)), strict=True):
         if name.type == "identifier":
             _declare(declarer, name, origin, node.end_byte)
@@ -103,7 +103,7 @@ def range_variables(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 def type_switch(declarer: Declarer, node: Node, captures: Captures) -> None:
     """The variable has the type of each case that names just one."""
-    for alias in parts(node.child_by_field_name("alias"))[:1]:
+    for alias in children_of(node.child_by_field_name("alias"))[:1]:
         name, value = declarer.claim(alias), node.child_by_field_name("value")
         for case in node.named_children:
             if case.type in ("type_case", "default_case"):

@@ -16,7 +16,7 @@ from thrice.extractor.reading.records import (
     MANY,
 )
 from thrice.extractor.reading.scopes import MEMBERS, Binding, Origin
-from thrice.extractor.reading.syntax import Captures, Hook, first_named
+from thrice.extractor.reading.syntax import Captures, Hook, children_of, first_named
 
 _KINDS = {
     "interface_declaration": "interface",
@@ -26,10 +26,6 @@ _KINDS = {
 _PATHS = ("identifier", "scoped_identifier")
 _TYPE_DEPTH = 8
 _COMPONENTS = b"()"
-
-
-def parts(node: Node) -> list[Node]:
-    return [child for child in node.named_children if not child.is_extra]
 
 
 def typed(declared: Declarations, node: Node | None, *outer: int) -> Origin:
@@ -125,8 +121,8 @@ def _component(declarer: Declarer, node: Node) -> None:
 
 
 def _bases(declarer: Declarer, node: Node, captures: Captures) -> None:
-    for child in parts(node):
-        for base in parts(child) if child.type == "type_list" else [child]:
+    for child in children_of(node):
+        for base in children_of(child) if child.type == "type_list" else [child]:
             declarer.base(raw_type(base), captures, "")
 
 
@@ -244,7 +240,7 @@ def _name_and_origin(declarer: Declarer, node: Node) -> tuple[Node | None, Origi
     if node.type == "formal_parameter":
         origin = _declared_as(declarer, node.child_by_field_name("type"), node)
         return node.child_by_field_name("name"), origin
-    children = [child for child in parts(node) if "annotation" not in child.type]
+    children = [child for child in children_of(node) if "annotation" not in child.type]
     if len(children) < 2:
         return None, NO_ORIGIN
     written, name = children[-2:]

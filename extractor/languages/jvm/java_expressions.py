@@ -5,7 +5,7 @@ from operator import attrgetter
 from tree_sitter import Node
 
 from thrice.extractor.languages.jvm import names, values
-from thrice.extractor.languages.jvm.java_declarations import parts, raw_type, typed
+from thrice.extractor.languages.jvm.java_declarations import raw_type, typed
 from thrice.extractor.languages.jvm.members import VALUE, adopt, call_probe
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.captures import Declarer
@@ -24,7 +24,7 @@ from thrice.extractor.reading.records import (
     UNKNOWN,
 )
 from thrice.extractor.reading.scopes import Origin
-from thrice.extractor.reading.syntax import Captures, Form, Hook, first_named
+from thrice.extractor.reading.syntax import Captures, Form, Hook, children_of, first_named
 
 _LITERALS = (
     "enum string_literal character_literal class_literal integral_type floating_point_type"
@@ -37,7 +37,7 @@ def _probe_of(call: Node) -> bytes:
     count = arguments.named_child_count if arguments is not None else 0
     # Commas tell whether any of them are comments.
     if arguments is not None and count and arguments.child_count != 2 * count + 1:
-        count = len(parts(arguments))
+        count = len(children_of(arguments))
     return call_probe(count)
 
 

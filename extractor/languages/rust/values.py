@@ -251,11 +251,6 @@ def _indexed(expressions: Expressions, node: Node) -> int:
     return expressions.terms.apply(ITEM, holder)
 
 
-def _last_child(expressions: Expressions, node: Node) -> int:
-    count = node.named_child_count
-    return expressions.term(node.named_child(count - 1)) if count else UNKNOWN
-
-
 def _expanded(expressions: Expressions, node: Node) -> int:
     is_known = expressions.declared.source.startswith((b"vec!", b"format!"), node.start_byte)
     return LITERAL if is_known else UNKNOWN
@@ -311,7 +306,7 @@ FORMS: Mapping[str, Form] = {
     "array_expression": _of_first(MANY),
     "index_expression": _indexed,
     "if_expression": forms.field("consequence"),
-    "block": _last_child,
-    "unsafe_block": _last_child,
+    "block": forms.last_child,
+    "unsafe_block": forms.last_child,
     **dict.fromkeys(_LITERALS.split(), forms.literal),
 }

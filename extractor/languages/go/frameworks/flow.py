@@ -22,7 +22,8 @@ from thrice.extractor.languages.go.frameworks.nodes import (
     invocation,
     value_of,
 )
-from thrice.extractor.languages.go.nodes import parts, slots
+from thrice.extractor.languages.go.nodes import slots
+from thrice.extractor.reading.syntax import children_of
 from thrice.extractor.services.records import RESULT, Mount, Note, Router
 from thrice.extractor.services.scan import Scan
 
@@ -53,8 +54,8 @@ class Flow:
             return None
         last = bisect_right(earlier, node.start_byte, key=lambda it: it.end_byte)
         for statement in reversed(earlier[max(last - CHAIN, 0) : last]):
-            block, values = statement.parent, parts(statement.child_by_field_name("right"))
-            target = parts(statement.child_by_field_name("left"))[0]
+            block, values = statement.parent, children_of(statement.child_by_field_name("right"))
+            target = children_of(statement.child_by_field_name("left"))[0]
             if block and block.end_byte > node.start_byte and scan.local(target) is binding:
                 return values[0] if values else None
         return None
@@ -133,7 +134,9 @@ class Flow:
         elif parent.type == "literal_element" and above.type == "literal_value":
             target = field_of(scan, parent)
         elif above.type == "assignment_statement" and above.child_by_field_name("right") == parent:
-            pairs = zip(parts(parent), parts(above.child_by_field_name("left")), strict=False)
+            pairs = zip(
+                children_of(parent), children_of(above.child_by_field_name("left")), strict=False
+            )
             left = next((left for right, left in pairs if right == node), None)
             if left is not None and scan.local(left) is None and scan.term(left):
                 target = Router(scan.term(left))

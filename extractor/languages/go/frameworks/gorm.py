@@ -7,8 +7,9 @@ import re
 from tree_sitter import Node
 
 from thrice.extractor.languages.go.frameworks.nodes import Packages, invocations
-from thrice.extractor.languages.go.nodes import core, parts, slots
+from thrice.extractor.languages.go.nodes import core, slots
 from thrice.extractor.reading.records import NO_SYMBOL, UNKNOWN
+from thrice.extractor.reading.syntax import children_of
 from thrice.extractor.services.detect import node_at
 from thrice.extractor.services.records import Note, Text
 from thrice.extractor.services.scan import Scan
@@ -37,7 +38,7 @@ def read(scan: Scan) -> None:
         method = word.parent
         receivers = slots(method and method.child_by_field_name("receiver"))
         results = (it.next_named_sibling for it in _returns(scan, word))
-        values = [value for result in results for value in parts(result)]
+        values = [value for result in results for value in children_of(result)]
         if receivers:
             name = scan.text(values[0]) if len(values) == 1 else (UNKNOWN,)
             note("named", scan.term(core(receivers[0][2])), name)

@@ -9,8 +9,9 @@ from functools import cached_property
 from tree_sitter import Node
 
 from thrice.extractor.languages.go.modules import likely_names
-from thrice.extractor.languages.go.nodes import core, parts, slots
+from thrice.extractor.languages.go.nodes import core, slots
 from thrice.extractor.reading.records import FUNCTION, INSTANCE, MEMBER, NO_SYMBOL, SYMBOL, UNKNOWN
+from thrice.extractor.reading.syntax import children_of
 from thrice.extractor.services.records import RESULT, Router
 from thrice.extractor.services.scan import Scan
 
@@ -49,7 +50,7 @@ class Invocation:
 
     @cached_property
     def arguments(self) -> list[Node]:
-        return parts(self.node.child_by_field_name("arguments"))
+        return children_of(self.node.child_by_field_name("arguments"))
 
 
 def invocation(scan: Scan, node: Node | None) -> Invocation | None:
@@ -150,7 +151,7 @@ def field_of(scan: Scan, element: Node) -> Router | None:
         return _member(scan, struct, element.named_children[0]) if struct else None
     operation, number = scan.declared.terms.parts(struct)
     members = scan.declared.drafts[number].members if operation == SYMBOL else {}
-    pairs = zip(parts(element.parent), members.values(), strict=False)
+    pairs = zip(children_of(element.parent), members.values(), strict=False)
     return next((Router(field.term) for it, field in pairs if it == element and field.term), None)
 
 
@@ -186,7 +187,7 @@ def function_around(scan: Scan, node: Node) -> int:
 def value_of(scan: Scan, node: Node) -> Node | None:
     """The expression that gave a local its value, also in `var name Type = value`."""
     spec = _typed_local(scan, node)
-    values = parts(spec and spec.child_by_field_name("value"))
+    values = children_of(spec and spec.child_by_field_name("value"))
     return scan.assigned(node) or (values[0] if values else None)
 
 

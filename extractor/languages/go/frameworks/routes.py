@@ -24,7 +24,7 @@ from thrice.extractor.languages.go.frameworks.nodes import (
     invocations,
     is_from_protoc,
 )
-from thrice.extractor.languages.go.nodes import parts
+from thrice.extractor.reading.syntax import children_of
 from thrice.extractor.services.records import (
     ANY,
     EVERYWHERE,
@@ -198,7 +198,7 @@ class _Routes:
 
     def _verbs(self, node: Node) -> list[str]:
         body = (self._scan.assigned(node) or node).child_by_field_name("body")
-        nodes = [it.named_child(0) for it in parts(body)] if body else [node]
+        nodes = [it.named_child(0) for it in children_of(body)] if body else [node]
         texts = ((self._scan.literal(it) or "").upper() for it in nodes)
         return [text for text in texts if re.fullmatch("[A-Z]{3,12}", text)]
 

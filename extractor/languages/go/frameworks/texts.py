@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.go.nodes import parts
 from thrice.extractor.reading.records import UNKNOWN
+from thrice.extractor.reading.syntax import children_of
 from thrice.extractor.services.texts import Texts
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def text_of(texts: Texts, node: Node) -> Text | None:
     callee = node.child_by_field_name("function") if node.type == "call_expression" else None
     if callee is None:
         return None
-    name, values = texts.declared.text(callee), parts(node.child_by_field_name("arguments"))
+    name, values = texts.declared.text(callee), children_of(node.child_by_field_name("arguments"))
     receiver = callee.child_by_field_name("operand")
     if not values:
         return texts.text(receiver) if name.endswith(b".String") else None
@@ -57,7 +57,7 @@ def _joined(texts: Texts, nodes: list[Node]) -> Text:
 def _url(texts: Texts, literal: Node) -> Text | None:
     if not texts.source.startswith(b"url.URL{", literal.start_byte):
         return None
-    pairs = (parts(it) for it in parts(literal.child_by_field_name("body")))
+    pairs = (children_of(it) for it in children_of(literal.child_by_field_name("body")))
     fields = {texts.declared.text(it[0]): it[1].named_child(0) for it in pairs if len(it) == 2}
     scheme, host, path = (texts.text(fields.get(it)) for it in (b"Scheme", b"Host", b"Path"))
     return (*scheme, "://", *host, *path) if b"Host" in fields else (UNKNOWN, *path)

@@ -14,11 +14,11 @@ from thrice.extractor.languages.jvm.frameworks.nodes import (
     invocations,
     last_name,
     outermost,
-    parts,
     verb,
 )
 from thrice.extractor.languages.jvm.frameworks.types import draft_of, field_of, type_name
 from thrice.extractor.reading.records import NO_SYMBOL, UNKNOWN
+from thrice.extractor.reading.syntax import children_of
 from thrice.extractor.services.records import EVERYWHERE, Call, Note, Relay, Router, Text
 from thrice.extractor.services.scan import Scan
 
@@ -86,15 +86,17 @@ def _class_in(node: Node) -> list[Node]:
     """`Api`, in `Api.class` or `Api::class.java`."""
     inner = node.children[0] if node.type == "navigation_expression" else node
     is_class = inner.type in ("class_literal", "callable_reference", "navigation_expression")
-    return parts(inner)[:1] if is_class else []
+    return children_of(inner)[:1] if is_class else []
 
 
 def _field_given(scan: Scan, holder: Node) -> int:
     if holder.type == "property_declaration":
-        names = [parts(it)[0] for it in parts(holder) if it.type == "variable_declaration"]
+        names = [
+            children_of(it)[0] for it in children_of(holder) if it.type == "variable_declaration"
+        ]
     else:
         is_given = holder.type in ("variable_declarator", "assignment_expression", "assignment")
-        names = parts(holder)[:1] if is_given else []
+        names = children_of(holder)[:1] if is_given else []
     field = field_of(scan, names[0]) if names else None
     return UNKNOWN if field is None else field.term
 

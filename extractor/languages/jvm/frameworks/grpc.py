@@ -6,8 +6,9 @@ import re
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.jvm.frameworks.nodes import invocations, parts
+from thrice.extractor.languages.jvm.frameworks.nodes import invocations
 from thrice.extractor.languages.jvm.frameworks.types import draft_of, type_name
+from thrice.extractor.reading.syntax import children_of
 from thrice.extractor.services.records import RPC, Call, Endpoint, Router
 from thrice.extractor.services.scan import Scan
 
@@ -51,9 +52,9 @@ def _server(scan: Scan, word: Node) -> None:
             node = node.parent
     if node is None or node.type not in ("superclass", "delegation_specifier"):
         return
-    for body in (it for it in parts(node.parent) if it.type == "class_body"):
-        for item in parts(body):
-            head = [scan.string(it) for it in parts(item) if it.type == "modifiers"]
+    for body in (it for it in children_of(node.parent) if it.type == "class_body"):
+        for item in children_of(body):
+            head = [scan.string(it) for it in children_of(item) if it.type == "modifiers"]
             listed = scan.string(item.child_by_field_name("parameters"))
             is_java = "StreamObserver" in listed and any("public" in it for it in head)
             is_kotlin = item.type == "function_declaration" and any("override" in it for it in head)

@@ -10,6 +10,7 @@ from tree_sitter import Node
 
 from thrice.extractor import limits
 from thrice.extractor.languages.jvm.kotlin_calls import selection
+from thrice.extractor.reading.syntax import children_of
 from thrice.extractor.services.detect import node_at
 from thrice.extractor.services.texts import Texts
 
@@ -46,16 +47,12 @@ class Annotation(NamedTuple):
         return next(iter(self.values(*names)), None)
 
 
-def parts(node: Node | None) -> list[Node]:
-    return [] if node is None else [it for it in node.named_children if not it.is_extra]
-
-
 def invocation(texts: Texts, node: Node | None) -> Invocation | None:
     """A construction is a call of its type's last name."""
     if node is None:
         return None
     receiver, listed = node.child_by_field_name("object"), node.child_by_field_name("arguments")
-    arguments = parts(listed)
+    arguments = children_of(listed)
     if node.type == "method_invocation":
         word = node.child_by_field_name("name")
     elif node.type == "object_creation_expression":
@@ -64,16 +61,16 @@ def invocation(texts: Texts, node: Node | None) -> Invocation | None:
         if word is not None and word.type == "scoped_type_identifier":
             receiver, word = word.children[0], word.children[-1]
     elif node.type == "call_expression" and node.child_count > 1:
-        word, pieces = node.children[0], parts(node.children[-1])
+        word, pieces = node.children[0], children_of(node.children[-1])
         if word.type == "call_expression" and pieces and pieces[0].type == "annotated_lambda":
-            word, pieces = word.children[0], parts(word.children[-1]) + pieces
+            word, pieces = word.children[0], children_of(word.children[-1]) + pieces
         if word.type == "navigation_expression":
             receiver, word = selection(word)
         for piece in pieces:
             if piece.type == "value_arguments":
-                arguments += [texts.bare(it) for it in parts(piece)]
+                arguments += [texts.bare(it) for it in children_of(piece)]
             elif piece.type == "annotated_lambda":
-                arguments += parts(piece)[-1:]
+                arguments += children_of(piece)[-1:]
     else:
         return None
     return word and Invocation(node, word, texts.declared.string(word), receiver, arguments)
@@ -168,12 +165,14 @@ def _misread(scan: Scan, node: Node, listed: Node | None) -> tuple[Node | None, 
 
 def _elements(scan: Scan, listed: Node | None) -> dict[str, list[Node]]:
     elements: dict[str, list[Node]] = {}
-    for argument in parts(listed):
+    for argument in children_of(listed):
         is_named = argument.child_count > 2 and argument.children[1].type == "="
         name = scan.string(argument.children[0]) if is_named else "value"
-        value = scan.bare(parts(argument)[-1] if is_named and parts(argument) else argument)
+        value = scan.bare(
+            children_of(argument)[-1] if is_named and children_of(argument) else argument
+        )
         call = invocation(scan, value)
-        values = parts(value) if value.type in _ARRAYS else [value]
+        values = children_of(value) if value.type in _ARRAYS else [value]
         elements.setdefault(name, []).extend(
             call.arguments if call and call.name == "arrayOf" else values
         )

@@ -14,11 +14,11 @@ from thrice.extractor.languages.jvm.frameworks.nodes import (
     invocation,
     invocations,
     outermost,
-    parts,
     verb,
 )
 from thrice.extractor.languages.jvm.frameworks.types import draft_of
 from thrice.extractor.reading.records import CLASS, MEMBER, NO_SYMBOL, UNKNOWN
+from thrice.extractor.reading.syntax import children_of
 from thrice.extractor.services.locals import parameter_list
 from thrice.extractor.services.records import Endpoint, Note, Router, Text
 from thrice.extractor.services.scan import Scan
@@ -76,7 +76,7 @@ def _mapping(scan: Scan, annotation: Annotation) -> None:
     if draft.nature != CLASS:
         if draft.parent == NO_SYMBOL:
             return
-        listed = parts(parameter_list(annotation.item))
+        listed = children_of(parameter_list(annotation.item))
         count = sum(it.type.endswith("parameter") for it in listed)
         holder, member = scan.declared.drafts[draft.parent], f"{draft.name}/{count}"
     paths = map(scan.text, annotation.values("value", "path", "url")[: limits.ROUTER_PREFIXES])

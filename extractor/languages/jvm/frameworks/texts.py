@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.jvm.frameworks.nodes import Invocation, invocation, last_name, parts
+from thrice.extractor.languages.jvm.frameworks.nodes import Invocation, invocation, last_name
 from thrice.extractor.reading.records import UNKNOWN
+from thrice.extractor.reading.syntax import children_of
 from thrice.extractor.services.texts import Texts
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ def _injected(source: bytes) -> dict[str, str]:
 
 def text_of(texts: Texts, node: Node) -> Text | None:
     if node.type in ("lambda_expression", "lambda_literal", "statements"):
-        return texts.text(parts(node)[-1]) if parts(node) else (UNKNOWN,)
+        return texts.text(children_of(node)[-1]) if children_of(node) else (UNKNOWN,)
     call = invocation(texts, node)
     if call is not None:
         return _called(texts, call)

@@ -8,9 +8,10 @@ from weakref import WeakKeyDictionary
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.jvm.frameworks.nodes import chain, last_name, parts
+from thrice.extractor.languages.jvm.frameworks.nodes import chain, last_name
 from thrice.extractor.reading.declarations import Draft
 from thrice.extractor.reading.records import NO_SYMBOL, VARIABLE
+from thrice.extractor.reading.syntax import children_of
 from thrice.extractor.services.detect import node_at
 from thrice.extractor.services.scan import Scan
 
@@ -65,8 +66,8 @@ def _declared(scan: Scan, field: Draft) -> Node | None:
         if holder.type == "variable_declarator":
             return holder.parent.child_by_field_name("type")
         if holder.type in ("variable_declaration", "class_parameter", "formal_parameter"):
-            types = [it for it in parts(holder) if "type" in it.type]
-            return types[0] if types else parts(holder.parent)[-1]
+            types = [it for it in children_of(holder) if "type" in it.type]
+            return types[0] if types else children_of(holder.parent)[-1]
     return None
 
 

@@ -8,12 +8,12 @@ from thrice.extractor.languages.python.frameworks.nodes import (
     Invocation,
     assignments,
     decorated_by,
-    elements,
     invocations,
     methods_in,
     view_of,
 )
 from thrice.extractor.reading.records import MEMBER
+from thrice.extractor.reading.syntax import children_of
 from thrice.extractor.services.records import ANY, GLUED, REGEX, Endpoint, Mount, Note, Router, Text
 from thrice.extractor.services.scan import Scan
 
@@ -56,9 +56,9 @@ class _Patterns:
             self.seen.add(node.id)
             call = Invocation(scan, node) if node.type == "call" else None
             if node.type in _LISTS:
-                pending += [(router, it) for it in reversed(elements(node))]
+                pending += [(router, it) for it in reversed(children_of(node))]
             elif node.type == "conditional_expression":
-                pending += [(router, it) for it in elements(node)[::2]]
+                pending += [(router, it) for it in children_of(node)[::2]]
             elif call is not None and (style := self.style(call)) is not None:
                 pending += self._entry(router, call, style)
             elif call is not None and call.name == "i18n_patterns":
@@ -86,7 +86,7 @@ class _Patterns:
             included = view
         if included is not None:
             # A tuple holds the patterns and the application's name.
-            first = elements(included)[:1] if included.type == "tuple" else [included]
+            first = children_of(included)[:1] if included.type == "tuple" else [included]
             return [(self._under(router, call.callee, path, style), it) for it in first]
         term, as_view = view_of(scan, view)
         actions = _pairs(scan, as_view.argument(0, "actions")) if as_view else {}
@@ -135,7 +135,7 @@ def _holder(scan: Scan, node: Node) -> tuple[Router, Node]:
 
 
 def _pairs(scan: Scan, node: Node | None) -> dict[str, str]:
-    entries = elements(node) if node is not None and node.type == "dictionary" else []
+    entries = children_of(node) if node is not None and node.type == "dictionary" else []
     pairs = [
         [scan.literal(entry.child_by_field_name(part)) for part in ("key", "value")]
         for entry in entries

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from thrice.extractor.reading.records import UNKNOWN
+from thrice.extractor.reading.syntax import children_of
 from thrice.extractor.services.records import Mount
 from thrice.extractor.services.scan import Scan
 
@@ -24,7 +25,7 @@ class Invocation:
         self.name = scan.string(self.word) if self.word.type == "identifier" else ""
         self.positional: list[Node] = []
         self.keywords: dict[str, Node | None] = {}
-        for child in elements(node.child_by_field_name("arguments")):
+        for child in children_of(node.child_by_field_name("arguments")):
             if child.type == "keyword_argument":
                 name = scan.string(child.child_by_field_name("name"))
                 self.keywords[name] = child.child_by_field_name("value")
@@ -57,16 +58,12 @@ def decorated_by(node: Node) -> Node | None:
     return whole.child_by_field_name("definition") if whole is not None else None
 
 
-def elements(node: Node | None) -> list[Node]:
-    return [] if node is None else [it for it in node.named_children if not it.is_extra]
-
-
 def methods_in(scan: Scan, node: Node | None) -> list[str]:
     """The HTTP methods of a list such as `["get", HTTPMethod.POST]`."""
     is_list = node is not None and node.type in ("list", "tuple", "set")
     names = (
         scan.literal(it) or scan.string(it.child_by_field_name("attribute"))
-        for it in (elements(node) if is_list else ())
+        for it in (children_of(node) if is_list else ())
     )
     return [name.upper() for name in names if name.isalpha()]
 

@@ -8,12 +8,12 @@ from tree_sitter import Node
 
 from thrice.extractor.languages.python.frameworks.nodes import (
     Invocation,
-    elements,
     hand_over,
     invocations,
     methods_in,
     view_of,
 )
+from thrice.extractor.reading.syntax import children_of
 from thrice.extractor.services.records import (
     ANY,
     REPLACING,
@@ -132,4 +132,4 @@ def _looped_over(scan: Scan, node: Node) -> list[Node]:
     """The values that a name takes in `for name in (a, b)`, or else the node itself."""
     binding = scan.local(node)
     values = binding.origin.value if binding and binding.origin and binding.origin.steps else None
-    return elements(values) if values and values.type in ("list", "tuple") else [node]
+    return children_of(values) if values and values.type in ("list", "tuple") else [node]

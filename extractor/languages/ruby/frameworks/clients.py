@@ -8,10 +8,11 @@ from tree_sitter import Node
 
 from thrice.extractor import limits
 from thrice.extractor.languages.ruby.context import context_of
-from thrice.extractor.languages.ruby.frameworks.lowering import children, is_spec
+from thrice.extractor.languages.ruby.frameworks.lowering import is_spec
 from thrice.extractor.languages.ruby.macros import arguments_of
 from thrice.extractor.languages.ruby.values import CONSTANT_NODES, callee
 from thrice.extractor.reading.records import UNKNOWN
+from thrice.extractor.reading.syntax import children_of
 from thrice.extractor.services.records import RESULT, Base, Call, Relay, Router, Text
 from thrice.extractor.services.scan import Scan
 
@@ -79,7 +80,7 @@ def _library(scan: Scan, node: Node | None) -> str:
 
 def _keyword(scan: Scan, call: Node, name: str) -> Node | None:
     for argument in arguments_of(call):
-        for pair in children(argument) if argument.type == "hash" else [argument]:
+        for pair in children_of(argument) if argument.type == "hash" else [argument]:
             key = pair.child_by_field_name("key")
             if key is not None and scan.string(key).lstrip(":") == name:
                 return pair.child_by_field_name("value") or key
@@ -161,7 +162,7 @@ def _holders(scan: Scan, call: Node) -> list[Router]:
         elif parent.type in ("method", "singleton_method"):
             routers += [Router(term, RESULT) for term in (scan.defined(parent),) if term]
             break
-        elif parent.type not in ("body_statement", "begin") or children(parent)[-1] != node:
+        elif parent.type not in ("body_statement", "begin") or children_of(parent)[-1] != node:
             break
         node = parent
     return routers
@@ -175,7 +176,7 @@ def _client(scan: Scan, word: Node, node: Node | None) -> tuple[Router | None, T
             frame = context_of(scan.declared).frame_at(word.start_byte)
             return (Router(frame.opening.whole) if frame.opening and frame.on_class else None), path
         method = node.child_by_field_name("method")
-        if node.type == "element_reference" and len(parts := children(node)) == 2:
+        if node.type == "element_reference" and len(parts := children_of(node)) == 2:
             node, path = parts[0], (*scan.text(parts[1]), *(("/", *path) if path else ()))
         elif parameter := scan.parameter(node):
             return Router(UNKNOWN, f"@{parameter[0].start_byte}"), path
@@ -240,7 +241,7 @@ def _send(scan: Scan, word: Node, call: Node) -> None:
 def _url_in_block(scan: Scan, call: Node) -> Node | None:
     """Faraday's `request.url "/path"`."""
     block = call.child_by_field_name("block")
-    for statement in children(block and block.child_by_field_name("body")):
+    for statement in children_of(block and block.child_by_field_name("body")):
         if scan.string(statement.child_by_field_name("method")) == "url":
             return next(iter(_positional(statement)), None)
     return None

@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from thrice.extractor import limits
 from thrice.extractor.languages.ruby.frameworks.code import VERBS, Code, Kind
+from thrice.extractor.reading.syntax import children_of
 from thrice.extractor.services.scan import Scan
 
 _UNKNOWN, _NIL = Code("unknown"), Code("nil")
@@ -32,10 +33,6 @@ _AT_REQUEST = frozenset(
 ) | {"not_found", "redirect", "direct", "resolve"}
 
 
-def children(node: Node | None) -> list[Node]:
-    return [] if node is None else [it for it in node.named_children if not it.is_extra]
-
-
 def is_spec(scan: Scan) -> bool:
     """RSpec files are full of `get "/path"`, which is worth passing over quickly."""
     return re.search(rb"describe[ (].{0,200}do\n", scan.source) is not None
@@ -54,16 +51,16 @@ def lower(scan: Scan, node: Node | None, depth: int = 0) -> Code:
     if kind in ("string_content", "integer"):
         return Code("string", scan.string(node))
     if kind in _TEXTS:
-        parts, is_symbol = _each(scan, children(node), depth), kind.endswith("symbol")
+        parts, is_symbol = _each(scan, children_of(node), depth), kind.endswith("symbol")
         if len(parts) == 1 and parts[0].kind == "string":
             return Code("symbol", parts[0].text) if is_symbol else parts[0]
         return Code("joined", ":" * is_symbol, parts)
     if kind in _LISTS:
-        return _list(scan, children(node), depth)
+        return _list(scan, children_of(node), depth)
     if kind == "hash":
-        return _hash(scan, children(node), depth)
+        return _hash(scan, children_of(node), depth)
     if kind in _SEQUENCE_KINDS:
-        statements = (it for it in children(node) if it.type not in ("class", "module"))
+        statements = (it for it in children_of(node) if it.type not in ("class", "module"))
         return Code("do", "?" * (kind == "case"), _each(scan, list(statements), depth))
     if kind == "identifier":
         return Code("name", scan.string(node), line=scan.line(node))
@@ -85,13 +82,13 @@ def lower(scan: Scan, node: Node | None, depth: int = 0) -> Code:
         return Code("assign", scan.string(field("left")), (value,))
     if kind == "for":
         names = _parameters(scan, None, depth, [it for it in (field("pattern"),) if it])
-        listed = lower(scan, next(iter(children(field("value"))), None), depth)
-        body_code = Code("do", "", _each(scan, children(field("body")), depth))
+        listed = lower(scan, next(iter(children_of(field("value"))), None), depth)
+        body_code = Code("do", "", _each(scan, children_of(field("body")), depth))
         return Code("call", "each", (listed, Code("list"), Code("block", "", (names, body_code))))
     if kind == "splat_argument":
-        return Code("splat", "", _each(scan, children(node), depth))
+        return Code("splat", "", _each(scan, children_of(node), depth))
     if kind == "regex":
-        return Code("regex", "".join(map(scan.string, children(node))))
+        return Code("regex", "".join(map(scan.string, children_of(node))))
     if kind in ("next", "return"):
         return Code("leave")
     return Code(_WORDS[kind]) if kind in _WORDS else _UNKNOWN
@@ -116,7 +113,7 @@ def _hash(scan: Scan, pairs: list[Node], depth: int) -> Code:
             value = pair.child_by_field_name("value")
             parts += (key, lower(scan, value, depth) if value else Code("name", key.text))
         else:
-            parts += (Code("splat"), lower(scan, next(iter(children(pair)), None), depth))
+            parts += (Code("splat"), lower(scan, next(iter(children_of(pair)), None), depth))
     return Code("hash", "", tuple(parts))
 
 
@@ -124,7 +121,7 @@ def _parameters(
     scan: Scan, listed: Node | None, depth: int, nodes: list[Node] | None = None
 ) -> Code:
     parts = []
-    for it in nodes or children(listed):
+    for it in nodes or children_of(listed):
         name = _PARAMETER_MARKS.get(it.type, "") + scan.string(it.child_by_field_name("name") or it)
         parts.append(
             Code("parameter", name, (lower(scan, it.child_by_field_name("value"), depth),))
@@ -137,18 +134,21 @@ def _call(scan: Scan, node: Node, depth: int) -> Code:
     field, block, receiver = node.child_by_field_name, _NIL, None
     if node.type == "call":
         name, receiver = scan.string(field("method")) or "call", field("receiver")
-        arguments = children(field("arguments"))
+        arguments = children_of(field("arguments"))
         passed = (
-            it for last in arguments[-1:] if last.type == "block_argument" for it in children(last)
+            it
+            for last in arguments[-1:]
+            if last.type == "block_argument"
+            for it in children_of(last)
         )
         if given := field("block") or next(passed, None):
             block = _UNKNOWN if name in _AT_REQUEST else lower(scan, given, depth)
     elif node.type == "yield":
-        name, arguments = "yield", children(next(iter(children(node)), None))
+        name, arguments = "yield", children_of(next(iter(children_of(node)), None))
     else:
         name = scan.string(field("operator")) or "[]"
         name = name.removesuffix("=") if node.type == "operator_assignment" else name
-        receiver, *arguments = children(node) or [node]
+        receiver, *arguments = children_of(node) or [node]
     parts = (
         lower(scan, receiver, depth) if receiver else Code("self"),
         _list(scan, arguments, depth),

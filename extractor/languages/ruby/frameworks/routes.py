@@ -10,8 +10,9 @@ from tree_sitter import Node
 from thrice.extractor import limits
 from thrice.extractor.languages.ruby.context import context_of
 from thrice.extractor.languages.ruby.frameworks.code import RACK, Code
-from thrice.extractor.languages.ruby.frameworks.lowering import children, is_spec, lower
+from thrice.extractor.languages.ruby.frameworks.lowering import is_spec, lower
 from thrice.extractor.reading.records import NO_SYMBOL
+from thrice.extractor.reading.syntax import children_of
 from thrice.extractor.services.records import Note
 from thrice.extractor.services.scan import Scan
 
@@ -45,7 +46,7 @@ def read(scan: Scan) -> None:
             body = home.child_by_field_name("body")
             opening = body and context_of(scan.declared).frame_at(body.start_byte).opening
             if opening:
-                statements = (it for it in children(body) if it.type not in _HOMES[:3])
+                statements = (it for it in children_of(body) if it.type not in _HOMES[:3])
                 code = Code("do", "", tuple(lower(scan, it) for it in statements))
                 _note(scan, "body", home, opening.whole, code)
         else:
@@ -91,7 +92,7 @@ def _set_up(call: Node) -> list[Node]:
     found: list[Node] = []
     holder = call.parent
     while holder is not None and holder.type in ("program", "then", "if", "unless", "else"):
-        earlier = (it for it in children(holder) if it.end_byte <= call.start_byte)
+        earlier = (it for it in children_of(holder) if it.end_byte <= call.start_byte)
         found[:0] = [it for it in earlier if it.type in _SETTING_UP]
         holder = holder.parent
     return found[-limits.EXPRESSION_DEPTH :]

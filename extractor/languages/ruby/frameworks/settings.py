@@ -7,7 +7,7 @@ import re
 from tree_sitter import Node
 
 from thrice.extractor.languages.ruby.context import context_of
-from thrice.extractor.languages.ruby.frameworks.lowering import children
+from thrice.extractor.reading.syntax import children_of
 from thrice.extractor.services.records import Note, Text
 from thrice.extractor.services.scan import Scan
 
@@ -56,7 +56,7 @@ def read(scan: Scan) -> None:
 
 
 def _arguments(word: Node) -> list[Node]:
-    return children(word.parent and word.parent.child_by_field_name("arguments"))
+    return children_of(word.parent and word.parent.child_by_field_name("arguments"))
 
 
 def _value(word: Node) -> Node | None:
@@ -65,8 +65,8 @@ def _value(word: Node) -> Node | None:
     if holder is not None and holder.type == "singleton_method":
         body = holder.child_by_field_name("body")
         return (
-            children(body)[-1]
-            if body and body.type == "body_statement" and children(body)
+            children_of(body)[-1]
+            if body and body.type == "body_statement" and children_of(body)
             else body
         )
     assignment = holder and holder.parent
