@@ -85,14 +85,19 @@ def test_two_sweeps_share_a_bucket_but_never_a_core(engine, s3, tmp_path):
     processes, seen = [start(*command) for _ in range(2)], []
     while all(process.poll() is None for process in processes):
         running = engine.containers.list(filters={"label": "thrice.sweep"}, ignore_removed=True)
-        alive = [c for c in running if c.attrs["State"]["Running"]]
-        seen.append([(c.attrs["HostConfig"]["CpusetCpus"], c.id) for c in alive])
+        seen.append([it for it in running if it.attrs["State"]["Running"]])
         time.sleep(0.2)
-    for sweep in (document(finish(process)) for process in processes):
+    sweeps = [document(finish(process)) for process in processes]
+    for sweep in sweeps:
         assert set(statuses(sweep).values()) == {"ok"}
         assert thrice_json("verify", sweep["id"], "--store", bucket)["problems"] == []
-    assert any(seen)
-    assert all(len(dict(at_once)) == len(at_once) for at_once in seen)
+    ids = {sweep["id"] for sweep in sweeps}
+    cores = [
+        [it.attrs["HostConfig"]["CpusetCpus"] for it in at_once if it.labels["thrice.sweep"] in ids]
+        for at_once in seen
+    ]
+    assert any(cores)
+    assert all(len(set(at_once)) == len(at_once) for at_once in cores)
 
 
 def test_wrong_credentials_are_refused_before_any_job(s3, tmp_path):
