@@ -166,9 +166,14 @@ def load_corpus(reference: str | Path) -> Corpus:
     return Corpus(reference=name, repos=repos)
 
 
-def _single(location: str, commit: str | None) -> Repo:
+def name_of(location: str) -> str:
+    """A repository's name, from its URL or its folder."""
     last = re.split("[/:]", location.rstrip("/").removesuffix(".git").rstrip("/"))[-1]
-    name = re.sub(r"[^\w.+-]+", "-", last).lstrip("._+-")[:100] or "repo"
+    return re.sub(r"[^\w.+-]+", "-", last).lstrip("._+-")[:100] or "repo"
+
+
+def _single(location: str, commit: str | None) -> Repo:
+    name = name_of(location)
     return (
         Repo(name=name, git=location, commit=commit) if commit else Repo(name=name, path=location)
     )

@@ -1,13 +1,12 @@
 """A first corpus file: a few small repositories, or those that the user names."""
 
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 import tomlkit
 
-from thrice.corpus.files import Repo, load_corpus
+from thrice.corpus.files import Repo, load_corpus, name_of
 from thrice.results.errors import ThriceError, suggestion
 from thrice.results.locations import Mirrors, local_path, mirrored
 from thrice.results.programs import ProgramError, git_text, redacted
@@ -52,7 +51,7 @@ def _own(location: str, folder: Path, mirrors: Mirrors, shipped: Sequence[str]) 
                 f'--repo "{location}" is no folder, git URL or shipped repository. '
                 + suggestion(location, shipped)
             )
-        return Repo(name=_name(os.path.abspath(place)), path=str(path))
+        return Repo(name=name_of(os.path.abspath(place)), path=str(path))
     try:
         listed = git_text(folder, "ls-remote", "--", mirrored(location, mirrors), "HEAD").split()
     except ProgramError as error:
@@ -61,9 +60,4 @@ def _own(location: str, folder: Path, mirrors: Mirrors, shipped: Sequence[str]) 
         raise ThriceError(f"--repo {redacted(location)} has no commit to pin.")
     # The file is for committing, so a password stays out of it. An SSH user name is no secret.
     url = redacted(location) if location.startswith("http") else location
-    return Repo(name=_name(location), git=url, commit=listed[0])
-
-
-def _name(location: str) -> str:
-    last = re.split("[/:]", location.rstrip("/").removesuffix(".git"))[-1]
-    return re.sub(r"[^\w.+-]+", "-", last).lstrip("._+-")[:100] or "repo"
+    return Repo(name=name_of(location), git=url, commit=listed[0])

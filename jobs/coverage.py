@@ -41,7 +41,7 @@ def ask_coverage(workspace: Workspace, observed: Observed, checks: Checks) -> No
     workspace.start_afresh()
     text = cluster_file(question.cluster, services, posixpath.dirname(workspace.repo)).encode()
     folder, file = f"{workspace.sandbox.root}/tmp", question.cluster.file
-    workspace.sandbox.write(folder, [NewFile(path=file, size=len(text), content=[text])])
+    workspace.sandbox.write(folder, [NewFile.holding(file, text)])
 
     def ask(label: str, command: Sequence[str]) -> Answer:
         run = workspace.ask(label, command, values={"cluster": f"{folder}/{file}"})

@@ -99,7 +99,7 @@ def _apply(workspace: Workspace, changes: Sequence[Change]) -> None:
         file, path = change.file, f"{workspace.repo}/{change.file.path}"
         if change.cause is Cause.EDIT:
             content = edited(b"".join(workspace.content(file)), keeps_size=change.keeps_size)
-            new = NewFile(path=file.path, size=len(content), content=[content])
+            new = NewFile.holding(file.path, content)
             workspace.sandbox.write(workspace.repo, [new])
         else:
             folder, name = posixpath.split(path)

@@ -54,7 +54,7 @@ def profile(workspace: Workspace) -> Blob | None:
     workspace.start_afresh()
     sandbox, folder = workspace.sandbox, f"{workspace.sandbox.root}/profile"
     start = _START.encode()
-    sandbox.write(folder, [NewFile(path="sitecustomize.py", size=len(start), content=[start])])
+    sandbox.write(folder, [NewFile.holding("sitecustomize.py", start)])
     plain = workspace.environment()
     paths = ":".join(filter(None, [folder, plain.get("PYTHONPATH")]))
     timeout_s = workspace.timeout_s * _SLOWDOWN

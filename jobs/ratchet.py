@@ -91,7 +91,7 @@ class _Job:
         self._record(answers=tuple(self._answers))
 
     def add(self, files: Mapping[str, bytes]) -> None:
-        new = [NewFile(path=path, size=len(it), content=[it]) for path, it in files.items()]
+        new = [NewFile.holding(path, it) for path, it in files.items()]
         self._workspace.sandbox.write(self._workspace.repo, new)
         self._added += files
 

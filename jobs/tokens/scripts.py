@@ -54,9 +54,7 @@ def equipped(recipe: Recipe, settings: TokenSettings) -> Recipe:
 def run_script(workspace: Workspace, script: bytes, request: object, answer: type[T]) -> T:
     sandbox, folder = workspace.sandbox, f"{workspace.sandbox.root}/tokens"
     files = {"script.py": script, "request.json": json.dumps(request).encode(), "answer.json": b""}
-    sandbox.write(
-        folder, [NewFile(path=name, size=len(it), content=[it]) for name, it in files.items()]
-    )
+    sandbox.write(folder, [NewFile.holding(name, it) for name, it in files.items()])
     done = sandbox.run(
         ["python3", "-I", *(f"{folder}/{name}" for name in files)],
         env=workspace.environment(),
