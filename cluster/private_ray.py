@@ -3,7 +3,9 @@
 import logging
 import os
 import secrets
+import signal
 import sys
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
@@ -51,6 +53,17 @@ def _environment(values: Mapping[str, str]) -> Iterator[None]:
                 os.environ[key] = value
 
 
+@contextmanager
+def _keeping_sigterm() -> Iterator[None]:
+    """Ray installs a handler that prints a stack and aborts, with nothing cleaned up."""
+    handler = signal.getsignal(signal.SIGTERM)
+    try:
+        yield
+    finally:
+        if handler is not None and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, handler)
+
+
 def ray_homes() -> Cache:
     """Not with the other caches: Ray's sockets go here, and their paths must be short."""
     return Cache(private_tmp() / "r")
@@ -95,7 +108,7 @@ def _start(home: Path, cpus: int, memory_bytes: int) -> None:
     try:
         # Ray puts the working directory first on its workers' path, where a user's yaml.py or
         # docker/ would hide ours.
-        with _environment({"HOME": str(home)}), chdir(home):
+        with _environment({"HOME": str(home)}), chdir(home), _keeping_sigterm():
             ray.init(
                 address="local",
                 include_dashboard=False,

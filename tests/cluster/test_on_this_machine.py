@@ -63,6 +63,16 @@ def test_ctrl_c_leaves_nothing_running_and_resume_does_the_rest(engine, tmp_path
     assert by_name(resumed)["fine"] == before["fine"]
 
 
+def test_sigterm_stops_a_sweep_as_ctrl_c_does(engine, tmp_path):
+    process = start("sweep", "--corpus", corpus_of(tmp_path, ["hang"]), "--subject", MOODY)
+    read_until(process, "hang: cold")
+    process.terminate()
+    stopped = finish(process)
+    (row,) = thrice_json("list")
+    assert (stopped.returncode, f"--resume {row['id']}" in stopped.stderr) == (130, True)
+    assert containers(engine, row["id"]) == []
+
+
 def test_a_killed_sweep_takes_its_containers_with_it(engine, tmp_path):
     process = start("sweep", "--corpus", corpus_of(tmp_path, ["hang"]), "--subject", MOODY)
     read_until(process, "hang: cold")
