@@ -14,8 +14,7 @@ from thrice.results.records import Status
 
 def test_the_page_is_what_the_records_give():
     """If not: python -m tests.benchmarks.publish page"""
-    wanted = page(Published.read(ROOT / RECORDS)) if any((ROOT / RECORDS).glob("*.json")) else None
-    assert ((ROOT / PAGE).read_text("utf-8") if (ROOT / PAGE).exists() else None) == wanted
+    assert (ROOT / PAGE).read_text("utf-8") == page(Published.read(ROOT / RECORDS))
 
 
 def records(store, cpu_s=(1, 1), last=Status.OK):
