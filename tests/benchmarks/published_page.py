@@ -182,10 +182,14 @@ def _method(published):
     yield "## Method"
     yield _prose(
         "The checks are the steps of a [release](report.md#the-first-screen), and the expectations "
-        "of `arch` and `coverage` are described with [those checks](checks.md). Speed comes from "
+        "of `arch` and `coverage` [favour our own subject](checks.md#results). Speed comes from "
         "two further sweeps with the heap probe off, as `make bench ARGS=speed` makes them. Times "
         "are CPU seconds, from one cold run and the faster of two warm runs. Peak RSS is the "
         "highest of the three. [Measurements](measurements.md) says what each figure includes."
+    )
+    yield _prose(
+        "`results/published/ceilings.toml` names the sweeps that its ceilings were pinned from. "
+        "Those cannot exceed them, so their pass says nothing until a later build is graded."
     )
     for checked, timed in zip(methods[:2], methods[2:], strict=True):
         if checked.build != timed.build:

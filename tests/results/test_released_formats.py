@@ -1,6 +1,7 @@
 """What users stored with a release opens whole in every later one. The fixtures never change."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -22,7 +23,7 @@ def holds(new, old):
 
 
 @pytest.mark.parametrize("folder", RELEASES, ids=lambda folder: folder.name)
-def test_a_release_opens_whole(folder):
+def test_a_sweep_and_its_files_open_whole(folder):
     store = ("--store", folder / "store")
     assert holds(
         thrice_json("show", "latest", *store), json.loads((folder / "show.json").read_text())
@@ -38,3 +39,11 @@ def test_a_release_opens_whole(folder):
         "crash",
     ]
     assert SubjectFile.find(str(folder / "moody.toml")).read().name == "moody"
+
+
+@pytest.mark.parametrize("folder", RELEASES, ids=lambda folder: folder.name)
+def test_a_release_check_is_graded_again_as_it_was(folder, tmp_path):
+    store = ("--store", shutil.copytree(folder / "release-store", tmp_path / "store"))
+    again = thrice_json("release", "--resume", "latest", "--out", tmp_path / "site", *store)
+    assert holds(again, json.loads((folder / "release.json").read_text()))
+    assert thrice_json("verify", again["id"], *store)["problems"] == []
