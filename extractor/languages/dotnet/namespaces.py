@@ -8,7 +8,7 @@ from thrice.extractor.languages.dotnet.context import TYPE_MARK, context_of, key
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.records import AS_IMPORT, NAMESPACE, NO_SYMBOL
 from thrice.extractor.reading.scopes import Binding, Origin
-from thrice.extractor.reading.syntax import Captures
+from thrice.extractor.reading.syntax import Captures, children_of
 
 _DECLARATION = re.compile(rb"\n[ \t]*namespace\s")
 
@@ -49,7 +49,7 @@ def namespace(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 
 def using(declarer: Declarer, node: Node, captures: Captures) -> None:
-    parts = [child for child in node.named_children if not child.is_extra]
+    parts = children_of(node)
     if not parts:
         return
     words = {child.type for child in node.children}

@@ -8,7 +8,7 @@ from thrice.extractor.languages.jvm.scala_names import ScalaFile
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.records import ELEMENT, INSTANCE
 from thrice.extractor.reading.scopes import Origin
-from thrice.extractor.reading.syntax import Captures, Hook, first_named
+from thrice.extractor.reading.syntax import Captures, Hook, children_of, first_named
 
 _VARIANCES = ("covariant_type_parameter", "contravariant_type_parameter")
 
@@ -84,7 +84,7 @@ def lend(declarer: Declarer, function: Node, origin: Origin) -> None:
 
 
 def _enumerator(declarer: Declarer, node: Node, captures: Captures) -> None:
-    parts = [it for it in node.named_children if not it.is_extra]
+    parts = children_of(node)
     if len(parts) > 1:
         is_generator = all(it.type != "=" for it in node.children)
         whole = Origin(None, parts[1], (ELEMENT,) if is_generator else ())

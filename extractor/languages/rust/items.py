@@ -25,7 +25,7 @@ from thrice.extractor.reading.records import (
     VARIABLE,
 )
 from thrice.extractor.reading.scopes import MEMBERS, Binding, Origin, Scope, look_up
-from thrice.extractor.reading.syntax import Captures
+from thrice.extractor.reading.syntax import Captures, children_of
 
 _KINDS = {
     "struct_item": "struct",
@@ -84,9 +84,7 @@ def function(declarer: Declarer, node: Node, captures: Captures) -> None:
         declarer.drafts[number].origins.append(value_of_type(returned))
         if returned.type == "tuple_type":
             # No term is a tuple, so the function itself keeps the types, for `let (a, b) = f()`.
-            _keep_positions(
-                declarer, number, [it for it in returned.named_children if not it.is_extra]
-            )
+            _keep_positions(declarer, number, children_of(returned))
     if enter(declarer, node, number) is not None:
         bind_parameters(declarer, node.child_by_field_name("parameters"), Origin())
 

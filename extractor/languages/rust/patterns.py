@@ -7,7 +7,7 @@ from thrice.extractor.languages.rust.values import first_bound, head_of, value_o
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.records import AS_VALUE, ELEMENT
 from thrice.extractor.reading.scopes import Binding, Origin
-from thrice.extractor.reading.syntax import Captures
+from thrice.extractor.reading.syntax import Captures, children_of
 
 _NOTHING = Origin()
 _SAME_VALUE = frozenset(
@@ -58,7 +58,7 @@ def _positions(tokens: list[Node], holder: Node | None) -> list[tuple[Node, Orig
 
 
 def _fields(declarer: Declarer, node: Node, origin: Origin) -> list[tuple[Node, Origin]]:
-    written, *parts = [child for child in node.named_children if not child.is_extra] or [node]
+    written, *parts = children_of(node) or [node]
     declarer.roles[written.end_byte] = AS_VALUE
     if node.type == "tuple_struct_pattern":
         if declarer.text(written) in (b"Some", b"Ok"):

@@ -10,6 +10,7 @@ from tree_sitter import Node
 from thrice.extractor import limits
 from thrice.extractor.languages.dotnet.context import child_of_type, plain_name
 from thrice.extractor.languages.dotnet.values import receiver_of, written_type
+from thrice.extractor.reading.syntax import children_of
 from thrice.extractor.services.scan import Scan
 
 _HOLDERS = ("class_declaration", "interface_declaration", "record_declaration")
@@ -146,4 +147,4 @@ def items(scan: Scan, node: Node | None) -> list[Node]:
         return []
     node = scan.assigned(node) or node
     listed = node if node.type in _LISTS else child_of_type(node, "initializer_expression")
-    return [node] if listed is None else [it for it in listed.named_children if not it.is_extra]
+    return [node] if listed is None else children_of(listed)

@@ -8,6 +8,7 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from thrice.extractor.reading.records import SYMBOL, UNKNOWN, VARIABLE
+from thrice.extractor.reading.syntax import children_of
 from thrice.extractor.services.locals import Locals
 from thrice.extractor.services.scan import Scan
 
@@ -51,7 +52,7 @@ def invocation(node: Node | None) -> Invocation | None:
     word = callee.child_by_field_name("property") or callee
     name = (word.text or b"") if word.type.endswith("identifier") else b""
     receiver = callee.child_by_field_name("object")
-    arguments = [] if listed is None else [it for it in listed.named_children if not it.is_extra]
+    arguments = children_of(listed)
     return Invocation(node, callee, word, name.decode("utf-8", "replace"), receiver, arguments)
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from thrice.extractor.reading.records import FUNCTION, SYMBOL, UNKNOWN
+from thrice.extractor.reading.syntax import children_of
 from thrice.extractor.services.texts import Texts
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ def text_of(texts: Texts, node: Node) -> Text | None:
     listed = node.child_by_field_name("arguments")
     if callee is None or listed is None:
         return None
-    return _called(texts, callee, [it for it in listed.named_children if not it.is_extra])
+    return _called(texts, callee, children_of(listed))
 
 
 def _called(texts: Texts, callee: Node, arguments: list[Node]) -> Text | None:

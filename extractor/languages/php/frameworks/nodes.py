@@ -11,6 +11,7 @@ from thrice.extractor import limits
 from thrice.extractor.languages.php.context import NAME_NODES, context_of
 from thrice.extractor.languages.php.values import CALLS, class_of, member_of
 from thrice.extractor.reading.records import UNKNOWN
+from thrice.extractor.reading.syntax import children_of
 from thrice.extractor.services.scan import Scan
 
 
@@ -101,7 +102,7 @@ def entries(scan: Scan, node: Node | None) -> list[tuple[Node | None, Node]]:
     array = value_of(scan, node)
     if array.type != "array_creation_expression":
         return [(None, node)]
-    parts = ([it for it in item.named_children if not it.is_extra] for item in array.named_children)
+    parts = map(children_of, array.named_children)
     return [(it[0] if len(it) > 1 else None, it[-1]) for it in parts if it]
 
 
