@@ -65,9 +65,14 @@ def build_in_docker(
 
 
 def system_of(client: docker.DockerClient, image: Image) -> System:
-    command = ["-ISc", DESCRIBE]
     answer = client.containers.run(
-        image, command, entrypoint="python3", remove=True, network_mode="none"
+        image,
+        ["-ISc", DESCRIBE],
+        entrypoint="python3",
+        remove=True,
+        network_mode="none",
+        # The answer is read from the log, which the engine's default driver may not keep.
+        log_config=docker.types.LogConfig(type="json-file"),
     )
     return System.model_validate_json(answer)
 
