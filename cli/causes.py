@@ -11,8 +11,8 @@ from thrice.cli.settings import JOB_OPTIONS, json_option, split_list, with_optio
 from thrice.cluster.options import Options
 from thrice.results.errors import ThriceError
 from thrice.results.graders.accepted import read_accepted
-from thrice.results.graders.ceilings_file import read_ceilings
 from thrice.results.graders.symptoms import Symptom
+from thrice.results.store.ceilings import load_ceilings
 from thrice.results.store.sweeps import open_store
 from thrice.results.sweep import ExitCode
 from thrice.results.text import parse_size
@@ -66,7 +66,7 @@ def ab(
 @click.option("--bad", metavar="REVISION", default="HEAD", show_default=True, help="One with it.")
 @click.option("--between", metavar="V1,V2", default="", help="Released versions, in place of git.")
 @click.option("--drift", is_flag=True, help="Look for drift.")
-@click.option("--loses", metavar="KIND", help="Look for fewer facts of a kind, or of any: '*'.")
+@click.option("--loses", metavar="KIND", help="Look for lost facts of a kind, or of any: '*'.")
 @click.option("--heap-above", metavar="SIZE", type=parse_size, help="Look for a higher peak heap.")
 @click.option("--allocations-above", metavar="N", type=click.IntRange(1), help="In the cold run.")
 @click.option("--ceilings", type=FILE, help="Look for a breach of these ceilings.")
@@ -97,7 +97,7 @@ def bisect(
         loses=loses,
         heap_above=heap_above,
         allocations_above=allocations_above,
-        ceilings=read_ceilings(ceilings) if ceilings else None,
+        ceilings=load_ceilings(ceilings, open_store(options.store)) if ceilings else None,
     )
     with watched() as display:
         found = bisection.bisect(good, bad, symptom, options, display, between=split_list(between))

@@ -7,17 +7,17 @@ from pathlib import Path
 import click
 
 from thrice.cli.markdown import markdown
-from thrice.cli.output import Block, report, show
-from thrice.cli.settings import json_option, with_options
+from thrice.cli.output import Block, report
+from thrice.cli.settings import json_option, split_list, with_options
 from thrice.cli.views.ceilings import grading_blocks, pinned_blocks
 from thrice.cli.views.comparison import comparison_blocks
-from thrice.cli.views.probe import blind_probe
 from thrice.cluster.options import Options
 from thrice.results.graders import ceilings_grade
 from thrice.results.graders import compare as comparing
 from thrice.results.graders.accepted import read_accepted
-from thrice.results.graders.ceilings_file import read_ceilings
 from thrice.results.graders.ceilings_pin import pin_to_file
+from thrice.results.graders.verdict import exit_code_of, trouble_with
+from thrice.results.store.ceilings import load_ceilings
 from thrice.results.store.sweeps import open_store
 from thrice.results.sweep import ExitCode
 
@@ -34,7 +34,7 @@ _file_option = click.option(
     help="The ceilings file.",
 )
 accept_option = click.option(
-    "--accept", type=FILE, envvar="THRICE_ACCEPT", help="A file of intended drops in facts."
+    "--accept", type=FILE, envvar="THRICE_ACCEPT", help="A file of the facts that may go."
 )
 markdown_option = click.option(
     "--markdown", "as_markdown", is_flag=True, help="Print Markdown for a pull-request comment."
@@ -68,9 +68,8 @@ def pin(references: tuple[str, ...], path: Path, options: Options, as_json: bool
     sweeps = [store.load_measured(reference) for reference in references]
     pinned = pin_to_file(sweeps, path)
     report(as_json, pinned, pinned_blocks(pinned, path))
-    show(blind_probe(sweeps[-1]), stderr=True)
-    codes = {sweep.exit_code for sweep in sweeps}
-    return ExitCode.of(failed=ExitCode.FAILED in codes, error=ExitCode.ERROR in codes)
+    troubles = (trouble_with(record) for sweep in sweeps for record in sweep.records)
+    return exit_code_of(trouble[0] for trouble in troubles if trouble)
 
 
 @ceilings.command()
@@ -88,8 +87,9 @@ def grade(
     \b
     thrice ceilings grade latest --file ceilings.toml
     """
-    pinned = read_ceilings(path)
-    grading = ceilings_grade.grade(open_store(options.store).load_measured(reference), pinned)
+    store = open_store(options.store)
+    pinned = load_ceilings(path, store)
+    grading = ceilings_grade.grade(store.load_measured(reference), pinned)
     tightened = ceilings_grade.tighten(grading, pinned, path) if tighten else None
     document = {**dict(grading), "tightened": tightened}
     report_any(as_json, as_markdown, document, grading_blocks(grading, tightened))
@@ -100,6 +100,8 @@ def grade(
 @click.argument("before", metavar="SWEEP")
 @click.argument("after", metavar="SWEEP")
 @accept_option
+# Only from the flag: a default in a settings file must not narrow a comparison unseen.
+@click.option("--repos", metavar="A,B", default="", help="Compare only these repositories.")
 @click.option(
     "--examples",
     type=click.IntRange(0),
@@ -114,12 +116,13 @@ def compare(
     before: str,
     after: str,
     accept: Path | None,
+    repos: str,
     examples: int,
     options: Options,
     as_markdown: bool,
     as_json: bool,
 ) -> ExitCode:
-    """Show the facts that came and went. Any decrease fails.
+    """Show the facts that came and went. A fact that went fails.
 
     \b
     thrice compare 20260105 latest --accept accepted.toml
@@ -130,6 +133,7 @@ def compare(
         store.load_measured(after),
         store.open_blob,
         accepted,
+        only=split_list(repos),
         examples=examples,
     )
     report_any(as_json, as_markdown, comparison, comparison_blocks(comparison))

@@ -84,7 +84,8 @@ def _run() -> int:
         with explained():
             return int(thrice.main(prog_name="thrice", standalone_mode=False) or 0)
     except click.ClickException as error:
-        error.show()
+        error.show(usage := io.StringIO())
+        show([Line(usage.getvalue().rstrip())], stderr=True)
         return ExitCode.ERROR
     except (click.Abort, KeyboardInterrupt):
         return INTERRUPTED
@@ -96,7 +97,7 @@ def _run() -> int:
         return ExitCode.NOT_COMPARABLE if isinstance(error, NotComparableError) else ExitCode.ERROR
     except Exception:
         # Python's own exit code would be 1, which says that the subject failed a check.
-        traceback.print_exc()
+        show([Line(traceback.format_exc().rstrip())], stderr=True)
         return ExitCode.ERROR
 
 

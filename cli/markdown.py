@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from thrice.cli.output import Block, Line
-from thrice.results.text import printable
+from thrice.cli.output import Block, Line, inert
+from thrice.results.text import printable, printable_lines
 
 # GitHub refuses a comment of more than 65,536 characters.
 LONGEST = 60_000
@@ -15,11 +15,11 @@ _SPECIAL = re.compile(r"[\\`*_{}\[\]<>|#!~&$]")
 
 def _escaped(cell: str | Line) -> str:
     line = cell if isinstance(cell, Line) else Line(cell)
-    plain = _SPECIAL.sub(r"\\\g<0>", " ".join(printable(line.text).split()))
+    plain = _SPECIAL.sub(r"\\\g<0>", " ".join(printable_lines(line.text).split()))
     # A joiner after @ keeps a decorator's name from mentioning somebody.
     plain = plain.replace("@", "@\u2060")
     if line.link:
-        plain = f"[{plain}](<{re.sub(r'[<>]', '', line.link)}>)"
+        plain = f"[{plain}](<{re.sub(r'[<>]', '', printable(line.link))}>)"
     return f"**{plain}**" if plain and "bold" in line.style else plain
 
 
@@ -47,4 +47,4 @@ def markdown(blocks: Iterable[Block]) -> str:
             kept.append("\nThe rest does not fit in a comment. `--json` has it all.")
             break
         kept.append(part)
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip() + "\n"
+    return inert(re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip()) + "\n"

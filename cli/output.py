@@ -1,9 +1,10 @@
 """The one way to the terminal. Nothing that passes through here is read as markup or controls."""
 
 import json
+import re
 import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic_core import to_jsonable_python
 from rich import box
@@ -11,7 +12,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from thrice.results.text import printable
+from thrice.results.redaction import redacted_json
+from thrice.results.text import printable, printable_lines
+
+# A CI runner obeys a line that starts with ::, or that holds ##[ or ##vso[ anywhere.
+_RUNNER_COMMAND = re.compile(r"(?m)^[^\S\n]*:(?=:)|##(?=(?:vso)?\[)")
 
 _STYLES = {
     "ok": "green",
@@ -65,14 +70,24 @@ def marked(said: str, *, wrong: bool) -> Line:
 
 def console(*, stderr: bool = False) -> Console:
     stream = sys.stderr if stderr else sys.stdout
-    # A pipe has no width, and a wrapped table is hard on grep.
-    return Console(file=stream, width=None if stream.isatty() else 400, highlight=False)
+    # A pipe has no width. A wrapped table is hard on grep, and starts lines in a cell's middle.
+    return Console(file=stream, width=None if stream.isatty() else 1 << 20, highlight=False)
+
+
+def inert(lines: str) -> str:
+    """Lines that no CI runner takes for a command."""
+    return _RUNNER_COMMAND.sub(lambda match: f"{match[0]}\\", lines)
 
 
 def text(cell: str | Line) -> Text:
     line = cell if isinstance(cell, Line) else Line(cell)
     shown = f"{line.text}  {line.link}" if line.link else line.text
-    return Text(printable(shown), style=line.style)
+    return Text(inert(printable_lines(shown)), style=line.style)
+
+
+def _one_line(cell: str | Line) -> Text:
+    line = cell if isinstance(cell, Line) else Line(cell)
+    return text(replace(line, text=printable(line.text)))
 
 
 def table(grid: Grid) -> Table:
@@ -83,7 +98,7 @@ def table(grid: Grid) -> Table:
             heading.removeprefix(">"), justify="right" if right else "left", overflow="fold"
         )
     for row in grid.rows:
-        drawn.add_row(*map(text, row))
+        drawn.add_row(*map(_one_line, row))
     return drawn
 
 
@@ -98,8 +113,13 @@ def show(blocks: Iterable[Block], *, stderr: bool = False) -> None:
             terminal.print()
 
 
+def json_text(document: object) -> str:
+    written = json.dumps(redacted_json(to_jsonable_python(document)), indent=2)
+    return _RUNNER_COMMAND.sub(r"#\\u0023", written) + "\n"  # the same data, spelled otherwise
+
+
 def show_json(document: object) -> None:
-    sys.stdout.write(json.dumps(to_jsonable_python(document), indent=2) + "\n")
+    sys.stdout.write(json_text(document))
 
 
 def report(as_json: bool, document: object, blocks: Iterable[Block]) -> None:

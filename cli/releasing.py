@@ -14,7 +14,6 @@ from thrice.cli.output import Line, show
 from thrice.cli.progress import Display
 from thrice.cli.settings import JOB_OPTIONS, json_option, with_default_corpus, with_options
 from thrice.cli.views.release import release_blocks
-from thrice.cluster.events import Notice
 from thrice.cluster.options import Options
 from thrice.corpus.expected import DESCRIBED_CORPUS
 from thrice.results.errors import ThriceError, explained
@@ -117,7 +116,7 @@ def release(
         plan, options = reopen(resume, options, asked, store)
     else:
         options = with_default_corpus(options, DESCRIBED_CORPUS)
-        plan = begin(options, asked, store, lambda text: display(Notice(text=text)))
+        plan = begin(options, asked, store)
     if plan.ceilings is None and CEILINGS_FILE.is_file():
         plan = plan.model_copy(update={"ceilings": read_ceilings(CEILINGS_FILE)})
     show(_opening(plan), stderr=True)
@@ -203,7 +202,12 @@ def _advice(done: "Underway", ceilings: Path, options: Options, again: str) -> I
         )
     elif verdicts.get(StepName.COMPARISON) is Verdict.FAIL:
         yield f"`thrice compare {done.against} {sweeps.split()[-1]}{store}` shows what changed."
-        yield f"If a drop is intended, say so in a file: `{again} --accept FILE`."
+        yield f"If a loss is intended, say so in a file: `{again} --accept FILE`."
+    elif verdicts.get(StepName.COMPARISON) is Verdict.NOT_COMPARABLE:
+        yield (
+            f"Not all of {done.against} was compared. Sweep the released build on this corpus, and "
+            f"name that sweep: `{again} --against SWEEP`."
+        )
     if verdicts.get(StepName.CONTRACTS) is Verdict.FAIL:
         yield "`thrice contracts` shows how each broken contract differs."
     if not done.complete:

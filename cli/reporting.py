@@ -9,7 +9,7 @@ from thrice.cli.output import Grid, Line, outcome, show
 from thrice.cli.output import report as print_report
 from thrice.cli.settings import json_option, with_options
 from thrice.cluster.options import Options
-from thrice.results.graders.ceilings_file import read_ceilings
+from thrice.results.store.ceilings import load_ceilings
 from thrice.results.store.sweeps import open_store
 from thrice.results.sweep import ExitCode
 
@@ -37,8 +37,9 @@ def report(
     from thrice.results.report.page import answer_to
     from thrice.results.report.site import write_report
 
-    pinned = read_ceilings(ceilings) if ceilings else None
-    written = write_report(open_store(options.store), out, sweep=reference, ceilings=pinned)
+    store = open_store(options.store)
+    pinned = load_ceilings(ceilings, store) if ceilings else None
+    written = write_report(store, out, sweep=reference, ceilings=pinned)
     show((Line(notice, "yellow") for notice in written.notices), stderr=True)
     rows = [(step.name, outcome(step.verdict), step.summary) for step in written.steps]
     blocks = (
@@ -47,4 +48,4 @@ def report(
         Line(f"Open {written.index}", "bold"),
     )
     print_report(as_json, written, blocks)
-    return ExitCode.PASS
+    return ExitCode.of(failed=False, error=bool(written.damaged))

@@ -10,7 +10,6 @@ import click
 from thrice.cli.output import Line, report, show
 from thrice.cli.progress import Display
 from thrice.cli.settings import JOB_OPTIONS, json_option, with_options
-from thrice.cli.views.probe import blind_probe
 from thrice.cli.views.reports import report_of
 from thrice.cluster.events import Event, Observer, Planned
 from thrice.cluster.options import Options
@@ -60,7 +59,6 @@ def _until_planned(display: Display, event: Event) -> None:
 def _report(sweep: Sweep, as_json: bool) -> ExitCode:
     found = report_of(sweep)
     report(as_json, found.document, found.blocks)
-    show(blind_probe(sweep), stderr=True)
     return found.exit_code
 
 

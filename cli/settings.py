@@ -28,12 +28,13 @@ _SHARED: dict[str, dict[str, Any]] = {
         "help": "The tool: graph, enola, ctags or a subject file. [default: graph]",
     },
     "memory": {"metavar": "SIZE", "help": "Memory for each job. [default: 2GiB]"},
+    "disk": {"metavar": "SIZE", "help": "Disk space for each job. [default: 32GiB]"},
     "cpus": {"metavar": "N", "help": "Physical cores for each job. [default: 1]"},
     "slots": {"metavar": "N", "help": "The most jobs at once on a node. [default: all that fit]"},
     "timeout": {"metavar": "SECONDS", "help": "The deadline for each run. [default: 900]"},
     "sandbox": {
         "type": click.Choice(["auto", "docker", "process"]),
-        "help": "auto is Docker if an engine answers. [default: auto]",
+        "help": "auto is Docker, which only graph may do without. [default: auto]",
     },
     "probe": {
         "is_flag": True,

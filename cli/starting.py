@@ -11,9 +11,10 @@ from thrice.cli.output import Line, report
 from thrice.cli.settings import SETTINGS_FILE, json_option, split_list, with_options
 from thrice.cluster.options import Options
 from thrice.corpus.starter import corpus_text, starter_repos
-from thrice.images.starter import FACT_KEYS, THIS_PROJECT, Tool, completed, subject_text
+from thrice.images.starter import THIS_PROJECT, Tool, completed, subject_text
 from thrice.results.disk import atomic_write
 from thrice.results.errors import ThriceError, suggestion
+from thrice.results.facts import FACT_KEYS
 from thrice.results.shape import HeapProbe
 from thrice.results.sweep import ExitCode
 
@@ -173,8 +174,10 @@ def _lines(
     yield from (Line(f"  {key:8} {', '.join(values)}") for key, values in origins.items() if values)
     yield Line(f"  command  {' '.join(tool.command)}")
     yield Line(f"  outputs  {', '.join(tool.outputs)}")
-    if THIS_PROJECT in tool.pip and not (folder / ".git").exists():
-        said = "This is not the top of a git work tree, so all of its files count as the tool's."
+    if THIS_PROJECT in tool.pip and not any(
+        (it / ".git").exists() for it in (folder, *folder.parents)
+    ):
+        said = "This is not in a git work tree, so all of its files count as the tool's."
         yield Line(said, "yellow")
     yield Line("Next:", "bold")
     width = max(map(len, steps))

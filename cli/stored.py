@@ -16,7 +16,7 @@ from thrice.results.store import archive as archiving
 from thrice.results.store import verify as verifying
 from thrice.results.store.sweeps import Store, open_store
 from thrice.results.sweep import ExitCode
-from thrice.results.text import plural, printable
+from thrice.results.text import plural, printable_lines
 
 
 @click.command("list")
@@ -80,7 +80,7 @@ def logs(reference: str, repo: str, options: Options, as_json: bool) -> ExitCode
         if not log:
             return ""
         with store.open_blob(log) as stream:
-            return printable(stream.read().decode(errors="replace"))
+            return printable_lines(stream.read().decode(errors="replace"))
 
     runs, lines = [], [Line(f"{repo}: {record.status}", outcome(record.status).style)]
     lines += [Line(record.reason)] if record.reason else []

@@ -1,14 +1,13 @@
 """The command that measures what a subject's answers cost an agent."""
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 from click.core import ParameterSource
-from pydantic_core import to_jsonable_python
 
+from thrice.cli.output import json_text
 from thrice.cli.running import run_sweep, sweep_options
 from thrice.cli.settings import with_default_corpus
 from thrice.cli.views.reports import report_of
@@ -103,8 +102,7 @@ def _writing(out: Path, detach: bool) -> Callable[[Sweep], None]:
     require_writable(out, "--out")
 
     def write(sweep: Sweep) -> None:
-        document = to_jsonable_python(report_of(sweep).document)
         with atomic_write(out) as stream:
-            stream.write(json.dumps(document, indent=2).encode() + b"\n")
+            stream.write(json_text(report_of(sweep).document).encode())
 
     return write

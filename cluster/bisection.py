@@ -10,6 +10,7 @@ from thrice.images.recipe import BuildError, SubjectFile
 from thrice.results.errors import ThriceError
 from thrice.results.graders.symptoms import CannotTellError, Symptom
 from thrice.results.model import Record
+from thrice.results.store.sweeps import open_store
 from thrice.results.sweep import Sweep
 
 
@@ -68,6 +69,7 @@ def bisect(
         revisions = [good, *between, bad]
     steps: list[Step] = []
     baseline: Sweep | None = None
+    store = open_store(options.store)
     with open_session(options, observe) as session:
 
         def test(index: int) -> Mark:
@@ -76,7 +78,7 @@ def bisect(
             try:
                 (swept,) = session.run("bisect", [f"{file.name}@{revision}"])
                 baseline = baseline or swept
-                reason = symptom.find(swept, baseline)
+                reason = symptom.find(swept, baseline, store.open_blob)
                 mark = Mark.BAD if reason else Mark.GOOD
             except (BuildError, CannotTellError) as error:
                 mark, reason = Mark.SKIPPED, str(error)

@@ -11,7 +11,9 @@ from thrice.corpus.sources import source_cache, sources_are_kept
 from thrice.images.engine import NoEngineError, connect, image_cache, tag_of
 from thrice.images.on_host import install_cache
 from thrice.images.probe import probe_cache
+from thrice.images.projects import wheel_cache
 from thrice.images.revisions import history_cache
+from thrice.images.versions import version_cache
 from thrice.jobs.container import remove_container, stale_containers
 from thrice.results.cache import scratch_cache
 from thrice.results.model import Record
@@ -43,6 +45,8 @@ def clean(store: Store, *, unused_for_s: float, dry_run: bool = False) -> Cleane
     caches = {
         "source": (source_cache(), unused_for_s),
         "install": (install_cache(), unused_for_s),
+        "wheel": (wheel_cache(), unused_for_s),
+        "versions": (version_cache(), unused_for_s),
         "history": (history_cache(), unused_for_s),
         "probe": (probe_cache(), unused_for_s),
         "scratch": (scratch_cache(), 0),

@@ -60,6 +60,7 @@ def _options_of(plan: Plan) -> dict[str, object]:
         "cpus": plan.conditions.cpus,
         "slots": plan.invocation.slots,
         "timeout": plan.invocation.timeout_s,
+        "disk": plan.invocation.disk_bytes or Options().disk,
         "sandbox": plan.conditions.sandbox.value,
         "probe": plan.invocation.probe,
         "vary": plan.checks.vary,

@@ -40,9 +40,11 @@ def drive(request: Request, venue: Venue, observe: Observer) -> None:
         # The cheap refusals come first: bad credentials, and a slot that fits nowhere.
         held.enter_context(writing(store))
         venue.nodes.require_room(make_spec(request, (), group) for group in request.groups)
+        like = store.plan(request.sweep_ids[0]).subject if request.resume else request.like
         sides = [
             Side(
-                sweep_id=sweep_id, build=held.enter_context(_build(recipe, options, venue, notify))
+                sweep_id=sweep_id,
+                build=held.enter_context(_build(recipe.like(like), options, venue, notify)),
             )
             for sweep_id, recipe in zip(request.sweep_ids, request.recipes, strict=True)
         ]

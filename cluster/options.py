@@ -9,9 +9,9 @@ from thrice.corpus.files import Repo
 from thrice.corpus.groups import Group
 from thrice.images.recipe import Recipe
 from thrice.results.model import Record
-from thrice.results.sweep import Checks
+from thrice.results.sweep import Checks, SubjectBuild
 from thrice.results.text import GIB
-from thrice.results.userfiles import SlotMemory, Table
+from thrice.results.userfiles import DiskSpace, SlotMemory, Table
 
 
 class Options(Table):
@@ -21,6 +21,7 @@ class Options(Table):
     repos: tuple[str, ...] = ()
     subject: str = "graph"
     memory: SlotMemory = 2 * GIB
+    disk: DiskSpace = 32 * GIB
     cpus: PositiveInt = 1
     slots: PositiveInt | None = None
     timeout: PositiveFloat = 900
@@ -49,6 +50,8 @@ class Request(Record):
     options: Options
     checks: Checks
     resume: bool = False
+    like: SubjectBuild | None = None
+    """An earlier build to use again. A resumed sweep has its own."""
     shipped: Path | None = None
 
     @property

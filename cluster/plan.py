@@ -30,6 +30,7 @@ def make_plan(request: Request, side: Side) -> Plan:
             subject=build.recipe.reference,
             slots=options.slots,
             timeout_s=options.timeout,
+            disk_bytes=options.disk,
             probe=options.probe,
         ),
         subject=build.summary(),
@@ -57,6 +58,7 @@ def make_spec(request: Request, sides: Sequence[Side], group: Group) -> JobSpec:
         sides=tuple(sides),
         memory_bytes=_extra_memory(request, group) or options.memory,
         sweep_memory_bytes=options.memory,
+        disk_bytes=options.disk,
         cpus=options.cpus,
         timeout_s=max(options.timeout, group.timeout),
         checks=request.checks,
@@ -69,8 +71,9 @@ def make_spec(request: Request, sides: Sequence[Side], group: Group) -> JobSpec:
 def require_same(stored: Plan, wanted: Plan) -> None:
     """A sweep's records must all come from one build under one shape."""
     may_change = {"allowance": stored.checks.allowance}
+    unrecorded = {"system_packages": None} if stored.subject.system_packages is None else {}
     found = [
-        *differences(stored.subject, wanted.subject, "build"),
+        *differences(stored.subject, wanted.subject.model_copy(update=unrecorded), "build"),
         *condition_differences(stored.conditions, wanted.conditions),
         *differences(stored.checks, wanted.checks.model_copy(update=may_change)),
         *(d for d in differences(stored.invocation, wanted.invocation) if d.field == "slots"),

@@ -16,6 +16,7 @@ from thrice.results.errors import StoreUnavailableError, ThriceError
 from thrice.results.graders.steps import CHECK_STEPS, steps_of, sweep_step
 from thrice.results.graders.verdict import Verdict
 from thrice.results.release import NOT_RUN, Step, StepName
+from thrice.results.store.ceilings import with_rss
 from thrice.results.store.sweeps import Store, plan_key
 from thrice.results.sweep import JobKind, Plan, Sweep
 from thrice.results.text import format_duration, plural
@@ -41,20 +42,29 @@ def run_release(release: Underway, options: Options, store: Store, observe: Obse
     return runner.release
 
 
-def graded(release: Underway, sweeps: Mapping[str, Sweep], store: Store) -> tuple[Step, ...]:
-    """Every step as it stands. `sweeps` are the release's own, by step."""
+def graded(
+    release: Underway, sweeps: Mapping[str, Sweep], store: Store, compared: Step | None = None
+) -> tuple[Step, ...]:
+    """Every step as it stands. `sweeps` are the release's own, by step.
+
+    `compared` is the comparison, if it is known already. Working it out reads every fact.
+    """
     counted = {step: sweep for step, sweep in sweeps.items() if step not in release.skipped}
-    compares = release.against and StepName.COMPARISON not in release.skipped
+    compares = release.against and StepName.COMPARISON not in release.skipped and not compared
     steps = steps_of(
         store.open_blob,
         first=counted.get(StepName.FIRST_SWEEP),
         second=counted.get(StepName.SECOND_SWEEP),
         earlier=store.sweep(release.against) if release.against and compares else None,
         checks=[sweep for step, sweep in counted.items() if step in CHECK_STEPS],
-        ceilings=release.ceilings,
+        ceilings=release.ceilings and with_rss(release.ceilings, store),
         accepted=release.accepted,
+        only=Options.model_validate(release.options).repos,
     )
-    return tuple(_amended(step, release) for step in steps)
+    return tuple(
+        compared if compared and step.name == compared.name else _amended(step, release)
+        for step in steps
+    )
 
 
 def _amended(step: Step, release: Underway) -> Step:
@@ -81,6 +91,8 @@ class _Runner:
         self.release, self._options, self._store, self._observe = release, options, store, observe
         self._sweeps: dict[str, Sweep] = {}
         self._step = ""
+        self._compared: dict[tuple[int, ...], Step | None] = {}
+        """The comparison, by how many records the two sweeps had."""
         for step in release.work:
             self._load(step)
 
@@ -127,8 +139,11 @@ class _Runner:
 
     def save(self) -> None:
         ended = None if self.steps_left() else self.release.finished_at or datetime.now(UTC)
-        steps = graded(self.release, self._sweeps, self._store)
+        own = (self._sweeps.get(it) for it in (StepName.FIRST_SWEEP, StepName.SECOND_SWEEP))
+        progress = tuple(len(it.records) if it else -1 for it in own)
+        steps = graded(self.release, self._sweeps, self._store, self._compared.get(progress))
         self.release = self.release.model_copy(update={"steps": steps, "finished_at": ended})
+        self._compared[progress] = self.release.step(StepName.COMPARISON)
         self._store.save_release(self.release)
 
     def observe(self, event: Event) -> None:
@@ -160,7 +175,9 @@ class _Runner:
                 cluster.follow(cluster.resolve(work.sweep), self.observe)
             self._load(self._step)
         subjects, command = [self._options.subject], work.checks.kind.command
-        run = partial(session.run, command, subjects, work.checks, only=work.only)
+        first = self._sweeps.get(StepName.FIRST_SWEEP)
+        like = first.plan.subject if first else None
+        run = partial(session.run, command, subjects, work.checks, only=work.only, like=like)
         if not (begun := self._sweeps.get(self._step)):
             sweep_id = new_sweep_id()
             self._note(sweep=sweep_id)  # first, so that no sweep is ever lost track of
@@ -215,7 +232,7 @@ class _Runner:
                 f"that both reach. Stop the sweep with `thrice cancel {plan.id}`."
             )
         first = self._sweeps.get(StepName.FIRST_SWEEP)
-        if first and _installed(first.plan) != _installed(plan):
+        if first and not first.plan.runs_the_same_as(plan):
             raise self._another_build("it now has other packages, another sandbox or another base")
 
     def _another_build(self, how: str) -> ThriceError:
@@ -224,7 +241,3 @@ class _Runner:
             f"another: {how}. Put the subject back, name its old version with "
             "--subject NAME@VERSION, or start anew."
         )
-
-
-def _installed(plan: Plan) -> object:
-    return plan.subject.packages, plan.conditions.sandbox, plan.conditions.base

@@ -1,6 +1,6 @@
 """What a release is to do and how far it has come, stored with it so that it can be resumed."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -17,9 +17,10 @@ from thrice.results.cache import scratch_folder
 from thrice.results.errors import StoreUnavailableError, ThriceError
 from thrice.results.graders.accepted import Acceptance
 from thrice.results.graders.ceilings_file import Ceilings
+from thrice.results.graders.verdict import NotComparableError
 from thrice.results.model import Record
 from thrice.results.release import Release, Step, StepName
-from thrice.results.store.sweeps import Store, release_key
+from thrice.results.store.sweeps import Store, plan_key, release_key
 from thrice.results.sweep import Checks, ExitCode, JobKind, Sweep
 
 GAP_S = 40 * 60
@@ -27,7 +28,7 @@ CONTRACT_REPOS = 3
 
 # All sweeps of a release share these. The others say how to reach things, and may hold passwords.
 _FIXED = {"memory", "cpus", "slots", "sandbox", "probe", "vary", "edits", "base_image"}
-_KEPT = _FIXED | {"corpus", "repos", "subject", "timeout"}
+_KEPT = _FIXED | {"corpus", "repos", "subject", "timeout", "disk"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,7 +87,7 @@ def recipe_now(options: Options) -> Recipe:
         return load_recipe(options.subject, options.mirrors, room)
 
 
-def begin(options: Options, asked: Asked, store: Store, notify: Callable[[str], None]) -> Underway:
+def begin(options: Options, asked: Asked, store: Store) -> Underway:
     """Every file is read now, so that a mistake in one does not surface after hours."""
     recipe = recipe_now(options)
     corpus = load_corpus(options.corpus).restricted_to(options.repos)
@@ -98,7 +99,7 @@ def begin(options: Options, asked: Asked, store: Store, notify: Callable[[str], 
         started_at=datetime.now(UTC),
         options=kept | {"subject": recipe.reference, "corpus": corpus.reference},
         build=recipe.key,
-        against=None if asked.against else last_passed(store, name, notify),
+        against=None if asked.against else last_passed(store, name, corpus),
         work=plan_work(corpus, options.subject, asked),
     )
     return _with_choices(release, asked, store)
@@ -134,6 +135,8 @@ def _with_choices(release: Underway, asked: Asked, store: Store) -> Underway:
     against = store.load_measured(asked.against) if asked.against else None
     if against and against.id in (work.sweep for work in release.work.values()):
         raise ThriceError(f"--against: {against.id} is a sweep of this very release.")
+    if against and (tool := against.plan.subject.name) != release.subject.partition("@")[0]:
+        raise NotComparableError(f"--against: {against.id} is a sweep of another tool, {tool}.")
     if against and not against.complete:
         raise ThriceError(f"--against: {against.id} is incomplete. Resume it, or name another.")
     choices = {
@@ -146,20 +149,34 @@ def _with_choices(release: Underway, asked: Asked, store: Store) -> Underway:
     return release.model_copy(update={k: v for k, v in choices.items() if v is not None})
 
 
-def last_passed(store: Store, subject: str, notify: Callable[[str], None]) -> str | None:
-    """The later sweep of this subject's last release that ended with exit code 0."""
+def last_passed(store: Store, subject: str, corpus: Corpus) -> str | None:
+    """The later sweep of this subject's last release that ended with exit code 0.
+
+    One that had more of these repositories comes first, so that a small release hides no loss.
+    """
+    names, found, most = {repo.name for repo in corpus.repos}, None, -1
     for release_id in reversed(store.release_ids()):
         try:
             release = store.release(release_id)
             step = release.step(StepName.SECOND_SWEEP)
             is_ours = release.subject.partition("@")[0] == subject
-            if is_ours and release.exit_code is ExitCode.PASS and step and step.sweeps:
-                return store.sweep(step.sweeps[0]).id
+            if not (is_ours and release.exit_code is ExitCode.PASS and step and step.sweeps):
+                continue
+            if found and not store.backend.exists(plan_key(step.sweeps[0])):
+                continue  # an older sweep that was dropped
+            sweep = store.sweep(step.sweeps[0])
         except StoreUnavailableError:
             raise
         except ThriceError as error:
-            notify(f"Release {release_id} cannot be compared with: {error}")
-    return None
+            raise ThriceError(
+                f"Release {release_id} cannot be compared with: {error} "
+                "Name a sweep to compare with, with --against."
+            ) from error
+        if (shared := len(names & sweep.plan.conditions.repos.keys())) > most:
+            found, most = sweep.id, shared
+        if most == len(names):
+            break
+    return found
 
 
 def plan_work(corpus: Corpus, subject: str, asked: Asked) -> dict[str, Work]:

@@ -24,7 +24,7 @@ from thrice.jobs.variance.equipment import with_agent
 from thrice.results.cache import scratch_folder
 from thrice.results.errors import explained
 from thrice.results.shape import HeapProbe
-from thrice.results.sweep import Checks, JobKind, Sweep
+from thrice.results.sweep import Checks, JobKind, SubjectBuild, Sweep
 from thrice.results.tokens import TokenSettings
 
 
@@ -63,10 +63,12 @@ class Session:
         resume: str | None = None,
         only: Sequence[str] = (),
         sweep_id: str | None = None,
+        like: SubjectBuild | None = None,
     ) -> list[Sweep]:
         """One sweep per subject. Two subjects share each repository's slot.
 
-        `only` names jobs, in place of the options' `repos`. `sweep_id` is for a new sweep.
+        `only` names jobs, in place of the options' `repos`. `sweep_id` is for a new sweep, and
+        `like` an earlier build of the subject that it must use again, whatever the index says now.
         """
         options, stem = self._options, resume or sweep_id or new_sweep_id()
         ids = (stem,) if len(subjects) == 1 else (f"{stem}-a", f"{stem}-b")
@@ -86,9 +88,11 @@ class Session:
                 options=options,
                 checks=checks,
                 resume=resume is not None,
+                like=like,
             )
             if not options.address:
                 self._machine = self._machine or ThisMachine(options, self._held, self.notify)
+                self._machine.admit(request)
                 outcome = Outcome(self._observe)
                 drive(request, self._machine, outcome)
                 return outcome.sweeps()

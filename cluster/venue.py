@@ -7,8 +7,9 @@ from typing import Protocol
 
 import docker
 
+from thrice.cluster.isolation import refusal, require_harmless
 from thrice.cluster.nodes import NodeKind, Nodes, inspect_cluster
-from thrice.cluster.options import Options
+from thrice.cluster.options import Options, Request
 from thrice.cluster.private_ray import private_ray
 from thrice.cluster.version import harness_version
 from thrice.corpus.files import Repo
@@ -18,7 +19,6 @@ from thrice.images.engine import NoEngineError, Notify, connect
 from thrice.jobs.cpus import capacity
 from thrice.jobs.process import NOT_ISOLATED
 from thrice.jobs.spec import JobSpec
-from thrice.results.errors import ThriceError
 from thrice.results.locations import Mirrors
 from thrice.results.text import plural
 
@@ -33,19 +33,11 @@ class Venue(Protocol):
         """Get ready to take these jobs. Returns the depot, if workers need one."""
 
 
-def _engine(
-    options: Options, held: ExitStack, notify: Notify, *, may_fall_back: bool
-) -> docker.DockerClient | None:
-    try:
-        if options.sandbox != "process":
-            return held.enter_context(closing(connect()))
-    except NoEngineError as error:
-        if options.sandbox == "docker" or not may_fall_back:
-            where = "" if may_fall_back else "The head node builds the subject's image. "
-            raise ThriceError(f"{where}{error} Start Docker, or use --sandbox process.") from error
-        notify(str(error))
-    notify(NOT_ISOLATED)
-    return None
+def _engine(options: Options, held: ExitStack, notify: Notify) -> docker.DockerClient | None:
+    if options.sandbox == "process":
+        notify(NOT_ISOLATED)
+        return None
+    return held.enter_context(closing(connect()))
 
 
 class ThisMachine:
@@ -53,12 +45,21 @@ class ThisMachine:
 
     def __init__(self, options: Options, held: ExitStack, notify: Notify) -> None:
         self._held, self._notify, self._started = held, notify, False
-        self.engine = _engine(options, held, notify, may_fall_back=True)
+        self._no_engine: NoEngineError | None = None
+        try:
+            self.engine = _engine(options, held, notify)
+        except NoEngineError as error:
+            self.engine, self._no_engine = None, error
         found = capacity(self.engine)
         self._size = (len(found.cores), found.memory_bytes)
         self.nodes = Nodes(
             alive=(NodeKind(cpus=len(found.cores), memory_bytes=found.memory_bytes),)
         )
+
+    def admit(self, request: Request) -> None:
+        if self._no_engine:
+            require_harmless(request, self._no_engine)
+            self._notify(f"{self._no_engine}\n{NOT_ISOLATED}")
 
     def start(self, specs: Sequence[JobSpec]) -> None:
         repos = dict.fromkeys(repo for spec in specs for repo in spec.group.repos)
@@ -88,7 +89,10 @@ class ThisCluster:
         import ray
 
         self._held = held
-        self.engine = _engine(options, held, notify, may_fall_back=False)
+        try:
+            self.engine = _engine(options, held, notify)
+        except NoEngineError as error:
+            raise refusal(error, "The head node builds the subject's image. ") from error
         ray.init(address="auto", log_to_driver=False)
         self.nodes = inspect_cluster(harness_version(), needs_docker=self.engine is not None)
 

@@ -13,15 +13,16 @@ from pathlib import Path
 
 from thrice.corpus.tree import SourceError, TreeWriter
 from thrice.results.errors import ThriceError
-from thrice.results.locations import Mirrors, files_in, local_path, mirrored
+from thrice.results.folders import files_in
+from thrice.results.locations import Mirrors, local_path, mirrored
 from thrice.results.programs import (
     ProgramError,
     git,
     git_command,
     git_environment,
     git_text,
-    redacted,
 )
+from thrice.results.redaction import without_login
 from thrice.results.text import printable
 
 _LINK, _EXECUTABLE = b"120000", b"100755"
@@ -46,7 +47,7 @@ def read_commit(url: str, commit: str, mirrors: Mirrors, tree: TreeWriter, room:
         else:
             _fetch(objects, source, commit)
         if _kind(objects, commit) != b"commit":
-            raise SourceError(f"commit {commit[:12]} is not in {redacted(source)}. Check the pin")
+            raise SourceError(f"commit {commit[:12]} is not in {source}. Check the pin")
         listing = _listing(objects, commit)
         missing = _add_files(objects, [item for item in listing if item.kind == b"blob"], tree)
         held = [item.id for item in listing if item.kind != b"commit" and item not in missing]
@@ -100,7 +101,7 @@ def _fetch(ours: Path, url: str, commit: str) -> None:
         try:
             git(ours, *options, "--", url, "+refs/heads/*:refs/all/*", "+refs/tags/*:refs/tags/*")
         except ProgramError as error:
-            raise SourceError(f"{redacted(url)} cannot be fetched: {error}") from error
+            raise SourceError(f"{url} cannot be fetched: {error}") from error
 
 
 def _kind(ours: Path, name: str) -> bytes:
@@ -156,5 +157,5 @@ def _shallow_clone(folder: Path, objects: Path, url: str, commit: str, held: lis
     (dot_git / "refs/heads/pinned").write_text(f"{commit}\n")
     git(folder, "read-tree", commit)
     if local_path(url) is None:
-        git(folder, "remote", "add", "--", "origin", redacted(url))
+        git(folder, "remote", "add", "--", "origin", without_login(url))
     return dot_git

@@ -20,7 +20,7 @@ from thrice.corpus.tree import SourceError
 from thrice.results.blobs import CHUNK
 from thrice.results.disk import sha256_of_file
 from thrice.results.locations import local_path
-from thrice.results.programs import pip, redacted
+from thrice.results.programs import pip
 
 TIMEOUT_S = 60
 
@@ -40,7 +40,7 @@ def obtain_sdist(requirement: str, sha256: str, room: Path) -> Path:
             found.sort(key=lambda package: package.digests.get("sha256") != sha256)
             if found:
                 return _obtain(session, found[0].url, sha256, room)
-            problems.append(f"{redacted(page)} has no source distribution of {requirement}")
+            problems.append(f"{page} has no source distribution of {requirement}")
         except SourceError as error:
             problems.append(str(error))
     raise SourceError("; ".join(problems) or "pip is set to use no index and no find-links")
@@ -118,7 +118,7 @@ def _packages(session: requests.Session, page: str, project: str) -> list[Distri
         response = _get(session, page)
         return ProjectPage.from_html(project, response.content, response.url).packages
     except requests.RequestException as error:
-        raise SourceError(redacted(f"{page} cannot be read: {error}")) from error
+        raise SourceError(f"{page} cannot be read: {error}") from error
 
 
 def _is(package: DistributionPackage, project: str, version: str) -> bool:
@@ -138,9 +138,9 @@ def _obtain(session: requests.Session, location: str, sha256: str, room: Path) -
                 for chunk in response.iter_content(CHUNK):
                     stream.write(chunk)
         except requests.RequestException as error:
-            raise SourceError(redacted(f"{location} cannot be downloaded: {error}")) from error
+            raise SourceError(f"{location} cannot be downloaded: {error}") from error
     elif not path.is_file():
         raise SourceError(f"{path} does not exist")
     if (found := sha256_of_file(path)) != sha256:
-        raise SourceError(f"{redacted(location)} has sha256 {found}, not {sha256}. Check the pin")
+        raise SourceError(f"{location} has sha256 {found}, not {sha256}. Check the pin")
     return path

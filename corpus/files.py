@@ -12,6 +12,7 @@ from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_v
 
 from thrice.results.errors import ThriceError, suggestion
 from thrice.results.locations import anchored, local_path
+from thrice.results.redaction import HIDDEN, without_login
 from thrice.results.userfiles import Name, SlotMemory, Table, Trimmed, read_file
 
 SHIPPED = Path(__file__).parent / "corpora"
@@ -168,12 +169,17 @@ def load_corpus(reference: str | Path) -> Corpus:
 
 def name_of(location: str) -> str:
     """A repository's name, from its URL or its folder."""
-    last = re.split("[/:]", location.rstrip("/").removesuffix(".git").rstrip("/"))[-1]
+    path = without_login(location).partition("?")[0] if "://" in location else location
+    last = re.split("[/:]", path.rstrip("/").removesuffix(".git").rstrip("/"))[-1]
     return re.sub(r"[^\w.+-]+", "-", last).lstrip("._+-")[:100] or "repo"
 
 
 def _single(location: str, commit: str | None) -> Repo:
     name = name_of(location)
+    if f"{HIDDEN}@" in location or f"={HIDDEN}" in location:
+        raise ThriceError(f"The secret in {location} was not stored. Give it again, with --corpus.")
+    if "://" in location and not commit and not local_path(location):
+        raise ThriceError(f"repo:{location} pins nothing. End it with @ and a full commit id.")
     return (
         Repo(name=name, git=location, commit=commit) if commit else Repo(name=name, path=location)
     )

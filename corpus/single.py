@@ -7,16 +7,17 @@ from pathlib import Path
 from thrice.corpus.files import COMMIT, single_reference
 from thrice.results.errors import ThriceError
 from thrice.results.locations import Mirrors, anchored, local_path, mirrored
-from thrice.results.programs import ProgramError, git_text, redacted
+from thrice.results.programs import ProgramError, git_text
+from thrice.results.redaction import without_login
 
 
 def corpus_for(location: str, ref: str | None, mirrors: Mirrors) -> str:
     """A reference for `load_corpus`. A folder with no `ref` is taken as it is now."""
     if not location.strip():
         raise ThriceError("--repo is empty. Give a folder or a git URL.")
-    if location.startswith("http") and redacted(location) != location:
+    if location.startswith("http") and without_login(location) != location:
         raise ThriceError(
-            f"The URL of {redacted(location)} holds credentials, which would be stored with the "
+            f"The URL of {location} holds credentials, which would be stored with the "
             "sweep. Leave them to a git credential helper."
         )
     location = anchored(location, Path.cwd())
@@ -45,12 +46,10 @@ def remote_commit(url: str, ref: str) -> str:
         with tempfile.TemporaryDirectory() as nowhere:
             listed = git_text(Path(nowhere), "ls-remote", "--", url, ref, f"{ref}^{{}}")
     except ProgramError as error:
-        raise ThriceError(f"{redacted(url)} cannot be fetched: {error}") from error
+        raise ThriceError(f"{url} cannot be fetched: {error}") from error
     commits = {name: commit for commit, name in map(str.split, listed.splitlines())}
     # In git's own order. An annotated tag is listed twice, and ^{} marks its commit.
     for name in (ref, f"refs/tags/{ref}", f"refs/heads/{ref}"):
         if commit := commits.get(f"{name}^{{}}") or commits.get(name):
             return commit
-    raise ThriceError(
-        f'{redacted(url)} has no branch or tag "{ref}". A commit needs all of its digits.'
-    )
+    raise ThriceError(f'{url} has no branch or tag "{ref}". A commit needs all of its digits.')

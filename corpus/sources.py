@@ -19,7 +19,8 @@ from thrice.corpus.tree import SourceError, TreeSummary, TreeWriter
 from thrice.results.cache import Cache, locked
 from thrice.results.disk import sha256_of, sha256_of_file
 from thrice.results.errors import ThriceError, is_full_disk
-from thrice.results.locations import Mirrors, files_in, mirrored
+from thrice.results.folders import unignored_files
+from thrice.results.locations import Mirrors, mirrored
 
 _TREE, _SUMMARY, _CHECKSUM = "tree.tar", "summary.json", "tree.sha256"
 
@@ -152,7 +153,7 @@ def _download(repo: Repo, mirrors: Mirrors, room: Path) -> Path:
 def _read_folder(folder: Path, tree: TreeWriter) -> None:
     if not folder.is_dir():
         raise SourceError(f"{folder} is not a folder")
-    for name in files_in(folder):
+    for name in unignored_files(folder):
         tree.add_from_disk(name, folder / name)
 
 

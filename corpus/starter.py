@@ -9,7 +9,8 @@ import tomlkit
 from thrice.corpus.files import Repo, load_corpus, name_of
 from thrice.results.errors import ThriceError, suggestion
 from thrice.results.locations import Mirrors, local_path, mirrored
-from thrice.results.programs import ProgramError, git_text, redacted
+from thrice.results.programs import ProgramError, git_text
+from thrice.results.redaction import without_login
 from thrice.results.userfiles import require_distinct
 
 STARTERS = 4
@@ -55,9 +56,9 @@ def _own(location: str, folder: Path, mirrors: Mirrors, shipped: Sequence[str]) 
     try:
         listed = git_text(folder, "ls-remote", "--", mirrored(location, mirrors), "HEAD").split()
     except ProgramError as error:
-        raise ThriceError(f"--repo {redacted(location)} cannot be reached: {error}") from error
+        raise ThriceError(f"--repo {location} cannot be reached: {error}") from error
     if not listed:
-        raise ThriceError(f"--repo {redacted(location)} has no commit to pin.")
+        raise ThriceError(f"--repo {location} has no commit to pin.")
     # The file is for committing, so a password stays out of it. An SSH user name is no secret.
-    url = redacted(location) if location.startswith("http") else location
+    url = without_login(location) if location.startswith("http") else location
     return Repo(name=name_of(location), git=url, commit=listed[0])

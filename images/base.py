@@ -16,7 +16,8 @@ from thrice.images.engine import ENGINE_ERRORS, Notify, build_image, find_image
 from thrice.results.cache import locked
 from thrice.results.disk import cache_folder
 from thrice.results.errors import ThriceError
-from thrice.results.programs import last_lines, redacted, run_program
+from thrice.results.programs import last_lines, run_program
+from thrice.results.redaction import without_login
 
 PUBLIC_BASE = "python:3.13-slim"
 LOCAL_BASE = "thrice:base"
@@ -158,7 +159,7 @@ def _unpacked(packages: list[Path], sources: str, path: Path) -> Path:
                             member.linkname = _below_usr(member.linkname)
                         rootfs.addfile(member, stream)
         for name, text in (
-            ("etc/apt/sources.list", redacted(sources)),
+            ("etc/apt/sources.list", without_login(sources)),
             ("var/lib/dpkg/status", ""),
         ):
             member = tarfile.TarInfo(name)

@@ -18,6 +18,7 @@ class Build(Record):
     """Holds `subject`, `venv` and the probe: inside the image, or on this machine."""
     image: str | None = None
     packages: tuple[str, ...] = ()
+    system_packages: tuple[str, ...] = ()
 
     @property
     def subject_folder(self) -> str:
@@ -45,6 +46,7 @@ class Build(Record):
             key=self.recipe.key,
             image=self.image,
             packages=self.packages,
+            system_packages=self.system_packages,
             facts=subject.facts,
         )
 

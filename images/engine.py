@@ -62,12 +62,20 @@ def tag_of(key: str) -> str:
     return f"thrice:{key}"
 
 
+def _key_of(stage: str, content: Iterable[object]) -> str:
+    return f"{stage}-{sha256_of(repr(list(content)).encode())[:20]}"
+
+
+def has_cached_image(client: docker.DockerClient, stage: str, content: Iterable[object]) -> bool:
+    return find_image(client, tag_of(_key_of(stage, content))) is not None
+
+
 @contextmanager
 def cached_image(
     client: docker.DockerClient, stage: str, content: Iterable[object], make: Callable[[str], None]
 ) -> Iterator[Image]:
     """The image for this content. `make` is given a tag and called only if there is none."""
-    key = f"{stage}-{sha256_of(repr(list(content)).encode())[:20]}"
+    key = _key_of(stage, content)
 
     def exists(_: Path) -> bool:
         return find_image(client, tag_of(key)) is not None

@@ -4,34 +4,53 @@ An edit to the subject's own files rebuilds only the last.
 """
 
 import json
+import re
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
 import docker
+from docker.errors import ContainerError
 from docker.models.images import Image
 
 from thrice.images.base import BaseChoice, base_image, pulled
 from thrice.images.build import Build, shell_script
-from thrice.images.engine import ENGINE_ERRORS, Notify, build_image, cached_image
+from thrice.images.engine import (
+    ENGINE_ERRORS,
+    Notify,
+    build_image,
+    cached_image,
+    find_image,
+    has_cached_image,
+)
 from thrice.images.probe import install_probe, probe_version
 from thrice.images.recipe import BuildError, Recipe
 from thrice.images.system import DESCRIBE, System
-from thrice.images.wheels import collect_wheels, install_command, package_names
+from thrice.images.versions import NoIndexError, Versions, current_versions
+from thrice.images.wheels import Wheelhouse
+from thrice.results.cache import scratch_folder
 from thrice.results.errors import ThriceError
+from thrice.results.programs import last_lines
 from thrice.results.shape import HeapProbe
 
 ROOT = "/opt/thrice"
 JOB_ROOT = "/job"
 JOB_USER = "10001:10001"
 
-_SYSTEM_LABEL, _PACKAGES_LABEL = "thrice.system", "thrice.packages"
+_SYSTEM_LABEL, _PACKAGES_LABEL, _APT_LABEL = "thrice.system", "thrice.packages", "thrice.apt"
 _APT = (
     "apt-get update -q && DEBIAN_FRONTEND=noninteractive apt-get install -qy "
     '--no-install-recommends "$@" && rm -rf /var/lib/apt/lists/*'
+)
+_NO_SOURCES = 90
+_ASK_APT = (
+    "apt-get update -qq -o APT::Update::Error-Mode=any -o Acquire::Retries=1 "
+    f"-o Acquire::http::Timeout=15 || exit {_NO_SOURCES}; "
+    'apt-get install --simulate --reinstall --no-install-recommends "$@"'
 )
 _PYTHON = (
     "command -v python3 || apk add --no-cache python3 || "
@@ -44,15 +63,10 @@ def build_in_docker(
     client: docker.DockerClient, recipe: Recipe, choice: BaseChoice, notify: Notify
 ) -> Iterator[Build]:
     """The subject's image, which `clean` leaves alone until the block ends."""
-    subject = recipe.subject
     with ExitStack() as held:
         try:
-            if subject.image:
-                image = pulled(client, subject.image, notify)
-            else:
-                image = base_image(client, choice, notify)
             stages = _Stages(client, recipe, notify, held)
-            image = stages.files(stages.packages(stages.system(image)))
+            image = stages.earlier() or stages.files(stages.packages(stages.system(choice)))
         except ENGINE_ERRORS as error:
             raise ThriceError(f"Docker could not build {recipe.reference}: {error}") from error
         yield Build(
@@ -61,20 +75,30 @@ def build_in_docker(
             root=ROOT,
             image=image.id,
             packages=tuple(image.labels[_PACKAGES_LABEL].split()),
+            system_packages=tuple(image.labels.get(_APT_LABEL, "").split()),
         )
 
 
 def system_of(client: docker.DockerClient, image: Image) -> System:
+    return System.model_validate_json(_output(client, image, "none", "python3", "-ISc", DESCRIBE))
+
+
+def _output(client: docker.DockerClient, image: Image, network: str, *command: str) -> str:
     answer = client.containers.run(
         image,
-        ["-ISc", DESCRIBE],
-        entrypoint="python3",
+        list(command[1:]),
+        entrypoint=command[0],
+        user="0",
         remove=True,
-        network_mode="none",
+        network_mode=network,
         # The answer is read from the log, which the engine's default driver may not keep.
         log_config=docker.types.LogConfig(type="json-file"),
     )
-    return System.model_validate_json(answer)
+    return answer.decode(errors="replace")
+
+
+def _label(labels: Mapping[str, str]) -> str:
+    return "LABEL " + " ".join(f"{key}={json.dumps(value)}" for key, value in labels.items())
 
 
 def _run(*command: str) -> str:
@@ -88,39 +112,87 @@ class _Stages:
     notify: Notify
     held: ExitStack
 
-    def system(self, base: Image) -> Image:
+    def earlier(self) -> Image | None:
+        """The very image that a sweep began with, if this engine still has it."""
+        image = find_image(self.client, self.recipe.image) if self.recipe.image else None
+
+        def keep(tag: str) -> None:
+            assert image
+            image.tag(*tag.split(":"))
+
+        return image and self.held.enter_context(
+            cached_image(self.client, "kept", [image.id], keep)
+        )
+
+    def system(self, choice: BaseChoice) -> Image:
         def steps(_: Path) -> list[str]:
             folders = f"mkdir -p {JOB_ROOT} && chown {JOB_USER} {JOB_ROOT}"
             lines = ["USER 0", "ENTRYPOINT []", _run("sh", "-c", f"{folders} && {{ {_PYTHON}; }}")]
-            return [*lines, _run("sh", "-c", _APT, "sh", *apt)] if apt else lines
+            lines += [_run("sh", "-c", _APT, "sh", *apt)] if apt else []
+            # A tag can name another image tomorrow.
+            got = [*apt, *([f"image={base.short_id}"] if subject.image else [])]
+            return [*lines, _label({_APT_LABEL: " ".join(got)})] if got else lines
 
-        apt = self.recipe.subject.apt
-        return self._stage("system", base, [apt], steps)
+        def content(apt: Versions) -> list[object]:
+            return [apt, _APT_LABEL] if apt or subject.image else [apt]
+
+        subject, apt = self.recipe.subject, self.recipe.subject.apt
+        if subject.image:
+            base = pulled(self.client, subject.image, self.notify)
+        else:
+            base = base_image(self.client, choice, self.notify)
+        if not all("=" in package for package in apt):
+            apt = current_versions(
+                (base.id, apt),
+                lambda _: self._ask_apt(base),
+                lambda found: has_cached_image(self.client, "system", [base.id, *content(found)]),
+                self.notify,
+            )
+        return self._stage("system", base, content(apt), steps)
+
+    def _ask_apt(self, base: Image) -> Versions:
+        """Each package as name=version. One that only stands for another stays as it is."""
+        wanted = self.recipe.subject.apt
+        try:
+            said = _output(self.client, base, "host", "sh", "-c", _ASK_APT, "sh", *wanted)
+        except ContainerError as error:
+            kind = NoIndexError if error.exit_status == _NO_SOURCES else BuildError
+            cause = f"cannot get {', '.join(wanted)}:\n{last_lines(error.stderr or '')}"
+            raise kind(f"{self.recipe.reference}, apt: {cause}") from error
+        offered = dict(re.findall(r"(?m)^Inst (\S+) (?:\[\S+\] )?\((\S+)", said))
+        return tuple(f"{it}={offered[it]}" if it in offered else it for it in wanted)
 
     def packages(self, parent: Image) -> Image:
         def steps(context: Path) -> list[str]:
-            system, lines = system_of(self.client, parent), []
             (root := context / "root").mkdir()
             (root / "subject").mkdir()
             if probed:
-                install_probe(system, root)
+                install_probe(system(), root)
+            lines, packages = [], wheels.packages() if subject.pip else ()
             if subject.pip:
-                wanted = collect_wheels(self.recipe, system, root / "wheels")
                 inherit = ["--system-site-packages"] if subject.image else []
-                python, wheels = f"{ROOT}/venv/bin/python", f"{ROOT}/wheels"
                 lines = [
                     _run("python3", "-m", "venv", "--without-pip", *inherit, f"{ROOT}/venv"),
-                    _run(*install_command(python, root / "wheels", wheels, wanted)),
+                    _run(*wheels.install_command(f"{ROOT}/venv/bin/python", f"{ROOT}/wheels")),
                 ]
-            packages = package_names(root / "wheels")
-            labels = {_SYSTEM_LABEL: system.model_dump_json(), _PACKAGES_LABEL: " ".join(packages)}
-            labelled = " ".join(f"{key}={json.dumps(value)}" for key, value in labels.items())
-            return [f"COPY root {ROOT}", *lines, f"LABEL {labelled}"]
+                shutil.move(wheels.folder, root / "wheels")
+            labels = {
+                _SYSTEM_LABEL: system().model_dump_json(),
+                _PACKAGES_LABEL: " ".join(packages),
+            }
+            return [f"COPY root {ROOT}", *lines, _label(labels)]
 
-        subject = self.recipe.subject
+        def is_built(choices: Versions) -> bool:
+            return has_cached_image(self.client, "packages", [parent.id, *content, choices])
+
+        subject, system = self.recipe.subject, cache(partial(system_of, self.client, parent))
         probed = subject.heap.probe is HeapProbe.MALLOC and probe_version()
-        own_files = any("{subject}" in text for text in subject.pip) and self.recipe.files_digest
-        return self._stage("packages", parent, [subject.pip, probed, own_files], steps)
+        content: list[object] = [subject.pip, probed, self.recipe.own_files]
+        with scratch_folder() as room:
+            wheels = Wheelhouse(self.recipe, system, room)
+            if subject.pip:
+                content.append(wheels.choices(parent.id, is_built, self.notify))
+            return self._stage("packages", parent, content, steps)
 
     def files(self, parent: Image) -> Image:
         def steps(context: Path) -> list[str]:

@@ -3,7 +3,7 @@
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from thrice.images.build import Build, shell_script
@@ -11,8 +11,9 @@ from thrice.images.engine import Notify
 from thrice.images.probe import install_probe, probe_version
 from thrice.images.recipe import BuildError, Recipe
 from thrice.images.system import System, this_system
-from thrice.images.wheels import collect_wheels, install_command, package_names
-from thrice.results.cache import Cache
+from thrice.images.versions import Versions
+from thrice.images.wheels import Wheelhouse
+from thrice.results.cache import Cache, scratch_folder
 from thrice.results.disk import sha256_of
 from thrice.results.errors import ThriceError
 from thrice.results.programs import ProgramError, run_program
@@ -33,28 +34,37 @@ def build_on_host(recipe: Recipe, notify: Notify) -> Iterator[Build]:
     probed = subject.heap.probe is HeapProbe.MALLOC and probe_version()
     content = (recipe.files_digest, subject.pip, subject.build, probed, sys.base_prefix, system)
 
+    def key(choices: Versions) -> str:
+        return sha256_of(repr((content, choices)).encode())[:32]
+
     def fill(root: Path) -> None:
         notify(f"Installing {subject.name}.")
-        _install(recipe, system, root)
+        _install(recipe, system, wheels, root)
 
-    with install_cache().use(sha256_of(repr(content).encode())[:32], fill) as root:
+    with ExitStack() as held:
+        with scratch_folder() as room:
+            wheels, choices = Wheelhouse(recipe, lambda: None, room), Versions()
+            if subject.pip:
+                choices = wheels.choices(
+                    content, lambda it: bool(install_cache().peek(key(it))), notify
+                )
+            root = held.enter_context(install_cache().use(key(choices), fill))
         packages = tuple((root / "packages").read_text().split())
+        # Each worker installs it too, and must get these versions.
+        recipe = recipe.model_copy(update={"packages": packages})
         yield Build(recipe=recipe, system=system, root=str(root), packages=packages)
 
 
-def _install(recipe: Recipe, system: System, root: Path) -> None:
+def _install(recipe: Recipe, system: System, wheels: Wheelhouse, root: Path) -> None:
     shutil.copytree(recipe.folder, root / "subject", symlinks=True)
     if recipe.subject.heap.probe is HeapProbe.MALLOC:
         install_probe(system, root)
-    wheels = root / "wheels"
     try:
         # Even without packages, so that python3 is a known Python and not a shim on the PATH.
         run_program([sys.executable, "-m", "venv", "--without-pip", root / "venv"])
         if recipe.subject.pip:
-            wanted = collect_wheels(recipe, None, wheels)
-            run_program(install_command(f"{root}/venv/bin/python", wheels, str(wheels), wanted))
+            run_program(wheels.install_command(f"{root}/venv/bin/python", str(wheels.folder)))
         run_program(["sh", "-c", shell_script(recipe, str(root))])
     except ProgramError as error:
         raise BuildError(f"{recipe.reference} does not build:\n{error}") from error
-    (root / "packages").write_text("\n".join(package_names(wheels)))
-    shutil.rmtree(wheels, ignore_errors=True)
+    (root / "packages").write_text("\n".join(wheels.packages() if recipe.subject.pip else ()))

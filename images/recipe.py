@@ -13,8 +13,11 @@ from thrice.images.revisions import History
 from thrice.images.subject import Copy, Subject, filled
 from thrice.results.disk import sha256_of, sha256_of_file
 from thrice.results.errors import ThriceError, suggestion
-from thrice.results.locations import Mirrors, anchored, files_in, local_path
+from thrice.results.facts import FACT_KEYS
+from thrice.results.folders import files_in, is_ignored, unignored_files
+from thrice.results.locations import Mirrors, anchored, local_path
 from thrice.results.model import Record
+from thrice.results.sweep import SubjectBuild
 from thrice.results.userfiles import read_file
 
 SHIPPED = Path(__file__).parent / "subjects"
@@ -36,6 +39,21 @@ class Recipe(Record):
     folder: Path
     files_digest: str
     key: str
+    fact_keys: tuple[str, ...] = ()
+    """Those of the JSON fields that `[facts]` spells out."""
+    packages: tuple[str, ...] | None = None
+    image: str | None = None
+    """Both from an earlier build that is to be used again, whatever the index says now."""
+
+    @property
+    def own_files(self) -> str | bool:
+        """The files' hash, if pip installs from them."""
+        return any("{subject}" in text for text in self.subject.pip) and self.files_digest
+
+    def like(self, earlier: SubjectBuild | None) -> "Recipe":
+        if not earlier or earlier.key != self.key:
+            return self
+        return self.model_copy(update={"packages": earlier.packages, "image": earlier.image})
 
     def with_subject(self, **changes: object) -> "Recipe":
         """For changes in how the subject is measured. It stays the same build, with one key."""
@@ -100,14 +118,18 @@ def load_recipe(reference: str, mirrors: Mirrors, room: Path) -> Recipe:
     for copy in subject.files:
         if not os.path.exists(copy.source):
             raise BuildError(f"{file.reference}, files: {copy.source} does not exist.")
-        _copy(Path(copy.source), folder / copy.to)
+        _copy(
+            Path(copy.source), folder / copy.to, is_checkout=Path(copy.source).is_relative_to(room)
+        )
     subject, digest = _portable(subject), _digest(folder)
     chosen = subject.model_dump_json(exclude={"version"}, exclude_defaults=True)
+    spelled_out = subject.facts.model_fields_set if subject.facts else ()
     return Recipe(
         reference=file.reference,
         subject=subject,
         folder=folder,
         files_digest=digest,
+        fact_keys=tuple(key for key in FACT_KEYS if key in spelled_out),
         key=sha256_of(f"{chosen} {digest}".encode())[:16],
     )
 
@@ -196,15 +218,18 @@ def _portable(subject: Subject) -> Subject:
     )
 
 
-def _copy(source: Path, destination: Path) -> None:
+def _copy(source: Path, destination: Path, *, is_checkout: bool = False) -> None:
+    """With the files' times, from which a build tool tells what is out of date."""
     pairs = [(source, destination)]
     if source.is_dir():
-        names = [name for name in files_in(source) if _LITTER.isdisjoint(name.split("/"))]
+        found = files_in(source) if is_checkout else unignored_files(source)
+        names = [name for name in found if _LITTER.isdisjoint(name.split("/"))]
         pairs = [(source / name, destination / name) for name in names]
     for origin, target in pairs:
         target.parent.mkdir(parents=True, exist_ok=True)
-        if origin.is_file():
-            shutil.copyfile(origin, target)
+        leads_to_ignored = origin != source and origin.is_symlink() and is_ignored(origin.resolve())
+        if origin.is_file() and (is_checkout or not leads_to_ignored):
+            shutil.copy2(origin, target)
             target.chmod(0o755 if origin.stat().st_mode & 0o100 else 0o644)
         else:
             target.symlink_to(os.readlink(origin))

@@ -8,7 +8,7 @@ from thrice.results.cache import Cache, locked
 from thrice.results.disk import sha256_of
 from thrice.results.errors import ThriceError
 from thrice.results.locations import Mirrors, local_path, mirrored
-from thrice.results.programs import ProgramError, git, git_text, redacted
+from thrice.results.programs import ProgramError, git, git_text
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class History:
                 refs = ("+HEAD:refs/heads/_head", "+refs/heads/*:refs/heads/*")
                 git(folder, "fetch", "--quiet", "--force", "--tags", "--", source, *refs)
             except ProgramError as error:
-                raise ThriceError(f"{redacted(source)} cannot be fetched: {error}") from error
+                raise ThriceError(f"{source} cannot be fetched: {error}") from error
             return cls(folder)
 
     @classmethod

@@ -14,13 +14,12 @@ from pydantic import ValidationError
 
 from thrice.images.subject import STDOUT, Subject
 from thrice.results.errors import ThriceError
-from thrice.results.facts import FactLayout, lookup
+from thrice.results.facts import FACT_KEYS, FactLayout, lookup
 from thrice.results.shape import HeapProbe
 from thrice.results.userfiles import cause_of, read_text
 
 REPO = "{repo}"
 THIS_PROJECT = "."
-FACT_KEYS = tuple(key for key in FactLayout.model_fields if key != "file")
 
 _RELEASE = re.compile(r"([\w.\[\],-]+)==([\w.+!-]+)")
 # By a script's suffix: what runs it, and the Debian package that the base image lacks for that.
@@ -189,12 +188,13 @@ def _lines(tool: Tool) -> Iterator[str]:
     yield _entry("outputs", list(tool.outputs))
     yield "# Those that mean success. A linter often exits with 1 when it finds something."
     yield _entry("exit_codes", list(tool.exit_codes or (0,)))
-    yield "\n# Each line of this output is a fact. If it is a JSON object, these are dotted paths"
-    yield "# into it. Facts are counted by kind and language, and shown by path, line and name."
+    yield "\n# Each line of this output is a fact. For lines of JSON, give dotted paths into one."
+    yield "# A fact is known by its kind, language, path and name, and a line of text by its text."
     yield "[facts]"
     yield _entry("file", tool.outputs[0])
     for key in FACT_KEYS:
-        yield _entry(key, tool.facts.get(key, FactLayout.model_fields[key].default))
+        entry = _entry(key, tool.facts.get(key, FactLayout.model_fields[key].default))
+        yield entry if key in tool.facts else f"# {entry}"
     yield '\n# For Go, the JVM, or any tool with its own allocator, write "none": RSS is then used.'
     yield "[heap]"
     yield _entry("probe", tool.probe.value)

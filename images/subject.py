@@ -49,6 +49,7 @@ class Index(Table):
     cwd: Trimmed | None = None
     exit_codes: tuple[int, ...] = (0,)
     max_output: Size = 4 * GIB
+    keep: tuple[InnerPath, ...] = ()
 
 
 class Snapshot(Table):

@@ -35,12 +35,12 @@ _NO_FILES = Tree(name="repo", files=(), tar=-1)
 # Its arguments are a folder for the streams, the number of runs, and the command.
 _LAUNCH = """
 io=$1 n=$2; shift 2
-[ "$n" = 1 ] && exec "$@" <"$io/stdin"
+[ "$n" = 1 ] && exec "$@" <"$io/stdin" 2>"$io/1.stderr"
 while [ "$n" -gt 1 ]; do
     { "$@" <"$io/stdin" >"$io/$n.stdout" 2>"$io/$n.stderr"; echo $? >"$io/$n.exit"; } &
     n=$((n - 1))
 done
-"$@" <"$io/stdin"; code=$?
+"$@" <"$io/stdin" 2>"$io/1.stderr"; code=$?
 wait; exit $code
 """
 
@@ -165,7 +165,7 @@ class _Trial:
             SeenProcess(
                 exit_code=first.figures.exit_code,
                 stdout=self._text(f"{self._io}/1.stdout", step.stdout),
-                stderr=see_text(first.stderr, step.stderr, self._places),
+                stderr=self._first_stderr(step, first),
             )
         ]
         for stem in (f"{self._io}/{number}" for number in range(2, step.at_once + 1)):
@@ -179,6 +179,12 @@ class _Trial:
                 )
             )
         return seen
+
+    def _first_stderr(self, step: Step, first: Finished) -> SeenText:
+        """From a file, since a log lacks its middle. A command that never started has only that."""
+        if first.stderr:
+            return see_text(first.stderr, step.stderr, self._places)
+        return self._text(f"{self._io}/1.stderr", step.stderr)
 
     def _file(self, path: str, expected: Text, changes: Mapping[str, ChangeKind]) -> SeenFile:
         place = self._located(path)

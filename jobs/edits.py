@@ -7,18 +7,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from thrice.corpus.tree import TreeFile
+from thrice.images.subject import STDOUT
 from thrice.jobs.sandbox import NewFile
 from thrice.jobs.three_runs import Observed
-from thrice.jobs.workspace import Workspace
+from thrice.jobs.workspace import RunFailedError, Workspace
 from thrice.results.blobs import lines_of
 from thrice.results.drift import drift_between
 from thrice.results.facts import describe, parse_fields, relative_path
-from thrice.results.records import Cause, Drift, RunKind
+from thrice.results.records import Blob, Cause, Drift, Run, RunKind, Status
 from thrice.results.text import MIB, printable
 
 # Dealt to the chosen files in turn.
 _CHANGES = (Cause.EDIT, Cause.RENAME, Cause.DELETE, Cause.EDIT, Cause.RENAME, Cause.DELETE)
 _LARGEST_FILE = 4 * MIB
+_REFUSALS = (Status.CRASHED, Status.NO_OUTPUT)
+_ENDING = "how the run ended"
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,17 +47,18 @@ def try_edits(workspace: Workspace, observed: Observed) -> None:
     # An output that already differs between cold and warm would differ here too.
     known = {d.output for d in observed.drift if d.cause is Cause.CACHE}
 
-    def trial(cause: Cause, chosen: Sequence[Change]) -> list[Drift]:
+    def trial(cause: Cause, chosen: Sequence[Change]) -> list[Drift] | None:
         drifts = _trial(workspace, observed, cause, chosen) if chosen else []
-        return [drift for drift in drifts if drift.output not in known]
+        return drifts and [drift for drift in drifts if drift.output not in known]
 
-    if together := trial(Cause.CHANGES, changes):
+    # A tree that the subject refuses says nothing of its cache, and a milder change may.
+    if (together := trial(Cause.CHANGES, changes)) != []:
         alone = [
             drift
             for cause in dict.fromkeys(_CHANGES)
-            for drift in trial(cause, [change for change in changes if change.cause is cause])
+            for drift in trial(cause, [it for it in changes if it.cause is cause]) or ()
         ]
-        observed.drift += alone or together
+        observed.drift += alone or together or []
 
 
 def _most_telling(workspace: Workspace, observed: Observed) -> list[TreeFile]:
@@ -77,21 +81,55 @@ def _most_telling(workspace: Workspace, observed: Observed) -> list[TreeFile]:
 
 def _trial(
     workspace: Workspace, observed: Observed, cause: Cause, changes: Sequence[Change]
-) -> list[Drift]:
+) -> list[Drift] | None:
+    """None if the warm and the cold run both refuse the changed tree, and in the same way."""
     what = cause.replace("_", " ")
+    changed = tuple(f"{change.cause} {printable(change.file.path)}" for change in changes)
+
+    def run(kind: RunKind) -> tuple[Run, str | None]:
+        """With its reason, if the subject ended by itself and gave no result."""
+        _apply(workspace, changes)
+        try:
+            done, reason = workspace.run(kind, f"{kind} after {what}"), None
+        except RunFailedError as failure:
+            if failure.status not in _REFUSALS or failure.run.exit_code < 0:
+                reason = f"{failure.reason}. The changes: {', '.join(changed)}"
+                raise RunFailedError(failure.status, reason, failure.run) from None
+            done, reason = failure.run, failure.reason
+        observed.trials.append(done)
+        return done, reason
+
     if cause is not Cause.CHANGES:
         workspace.start_afresh()
         workspace.run(RunKind.COLD, f"cold before {what}")
-    _apply(workspace, changes)
-    warm = workspace.run(RunKind.WARM, f"warm after {what}")
-    observed.trials.append(warm)
+    warm, warm_refusal = run(RunKind.WARM)
     workspace.start_afresh()
-    _apply(workspace, changes)
-    cold = workspace.run(RunKind.COLD, f"cold after {what}")
-    observed.trials.append(cold)
-    changed = tuple(f"{change.cause} {printable(change.file.path)}" for change in changes)
-    drifts = drift_between(cold, warm, cause, workspace.blobs.open)
+    cold, cold_refusal = run(RunKind.COLD)
+    if not (warm_refusal or cold_refusal):
+        drifts = drift_between(cold, warm, cause, workspace.blobs.open)
+    elif warm_refusal and cold_refusal and _ending(workspace, warm) == _ending(workspace, cold):
+        observed.notes.append(f"Warm and cold alike refuse {', '.join(changed)}: {cold_refusal}")
+        return None
+    else:
+        drifts = [
+            Drift(
+                cause=cause,
+                first=cold.label,
+                second=warm.label,
+                output=_ENDING,
+                removed=1,
+                added=1,
+                removed_lines=(cold_refusal or f"the {cold.label} run gave a result",),
+                added_lines=(warm_refusal or f"the {warm.label} run gave a result",),
+            )
+        ]
     return [drift.model_copy(update={"changed_files": changed}) for drift in drifts]
+
+
+def _ending(workspace: Workspace, run: Run) -> tuple[int, Blob | None]:
+    """A log may differ between any two runs, so stdout counts only where it is an output."""
+    is_output = STDOUT in workspace.build.recipe.subject.index.outputs
+    return run.exit_code, run.stdout if is_output else None
 
 
 def _apply(workspace: Workspace, changes: Sequence[Change]) -> None:

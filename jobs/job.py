@@ -25,9 +25,8 @@ from thrice.jobs.slot import Slot
 from thrice.jobs.spec import Chunk, JobSpec, Message, Result, Side, Step
 from thrice.jobs.three_runs import Observed
 from thrice.jobs.workspace import Tree, Workspace
-from thrice.results.blobs import BlobFolder, chunks_of, lines_of
+from thrice.results.blobs import BlobFolder, chunks_of
 from thrice.results.cache import scratch_folder
-from thrice.results.facts import count_facts
 from thrice.results.records import JobRecord, Node, Run, Status
 from thrice.results.shape import NodeShape
 from thrice.results.text import MIB, format_size, plural
@@ -131,7 +130,7 @@ class _Job:
         place = f"{socket.gethostname()} cpu {','.join(map(str, self.slot.cpus))}"
         self.say(Step(slot=place, doing=f"{prefix}starting"))
         with self._sandbox(side.build, side.sweep_id) as sandbox:
-            self.sandboxes[side.sweep_id] = sandbox
+            self.sandboxes[side.sweep_id], sandbox.disk_bytes = sandbox, self.spec.disk_bytes
             yield Workspace(
                 sandbox=sandbox,
                 build=side.build,
@@ -142,6 +141,7 @@ class _Job:
                 timeout_s=self.spec.timeout_s,
                 announce=lambda label: self.say(Step(slot=place, doing=prefix + label)),
                 notes=observed.notes,
+                fact_counts=observed.counted,
             )
 
     def _sandbox(self, build: Build, sweep_id: str) -> AbstractContextManager[Sandbox]:
@@ -157,7 +157,7 @@ class _Job:
     ) -> JobRecord:
         sandbox, layout = self.sandboxes[side.sweep_id], side.build.recipe.subject.facts
         facts = observed.runs[0].output(layout.file) if layout and observed.runs else None
-        counts = count_facts(lines_of(self.blobs.open, facts), layout) if layout and facts else {}
+        counts = observed.counted[facts.sha256] if facts else {}
         held = list(zip(self.spec.group.repos, self.sources, strict=True))
         missing = tuple(
             f"{repo.name}/{path}" if len(held) > 1 else path
@@ -169,7 +169,7 @@ class _Job:
             notes.append(
                 f"The source lacks {plural(len(missing), 'file')}: {', '.join(missing[:5])}."
             )
-        return JobRecord(
+        record = JobRecord(
             name=self.spec.name,
             status=observed.status,
             reason=observed.reason,
@@ -185,6 +185,7 @@ class _Job:
             allocations_by_stack=observed.profile,
             **{name: getattr(observed, name) for name in _RECORDED_AS_SEEN},
         )
+        return record.without_partial_heap() if side.build.probe_library else record
 
     def _node(self, sandbox: Sandbox, runs: Sequence[Run]) -> Node:
         seen = [run.interference for run in runs if run.interference]

@@ -7,6 +7,7 @@ from thrice.jobs.architecture import ask_architecture
 from thrice.jobs.contracts import try_contracts
 from thrice.jobs.coverage import ask_coverage
 from thrice.jobs.edits import try_edits
+from thrice.jobs.leftovers import leave_out_leftovers
 from thrice.jobs.profile import profile
 from thrice.jobs.ratchet import try_ratchet
 from thrice.jobs.shrink import shrink
@@ -51,6 +52,7 @@ def _examine(workspace: Workspace, observed: Observed, checks: Checks) -> None:
 
 
 def _three_runs(workspace: Workspace, observed: Observed, checks: Checks) -> None:
+    leave_out_leftovers(workspace, observed)
     workspace.start_afresh()
     run_three_times(workspace, observed)
     if checks.edits and not observed.failure:

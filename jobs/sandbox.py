@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -28,7 +29,7 @@ for name, source in json.loads(sys.stdin.buffer.readline()):
 package.serve.main(sys.argv[1])
 """
 # Each after those that it imports.
-_AGENT_MODULES = ("machine", "processes", "heap", "measure", "files", "watch", "serve")
+_AGENT_MODULES = ("machine", "processes", "heap", "disk", "measure", "files", "watch", "serve")
 _FILES_PER_ORDER = 500
 HIDDEN = b"[key]"
 
@@ -56,6 +57,9 @@ class Stop(StrEnum):
     TIME = "time"
     MEMORY = "memory"
     OUTPUT = "output"
+    DISK = "disk"
+    FULL = "full"
+    """The machine's disk, before the job's own limit was reached."""
 
 
 class Figures(Record):
@@ -120,6 +124,8 @@ class Sandbox:
     ) -> None:
         self._send_bytes, self._answers, self._watch_memory = send, answers, watch_memory
         self.root, self.build = root, build
+        self.disk_bytes = sys.maxsize
+        """A run is stopped once the job's files take more."""
         self._secrets: list[bytes] = []
         self._send([_agent_source()])
         hello = self._ask("describe", cpus=pin_to)
@@ -151,7 +157,11 @@ class Sandbox:
         self._ask("prune", folders=list(folders))
 
     def identify(self, root: str, names: Sequence[str]) -> dict[str, object]:
-        return dict(zip(names, self._ask("identify", root=root, names=names)["files"], strict=True))
+        found: list[object] = []
+        for start in range(0, len(names), _FILES_PER_ORDER):
+            batch = names[start : start + _FILES_PER_ORDER]
+            found += self._ask("identify", root=root, names=batch)["files"]
+        return dict(zip(names, found, strict=True))
 
     def plant(self, texts: Mapping[str, str]) -> str | None:
         """Write small files by their paths. Returns what stood in the way, if anything did."""
@@ -184,6 +194,7 @@ class Sandbox:
             stdout=stdout,
             max_output=max_output,
             memory=self._watch_memory,
+            disk=self.disk_bytes,
             scratch=self.root,
         )
         out, err = (self._hidden(self._receive(size, MIB)) for size in answer["sizes"])

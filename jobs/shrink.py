@@ -52,9 +52,12 @@ def shrink(
         nonlocal attempts
         attempts += 1
         workspace.announce(f"trying {plural(len(files), 'file')}")
-        observed = Observed()
+        observed = Observed(leftovers=frozenset())  # the workspace is already without them
         trees = [replace(workspace.trees[0], files=files)]
-        examine(replace(workspace, trees=trees, notes=[], announce=lambda _: None), observed)
+        examine(
+            replace(workspace, trees=trees, notes=[], fact_counts={}, announce=lambda _: None),
+            observed,
+        )
         workspace.blobs.keep_only(evidence)
         return bool(_symptoms(observed) & _symptoms(original))
 

@@ -22,6 +22,7 @@ class JobSpec:
     group: Group
     sides: tuple[Side, ...]
     memory_bytes: int
+    disk_bytes: int
     cpus: int
     timeout_s: float
     checks: Checks

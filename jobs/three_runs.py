@@ -6,9 +6,10 @@ from thrice.jobs.workspace import RunFailedError, Workspace, hash_seed
 from thrice.results.architecture import Architectures
 from thrice.results.conduct import Conduct
 from thrice.results.coverage import Coverage
-from thrice.results.drift import drift_in_three, summarize
+from thrice.results.drift import drift_between, drift_in_three, summarize
+from thrice.results.fact_lines import FactCounts
 from thrice.results.ratchet import Ratchet
-from thrice.results.records import Blob, Drift, Run, RunKind, Shrunk, Status, Unchecked
+from thrice.results.records import Blob, Cause, Drift, Run, RunKind, Shrunk, Status, Unchecked
 from thrice.results.tokens import TokenCosts
 from thrice.results.variance import Conversation
 
@@ -23,6 +24,10 @@ class Observed:
     trials: list[Run] = field(default_factory=list)
     drift: list[Drift] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    counted: dict[str, FactCounts] = field(default_factory=dict)
+    """The facts of each output, by its hash."""
+    leftovers: frozenset[str] | None = None
+    """The repository's files that are from an earlier run of the subject, once that is known."""
     failure: RunFailedError | None = None
     profile: Blob | None = None
     shrunk: Shrunk | None = None
@@ -57,5 +62,9 @@ def run_three_times(workspace: Workspace, observed: Observed) -> None:
         observed.failure = failure
         runs.append(failure.run)
     else:
-        observed.drift = observed.drift or drift_in_three(runs, workspace.blobs.open)
+        found = drift_in_three(runs, workspace.blobs.open)
+        if observed.runs:  # of an earlier round
+            found += drift_between(observed.runs[0], runs[0], Cause.NOTHING, workspace.blobs.open)
+        known = {(it.cause, it.output) for it in observed.drift}
+        observed.drift += [it for it in found if (it.cause, it.output) not in known]
     observed.runs += runs

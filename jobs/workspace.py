@@ -7,25 +7,29 @@ import signal
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from thrice.corpus.tree import FILE_TIME, TreeFile
 from thrice.images.build import Build
 from thrice.images.subject import STDOUT, Heap, filled
 from thrice.jobs.errors import UnfitNodeError
 from thrice.jobs.sandbox import Finished, NewFile, OutputRefusedError, Sandbox, Stop
-from thrice.results.blobs import CHUNK, BlobFolder
+from thrice.results.blobs import CHUNK, BlobFolder, lines_of
+from thrice.results.fact_lines import FactCounts, NoFactsError, count_facts
 from thrice.results.facts import lookup, parse_fields
-from thrice.results.records import Output, Run, RunKind, Status
+from thrice.results.records import Blob, Output, Run, RunKind, Status
+from thrice.results.redaction import redacted
 from thrice.results.shape import HeapProbe
-from thrice.results.text import KIB, MIB, excerpt, format_size, parse_size, printable
+from thrice.results.text import MIB, excerpt, format_size, parse_size, printable
 
 _LARGEST_RECEIPT = 256 * MIB
-_LARGEST_LOG = 256 * KIB
 _FULL_DISK = 4 * MIB
 _STATUSES = {
     Stop.MEMORY: Status.OUT_OF_MEMORY,
     Stop.TIME: Status.TIMEOUT,
     Stop.OUTPUT: Status.NO_OUTPUT,
+    Stop.DISK: Status.OUT_OF_DISK,
+    Stop.FULL: Status.INFRASTRUCTURE,
 }
 
 
@@ -71,6 +75,8 @@ class Workspace:
     announce: Callable[[str], None]
     round: int = 1
     notes: list[str] = field(default_factory=list)
+    fact_counts: dict[str, FactCounts] = field(default_factory=dict)
+    """Of each output of facts so far, by its hash."""
     repo: str = ""
 
     @property
@@ -179,7 +185,9 @@ class Workspace:
             )
             if not any(output.size for output in written):
                 raise RunFailedError(Status.NO_OUTPUT, f"the {label} run wrote nothing", run)
-            return run.model_copy(update={"outputs": written, "snapshot_id": self._snapshot(run)})
+            whole = run.model_copy(update={"outputs": written, "snapshot_id": self._snapshot(run)})
+            self._count_facts(whole)
+            return whole
 
     def ask(
         self,
@@ -196,9 +204,7 @@ class Workspace:
         with _unless_the_disk_is_full(finished):
             self._check_exit(run, finished, exit_codes)
             output = self._output(run, STDOUT, True)
-        with self.blobs.open(output) as stream:
-            log = self.blobs.add([stream.read(_LARGEST_LOG)]) if output.size else None
-        return run.model_copy(update={"outputs": (output,), "stdout": log})
+        return run.model_copy(update={"outputs": (output,)})
 
     def filled(self, text: str) -> str:
         values = {
@@ -237,9 +243,13 @@ class Workspace:
             allocations=allocations,
             rss_timeline=figures.rss_timeline,
             interference=figures.interference,
-            stdout=self.blobs.add([finished.stdout]) if finished.stdout else None,
-            stderr=self.blobs.add([finished.stderr]) if finished.stderr else None,
+            stdout=self._log(finished.stdout),
+            stderr=self._log(finished.stderr),
         )
+
+    def _log(self, content: bytes) -> Blob | None:
+        text = redacted(content.decode(errors="surrogateescape"))
+        return self.blobs.add([text.encode(errors="surrogateescape")]) if content else None
 
     def limit_reached(self, finished: Finished, max_output: int) -> str | None:
         """Why the run was stopped, if it was, as the end of a sentence."""
@@ -248,6 +258,8 @@ class Workspace:
             Stop.MEMORY: f"needed over {format_size(self.memory_bytes)}",
             Stop.TIME: f"was still going after {self.timeout_s:g} s",
             Stop.OUTPUT: f"printed over {format_size(max_output)}",
+            Stop.DISK: f"needed over {format_size(self.sandbox.disk_bytes)} of disk",
+            Stop.FULL: "was stopped before it took the rest",
         }[finished.figures.stopped_for]
 
     def _check_exit(self, run: Run, finished: Finished, exit_codes: Sequence[int]) -> None:
@@ -256,7 +268,7 @@ class Workspace:
             what = self.limit_reached(finished, self.build.recipe.subject.index.max_output)
         elif run.exit_code not in exit_codes:
             status, what = Status.CRASHED, _how_it_ended(run.exit_code)
-            if last := finished.stderr.strip().splitlines()[-1:]:
+            if last := (finished.stderr.strip() or finished.stdout.strip()).splitlines()[-1:]:
                 what += f": {excerpt(last[0], 200)}"
         else:
             return
@@ -279,6 +291,23 @@ class Workspace:
             self.notes.append(f"A warm run did not rewrite {name}, so its match proves nothing.")
         return Output(name=name, sha256=blob.sha256, size=blob.size, rewritten=rewritten)
 
+    def _count_facts(self, run: Run) -> None:
+        recipe = self.build.recipe
+        layout = recipe.subject.facts
+        if (
+            not layout
+            or not (output := run.output(layout.file))
+            or output.sha256 in self.fact_counts
+        ):
+            return
+        lines = partial(lines_of, self.blobs.open, output)
+        try:
+            self.fact_counts[output.sha256] = count_facts(lines, layout, recipe.fact_keys)
+        except NoFactsError as error:
+            reason = f"after the {run.label} run, {layout.file} {error}"
+            unusable = run.model_copy(update={"outputs": ()})
+            raise RunFailedError(Status.NO_OUTPUT, reason, unusable) from None
+
     def _snapshot(self, run: Run) -> str | None:
         snapshot = self.build.recipe.subject.snapshot
         if not snapshot:
@@ -297,7 +326,8 @@ def _unless_the_disk_is_full(finished: Finished) -> Iterator[None]:
     try:
         yield
     except RunFailedError as failure:
-        require_free_disk(finished, failure.reason)
+        if failure.status is not Status.OUT_OF_DISK:
+            require_free_disk(finished, failure.reason)
         raise
 
 

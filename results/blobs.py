@@ -2,55 +2,71 @@
 
 import hashlib
 import io
+import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import IO, BinaryIO, cast
+from typing import IO, Any, BinaryIO
 
 import zstandard
 
-from thrice.results.errors import ThriceError
-from thrice.results.facts import read_lines
+from thrice.results.errors import DamageError
 from thrice.results.records import Blob
 from thrice.results.text import MIB
 
 CHUNK = MIB
+LONGEST_LINE = 16 * MIB
 
-BlobOpener = Callable[[Blob], AbstractContextManager[IO[bytes]]]
-
-
-class DamagedBlobError(ThriceError):
-    pass
+BlobOpener = Callable[[Blob], AbstractContextManager[io.BufferedReader]]
 
 
 def chunks_of(stream: IO[bytes], size: int = CHUNK) -> Iterator[bytes]:
     return iter(lambda: stream.read(size), b"")
 
 
-def lines_of(open_blob: BlobOpener, blob: Blob) -> Iterator[bytes]:
+def lines_of(open_blob: BlobOpener, blob: Blob) -> Iterator[str]:
+    """Lines with their ends. One past LONGEST_LINE comes in pieces, to keep memory bounded."""
     with open_blob(blob) as stream:
-        yield from read_lines(stream)
+        encoding = json.detect_encoding(stream.peek(4))
+        text = io.TextIOWrapper(stream, encoding, errors="replace", newline="")
+        while line := text.readline(LONGEST_LINE):
+            yield line
+
+
+class _Checked(io.RawIOBase):
+    """A blob's plain bytes. In place of the end of a damaged one, it raises."""
+
+    def __init__(self, compressed: IO[bytes], blob: Blob, label: str) -> None:
+        self._plain = zstandard.ZstdDecompressor().stream_reader(compressed, closefd=False)
+        self._blob, self._label, self._digest = blob, label, hashlib.sha256()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            size = self._plain.readinto(buffer)
+        except zstandard.ZstdError as error:
+            raise self._damage() from error
+        self._digest.update(memoryview(buffer)[:size])
+        if not size and self._digest.hexdigest() != self._blob.sha256:
+            raise self._damage()
+        return size
+
+    def _damage(self) -> DamageError:
+        return DamageError(
+            f"{self._label} is damaged: it does not match its hash. "
+            "`thrice verify` names what it belongs to."
+        )
 
 
 @contextmanager
-def decompressed(stream: IO[bytes], blob: Blob) -> Iterator[IO[bytes]]:
-    reader = zstandard.ZstdDecompressor().stream_reader(stream, closefd=False)
-    try:
-        with io.BufferedReader(cast(io.RawIOBase, reader), CHUNK) as buffered:
-            yield buffered
-    except zstandard.ZstdError as error:
-        raise DamagedBlobError(f"Stored content {blob.sha256} is damaged: {error}.") from error
-
-
-def is_intact(compressed: IO[bytes], blob: Blob) -> bool:
-    digest = hashlib.sha256()
-    try:
-        with decompressed(compressed, blob) as stream:
-            for chunk in chunks_of(stream):
-                digest.update(chunk)
-    except DamagedBlobError:
-        return False
-    return digest.hexdigest() == blob.sha256
+def decompressed(stream: IO[bytes], blob: Blob, label: str) -> Iterator[io.BufferedReader]:
+    """What the block left unread is read when it ends, so that all of it was checked."""
+    plain: io.BufferedReader = io.BufferedReader(_Checked(stream, blob, label), CHUNK)
+    yield plain
+    while plain.read(CHUNK):
+        pass
 
 
 class BlobFolder:
@@ -76,8 +92,8 @@ class BlobFolder:
         return (self._folder / blob.sha256).open("rb")
 
     @contextmanager
-    def open(self, blob: Blob) -> Iterator[IO[bytes]]:
-        with self.open_compressed(blob) as raw, decompressed(raw, blob) as stream:
+    def open(self, blob: Blob) -> Iterator[io.BufferedReader]:
+        with self.open_compressed(blob) as raw, decompressed(raw, blob, raw.name) as stream:
             yield stream
 
     def keep_only(self, blobs: Iterable[Blob]) -> None:

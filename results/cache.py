@@ -37,7 +37,10 @@ class Cache:
 
     @contextmanager
     def use(
-        self, key: str, fill: Callable[[Path], None], is_sound: Callable[[Path], bool] | None = None
+        self,
+        key: str,
+        fill: Callable[[Path], object],
+        is_sound: Callable[[Path], bool] | None = None,
     ) -> Iterator[Path]:
         """The entry, built first if need be, and safe from `evict` until the block ends."""
         folder = self.root / key

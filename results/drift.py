@@ -11,6 +11,7 @@ from thrice.results.text import excerpt
 
 SNAPSHOT_ID = "snapshot id"
 SHOWN_LINES = 5
+_OTHER_BYTES = ("(the same text)", "(in other bytes)")
 
 _MEANINGS = {
     Cause.CACHE: "cold differs from warm, which points at the cache",
@@ -52,7 +53,7 @@ def drift_in_three(runs: Sequence[Run], open_blob: BlobOpener) -> list[Drift]:
 
 
 def drift_between(first: Run, second: Run, cause: Cause, open_blob: BlobOpener) -> list[Drift]:
-    blank = Drift(cause=cause, first=first.label, second=second.label, output=SNAPSHOT_ID)
+    blank = Drift(cause=cause, first=_named(first), second=_named(second), output=SNAPSHOT_ID)
     drifts = [
         _explain(blank, before, after, open_blob)
         for before, after in zip(first.outputs, second.outputs, strict=True)
@@ -67,17 +68,21 @@ def drift_between(first: Run, second: Run, cause: Cause, open_blob: BlobOpener) 
     return drifts
 
 
+def _named(run: Run) -> str:
+    return run.label if run.round == 1 else f"{run.label} of round {run.round}"
+
+
 def _explain(blank: Drift, before: Output, after: Output, open_blob: BlobOpener) -> Drift:
-    def lines(output: Output) -> Iterable[bytes]:
+    def lines(output: Output) -> Iterable[str]:
         # A line that moves to or from the end of a JSON array gains or loses its comma.
-        return (line.rstrip(b"\r\n,") for line in lines_of(open_blob, output))
+        return (line.rstrip("\r\n,") for line in lines_of(open_blob, output))
 
     went, came = surpluses(lines(before), lines(after))
     if went.total or came.total:
         old, new = _first(went, lines(before)), _first(came, lines(after))
     else:
-        pairs = zip_longest(lines_of(open_blob, before), lines_of(open_blob, after), fillvalue=b"")
-        one, other = next(pair for pair in pairs if pair[0] != pair[1])
+        pairs = zip_longest(lines_of(open_blob, before), lines_of(open_blob, after), fillvalue="")
+        one, other = next((pair for pair in pairs if pair[0] != pair[1]), _OTHER_BYTES)
         old, new = [one], [other]
     skipped = _shared_start(old[0], new[0]) if len(old) == len(new) == 1 else 0
     return blank.model_copy(
@@ -92,15 +97,15 @@ def _explain(blank: Drift, before: Output, after: Output, open_blob: BlobOpener)
     )
 
 
-def _first(surplus: Surplus, lines: Iterable[bytes]) -> list[bytes]:
+def _first(surplus: Surplus, lines: Iterable[str]) -> list[str]:
     return list(islice(filter(surplus.take, lines), min(SHOWN_LINES, surplus.total)))
 
 
-def _shared_start(one: bytes, other: bytes) -> int:
+def _shared_start(one: str, other: str) -> int:
     """How much to skip so that the difference in a whole document on one line is in view."""
     shared = sum(1 for _ in takewhile(bool, map(eq, one, other)))
     return shared - 80 if shared > 300 else 0
 
 
-def _shown(line: bytes, skipped: int) -> str:
+def _shown(line: str, skipped: int) -> str:
     return ("..." if skipped else "") + excerpt(line[skipped:])

@@ -5,9 +5,18 @@ import errno
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from thrice.results.redaction import redacted
+
 
 class ThriceError(Exception):
     """Bad input, or work that could not be done. The message names the cause."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(redacted(message, whole_queries=True))
+
+
+class DamageError(ThriceError):
+    """Something in a store is not what was written there."""
 
 
 class StoreUnavailableError(ThriceError):

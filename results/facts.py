@@ -1,22 +1,20 @@
-"""Reading a subject's facts, one JSON object per line, without holding them in memory."""
+"""One fact: its fields, and what it is known by."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from typing import IO, Any
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
 
 import msgspec
 
-from thrice.results.text import MIB, printable
+from thrice.results.text import printable
 from thrice.results.userfiles import Table, Trimmed
 
 UNLABELLED = "(none)"
-UNREADABLE = "(not JSON)"
-OTHERS = "(others)"
-LONGEST_LINE = 16 * MIB
-# A kind that turns out to be unique per fact must not make a record as large as the output.
-MOST_LABELS = 5000
+TEXT = "(not JSON)"
 
 _decode = msgspec.json.Decoder().decode
+_POSITION = re.compile("line|row|col|offset|start|begin|end|pos|byte|char", re.IGNORECASE)
 
 
 class FactLayout(Table):
@@ -30,6 +28,9 @@ class FactLayout(Table):
     name: Trimmed = "name"
 
 
+FACT_KEYS = tuple(key for key in FactLayout.model_fields if key != "file")
+
+
 class Fact(msgspec.Struct, frozen=True, gc=False):
     kind: str
     language: str
@@ -38,19 +39,22 @@ class Fact(msgspec.Struct, frozen=True, gc=False):
     name: str | None
 
 
-def read_lines(stream: IO[bytes]) -> Iterator[bytes]:
-    """Lines with their ends. One past LONGEST_LINE comes in pieces, to keep memory bounded."""
-    return iter(lambda: stream.readline(LONGEST_LINE), b"")
-
-
-def parse_fields(line: bytes) -> dict[str, Any] | None:
+def parse_json(text: bytes | str) -> object:
+    """None if it is not JSON."""
     try:
         try:
-            fields = _decode(line)
-        except (msgspec.DecodeError, UnicodeDecodeError):
-            fields = _decode(line.decode("utf-8-sig", errors="replace"))
-    except (msgspec.DecodeError, RecursionError):
+            return _decode(text)
+        except ValueError:
+            # Slower, but it reads all that Python writes, such as NaN and half a surrogate pair.
+            return json.loads(
+                text if isinstance(text, str) else text.decode("utf-8-sig", "replace")
+            )
+    except (ValueError, RecursionError):
         return None
+
+
+def parse_fields(line: bytes | str) -> dict[str, Any] | None:
+    fields = parse_json(line)
     return fields if isinstance(fields, dict) else None
 
 
@@ -64,18 +68,46 @@ def lookup(fields: object, dotted: str) -> object:
     return fields
 
 
-def describe(fields: dict[str, Any] | None, layout: FactLayout) -> Fact:
+def labels_of(fields: dict[str, Any] | None, layout: FactLayout) -> tuple[str, str]:
+    """The language and the kind that a fact is counted under."""
     if fields is None:
-        return Fact(UNREADABLE, UNLABELLED, None, None, None)
+        return UNLABELLED, TEXT
+    return _label(lookup(fields, layout.language)), _label(lookup(fields, layout.kind))
+
+
+def describe(fields: dict[str, Any] | None, layout: FactLayout) -> Fact:
+    language, kind = labels_of(fields, layout)
     path, line = lookup(fields, layout.path), lookup(fields, layout.line)
     name = lookup(fields, layout.name)
     return Fact(
-        kind=_label(lookup(fields, layout.kind)),
-        language=_label(lookup(fields, layout.language)),
+        kind=kind,
+        language=language,
         path=path if isinstance(path, str) else None,
         line=line if isinstance(line, int) else None,
         name=None if name is None else str(name)[:200],
     )
+
+
+def identity(line: str, fields: dict[str, Any] | None, layout: FactLayout, repo: str) -> str:
+    """What stays the same when a fact moves or changes, in whichever sandbox it was written.
+
+    That is its kind, language, file and name. Without a name, it is all that the fact says apart
+    from its position. A line of text is known by its text.
+    """
+    if fields is None:
+        known_by = line
+    else:
+        path, name = lookup(fields, layout.path), lookup(fields, layout.name)
+        parts = (
+            lookup(fields, layout.kind),
+            lookup(fields, layout.language),
+            relative_path(path, repo) if isinstance(path, str) else path,
+            sorted(_contents(fields, layout)) if name in (None, "") else name,
+        )
+        known_by = "\0".join(map(str, parts))
+    if f"/src/{repo}/" in known_by:
+        return re.sub(rf"/(?:[\w.-]+/){{1,8}}?src/{re.escape(repo)}/", "", known_by)
+    return known_by
 
 
 def relative_path(path: str, repo: str) -> str:
@@ -85,26 +117,26 @@ def relative_path(path: str, repo: str) -> str:
     return path.removeprefix("./")
 
 
-def count_facts(lines: Iterable[bytes], layout: FactLayout) -> dict[str, dict[str, int]]:
-    """Facts by language, then kind. Blank lines are no facts."""
-    counts: Counter[tuple[str, str]] = Counter()
-    for line in lines:
-        if line.isspace():
+def _contents(fields: dict[str, Any], layout: FactLayout) -> Iterator[str]:
+    """Its texts at any depth, and those of its own whole numbers that are no positions."""
+    for key, value in fields.items():
+        if key in (layout.path, layout.line):
             continue
-        fields = parse_fields(line)
-        if fields is None:
-            labels = (UNLABELLED, UNREADABLE)
-        else:
-            labels = (_label(lookup(fields, layout.language)), _label(lookup(fields, layout.kind)))
-        counts[labels if labels in counts or len(counts) < MOST_LABELS else (OTHERS, OTHERS)] += 1
-    nested: dict[str, dict[str, int]] = {}
-    for (language, kind), count in sorted(counts.items()):
-        nested.setdefault(language, {})[kind] = count
-    return nested
+        if type(value) is int and not _POSITION.search(key):
+            yield f"{key} {value}"
+        waiting = [value]
+        while waiting:
+            match waiting.pop():
+                case str(text):
+                    yield f"{key} {text}"
+                case dict(inner):
+                    waiting += inner.values()
+                case list(items):
+                    waiting += items
 
 
 def _label(value: object) -> str:
     if value is None or value == "":
         return UNLABELLED
-    text = str(value)[:80]
-    return text if text.isprintable() else printable(text)
+    text = str(value)
+    return (text if text.isprintable() and "/" not in text else printable(text))[:80]

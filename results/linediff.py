@@ -11,30 +11,45 @@ _BUCKETS = 256
 class Fingerprints:
     """A multiset of lines, each kept as a 64-bit hash that is valid in this process only."""
 
-    def __init__(self, lines: Iterable[bytes] = ()) -> None:
+    def __init__(self, lines: Iterable[str] = ()) -> None:
         self.buckets = [array("q") for _ in range(_BUCKETS)]
         for line in lines:
             self.add(line)
 
-    def add(self, line: bytes) -> None:
+    def add(self, line: str) -> None:
         fingerprint = hash(line)
         self.buckets[fingerprint % _BUCKETS].append(fingerprint)
 
+    def __sub__(self, other: "Fingerprints") -> "Fingerprints":
+        return Fingerprints._of(
+            (Counter(ours) - Counter(theirs)).elements() if ours != theirs else ()
+            for ours, theirs in zip(self.buckets, other.buckets, strict=True)
+        )
+
+    def repeats(self) -> "Fingerprints":
+        """Every copy of a line but the first."""
+        return self - Fingerprints._of(map(set, self.buckets))
+
+    @staticmethod
+    def _of(buckets: Iterable[Iterable[int]]) -> "Fingerprints":
+        made = Fingerprints()
+        made.buckets = [array("q", bucket) for bucket in buckets]
+        return made
+
 
 class Surplus:
-    """The lines that one side has more often than the other."""
+    """A multiset from which lines are taken, each as often as it is there."""
 
-    def __init__(self, ours: Fingerprints, theirs: Fingerprints) -> None:
+    def __init__(self, lines: Fingerprints) -> None:
         self._hashes: list[array[int]] = []
         self._counts: list[array[int]] = []
-        for mine, other in zip(ours.buckets, theirs.buckets, strict=True):
-            extra = sorted((Counter(mine) - Counter(other)).items()) if mine != other else []
-            self._hashes.append(array("q", [fingerprint for fingerprint, _ in extra]))
-            self._counts.append(array("I", [count for _, count in extra]))
-        self.total = sum(sum(counts) for counts in self._counts)
+        for bucket in lines.buckets:
+            counted = sorted(Counter(bucket).items())
+            self._hashes.append(array("q", [fingerprint for fingerprint, _ in counted]))
+            self._counts.append(array("I", [count for _, count in counted]))
+        self.total = sum(map(len, lines.buckets))
 
-    def take(self, line: bytes) -> bool:
-        """Whether this line is surplus. A line that is there twice too often is taken twice."""
+    def take(self, line: str) -> bool:
         fingerprint = hash(line)
         hashes, counts = self._hashes[fingerprint % _BUCKETS], self._counts[fingerprint % _BUCKETS]
         index = bisect_left(hashes, fingerprint)
@@ -44,7 +59,7 @@ class Surplus:
         return True
 
 
-def surpluses(before: Iterable[bytes], after: Iterable[bytes]) -> tuple[Surplus, Surplus]:
+def surpluses(before: Iterable[str], after: Iterable[str]) -> tuple[Surplus, Surplus]:
     """The lines that went, and the lines that came."""
     old, new = Fingerprints(before), Fingerprints(after)
-    return Surplus(old, new), Surplus(new, old)
+    return Surplus(old - new), Surplus(new - old)

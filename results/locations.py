@@ -1,14 +1,13 @@
-"""Where a URL or a path really leads: mirrors, and the files that a folder holds."""
+"""Where a URL or a path really leads, through mirrors too."""
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from thrice.results.errors import ThriceError
-from thrice.results.programs import git
 
 Mirrors = Mapping[str, str]
 
@@ -57,29 +56,3 @@ def mirrored(url: str, mirrors: Mirrors) -> str:
     if prefix.endswith(("/", ":")) and rest:
         return f"{target.rstrip('/')}/{rest}"
     return target + rest
-
-
-def files_in(folder: Path) -> list[str]:
-    """The relative paths of files and links, sorted, without git's own folder.
-
-    At the top of a git work tree, what git ignores is left out too: environments, build output,
-    and the caches that would make a cold run warm.
-    """
-    if (folder / ".git").exists():
-        listed = git(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        names = {os.fsdecode(name).rstrip("/") for name in listed.split(b"\0") if name}
-    else:
-        names = set(os.listdir(folder))
-    return sorted(path for name in names for path in _below(folder, name))
-
-
-def _below(root: Path, name: str) -> Iterator[str]:
-    path = root / name
-    if path.is_symlink() or path.is_file():
-        yield name
-    elif path.is_dir():
-        try:
-            children = files_in(path)
-        except OSError as error:
-            raise ThriceError(f"{path} cannot be read: {error.strerror}.") from error
-        yield from (f"{name}/{child}" for child in children)

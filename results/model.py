@@ -1,13 +1,19 @@
 """The base of every stored record."""
 
 import json
+import re
 from typing import Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import to_json
 
-from thrice.results.errors import ThriceError
+from thrice.results.disk import sha256_of
+from thrice.results.errors import DamageError, ThriceError
+from thrice.results.redaction import redacted_json
 
 SWEEP_FORMAT = 1
+
+_CHECKSUM = re.compile(rb',"checksum":"(.{64})"\}\n\Z', re.DOTALL)
 
 
 class Record(BaseModel):
@@ -20,10 +26,21 @@ class Document(Record):
     format: int = SWEEP_FORMAT
 
     def encode(self) -> bytes:
-        return self.model_dump_json().encode() + b"\n"
+        """Its last key is the hash of all before it, for the files that no manifest covers."""
+        start = to_json(redacted_json(self.model_dump(mode="json"))).removesuffix(b"}")
+        return start + f',"checksum":"{sha256_of(start)}"}}\n'.encode()
 
     @classmethod
-    def decode(cls, raw: bytes, label: str) -> Self:
+    def decode(cls, raw: bytes, label: str, sha256: str | None = None) -> Self:
+        """`sha256` is the hash that a manifest has for it."""
+        if sha256:
+            is_intact = sha256_of(raw) == sha256
+        else:
+            own = _CHECKSUM.search(raw[-100:])
+            is_intact = not own or sha256_of(raw[: -len(own[0])]).encode() == own[1]
+        advice = "`thrice verify` names all that is damaged, and `thrice archive` restores a copy."
+        if not is_intact:
+            raise DamageError(f"{label} is damaged: it does not match its hash. {advice}")
         try:
             fields = json.loads(raw)
             if fields["format"] > SWEEP_FORMAT:
@@ -33,4 +50,4 @@ class Document(Record):
                 )
             return cls.model_validate(fields)
         except (ValueError, KeyError, TypeError, ValidationError) as error:
-            raise ThriceError(f"{label} is damaged. Run `thrice verify` on its sweep.") from error
+            raise DamageError(f"{label} is damaged. {advice}") from error

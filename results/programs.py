@@ -1,14 +1,13 @@
 """Running git and pip, the two outside programs that both sources and images need."""
 
 import os
-import re
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from thrice.results.errors import ThriceError
-from thrice.results.text import printable
+from thrice.results.text import printable_lines
 
 # Set by git for its hooks. They would point our commands at the user's own repository.
 _GIT_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
@@ -18,14 +17,9 @@ class ProgramError(ThriceError):
     pass
 
 
-def redacted(text: str) -> str:
-    """Text without the passwords that URLs can hold."""
-    return re.sub(r"(?<=://)[^/\s@]+@", "", text)
-
-
 def last_lines(output: bytes | str, count: int = 6) -> str:
     text = output if isinstance(output, str) else output.decode(errors="replace")
-    return redacted(printable("\n".join(text.strip().splitlines()[-count:])))[-2000:]
+    return printable_lines("\n".join(text.strip().splitlines()[-count:]))[-2000:]
 
 
 def run_program(

@@ -10,23 +10,38 @@ from thrice.results.coverage import Coverage
 from thrice.results.model import Document, Record
 from thrice.results.ratchet import Ratchet
 from thrice.results.shape import NodeShape
+from thrice.results.text import MIB
 from thrice.results.tokens import TokenCosts
 from thrice.results.variance import Conversation
+
+LEAST_HEAP_SHARE = 0.1
+# Up to this RSS, a program's own code and libraries can be nearly all of its memory.
+PROGRAM_RSS = 16 * MIB
+_PARTIAL_HEAP = (
+    f"The heap was not measured: under {LEAST_HEAP_SHARE:.0%} of the memory came from malloc. "
+    "The tool maps files or has its own allocator, so go by RSS."
+)
 
 
 class Status(StrEnum):
     OK = "ok"
     DRIFT = "drift"
     OUT_OF_MEMORY = "out_of_memory"
+    OUT_OF_DISK = "out_of_disk"
     TIMEOUT = "timeout"
     CRASHED = "crashed"
     NO_OUTPUT = "no_output"
     SOURCE_UNAVAILABLE = "source_unavailable"
+    NOT_COLD = "not_cold"
     INFRASTRUCTURE = "infrastructure"
 
     @property
     def is_our_failure(self) -> bool:
-        return self in (Status.SOURCE_UNAVAILABLE, Status.INFRASTRUCTURE)
+        return self in (Status.SOURCE_UNAVAILABLE, Status.NOT_COLD, Status.INFRASTRUCTURE)
+
+    @property
+    def ran_to_the_end(self) -> bool:
+        return self in (Status.OK, Status.DRIFT)
 
     @property
     def is_subject_failure(self) -> bool:
@@ -70,6 +85,9 @@ class Run(Record):
     peak_rss_bytes: int
     peak_heap_bytes: int | None
     allocations: int | None
+    partial_heap_bytes: int | None = None
+    partial_allocations: int | None = None
+    """In place of the two above, what the malloc probe counted if it missed nearly everything."""
     rss_timeline: tuple[tuple[float, int], ...] = ()
     """Seconds since the start, and the highest RSS since the point before."""
     interference: Interference | None = None
@@ -80,6 +98,24 @@ class Run(Record):
 
     def output(self, name: str) -> Output | None:
         return next((output for output in self.outputs if output.name == name), None)
+
+    @property
+    def result(self) -> tuple[object, ...]:
+        """Equal for two runs that agree."""
+        return self.snapshot_id, *(output.sha256 for output in self.outputs)
+
+    def without_heap(self) -> "Run":
+        moved = {
+            "partial_heap_bytes": self.peak_heap_bytes,
+            "partial_allocations": self.allocations,
+        }
+        return self.model_copy(update={"peak_heap_bytes": None, "allocations": None, **moved})
+
+    def with_heap(self) -> "Run":
+        if self.partial_heap_bytes is None:
+            return self
+        back = {"peak_heap_bytes": self.partial_heap_bytes, "allocations": self.partial_allocations}
+        return self.model_copy(update=back)
 
     def blobs(self) -> Iterator[tuple[str, Blob]]:
         named = [(output.name, output) for output in self.outputs]
@@ -197,6 +233,27 @@ class JobRecord(Document):
     def allocations(self, kind: RunKind) -> int | None:
         counts = [run.allocations for run in self.runs if run.kind is kind]
         return None if not counts or None in counts else max(count or 0 for count in counts)
+
+    @property
+    def cold_runs_differ(self) -> bool:
+        """Only a job of several rounds has more than one."""
+        return len({it.result for it in self.runs if it.kind is RunKind.COLD and it.outputs}) > 1
+
+    def without_partial_heap(self) -> "JobRecord":
+        """With no heap figures, if the malloc probe saw only a sliver of the job's memory."""
+        heap, rss = self.peak_heap_bytes, self.peak_rss_bytes or 0
+        if heap is None or rss <= max(heap / LEAST_HEAP_SHARE, PROGRAM_RSS):
+            return self
+        return self.model_copy(
+            update={
+                "runs": tuple(run.without_heap() for run in self.runs),
+                "trials": tuple(run.without_heap() for run in self.trials),
+                "notes": (*self.notes, _PARTIAL_HEAP),
+            }
+        )
+
+    def with_partial_heap(self) -> "JobRecord":
+        return self.model_copy(update={"runs": tuple(run.with_heap() for run in self.runs)})
 
     def blobs(self) -> Iterator[tuple[str, Blob]]:
         """Everything this record points to, each with a name for messages."""

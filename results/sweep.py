@@ -35,10 +35,13 @@ class SubjectBuild(Record):
     """A hash of everything that the user chose: the subject file, its files, its packages."""
     image: str | None = None
     packages: tuple[str, ...] = ()
+    system_packages: tuple[str, ...] | None = None
+    """The versions that `apt` got, and the id of `image`. None where they were not recorded."""
     facts: FactLayout | None = None
 
     def is_same_build(self, other: "SubjectBuild") -> bool:
-        return (self.key, self.packages) == (other.key, other.packages)
+        systems = {self.system_packages, other.system_packages} - {None}
+        return (self.key, self.packages) == (other.key, other.packages) and len(systems) < 2
 
     def __str__(self) -> str:
         return f"{self.name}@{self.version}" if self.version else self.name
@@ -99,6 +102,7 @@ class Invocation(Record):
     subject: str
     slots: int | None = None
     timeout_s: float
+    disk_bytes: int | None = None
     probe: bool = True
 
 
@@ -113,6 +117,12 @@ class Plan(Document):
     checks: Checks = Checks()
     source_links: dict[str, str] = {}  # noqa: RUF012 - pydantic copies defaults
     """For each repository that has one, a URL with {path} and {line} to fill in."""
+
+    def runs_the_same_as(self, other: "Plan") -> bool:
+        """Under another sandbox or base system, one recipe can install a different program."""
+        ours, theirs = self.conditions, other.conditions
+        same_system = (ours.sandbox, ours.base) == (theirs.sandbox, theirs.base)
+        return same_system and self.subject.is_same_build(other.subject)
 
     @property
     def is_resumable(self) -> bool:
@@ -161,6 +171,9 @@ class Sweep(Record):
             failed=any(record.status.is_subject_failure for record in self.records),
             error=not self.complete or any(r.status.is_our_failure for r in self.records),
         )
+
+    def record(self, name: str) -> JobRecord | None:
+        return next((record for record in self.records if record.name == name), None)
 
     def by_name(self) -> dict[str, JobRecord]:
         return {record.name: record for record in self.records}

@@ -2,11 +2,13 @@
 
 import re
 
+from thrice.results.redaction import redacted
+
 KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
 
 _SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*(?:([kmgt])(i?b|i)?|b)?", re.IGNORECASE)
-# Control characters other than tab and newline, direction overrides and lone surrogates.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Control characters other than tab, line separators, direction overrides and lone surrogates.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -38,12 +40,20 @@ def plural(count: int, one: str, many: str = "") -> str:
 
 
 def printable(text: str) -> str:
-    """Text that cannot drive a terminal: colours dropped, other controls spelled out."""
-    plain = _COLOUR.sub("", text).replace("\r\n", "\n")
+    """One line that cannot drive a terminal: colours and secrets dropped, controls spelled out."""
+    plain = redacted(_COLOUR.sub("", text))
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), plain)
 
 
-def excerpt(raw: bytes, limit: int = 400) -> str:
+def printable_lines(text: str) -> str:
+    """The same for a log or a message, whose line breaks stay."""
+    return "\n".join(map(printable, text.replace("\r\n", "\n").split("\n")))
+
+
+def excerpt(line: bytes | str, limit: int = 400) -> str:
     """The printable start of a line that a subject wrote."""
-    text = printable(raw[:limit].decode(errors="replace").rstrip("\r\n"))
-    return text + "..." if len(raw) > limit + 1 else text
+    # Cut generously first: a secret is only recognised whole.
+    start = line[: limit + 5000]
+    text = start if isinstance(start, str) else start.decode(errors="replace")
+    text = printable(text.rstrip("\r\n"))
+    return text[:limit] + "..." if len(text) > limit else text

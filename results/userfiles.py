@@ -19,20 +19,24 @@ from pydantic import (
 from pydantic_core import ErrorDetails
 
 from thrice.results.errors import ThriceError, suggestion
+from thrice.results.redaction import redacted
 from thrice.results.text import MIB, parse_size
-
-SMALLEST_SLOT = 32 * MIB
 
 
 def _as_size(value: object) -> object:
     return parse_size(value) if isinstance(value, str) else value
 
 
-def _as_slot_memory(value: object) -> object:
-    size = _as_size(value)
-    if isinstance(size, int) and size < SMALLEST_SLOT:
-        raise ValueError(f"{value} is less than the 32MiB a job needs. Give a unit, as in 2GiB")
-    return size
+def _size_of_at_least(mib: int) -> BeforeValidator:
+    def checked(value: object) -> object:
+        size = _as_size(value)
+        if isinstance(size, int) and size < mib * MIB:
+            raise ValueError(
+                f"{value} is less than the {mib}MiB a job needs. Give a unit, as in 2GiB"
+            )
+        return size
+
+    return BeforeValidator(checked)
 
 
 def _as_name(value: object) -> object:
@@ -48,7 +52,8 @@ def _as_name(value: object) -> object:
 
 Count = Annotated[int, Field(strict=True, ge=0)]
 Size = Annotated[int, BeforeValidator(_as_size)]
-SlotMemory = Annotated[int, BeforeValidator(_as_slot_memory)]
+SlotMemory = Annotated[int, _size_of_at_least(32)]
+DiskSpace = Annotated[int, _size_of_at_least(1)]
 Trimmed = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Name = Annotated[
     str, StringConstraints(strip_whitespace=True, max_length=100), BeforeValidator(_as_name)
@@ -110,7 +115,7 @@ def read_file(path: Path, model: type[T], *, newest_format: int = 1) -> T:
     except tomllib.TOMLDecodeError as error:
         # The line is shown escaped, since the cause may be a character that looks like a space.
         at, lines = re.search(r"at line (\d+)", str(error)), text.split("\n")
-        line = f"\n  {lines[int(at[1]) - 1].rstrip()[:120]!r}" if at else ""
+        line = f"\n  {_start_of(lines[int(at[1]) - 1].rstrip(), 120)}" if at else ""
         raise ThriceError(f"{label}: not valid TOML: {error}.{line}") from error
     version = document.pop("format", 1)
     if type(version) is not int or version < 1:
@@ -138,12 +143,19 @@ def cause_of(details: ErrorDetails) -> str:
         case "tuple_type":
             cause = "should be a list, in [ ], or a table that repeats, in [[ ]]"
         case "model_type" | "dict_type":
-            cause = f"should be a table, not {details['input']!r:.60}"
+            cause = f"should be a table, not {_start_of(details['input'], 60)}"
         case "too_short" | "string_too_short":
             cause = "should not be empty"
         case _:
-            cause = f"{details['msg'].removeprefix('Input ')}, not {details['input']!r:.60}"
+            cause = (
+                f"{details['msg'].removeprefix('Input ')}, not {_start_of(details['input'], 60)}"
+            )
     return cause if cause.endswith((".", "?")) else f"{cause}."
+
+
+def _start_of(value: object, most: int) -> str:
+    """Redacted before it is cut, since half a login is not recognised."""
+    return redacted(repr(value), whole_queries=True)[:most]
 
 
 def _describe(label: str, document: dict[str, Any], details: ErrorDetails) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from thrice.cli.output import Block, Grid, Line, outcome
 from thrice.cli.views import figures
 from thrice.cli.views.comparison import comparison_blocks
-from thrice.cli.views.sweep import drift_blocks
+from thrice.cli.views.sweep import drift_blocks, package_lines
 from thrice.cluster.bisection import Bisection
 from thrice.results.graders.ab import AbReport
 from thrice.results.graders.ratios import Finding, Metric, Ratio
@@ -16,6 +16,7 @@ from thrice.results.text import plural
 
 def ab_blocks(report: AbReport) -> Iterator[Block]:
     yield Line(f"B ({report.b}) over A ({report.a}), {report.rounds} rounds", "bold")
+    yield from (*package_lines(report.a, "A has"), *package_lines(report.b, "B has"))
     rows = list(_ratio_rows("all", report.overall)) if len(report.repos) > 1 else []
     for repo in report.repos:
         rows += _ratio_rows(repo.name, repo.ratios)
@@ -36,7 +37,7 @@ def ab_blocks(report: AbReport) -> Iterator[Block]:
                 for f in profile.functions
             ],
         )
-    yield from comparison_blocks(report.comparison)
+    yield from comparison_blocks(report.comparison, with_heap=False)
 
 
 def _ratio_rows(name: str, ratios: Sequence[Ratio]) -> Iterator[tuple[str | Line, ...]]:

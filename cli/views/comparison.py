@@ -8,11 +8,13 @@ from thrice.cli.views.sweep import drift_blocks
 from thrice.results.facts import UNLABELLED
 from thrice.results.graders.compare import Comparison, Count
 from thrice.results.graders.fact_changes import Change, Example, Group
+from thrice.results.graders.steps import WORST_FIRST
 from thrice.results.graders.verdict import Verdict
 from thrice.results.text import plural
 
 MOST_GAINS = 30
 
+_UNCOMPARED = (Verdict.NOT_COMPARABLE, Verdict.NOT_APPLICABLE)
 _TITLES = {
     Change.FILES_LOST: ("went with their whole files", "bold red"),
     Change.REMOVED: ("went", "bold red"),
@@ -22,15 +24,16 @@ _TITLES = {
 }
 
 
-def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
+def comparison_blocks(comparison: Comparison, *, with_heap: bool = True) -> Iterator[Block]:
     verdicts = figures.tally(repo.verdict for repo in comparison.repos)
     yield Line(f"{comparison.before} against {comparison.after}: {verdicts}", "bold")
     if comparison.same_build:
         yield Line("Both ran one build, so their outputs must be identical.")
     if apart := comparison.shape_differences:
         fields = ", ".join(dict.fromkeys(d.field.partition(".")[0] for d in apart))
-        yield Line(f"Time and memory are not comparable: the shapes differ in {fields}.", "yellow")
-    repos = sorted(comparison.repos, key=lambda repo: _URGENCY.index(repo.verdict))
+        yield Line(f"Memory is not comparable: the shapes differ in {fields}.", "yellow")
+    repos = sorted(comparison.repos, key=lambda repo: WORST_FIRST.index(repo.verdict))
+    with_heap = with_heap and any(repo.heap_ratio for repo in repos)
     yield Grid(
         (
             "repository",
@@ -40,8 +43,7 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
             ">came",
             ">went",
             ">changed",
-            ">time",
-            ">heap",
+            *[">heap"] * with_heap,
         ),
         [
             (
@@ -49,21 +51,21 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
                 outcome(repo.verdict),
                 *map(figures.count, (repo.facts_before, repo.facts_after)),
                 *map(figures.count, (repo.added, repo.removed, repo.changed)),
-                *map(figures.times, (repo.time_ratio, repo.heap_ratio)),
+                *[figures.times(repo.heap_ratio)] * with_heap,
             )
             for repo in repos
         ],
     )
-    drops = [count for count in comparison.counts if count.drop]
-    gains = [count for count in comparison.counts if not count.drop]
+    losses = [count for count in comparison.counts if count.went]
+    gains = [count for count in comparison.counts if not count.went]
     yield Grid(
-        ("repository", "language", "kind", ">before", ">after", ">change", ""),
-        [_count_row(count) for count in (*drops, *gains[:MOST_GAINS])],
+        ("repository", "language", "kind", ">before", ">after", ">change", ">went", ""),
+        [_count_row(count) for count in (*losses, *gains[:MOST_GAINS])],
     )
     if len(gains) > MOST_GAINS:
         yield Line(f"and {len(gains) - MOST_GAINS:,} smaller increases")
     for repo in repos:
-        if repo.reason and repo.verdict is not Verdict.NOT_COMPARABLE:
+        if repo.reason and repo.verdict not in _UNCOMPARED:
             yield Line(f"{repo.name}: {repo.reason}", outcome(repo.verdict).style)
             yield from drift_blocks(repo.drift)
         elif repo.outputs_differing and not (repo.added or repo.removed or repo.changed):
@@ -72,25 +74,25 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
             )
     yield from _not_compared(comparison)
     for entry in comparison.unused_acceptances:
-        yield Line(f'The accepted change "{entry.reason}" fits no drop, or is exceeded.', "yellow")
+        yield Line(f'The accepted change "{entry.reason}" fits no loss, or is exceeded.', "yellow")
     for group in comparison.groups:
         yield from _group_blocks(group)
-
-
-_URGENCY = (Verdict.FAIL, Verdict.ERROR, Verdict.PASS, Verdict.NOT_COMPARABLE)
 
 
 def _not_compared(comparison: Comparison) -> Iterator[Block]:
     by_reason: dict[str | None, list[str]] = {}
     for repo in comparison.repos:
-        if repo.verdict is Verdict.NOT_COMPARABLE:
+        if repo.verdict in _UNCOMPARED:
             by_reason.setdefault(repo.reason, []).append(repo.name)
     for reason, names in by_reason.items():
         yield Line(f"{figures.some(names)}: {reason}", "yellow")
+    verdicts = {repo.verdict for repo in comparison.repos}
+    if verdicts >= {Verdict.NOT_COMPARABLE, Verdict.PASS}:
+        yield Line("What was not compared is no pass. To leave it out, name the rest with --repos.")
 
 
 def _count_row(count: Count) -> tuple[str | Line, ...]:
-    flag = Line("DECREASE", "bold red") if count.drop else Line("")
+    flag = Line("LOST", "bold red") if count.went else Line("")
     return (
         count.repo,
         count.language,
@@ -98,6 +100,7 @@ def _count_row(count: Count) -> tuple[str | Line, ...]:
         figures.count(count.before),
         figures.count(count.after),
         f"{count.after - count.before:+,}",
+        figures.count(count.went),
         Line(f"accepted: {count.accepted}", "green") if count.accepted else flag,
     )
 

@@ -10,7 +10,7 @@ from thrice.cli.views import figures
 from thrice.results.graders.contracts import CACHE_CASE, CaseGrade, grade_contracts
 from thrice.results.graders.verdict import Verdict
 from thrice.results.sweep import Sweep
-from thrice.results.text import printable
+from thrice.results.text import printable_lines
 
 _TAGS = {Verdict.FAIL: "failure", Verdict.ERROR: "error", Verdict.UNSUPPORTED: "skipped"}
 _TOTALS = {"failure": "failures", "error": "errors", "skipped": "skipped"}
@@ -70,4 +70,4 @@ def junit_xml(sweep: Sweep) -> bytes:
 
 def _plain(text: str) -> str:
     """XML has no way to spell most control characters, or these two."""
-    return re.sub("[\ufffe\uffff]", "\ufffd", printable(text))
+    return re.sub("[\ufffe\uffff]", "\ufffd", printable_lines(text))

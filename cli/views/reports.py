@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from thrice.cli.output import Block, Line, outcome
 from thrice.cli.views import figures
 from thrice.cli.views.checks import TABLES
-from thrice.cli.views.sweep import closing_blocks, sweep_blocks, sweep_document
+from thrice.cli.views.sweep import closing_blocks, package_lines, sweep_blocks, sweep_document
 from thrice.cli.views.variance import variance_document
 from thrice.results.graders.kinds import GRADERS
 from thrice.results.graders.verdict import Graded, Verdict, exit_code_of
@@ -39,6 +39,7 @@ def report_of(sweep: Sweep) -> Report:
 
 def _check_blocks(sweep: Sweep, grades: Sequence[Graded]) -> Iterator[Block]:
     yield Line(f"{sweep.plan.command.capitalize()} {sweep.id}: {sweep.plan.subject}", "bold")
+    yield from package_lines(sweep.plan.subject)
     yield from TABLES[sweep.plan.checks.kind](sweep)
     alike: dict[tuple[Verdict, str], list[str]] = {}
     for record, grade in zip(sweep.records, grades, strict=True):

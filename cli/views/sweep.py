@@ -10,7 +10,7 @@ from thrice.results.drift import meaning
 from thrice.results.graders.kinds import GRADERS
 from thrice.results.records import Drift, JobRecord, RunKind
 from thrice.results.shape import SandboxKind
-from thrice.results.sweep import Sweep
+from thrice.results.sweep import SubjectBuild, Sweep
 from thrice.results.text import format_size, plural
 
 
@@ -33,6 +33,7 @@ def sweep_blocks(sweep: Sweep) -> Iterator[Block]:
         f"Shape {shape.id}: {shape.sandbox}{isolation}, {format_size(shape.memory_bytes)}, "
         f"{plural(shape.cpus, 'core')}, heap probe {shape.heap_probe}"
     )
+    yield from package_lines(sweep.plan.subject)
     yield Grid(
         (
             "repository",
@@ -51,6 +52,11 @@ def sweep_blocks(sweep: Sweep) -> Iterator[Block]:
             yield Line(f"{record.name}: {record.reason}", outcome(record.status).style)
             yield from drift_blocks(record.drift)
     yield from closing_blocks(sweep)
+
+
+def package_lines(build: SubjectBuild, lead: str = "Built with") -> Iterator[Line]:
+    if packages := (*build.packages, *(build.system_packages or ())):
+        yield Line(f"{lead} {', '.join(packages)}", "dim")
 
 
 def _outcomes(sweep: Sweep) -> list[str]:

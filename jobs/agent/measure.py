@@ -13,6 +13,7 @@ from contextlib import suppress
 from typing import Any
 
 from . import machine, processes
+from .disk import Disk
 from .heap import Counters
 
 LOG_END = 128 << 10
@@ -32,6 +33,14 @@ class Log:
         room = LOG_END - len(self._head)
         self._head += data[:room]
         self._tail = (self._tail + data[room:])[-LOG_END:]
+
+    def add_ends_of(self, path: str) -> None:
+        with suppress(OSError), open(os.open(path, os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as stream:
+            self.add(stream.read(LOG_END))
+            skipped = max(os.fstat(stream.fileno()).st_size - 2 * LOG_END, 0)
+            stream.seek(skipped, os.SEEK_CUR)
+            self._size += skipped
+            self.add(stream.read(LOG_END))
 
     def content(self) -> bytes:
         dropped = self._size - len(self._head) - len(self._tail)
@@ -58,8 +67,8 @@ class Timeline:
 
 
 class Measurement:
-    def __init__(self, order: dict[str, Any]) -> None:
-        self._order = order
+    def __init__(self, order: dict[str, Any], disk: Disk) -> None:
+        self._order, self._disk = order, disk
         self._logs = [Log(), Log()]
         self._pipes: dict[int, Log] = {}
         self._timeline = Timeline()
@@ -84,7 +93,10 @@ class Measurement:
         killed = processes.in_container() and cgroup.oom_kills() > kills
         if killed or peak > (self._order["memory"] or peak):
             self._stopped_for = "memory"
-        disk = os.statvfs(self._order["scratch"])
+        elif not self._stopped_for and self._disk.exceeds(self._order["disk"]):
+            self._stopped_for = "disk"
+        if self._order["stdout"]:
+            self._logs[0].add_ends_of(self._order["stdout"])
         figures = {
             "exit_code": self._exit_code,
             "stopped_for": self._stopped_for,
@@ -93,7 +105,7 @@ class Measurement:
             "peak_rss_bytes": peak,
             "rss_timeline": self._timeline.points,
             "left_running": left_running,
-            "free_disk_bytes": disk.f_bavail * disk.f_frsize,
+            "free_disk_bytes": 0 if self._stopped_for == "full" else self._disk.free,
             "interference": {
                 "outside_cpu_s": round(max(after[0] - counters[0] - cpu - own_cpu, 0), 2),
                 "stolen_s": round(after[1] - counters[1], 2),
@@ -178,6 +190,10 @@ class Measurement:
             self._stopped_for = "memory"
         elif order["stdout"] and _size(order["stdout"]) > order["max_output"]:
             self._stopped_for = "output"
+        elif self._disk.exceeds(order["disk"], sizes):
+            self._stopped_for = "disk"
+        elif not self._disk.free:
+            self._stopped_for = "full"
         if self._stopped_for:
             processes.kill_all(pid)
 

@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from . import files, machine, processes, watch
+from .disk import Disk
 from .measure import Measurement
 
 # No order takes this long, apart from a run's own time. Past it, the job is presumed lost.
@@ -26,7 +27,7 @@ def writable(root: str) -> list[str]:
     return [root, "/tmp", "/dev/shm"] if processes.in_container() else [root]
 
 
-def obey(root: str, order: dict[str, Any]) -> None:
+def obey(root: str, order: dict[str, Any], disk: Disk) -> None:
     verb = order["verb"]
     if verb == "describe":
         if order["cpus"] and hasattr(os, "sched_setaffinity"):
@@ -59,7 +60,7 @@ def obey(root: str, order: dict[str, Any]) -> None:
         found = json.dumps(watch.changes(writable(root))).encode()
         answer({"size": len(found)}, found)
     elif verb == "run":
-        figures, logs = Measurement(order).take()
+        figures, logs = Measurement(order, disk).take()
         answer({"figures": figures, "sizes": [len(log) for log in logs]}, *logs)
     elif verb == "read":
         send(order)
@@ -88,11 +89,12 @@ def main(root: str) -> None:
     signal.signal(signal.SIGALRM, give_up)
     signal.signal(signal.SIGINT, lambda *_: None)
     signal.alarm(PATIENCE_S)
+    disk = Disk(writable(root))
     try:
         for line in sys.stdin.buffer:
             order = json.loads(line)
             signal.alarm(PATIENCE_S + int(min(order.get("timeout_s", 0), 1e9)))
-            obey(root, order)
+            obey(root, order, disk)
             signal.alarm(PATIENCE_S)
     except (EOFError, BrokenPipeError):
         pass

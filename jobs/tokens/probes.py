@@ -30,7 +30,7 @@ class Graph:
 
 
 def read_graph(
-    lines: Iterable[bytes], facts: FactLayout, layout: Symbols, repo: str, sources: Container[str]
+    lines: Iterable[str], facts: FactLayout, layout: Symbols, repo: str, sources: Container[str]
 ) -> Graph:
     symbols: dict[str, Symbol] = {}
     inbound: Counter[str] = Counter()

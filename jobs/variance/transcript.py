@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from thrice.jobs.answers import shown
 from thrice.results.agents import Agent, Pick
 from thrice.results.facts import lookup, parse_fields
-from thrice.results.text import printable
+from thrice.results.text import printable_lines
 from thrice.results.variance import Conversation
 
 _LONGEST_ANSWER = 20_000
@@ -45,7 +45,7 @@ def read_conversation(
     if cost is None and agent.price and read is not None and written is not None:
         cost = agent.price.of(read, written)
     return Conversation(
-        answer=printable(said[-1][-_LONGEST_ANSWER:]) if said else "",
+        answer=printable_lines(said[-1][-_LONGEST_ANSWER:]) if said else "",
         turns=int(total(layout.turns) or len(list(_picked(lines, layout.turns)))),
         calls=dict(Counter(name for name, _ in calls).most_common(_MOST_TOOLS)),
         graph_calls=sum(any(mark in text for mark in used_when) for _, text in calls),

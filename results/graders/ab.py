@@ -1,13 +1,13 @@
 """What changed between two builds that ran side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 
 from thrice.results.blobs import BlobOpener, lines_of
 from thrice.results.graders.accepted import Acceptance
 from thrice.results.graders.compare import Comparison, compare
 from thrice.results.graders.profiles import ProfileDiff, diff_profiles
-from thrice.results.graders.ratios import Ratio, ratios
+from thrice.results.graders.ratios import Metric, Ratio, ratios
 from thrice.results.model import Record
 from thrice.results.records import Status
 from thrice.results.sweep import ExitCode, SubjectBuild, Sweep
@@ -67,7 +67,17 @@ def report(
             )
             for first, second in pairs
         ),
-        comparison=compare(a, b, open_blob, accepted),
+        comparison=_with_ratios(compare(a, b, open_blob, accepted), by_repo),
         profile=diff_profiles(*stacks) if profiles else None,
         profile_missing=a.plan.checks.profile and not profiles,
     )
+
+
+def _with_ratios(comparison: Comparison, by_repo: Mapping[str, Sequence[Ratio]]) -> Comparison:
+    """Its ratios become those of all the rounds, so that a report has one of each."""
+    rows = []
+    for row in comparison.repos:
+        found = {it.metric: round(it.ratio, 4) for it in by_repo[row.name]}
+        time, heap = found.get(Metric.COLD_TIME), found.get(Metric.PEAK_HEAP)
+        rows.append(row.model_copy(update={"time_ratio": time, "heap_ratio": heap}))
+    return comparison.model_copy(update={"repos": tuple(rows)})

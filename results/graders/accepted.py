@@ -1,4 +1,4 @@
-"""The file of intended drops in facts, each with its reason."""
+"""The file of intended losses of facts, each with its reason."""
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -16,12 +16,12 @@ class Acceptance(Table):
     language: Trimmed | None = None
     kind: Trimmed | None = None
     at_most: PositiveInt | None = None
-    """Over all that the entry matches. Past it, none of them is accepted."""
+    """Of all the facts that went and match. Past it, none of them is accepted."""
 
     @model_validator(mode="after")
     def _names_something(self) -> Self:
         if not (self.repo or self.language or self.kind):
-            raise ValueError("would accept every drop. Give a repo, a language or a kind")
+            raise ValueError("would accept every loss. Give a repo, a language or a kind")
         return self
 
     def matches(self, repo: str, language: str, kind: str) -> bool:

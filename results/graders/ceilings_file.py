@@ -35,6 +35,8 @@ class Limit(Table):
     seen: NonNegativeFloat
     margin_pct: NonNegativeFloat
     tightened_by: str | None = None
+    facts: int | None = None
+    """What `seen` was divided by, where that is not the repository's own `facts`."""
 
 
 class RepoCeilings(Table):

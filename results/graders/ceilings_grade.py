@@ -7,7 +7,7 @@ from thrice.results.graders.ceilings_pin import limit_above
 from thrice.results.graders.measures import Measure
 from thrice.results.graders.verdict import Verdict, exit_code_of, trouble_with
 from thrice.results.model import Record
-from thrice.results.records import JobRecord, RunKind
+from thrice.results.records import PROGRAM_RSS, JobRecord, RunKind
 from thrice.results.shape import Difference, condition_differences, differences
 from thrice.results.sweep import ExitCode, Sweep
 
@@ -20,6 +20,8 @@ class Reading(Record):
     """Negative above the ceiling."""
     could_be: float | None = None
     """A lower ceiling that this sweep would justify."""
+    facts: int | None = None
+    """What the allocations were divided by: the facts now, or when pinned if those were more."""
 
 
 class GradedRepo(Record):
@@ -76,7 +78,8 @@ def tighten(grading: Grading, ceilings: Ceilings, path: Path) -> int:
                 old = ceilings.shape[repo.section].repos[repo.name].limits[reading.measure]
                 new = limit_above(reading.measure, reading.value, old.margin_pct)
                 key = (repo.section, repo.name, reading.measure)
-                lowered[key] = new.model_copy(update={"tightened_by": grading.sweep})
+                origin = {"tightened_by": grading.sweep, "facts": reading.facts}
+                lowered[key] = new.model_copy(update=origin)
     if lowered:
         write_limits(path, lowered)
     return len(lowered)
@@ -92,18 +95,24 @@ def _node_differences(
 
 
 def _grade_repo(record: JobRecord, pinned: RepoCeilings, position: int) -> GradedRepo:
-    readings = [_read(record, measure, limit) for measure, limit in pinned.limits.items()]
+    # A heap that has fallen to a sliver of the RSS is still under its ceiling, or above it.
+    counted = record.with_partial_heap()
+    readings = [
+        _read(counted, measure, limit, limit.facts or pinned.facts)
+        for measure, limit in pinned.limits.items()
+    ]
     over = [r.measure.label for r in readings if r.value is not None and r.value > r.ceiling]
     unmeasured = [reading.measure.label for reading in readings if reading.value is None]
     verdict, reason = Verdict.PASS, None
     if over:
         verdict, reason = Verdict.FAIL, f"above the ceiling: {', '.join(over)}"
-    elif pinned.facts and record.facts == 0:
-        verdict, reason = Verdict.FAIL, "it has no facts any more"
     elif unmeasured:
         verdict, reason = Verdict.ERROR, f"not measured: {', '.join(unmeasured)}"
     elif not readings:
         verdict, reason = Verdict.ERROR, "it has no ceiling; pin a sweep in which it ends well"
+    elif Measure.PEAK_RSS not in pinned.limits and not _heap_explains_rss(record):
+        verdict = Verdict.ERROR
+        reason = "its RSS is far above its heap, and has no ceiling; pin the ceilings again"
     return GradedRepo(
         name=record.name,
         verdict=verdict,
@@ -115,8 +124,13 @@ def _grade_repo(record: JobRecord, pinned: RepoCeilings, position: int) -> Grade
     )
 
 
-def _read(record: JobRecord, measure: Measure, limit: Limit) -> Reading:
-    value = measure.of(record)
+def _heap_explains_rss(record: JobRecord) -> bool:
+    """Whether a ceiling for the heap bounds the RSS too, allowing for code and fragmentation."""
+    return (record.peak_rss_bytes or 0) <= 2 * ((record.peak_heap_bytes or 0) + PROGRAM_RSS)
+
+
+def _read(record: JobRecord, measure: Measure, limit: Limit, facts: int | None) -> Reading:
+    value = measure.of(record, facts)
     if value is None:
         return Reading(measure=measure, value=None, ceiling=limit.ceiling, headroom_pct=None)
     lower = limit_above(measure, value, limit.margin_pct).ceiling
@@ -128,6 +142,7 @@ def _read(record: JobRecord, measure: Measure, limit: Limit) -> Reading:
         ceiling=limit.ceiling,
         headroom_pct=round(100 * (1 - value / limit.ceiling), 2) if limit.ceiling else None,
         could_be=lower if worth_it else None,
+        facts=max(record.facts or 0, facts or 0) if measure.is_per_fact else None,
     )
 
 

@@ -11,7 +11,7 @@ from thrice.results.graders.ceilings_file import (
     read_ceilings,
     write_section,
 )
-from thrice.results.graders.measures import PREFERENCES, Measure
+from thrice.results.graders.measures import LEAST_RSS_HEADROOM, PREFERENCES, Measure
 from thrice.results.graders.verdict import NotComparableError, trouble_with
 from thrice.results.model import Record
 from thrice.results.records import JobRecord, RunKind
@@ -57,7 +57,7 @@ def calibrate(sweeps: Sequence[Sweep]) -> Pinned:
             "build": f"{build} {build.key}",
             "facts": seen[0].facts,
             "allocations": seen[0].allocations(RunKind.COLD),
-            "limits": _limits(seen, shape.heap_probe),
+            "limits": limits_for(seen, shape.heap_probe),
         }
         repos[name] = entry.model_copy(update=figures)
     if len(unpinned) == len(repos):
@@ -68,11 +68,12 @@ def calibrate(sweeps: Sequence[Sweep]) -> Pinned:
 
 
 def limit_above(measure: Measure, seen: float, margin_pct: float) -> Limit:
-    ceiling = measure.rounded(seen * (1 + margin_pct / 100))
+    least = seen + LEAST_RSS_HEADROOM if measure is Measure.PEAK_RSS else seen
+    ceiling = measure.rounded(max(seen * (1 + margin_pct / 100), least))
     return Limit(ceiling=ceiling, seen=measure.rounded(seen), margin_pct=margin_pct)
 
 
-def _limits(records: Sequence[JobRecord], probe: HeapProbe) -> dict[Measure, Limit]:
+def limits_for(records: Sequence[JobRecord], probe: HeapProbe) -> dict[Measure, Limit]:
     limits = {}
     for choices in PREFERENCES:
         for measure in choices:

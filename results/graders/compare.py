@@ -1,18 +1,21 @@
-"""Two sweeps, by repository, language and kind of fact. No gain can hide a loss."""
+"""Two sweeps, fact by fact. No gain can hide a loss."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import partial
+from dataclasses import dataclass
 
-from thrice.results.blobs import BlobOpener, lines_of
+from thrice.results.blobs import BlobOpener
 from thrice.results.drift import drift_between
+from thrice.results.errors import ThriceError, suggestion
+from thrice.results.fact_lines import NoFactsError
+from thrice.results.facts import TEXT, UNLABELLED
 from thrice.results.graders.accepted import Acceptance
-from thrice.results.graders.fact_changes import Change, Facts, Group, Grouper
+from thrice.results.graders.fact_changes import Facts, Group, Grouper, Tally
 from thrice.results.graders.verdict import Verdict, exit_code_of, trouble_with
 from thrice.results.model import Record
-from thrice.results.records import Cause, Drift, JobRecord, Run
-from thrice.results.shape import Difference, condition_differences, differences
+from thrice.results.records import Cause, Drift, JobRecord, Run, Status
+from thrice.results.shape import Difference, HeapProbe, condition_differences, differences
 from thrice.results.sweep import ExitCode, Sweep
+from thrice.results.text import plural
 
 
 class Count(Record):
@@ -21,12 +24,17 @@ class Count(Record):
     kind: str
     before: int
     after: int
+    went: int = 0
+    """Facts that are no longer there, however many others came."""
     accepted: str | None = None
-    """The reason, for a decrease that was intended."""
+    """The reason, for a loss that was intended."""
 
     @property
-    def drop(self) -> int:
-        return max(self.before - self.after, 0)
+    def loss(self) -> str:
+        if self.kind == TEXT:
+            return f"{plural(self.went, 'line')} of text"
+        labels = [it for it in (self.language, self.kind) if it != UNLABELLED]
+        return " ".join([f"{self.went:,}", *labels]) if labels else plural(self.went, "fact")
 
 
 class ComparedRepo(Record):
@@ -42,8 +50,9 @@ class ComparedRepo(Record):
     drift: tuple[Drift, ...] = ()
     """Between two sweeps of one build."""
     time_ratio: float | None = None
+    """Only from the paired rounds of an A/B. One run says little about time."""
     heap_ratio: float | None = None
-    """Both only between equal shapes."""
+    """From such rounds, or counted at malloc under equal shapes."""
 
 
 class Comparison(Record):
@@ -53,15 +62,24 @@ class Comparison(Record):
     shape_differences: tuple[Difference, ...]
     repos: tuple[ComparedRepo, ...]
     counts: tuple[Count, ...]
-    """Every count that changed, decreases first."""
+    """Each one that changed or has facts that went, losses first."""
     groups: tuple[Group, ...]
     unused_acceptances: tuple[Acceptance, ...]
 
     @property
     def exit_code(self) -> ExitCode:
-        """A restricted sweep may be compared with a full one, on what they share."""
-        compared = [r.verdict for r in self.repos if r.verdict is not Verdict.NOT_COMPARABLE]
-        return exit_code_of(compared or [Verdict.NOT_COMPARABLE])
+        verdicts = {repo.verdict for repo in self.repos} - {Verdict.NOT_APPLICABLE}
+        return exit_code_of(verdicts or [Verdict.NOT_COMPARABLE])
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Pair:
+    """A repository whose two jobs can be held against each other."""
+
+    old: JobRecord
+    new: JobRecord
+    tally: Tally | None
+    """None if a side has no [facts]."""
 
 
 def compare(
@@ -70,42 +88,31 @@ def compare(
     open_blob: BlobOpener,
     accepted: Sequence[Acceptance] = (),
     *,
+    only: Sequence[str] = (),
     examples: int = 10,
 ) -> Comparison:
+    """`only` names the repositories to compare. By default, that is all of them."""
     old_shape, new_shape = before.shape, after.shape
     apart = condition_differences(old_shape, new_shape)
-    # Under another sandbox or base system, the same recipe can install a different program.
-    same_build = before.plan.subject.is_same_build(after.plan.subject) and (
-        (old_shape.sandbox, old_shape.base) == (new_shape.sandbox, new_shape.base)
-    )
-    olds, news = before.by_name(), after.by_name()
-    names = list({**old_shape.repos, **new_shape.repos})
-    obstacles = {
-        name: _obstacle(name, before, after, olds.get(name), news.get(name)) for name in names
+    same_build = before.plan.runs_the_same_as(after.plan)
+    grouper = Grouper(examples)
+    found = {
+        name: _pair(name, before, after, open_blob, grouper) for name in _names(before, after, only)
     }
-    pairs = {name: (olds[name], news[name]) for name in names if not obstacles[name]}
-    counts, unused = _accept(
-        [c for pair in pairs.values() for c in changed_counts(*pair)], accepted
-    )
-    grouper, rows = Grouper(examples), []
-    for name in names:
-        if obstacle := obstacles[name]:
-            rows.append(ComparedRepo(name=name, verdict=obstacle[0], reason=obstacle[1]))
+    pairs = [pair for pair in found.values() if isinstance(pair, _Pair)]
+    counts, unused = _accept([count for pair in pairs for count in _counts(pair)], accepted)
+    is_counted = not apart and old_shape.heap_probe is HeapProbe.MALLOC
+    rows = []
+    for name, pair in found.items():
+        if not isinstance(pair, _Pair):
+            rows.append(ComparedRepo(name=name, verdict=pair[0], reason=pair[1]))
             continue
-        old, new = pairs[name]
-        sides = [
-            _facts(sweep, record, open_blob) for sweep, record in ((before, old), (after, new))
-        ]
-        differing = _outputs_differing(old.runs[0], new.runs[0])
-        tally: Counter[Change] = Counter()
-        if differing and sides[0] and sides[1]:
-            tally = grouper.add(name, sides[0], sides[1])
+        old, new, tally = pair.old, pair.new, pair.tally or Tally()
         drift = (
             drift_between(old.runs[0], new.runs[0], Cause.SWEEPS, open_blob) if same_build else []
         )
-        drops = [c for c in counts if c.repo == name and c.drop and not c.accepted]
-        verdict, reason = _judge(old, new, drift, drops, differing)
-        alike = not apart and old.node and new.node and old.node.shape == new.node.shape
+        losses = [it for it in counts if it.repo == name and it.went and not it.accepted]
+        verdict, reason = _judge(pair, drift, losses, before.id)
         rows.append(
             ComparedRepo(
                 name=name,
@@ -113,13 +120,12 @@ def compare(
                 reason=reason,
                 facts_before=old.facts,
                 facts_after=new.facts,
-                added=tally[Change.ADDED] + tally[Change.FILES_GAINED],
-                removed=tally[Change.REMOVED] + tally[Change.FILES_LOST],
-                changed=tally[Change.CHANGED],
-                outputs_differing=differing,
+                added=tally.came,
+                removed=tally.went.total(),
+                changed=tally.changed,
+                outputs_differing=_outputs_differing(old.runs[0], new.runs[0]),
                 drift=tuple(drift),
-                time_ratio=_ratio(old.runs[0].wall_s, new.runs[0].wall_s) if alike else None,
-                heap_ratio=_ratio(old.peak_heap_bytes, new.peak_heap_bytes) if alike else None,
+                heap_ratio=_heap_ratio(old, new) if is_counted else None,
             )
         )
     if old_shape.node and new_shape.node:
@@ -130,35 +136,83 @@ def compare(
         same_build=same_build,
         shape_differences=tuple(apart),
         repos=tuple(rows),
-        counts=tuple(sorted(counts, key=lambda c: (bool(c.accepted), -c.drop, c.before - c.after))),
+        counts=tuple(sorted(counts, key=lambda c: (bool(c.accepted), -c.went, c.before - c.after))),
         groups=tuple(grouper.groups()),
         unused_acceptances=tuple(unused),
     )
 
 
-def changed_counts(old: JobRecord, new: JobRecord) -> Iterator[Count]:
-    for language in sorted(old.fact_counts.keys() | new.fact_counts.keys()):
-        was, now = old.fact_counts.get(language, {}), new.fact_counts.get(language, {})
-        for kind in sorted(was.keys() | now.keys()):
-            before, after = was.get(kind, 0), now.get(kind, 0)
-            if before != after:
-                yield Count(repo=old.name, language=language, kind=kind, before=before, after=after)
+def _names(before: Sweep, after: Sweep, only: Sequence[str]) -> list[str]:
+    names = list({**before.plan.conditions.repos, **after.plan.conditions.repos})
+    for name in only:
+        if name not in names:
+            raise ThriceError(f'Neither sweep has a repository "{name}". {suggestion(name, names)}')
+    return [name for name in names if not only or name in only]
 
 
-def _obstacle(
-    name: str, before: Sweep, after: Sweep, old: JobRecord | None, new: JobRecord | None
-) -> tuple[Verdict, str] | None:
-    for sweep in (before, after):
-        if name not in sweep.plan.conditions.repos:
-            return Verdict.NOT_COMPARABLE, f"not in {sweep.id}"
-    if old and new and old.runs and new.runs and old.pin != new.pin:
+def _pair(
+    name: str, before: Sweep, after: Sweep, open_blob: BlobOpener, grouper: Grouper
+) -> _Pair | tuple[Verdict, str]:
+    """Or the verdict on a repository that cannot be compared. A new failure always counts."""
+    if name not in after.plan.conditions.repos:
+        return Verdict.NOT_COMPARABLE, f"not in {after.id}"
+    old, new = before.record(name), after.record(name)
+    failure = trouble_with(new)
+    if not (new and _wrote(new)):
+        return failure or (Verdict.ERROR, "its record has no outputs")
+    try:
+        theirs = Facts.of(after, new, open_blob)
+    except NoFactsError as error:
+        return failure or (Verdict.FAIL, f"{Status.NO_OUTPUT}: its output {error}")
+    if obstacle := _obstacle(name, before, after, new):
+        return failure or obstacle
+    assert old
+    try:
+        ours = Facts.of(before, old, open_blob)
+    except NoFactsError as error:
+        return failure or (Verdict.NOT_COMPARABLE, f"in {before.id}, its output {error}")
+    return _Pair(old=old, new=new, tally=grouper.add(ours, theirs) if ours and theirs else None)
+
+
+def _obstacle(name: str, before: Sweep, after: Sweep, new: JobRecord) -> tuple[Verdict, str] | None:
+    tools = [sweep.plan.subject.name for sweep in (before, after)]
+    if tools[0] != tools[1]:
+        return Verdict.NOT_COMPARABLE, f"the sweeps are of two tools, {' and '.join(tools)}"
+    if name not in before.plan.conditions.repos:
+        return Verdict.NOT_APPLICABLE, f"not in {before.id}, so it has nothing to lose"
+    old = before.record(name)
+    if old and old.runs and old.pin != new.pin:
         return Verdict.NOT_COMPARABLE, "pinned to other content"
-    if not (new and new.runs and new.runs[0].outputs):
-        return trouble_with(new)
-    if not (old and old.runs and old.runs[0].outputs) and (trouble := trouble_with(old)):
-        verdict = Verdict.ERROR if trouble[0] is Verdict.ERROR else Verdict.NOT_COMPARABLE
-        return trouble_with(new) or (verdict, f"in {before.id}, {trouble[1]}")
-    return None
+    if old and _wrote(old):
+        return None
+    verdict, reason = trouble_with(old) or (Verdict.ERROR, "its record has no outputs")
+    verdict = Verdict.ERROR if verdict is Verdict.ERROR else Verdict.NOT_COMPARABLE
+    return verdict, f"in {before.id}, {reason}"
+
+
+def _wrote(record: JobRecord) -> bool:
+    return bool(record.runs and record.runs[0].outputs)
+
+
+def _counts(pair: _Pair) -> Iterator[Count]:
+    if not pair.tally:
+        return
+    was, now = (
+        {(language, kind): n for language, kinds in counts.items() for kind, n in kinds.items()}
+        for counts in (pair.old.fact_counts, pair.new.fact_counts)
+    )
+    for labels in sorted({*was, *now, *pair.tally.went}):
+        before, after, went = was.get(labels, 0), now.get(labels, 0), pair.tally.went[labels]
+        if went or before != after:
+            language, kind = labels
+            yield Count(
+                repo=pair.new.name,
+                language=language,
+                kind=kind,
+                before=before,
+                after=after,
+                went=went,
+            )
 
 
 def _accept(
@@ -169,11 +223,11 @@ def _accept(
         matched = {
             index: count
             for index, count in enumerate(counts)
-            if count.drop
+            if count.went
             and not count.accepted
             and entry.matches(count.repo, count.language, count.kind)
         }
-        total = sum(count.drop for count in matched.values())
+        total = sum(count.went for count in matched.values())
         if not matched or total > (entry.at_most or total):
             unused.append(entry)
             continue
@@ -182,39 +236,36 @@ def _accept(
     return counts, unused
 
 
-def _facts(sweep: Sweep, record: JobRecord, open_blob: BlobOpener) -> Facts | None:
-    layout = sweep.plan.subject.facts
-    output = record.runs[0].output(layout.file) if layout else None
-    if not layout or not output:
-        return None
-    link = sweep.plan.source_links.get(record.name)
-    return Facts(lines=partial(lines_of, open_blob, output), layout=layout, link=link)
-
-
 def _outputs_differing(old: Run, new: Run) -> tuple[str, ...]:
     was, now = ({output.name: output.sha256 for output in run.outputs} for run in (old, new))
     return tuple(name for name in {**was, **now} if was.get(name) != now.get(name))
 
 
 def _judge(
-    old: JobRecord,
-    new: JobRecord,
-    drift: Sequence[Drift],
-    drops: Sequence[Count],
-    differing: Sequence[str],
+    pair: _Pair, drift: Sequence[Drift], losses: Sequence[Count], old_id: str
 ) -> tuple[Verdict, str | None]:
     if drift:
         outputs = ", ".join(found.output for found in drift)
         return Verdict.FAIL, f"two sweeps of one build differ in {outputs}"
-    if drops:
-        lost = [f"{count.drop:,} {count.language} {count.kind}" for count in drops]
-        return Verdict.FAIL, f"lost {', '.join(lost[:4])}{', ...' if len(lost) > 4 else ''}"
-    if trouble := trouble_with(new):
-        return trouble
-    if differing and (old.facts is None or new.facts is None):
+    reasons = []
+    if losses:
+        lost = [count.loss for count in losses]
+        reasons.append(f"lost {', '.join(lost[:4])}{', ...' if len(lost) > 4 else ''}")
+    if trouble := trouble_with(pair.new):
+        reasons.append(trouble[1])
+    if reasons:
+        return trouble[0] if trouble and not losses else Verdict.FAIL, "; ".join(reasons)
+    if not pair.tally and _outputs_differing(pair.old.runs[0], pair.new.runs[0]):
         return Verdict.ERROR, "the outputs differ, and without [facts] a loss cannot be ruled out"
+    if pair.old.cold_runs_differ:
+        return Verdict.NOT_COMPARABLE, f"in {old_id}, the cold runs differ, so a loss could hide"
     return Verdict.PASS, None
 
 
-def _ratio(before: float | None, after: float | None) -> float | None:
+def _heap_ratio(old: JobRecord, new: JobRecord) -> float | None:
+    """Not of a job that was cut short, which would look small."""
+    alike = old.node and new.node and old.node.shape == new.node.shape
+    if not (alike and old.status.ran_to_the_end and new.status.ran_to_the_end):
+        return None
+    before, after = old.peak_heap_bytes, new.peak_heap_bytes
     return round(after / before, 4) if before and after is not None else None

@@ -11,7 +11,7 @@ from thrice.results.graders.verdict import Graded, Verdict, trouble_with
 from thrice.results.model import Record
 from thrice.results.records import JobRecord
 from thrice.results.sweep import Plan
-from thrice.results.text import plural, printable
+from thrice.results.text import plural, printable_lines
 
 CACHE_CASE = "the cached corpus is unchanged"
 _MOST_LINES, _LONGEST_LINE = 12, 300
@@ -94,7 +94,7 @@ def grade_case(case: Case, seen: SeenCase | None) -> CaseGrade:
                 verdict=verdict,
                 step=number,
                 command=_command(step),
-                differences=tuple(map(printable, found)),
+                differences=tuple(map(printable_lines, found)),
                 wall_s=wall_s,
             )
     return CaseGrade(name=case.name, verdict=Verdict.PASS, wall_s=wall_s)

@@ -7,15 +7,20 @@ hashes, and those that differ wait on disk.
 import posixpath
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property, partial
 from typing import IO, Any
 from urllib.parse import quote
 
-from thrice.results.facts import Fact, FactLayout, describe, parse_fields, read_lines, relative_path
-from thrice.results.linediff import Fingerprints, Surplus, surpluses
+from thrice.results.blobs import BlobOpener, lines_of
+from thrice.results.fact_lines import OTHERS, Lines, bounded, fact_lines
+from thrice.results.facts import Fact, FactLayout, describe, identity, parse_fields, relative_path
+from thrice.results.linediff import Fingerprints, Surplus
 from thrice.results.model import Record
+from thrice.results.records import JobRecord, Output
+from thrice.results.sweep import Sweep
 from thrice.results.text import excerpt, printable
 
 MOST_GROUPS = 500
@@ -57,12 +62,44 @@ class Group(Record):
 class Facts:
     """One side's facts of one repository."""
 
-    lines: Callable[[], Iterable[bytes]]
+    repo: str
+    output: Output
+    lines: Lines
     layout: FactLayout
     link: str | None
 
-    def normal_lines(self) -> Iterator[bytes]:
-        return (line.strip() + b"\n" for line in self.lines() if not line.isspace())
+    @classmethod
+    def of(cls, sweep: Sweep, record: JobRecord, open_blob: BlobOpener) -> "Facts | None":
+        """Those of the cold run, if it wrote any. Raises NoFactsError."""
+        layout = sweep.plan.subject.facts
+        output = record.runs[0].output(layout.file) if layout and record.runs else None
+        if not layout or not output:
+            return None
+        return cls(
+            repo=record.name,
+            output=output,
+            lines=fact_lines(partial(lines_of, open_blob, output), layout),
+            layout=layout,
+            link=sweep.plan.source_links.get(record.name),
+        )
+
+    def has_any_in(self, path: str) -> bool:
+        return hash(relative_path(path, self.repo)) in self._paths
+
+    @cached_property
+    def _paths(self) -> set[int]:
+        paths = (describe(parse_fields(line), self.layout).path for line in self.lines())
+        return {hash(relative_path(path, self.repo)) for path in paths if path}
+
+
+@dataclass
+class Tally:
+    """What became of one repository's facts."""
+
+    came: int = 0
+    changed: int = 0
+    went: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """By language and kind."""
 
 
 @dataclass
@@ -80,31 +117,29 @@ class Grouper:
         self._most_examples = examples
         self._piles: dict[tuple[Change, str, str | None], _Pile] = {}
 
-    def add(self, repo: str, before: Facts, after: Facts) -> Counter[Change]:
-        went, came = surpluses(before.normal_lines(), after.normal_lines())
-        tally: Counter[Change] = Counter()
-        if not went.total and not came.total:
+    def add(self, before: Facts, after: Facts) -> Tally:
+        tally = Tally()
+        if before.output.sha256 == after.output.sha256:
             return tally
-        with tempfile.TemporaryFile() as old, tempfile.TemporaryFile() as new:
-            old_ids, old_files = _spill(before, went, old)
-            new_ids, new_files = _spill(after, came, new)
-            del went, came
-            gone, fresh = Surplus(old_ids, new_ids), Surplus(new_ids, old_ids)
-            del old_ids, new_ids
-            awaited: dict[bytes, tuple[_Pile, int, bytes]] = {}
-            for line, fact in _spilled(old, before.layout):
-                change = Change.REMOVED if gone.take(_identity(fact)) else Change.CHANGED
-                if fact.path and hash(fact.path) not in new_files:
-                    change = Change.FILES_LOST
-                pile = self._put(repo, change, fact, line, before.link, tally)
-                if pile and change is Change.CHANGED:
-                    awaited.setdefault(_identity(fact), (pile, len(pile.examples) - 1, line))
-            for line, fact in _spilled(new, after.layout):
-                if fresh.take(_identity(fact)):
-                    whole = fact.path and hash(fact.path) not in old_files
-                    change = Change.FILES_GAINED if whole else Change.ADDED
-                    self._put(repo, change, fact, line, after.link, tally)
-                elif earlier := awaited.pop(_identity(fact), None):
+        spill = partial(tempfile.TemporaryFile, "w+", encoding="utf-8", newline="\n")
+        with spill() as old, spill() as new:
+            gone, fresh = _set_apart(before, after, old, new)
+            awaited: dict[str, tuple[_Pile, int, str]] = {}
+            for line, fact, known_by in _spilled(old, before):
+                if gone.take(known_by):
+                    tally.went[bounded((fact.language, fact.kind), tally.went)] += 1
+                    whole = fact.path and not after.has_any_in(fact.path)
+                    self._put(before, Change.FILES_LOST if whole else Change.REMOVED, fact, line)
+                    continue
+                tally.changed += 1
+                if pile := self._put(before, Change.CHANGED, fact, line):
+                    awaited.setdefault(known_by, (pile, len(pile.examples) - 1, line))
+            for line, fact, known_by in _spilled(new, after):
+                if fresh.take(known_by):
+                    tally.came += 1
+                    whole = fact.path and not before.has_any_in(fact.path)
+                    self._put(after, Change.FILES_GAINED if whole else Change.ADDED, fact, line)
+                elif earlier := awaited.pop(known_by, None):
                     _pair(*earlier, line)
         return tally
 
@@ -124,21 +159,13 @@ class Grouper:
         ]
         return sorted(groups, key=lambda group: (list(Change).index(group.change), -group.count))
 
-    def _put(
-        self,
-        repo: str,
-        change: Change,
-        fact: Fact,
-        line: bytes,
-        link: str | None,
-        tally: Counter[Change],
-    ) -> _Pile | None:
+    def _put(self, side: Facts, change: Change, fact: Fact, line: str) -> _Pile | None:
         """Returns the pile if the fact became one of its examples."""
-        tally[change] += 1
+        repo, link = side.repo, side.link
         whole_file = change in (Change.FILES_LOST, Change.FILES_GAINED)
         key = (change, fact.language, None if whole_file else fact.kind)
         if key not in self._piles:
-            key = key if len(self._piles) < MOST_GROUPS else (change, "(others)", "(others)")
+            key = key if len(self._piles) < MOST_GROUPS else (change, OTHERS, OTHERS)
         pile = self._piles.get(key) or self._piles.setdefault(key, _Pile())
         pile.repos[repo] += 1
         path = fact.path and relative_path(fact.path, repo)
@@ -152,7 +179,7 @@ class Grouper:
         pile.examples.append(
             Example(
                 repo=repo,
-                file=path and printable(path[:300]),
+                file=path and printable(path)[:300],
                 line=fact.line,
                 name=fact.name and printable(fact.name),
                 link=url.replace("{line}", str(fact.line or 1)) if url else None,
@@ -162,28 +189,40 @@ class Grouper:
         return pile
 
 
-def _identity(fact: Fact) -> bytes:
-    """What stays the same when a fact moves or gains a field."""
-    return f"{fact.kind}\0{fact.language}\0{fact.path}\0{fact.name}".encode(errors="replace")
+def _set_apart(before: Facts, after: Facts, old: IO[str], new: IO[str]) -> tuple[Surplus, Surplus]:
+    """Write out the lines that only one side has. Returns the identities that went and came."""
+    was, now = Fingerprints(before.lines()), Fingerprints(after.lines())
+    old_ids, old_copies = _spill(before, was - now, was.repeats() - now.repeats(), old)
+    new_ids, new_copies = _spill(after, now - was, now.repeats() - was.repeats(), new)
+    del was, now
+    # A fact that turned into a copy of another one is gone, though its name is still there.
+    gone = old_ids - (new_ids - (new_copies - old_copies))
+    return Surplus(gone), Surplus(new_ids - (old_ids - gone))
 
 
-def _spill(facts: Facts, surplus: Surplus, file: IO[bytes]) -> tuple[Fingerprints, set[int]]:
-    identities, paths = Fingerprints(), set()
-    for line in facts.normal_lines():
-        fact = describe(parse_fields(line), facts.layout)
-        paths.add(hash(fact.path))
-        if surplus.take(line):
-            identities.add(_identity(fact))
-            file.write(line)
+def _spill(
+    facts: Facts, own: Fingerprints, copies: Fingerprints, file: IO[str]
+) -> tuple[Fingerprints, Fingerprints]:
+    """The identities of the lines in `own`, and of those among them that are in `copies`."""
+    wanted, repeated = Surplus(own), Surplus(copies)
+    identities, of_copies = Fingerprints(), Fingerprints()
+    for line in filter(wanted.take, facts.lines() if wanted.total else ()):
+        known_by = identity(line, parse_fields(line), facts.layout, facts.repo)
+        identities.add(known_by)
+        if repeated.total and repeated.take(line):
+            of_copies.add(known_by)
+        file.write(f"{line}\n")
     file.seek(0)
-    return identities, paths
+    return identities, of_copies
 
 
-def _spilled(file: IO[bytes], layout: FactLayout) -> Iterator[tuple[bytes, Fact]]:
-    return ((line, describe(parse_fields(line), layout)) for line in read_lines(file))
+def _spilled(file: IO[str], facts: Facts) -> Iterator[tuple[str, Fact, str]]:
+    for line in map(str.rstrip, file):
+        fields = parse_fields(line)
+        yield line, describe(fields, facts.layout), identity(line, fields, facts.layout, facts.repo)
 
 
-def _pair(pile: _Pile, index: int, old: bytes, new: bytes) -> None:
+def _pair(pile: _Pile, index: int, old: str, new: str) -> None:
     pile.examples[index] = pile.examples[index].model_copy(update={"becomes": excerpt(new)})
     pile.fields.update(_differing(parse_fields(old) or {}, parse_fields(new) or {}))
 

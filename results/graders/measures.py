@@ -4,6 +4,10 @@ from enum import StrEnum
 
 from thrice.results.records import JobRecord, RunKind
 from thrice.results.shape import HeapProbe
+from thrice.results.text import MIB
+
+# RSS is sampled, and a short-lived helper process is seen in one run and missed in the next.
+LEAST_RSS_HEADROOM = 16 * MIB
 
 
 class Measure(StrEnum):
@@ -22,13 +26,19 @@ class Measure(StrEnum):
     def label(self) -> str:
         return self.removesuffix("_bytes").replace("_", " ").replace("rss", "RSS")
 
-    def of(self, record: JobRecord) -> float | None:
+    @property
+    def is_per_fact(self) -> bool:
+        return self.endswith("per_fact")
+
+    def of(self, record: JobRecord, least_facts: int | None = None) -> float | None:
+        """Allocations are divided by `least_facts` or more, so that fewer facts raise no figure."""
         if self.is_size:
             return record.peak_heap_bytes if self is Measure.PEAK_HEAP else record.peak_rss_bytes
         count = record.allocations(RunKind.COLD if self.startswith("cold") else RunKind.WARM)
-        if count is None or not self.endswith("per_fact"):
+        if count is None or not self.is_per_fact:
             return count
-        return count / record.facts if record.facts else None
+        facts = max(record.facts or 0, least_facts or 0)
+        return count / facts if facts else None
 
     def least_margin_pct(self, probe: HeapProbe) -> float:
         """Counted figures repeat almost exactly. A collector's or a sampler's do not."""
@@ -39,12 +49,13 @@ class Measure(StrEnum):
         return 50 if self is Measure.PEAK_HEAP else 5
 
     def rounded(self, value: float) -> float:
-        return round(value, 4) if self.endswith("per_fact") else round(value)
+        return round(value, 4) if self.is_per_fact else round(value)
 
 
-# Of each pair, the second stands in when the first was not measured.
+# One of each row is pinned: the first that was measured.
 PREFERENCES = (
-    (Measure.PEAK_HEAP, Measure.PEAK_RSS),
+    (Measure.PEAK_HEAP,),
+    (Measure.PEAK_RSS,),
     (Measure.COLD_PER_FACT, Measure.COLD_ALLOCATIONS),
     (Measure.WARM_PER_FACT, Measure.WARM_ALLOCATIONS),
 )

@@ -1,10 +1,10 @@
 """Which functions the added allocations come through, from two profiles by call stack."""
 
-import json
 from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 
+from thrice.results.facts import parse_fields
 from thrice.results.model import Record
 from thrice.results.text import printable
 
@@ -28,14 +28,14 @@ class ProfileDiff(Record):
     functions: tuple[Culprit, ...]
 
 
-def diff_profiles(a: Iterable[bytes], b: Iterable[bytes]) -> ProfileDiff:
+def diff_profiles(a: Iterable[str], b: Iterable[str]) -> ProfileDiff:
     through: Counter[str] = Counter()
     directly: Counter[str] = Counter()
     calls: Counter[tuple[str, str]] = Counter()
     totals = []
     for sign, lines in ((-1, a), (1, b)):
         totals.append(0)
-        for row in map(json.loads, lines):
+        for row in filter(None, map(parse_fields, lines)):
             stack, count = row["stack"], row["allocations"]
             totals[-1] += count
             # Sets, so that recursion counts an allocation once.

@@ -101,6 +101,13 @@ def ratio_of(metric: Metric, a: Sequence[float], b: Sequence[float]) -> Ratio:
     )
 
 
+def are_paired(one: Sweep, other: Sweep) -> bool:
+    """Whether these are the two sides of one A/B, with rounds enough for an interval."""
+    stems = {sweep.id.rpartition("-")[0] for sweep in (one, other)}
+    is_whole = one.complete and other.complete
+    return len(stems) == 1 and one.plan.command == "ab" and one.plan.checks.rounds > 1 and is_whole
+
+
 def ratios(a: Sweep, b: Sweep) -> tuple[dict[str, list[Ratio]], list[Ratio]]:
     """For each repository that ran every round on both sides, and their geometric mean."""
     rounds, seconds = a.plan.checks.rounds, b.by_name()

@@ -7,7 +7,7 @@ from thrice.results.blobs import BlobOpener
 from thrice.results.graders.accepted import Acceptance
 from thrice.results.graders.ceilings_file import Ceilings
 from thrice.results.graders.ceilings_grade import GradedRepo, grade
-from thrice.results.graders.compare import ComparedRepo, Comparison, compare
+from thrice.results.graders.compare import ComparedRepo, compare
 from thrice.results.graders.kinds import grade_job
 from thrice.results.graders.verdict import Verdict
 from thrice.results.records import Status
@@ -39,11 +39,13 @@ def steps_of(
     checks: Iterable[Sweep] = (),
     ceilings: Ceilings | None = None,
     accepted: Sequence[Acceptance] = (),
+    only: Sequence[str] = (),
 ) -> tuple[Step, ...]:
     """Every step, in order. One that lacks its sweeps or its ceilings is NOT_RUN.
 
     `earlier` is a sweep of the last release. Without one there is nothing to compare with, which
-    holds nothing up. Of `checks`, the last of each kind counts.
+    holds nothing up. `only` names the repositories to compare. Of `checks`, the last of each kind
+    counts.
     """
     measured = [sweep for sweep in (first, second) if sweep]
     by_kind = {str(sweep.plan.checks.kind): sweep for sweep in checks}
@@ -52,7 +54,7 @@ def steps_of(
         sweep_step(StepName.SECOND_SWEEP, second),
         _drift(first, second, open_blob),
         _ceilings(measured, ceilings),
-        _comparison(earlier, second or first, open_blob, accepted),
+        _comparison(earlier, second or first, open_blob, accepted, only),
         *(sweep_step(name, by_kind.get(name)) for name in CHECK_STEPS),
     )
 
@@ -80,8 +82,7 @@ def sweep_step(name: str, sweep: Sweep | None) -> Step:
 def _drift(first: Sweep | None, second: Sweep | None, open_blob: BlobOpener) -> Step:
     if not (first and second):
         return _not_run(StepName.DRIFT, "it takes two sweeps of one build")
-    comparison = _by_counts(first, second, open_blob, ())
-    if not comparison.same_build:
+    if not first.plan.runs_the_same_as(second.plan):
         return Step(
             name=StepName.DRIFT,
             verdict=Verdict.NOT_COMPARABLE,
@@ -93,7 +94,7 @@ def _drift(first: Sweep | None, second: Sweep | None, open_blob: BlobOpener) -> 
     alike = {name for name in olds if olds[name] == news.get(name)}
     rows = [
         Row(name=row.name, verdict=Verdict.PASS) if row.name in alike else row
-        for row in _rows(comparison.repos)
+        for row in _rows(compare(first, second, open_blob, examples=0).repos)
     ]
     return _step(StepName.DRIFT, rows, [first, second])
 
@@ -101,7 +102,7 @@ def _drift(first: Sweep | None, second: Sweep | None, open_blob: BlobOpener) -> 
 def _drifting(sweep: Sweep) -> dict[str, object]:
     """What each run wrote, in the jobs whose runs differ from each other."""
     return {
-        record.name: [(run.snapshot_id, [it.sha256 for it in run.outputs]) for run in record.runs]
+        record.name: [run.result for run in record.runs]
         for record in sweep.records
         if record.status is Status.DRIFT
     }
@@ -121,28 +122,22 @@ def _ceilings(sweeps: Sequence[Sweep], ceilings: Ceilings | None) -> Step:
 
 
 def _comparison(
-    earlier: Sweep | None, now: Sweep | None, open_blob: BlobOpener, accepted: Sequence[Acceptance]
+    earlier: Sweep | None,
+    now: Sweep | None,
+    open_blob: BlobOpener,
+    accepted: Sequence[Acceptance],
+    only: Sequence[str],
 ) -> Step:
     if not now:
         return _not_run(StepName.COMPARISON, "it takes a sweep")
     if not earlier:
         summary = "there is nothing earlier to compare with"
         return Step(name=StepName.COMPARISON, verdict=Verdict.NOT_APPLICABLE, summary=summary)
-    rows = _rows(_by_counts(earlier, now, open_blob, accepted).repos)
-    step = _step(StepName.COMPARISON, rows, [earlier, now])
-    # A corpus changes between releases, and what the two share is still compared.
-    if step.verdict is Verdict.NOT_COMPARABLE and Verdict.PASS in step.counts:
-        return step.model_copy(update={"verdict": Verdict.PARTIAL})
+    comparison = compare(earlier, now, open_blob, accepted, only=only, examples=0)
+    step = _step(StepName.COMPARISON, _rows(comparison.repos), [earlier, now])
+    if step.verdict is Verdict.NOT_APPLICABLE:  # every repository is new
+        return step.model_copy(update={"verdict": Verdict.NOT_COMPARABLE})
     return step
-
-
-def _by_counts(
-    before: Sweep, after: Sweep, open_blob: BlobOpener, accepted: Sequence[Acceptance]
-) -> Comparison:
-    """Verdicts rest on counts and hashes. Without a layout, no fact is read to explain them."""
-    subject = before.plan.subject.model_copy(update={"facts": None})
-    plan = before.plan.model_copy(update={"subject": subject})
-    return compare(before.model_copy(update={"plan": plan}), after, open_blob, accepted)
 
 
 def _rows(repos: Iterable[ComparedRepo | GradedRepo]) -> list[Row]:

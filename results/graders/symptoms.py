@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
+from thrice.results.blobs import BlobOpener
 from thrice.results.errors import ThriceError, suggestion
 from thrice.results.graders.ceilings_file import Ceilings
 from thrice.results.graders.ceilings_grade import grade
-from thrice.results.graders.compare import changed_counts
+from thrice.results.graders.compare import compare
 from thrice.results.graders.verdict import NotComparableError, Verdict
 from thrice.results.records import JobRecord, RunKind, Status
 from thrice.results.sweep import Sweep
@@ -27,26 +29,34 @@ class Symptom:
     allocations_above: int | None = None
     ceilings: Ceilings | None = None
 
-    def find(self, sweep: Sweep, baseline: Sweep) -> str | None:
+    def find(self, sweep: Sweep, baseline: Sweep, open_blob: BlobOpener) -> str | None:
         """Where the sweep shows the symptom, or None if it is free of it."""
-        earlier = baseline.by_name()
         for record in sweep.records:
             if record.status.is_our_failure:
                 raise ThriceError(f"{record.name}: {record.status}: {record.reason}")
         self._require_known_kind(baseline)
-        found = [
-            f"{record.name}: {sign}"
-            for record in sweep.records
-            for sign in self._signs(record, earlier[record.name])
-        ]
-        if found := found or list(self._above_ceilings(sweep)):
-            return found[0]
+        signs = chain(
+            self._losses(sweep, baseline, open_blob),
+            (f"{record.name}: {it}" for record in sweep.records for it in self._signs(record)),
+            self._above_ceilings(sweep),
+        )
+        if found := next(signs, None):
+            return found
         for record in sweep.records:
-            if record.status not in (Status.OK, Status.DRIFT):
+            if not record.status.ran_to_the_end:
                 raise CannotTellError(f"{record.name}: {record.status}: {record.reason}")
         return None
 
-    def _signs(self, record: JobRecord, earlier: JobRecord) -> Iterator[str]:
+    def _losses(self, sweep: Sweep, baseline: Sweep, open_blob: BlobOpener) -> Iterator[str]:
+        if not self.loses:
+            return
+        if not sweep.plan.subject.facts:
+            raise CannotTellError("its subject file has no [facts]")
+        for count in compare(baseline, sweep, open_blob, examples=0).counts:
+            if count.went and self.loses in (count.kind, "*"):
+                yield f"{count.repo}: lost {count.loss}"
+
+    def _signs(self, record: JobRecord) -> Iterator[str]:
         about_memory = self.heap_above or self.ceilings
         if (
             (self == Symptom() and record.status.is_subject_failure)
@@ -54,11 +64,8 @@ class Symptom:
             or (about_memory and record.status is Status.OUT_OF_MEMORY)
         ):
             yield f"{record.status}: {record.reason}"
-        if record.status not in (Status.OK, Status.DRIFT):
+        if not record.status.ran_to_the_end:
             return
-        for count in changed_counts(earlier, record):
-            if count.drop and self.loses in (count.kind, "*"):
-                yield f"{count.language} {count.kind} fell from {count.before:,} to {count.after:,}"
         heap, allocations = record.peak_heap_bytes, record.allocations(RunKind.COLD)
         if (self.heap_above and heap is None) or (self.allocations_above and allocations is None):
             raise CannotTellError(f"{record.name}: the heap probe gave no figure")
@@ -77,10 +84,13 @@ class Symptom:
                 raise NotComparableError(f"The ceilings are for another shape:{listed}")
             if repo.verdict is Verdict.FAIL and repo.readings:
                 yield f"{repo.name}: {repo.reason}"
+        for repo in grading.repos:
+            if repo.verdict is Verdict.ERROR:
+                raise CannotTellError(f"{repo.name}: {repo.reason}")
 
     def _require_known_kind(self, baseline: Sweep) -> None:
         kinds = {k for r in baseline.records for kinds in r.fact_counts.values() for k in kinds}
-        ran = all(record.runs[0].outputs for record in baseline.records)
+        ran = all(record.status.ran_to_the_end for record in baseline.records)
         if self.loses and ran and (not kinds or self.loses not in (*kinds, "*")):
             raise ThriceError(
                 f'The good revision has no facts of kind "{self.loses}" to lose. '

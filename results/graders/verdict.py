@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from thrice.results.errors import ThriceError
 from thrice.results.model import Record
-from thrice.results.records import JobRecord
+from thrice.results.records import JobRecord, Status
 from thrice.results.sweep import ExitCode
 
 
@@ -52,6 +52,8 @@ def trouble_with(record: JobRecord | None) -> tuple[Verdict, str] | None:
     if record.status.is_our_failure or record.status.is_subject_failure:
         verdict = Verdict.ERROR if record.status.is_our_failure else Verdict.FAIL
         return verdict, f"{record.status}: {record.reason}"
+    if record.cold_runs_differ:
+        return Verdict.FAIL, f"{Status.DRIFT}: the cold runs of its rounds differ"
     if unchecked := record.unchecked:
         verdict = Verdict.UNSUPPORTED if unchecked.applies else Verdict.NOT_APPLICABLE
         return verdict, unchecked.reason

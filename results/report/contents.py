@@ -11,6 +11,7 @@ from thrice.results.graders.steps import CHECK_STEPS, steps_of
 from thrice.results.graders.verdict import Verdict
 from thrice.results.release import Release, Row, Step, overall
 from thrice.results.shape import condition_differences
+from thrice.results.store.ceilings import with_rss
 from thrice.results.store.sweeps import READERS, Store
 from thrice.results.sweep import JobKind, Plan, Sweep
 
@@ -33,6 +34,7 @@ class Contents:
     pair: tuple[Sweep, Sweep] | None
     """This build, and another subject or the other side of an A/B."""
     notices: tuple[str, ...]
+    unreadable: tuple[ThriceError, ...]
 
     @property
     def verdict(self) -> Verdict:
@@ -67,10 +69,10 @@ def gather(
     peers = [it for it in of_build if it.id in release.sweeps] if release else of_build
     shown = chosen if _is_measured(chosen) else _newest(filter(_is_measured, peers)) or chosen
     if release:
-        steps = release.steps
-        if ceilings and release.ceilings and ceilings != release.ceilings:
+        steps, own = release.steps, release.ceilings and with_rss(release.ceilings, store)
+        if ceilings and own and ceilings != own:
             shelf.notices.append("The ceilings are those of the release, not the file given.")
-        ceilings = release.ceilings or ceilings
+        ceilings = own or ceilings
     else:
         steps = _worked_out(shelf, shown, [*of_build, chosen], ceilings)
     named = shelf.load_all(dict.fromkeys(it for step in steps for it in step.sweeps))
@@ -86,6 +88,7 @@ def gather(
         history=tuple(it for it in history if it.complete),
         pair=(pair[0], pair[1]) if len(pair) == 2 else None,
         notices=tuple(dict.fromkeys(shelf.notices)),
+        unreadable=tuple(shelf.unreadable),
     )
 
 
@@ -102,6 +105,7 @@ class _Shelf:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.notices: list[str] = []
+        self.unreadable: list[ThriceError] = []
         self._sweeps: dict[str, Sweep] = {}
         self.plans = self._readable(store.plan, store.sweep_ids())
         self.releases = self._readable(store.release, reversed(store.release_ids()))
@@ -125,6 +129,7 @@ class _Shelf:
                     raise
                 except ThriceError as error:
                     self.notices.append(f"Left out: {error}")
+                    self.unreadable.append(error)
         return found
 
 
@@ -182,7 +187,7 @@ def _worked_out(
 
 
 def _earlier(shelf: _Shelf, shown: Plan) -> Plan | None:
-    """Of the last release that passed, or else of the build before."""
+    """Of the last release that passed, or else of the build before. A fuller one comes first."""
     candidates = [
         it
         for it in shelf.plans
@@ -190,10 +195,13 @@ def _earlier(shelf: _Shelf, shown: Plan) -> Plan | None:
         and it.id < shown.id
         and it.subject.name == shown.subject.name
         and not _same_build(it, shown)
-        and _shared(it, shown)
     ]
     released = {it for release in shelf.releases if not release.exit_code for it in release.sweeps}
-    return _newest(it for it in candidates if it.id in released) or _newest(candidates)
+    return max(
+        candidates,
+        key=lambda it: (it.id in released, _shared(it, shown), it.id),
+        default=None,
+    )
 
 
 def _pair(shown: Plan, plans: Sequence[Plan]) -> tuple[Plan, ...]:

@@ -13,7 +13,7 @@ from thrice.results.records import Blob, Drift, JobRecord
 from thrice.results.release import Row, Step, StepName
 from thrice.results.report.contents import Contents
 from thrice.results.store.sweeps import Store
-from thrice.results.sweep import JobKind, Plan, Sweep
+from thrice.results.sweep import JobKind, Plan
 from thrice.results.text import MIB
 
 LOG_END = 1500
@@ -34,12 +34,12 @@ class Failure:
     steps: list[str]
     """One crash fails every step that needs its record, and is shown once."""
     drift: list[Drift] = field(default_factory=list)
-    drops: list[Count] = field(default_factory=list)
+    losses: list[Count] = field(default_factory=list)
     lost: list[Group] = field(default_factory=list)
     readings: list[Reading] = field(default_factory=list)
     logs: list[Log] = field(default_factory=list)
     commands: dict[str, str] = field(default_factory=dict)
-    unreadable: str | None = None
+    unreadable: ThriceError | None = None
 
 
 def failures_of(contents: Contents, store: Store) -> list[Failure]:
@@ -55,24 +55,28 @@ def failures_of(contents: Contents, store: Store) -> list[Failure]:
                 except StoreUnavailableError:
                     raise
                 except ThriceError as error:
-                    failure.unreadable = str(error)
+                    failure.unreadable = error
     return sorted(found.values(), key=lambda it: it.row.verdict is not Verdict.FAIL)
 
 
 def repeating(plan: Plan, kind: JobKind, name: str | None = None) -> str:
     """Every condition is spelled out, since a settings file could change the defaults."""
     asked, shape, checks = plan.invocation, plan.conditions, plan.checks
-    memory = shape.memory_bytes
     words = [
         *("thrice", kind.command, "--subject", asked.subject, "--corpus", asked.corpus),
         *(("--repos", name) if name else ()),
-        *("--memory", str(memory) if memory % MIB else f"{memory // MIB}MiB"),
+        *("--memory", _size(shape.memory_bytes)),
         *("--cpus", str(shape.cpus), "--timeout", f"{asked.timeout_s:g}"),
+        *(("--disk", _size(asked.disk_bytes)) if asked.disk_bytes else ()),
         *("--sandbox", shape.sandbox),
         *(("--language", checks.language) if checks.language else ()),
     ]
     flags = {"--no-probe": not asked.probe, "--vary": checks.vary, "--edits": checks.edits}
     return shlex.join([*words, *(flag for flag, given in flags.items() if given)])
+
+
+def _size(size: int) -> str:
+    return str(size) if size % MIB else f"{size // MIB}MiB"
 
 
 def _explain(failure: Failure, step: Step, contents: Contents, store: Store) -> None:
@@ -95,25 +99,16 @@ def _explain(failure: Failure, step: Step, contents: Contents, store: Store) -> 
         failure.commands["Grade it again"] = f"thrice ceilings grade {sweep.id} {where}"
     elif len(sweeps) == 2:
         failure.commands["Compare again"] = f"thrice compare {' '.join(step.sweeps)} {where}"
-        before, after = (_only(it, name) for it in sweeps)
-        comparison = compare(before, after, store.open_blob, examples=EXAMPLES)
+        before, after = sweeps
+        comparison = compare(before, after, store.open_blob, only=[name], examples=EXAMPLES)
         failure.drift += [drift for repo in comparison.repos for drift in repo.drift]
-        failure.drops = [count for count in comparison.counts if count.drop]
-        losses = (Change.FILES_LOST, Change.REMOVED)
-        failure.lost = [it for it in comparison.groups if it.change in losses][:MOST_GROUPS]
+        failure.losses = [it for it in comparison.counts if it.went]
+        gone = (Change.FILES_LOST, Change.REMOVED)
+        failure.lost = [it for it in comparison.groups if it.change in gone][:MOST_GROUPS]
     if record := sweep.by_name().get(name):
         failure.drift += record.drift
         failure.commands["Whole logs"] = f"thrice logs {sweep.id} {shlex.quote(name)} {where}"
         failure.logs += _logs(record, store)
-
-
-def _only(sweep: Sweep, name: str) -> Sweep:
-    repos = {it: repo for it, repo in sweep.plan.conditions.repos.items() if it == name}
-    conditions = sweep.plan.conditions.model_copy(update={"repos": repos})
-    return Sweep(
-        plan=sweep.plan.model_copy(update={"conditions": conditions}),
-        records=tuple(record for record in sweep.records if record.name == name),
-    )
 
 
 def _logs(record: JobRecord, store: Store) -> Iterator[Log]:

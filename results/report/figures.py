@@ -5,7 +5,7 @@ from enum import StrEnum
 from statistics import fmean, geometric_mean
 
 from thrice.results.facts import UNLABELLED
-from thrice.results.records import JobRecord, RunKind, Status
+from thrice.results.records import JobRecord, RunKind
 from thrice.results.sweep import Sweep
 
 
@@ -20,9 +20,13 @@ class Figure(StrEnum):
     def is_size(self) -> bool:
         return self in (Figure.HEAP, Figure.RSS)
 
+    @property
+    def is_time(self) -> bool:
+        return self in (Figure.COLD, Figure.WARM)
+
     def of(self, record: JobRecord | None) -> float | None:
         """None for a job that was cut short, which would otherwise look fast and small."""
-        if not record or record.status not in (Status.OK, Status.DRIFT):
+        if not record or not record.status.ran_to_the_end:
             return None
         if self is Figure.FACTS:
             return record.facts

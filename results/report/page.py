@@ -16,7 +16,7 @@ from thrice.results.report import tables
 from thrice.results.report.contents import Contents, unlike
 from thrice.results.report.failures import Failure
 from thrice.results.report.figures import Figure
-from thrice.results.text import format_duration, format_size, plural, printable
+from thrice.results.text import format_duration, format_size, plural, printable_lines
 
 REASONS_IN_SIGHT = 2
 
@@ -73,7 +73,7 @@ def _environment() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda value: printable(value) if type(value) is str else value,
+        finalize=lambda value: printable_lines(value) if type(value) is str else value,
     )
     environment.filters.update(
         duration=format_duration,

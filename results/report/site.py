@@ -6,10 +6,11 @@ import os
 from pathlib import Path
 
 from thrice.results.disk import sha256_of
-from thrice.results.errors import ThriceError
+from thrice.results.errors import DamageError, ThriceError
 from thrice.results.graders.ceilings_file import Ceilings
 from thrice.results.graders.verdict import Verdict
 from thrice.results.model import Document
+from thrice.results.redaction import redacted_json
 from thrice.results.release import Release, Step
 from thrice.results.report.charts import chart_data
 from thrice.results.report.contents import gather
@@ -34,6 +35,8 @@ class Written(Document):
     verdict: Verdict
     steps: tuple[Step, ...]
     notices: tuple[str, ...]
+    damaged: tuple[str, ...] = ()
+    """What was read and is not as it was written, or is gone."""
 
 
 def write_report(
@@ -53,17 +56,23 @@ def write_report(
     scripts = {"plotly.min.js": get_plotlyjs(), "data.js": f"window.thriceData = {data};\n"}
     # The query keeps a browser from drawing this page with an earlier report's data.
     links = [f"{name}?{sha256_of(text.encode())[:12]}" for name, text in scripts.items()]
-    page = render(contents, failures_of(contents, store), links)
+    failures = failures_of(contents, store)
+    page = render(contents, failures, links)
+    errors = (*contents.unreadable, *(it.unreadable for it in failures))
+    damaged = [str(it) for it in errors if isinstance(it, DamageError | MissingKeyError)]
+    unread = (str(it.unreadable) for it in failures if it.unreadable)
     written = Written(
         index=f"{site.location}/{INDEX}",
         sweep=contents.sweep.id,
         release=contents.release.id if contents.release else None,
         verdict=contents.verdict,
         steps=contents.steps,
-        notices=contents.notices,
+        notices=tuple(dict.fromkeys((*contents.notices, *unread))),
+        damaged=tuple(dict.fromkeys(damaged)),
     )
     # The summary goes first, so that an interrupted report can be written over.
-    for name, text in {SUMMARY: written.encode().decode(), **scripts, INDEX: page}.items():
+    summary = json.dumps(redacted_json(written.model_dump(mode="json")))
+    for name, text in {SUMMARY: f"{summary}\n", **scripts, INDEX: page}.items():
         site.put(name, io.BytesIO(text.encode(errors="replace")))
     return written
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from thrice.results.graders.ceilings_grade import Reading, grade
-from thrice.results.graders.measures import Measure
+from thrice.results.graders.ratios import Metric, are_paired, ratios
 from thrice.results.graders.steps import CHECK_STEPS, WORST_FIRST
 from thrice.results.graders.verdict import Verdict, trouble_with
 from thrice.results.records import JobRecord
@@ -16,6 +16,11 @@ from thrice.results.sweep import Sweep
 from thrice.results.text import format_size
 
 _SIDE_BY_SIDE = (Figure.FACTS, Figure.COLD, Figure.WARM, Figure.RSS)
+_METRICS = {
+    Figure.COLD: Metric.COLD_TIME,
+    Figure.WARM: Metric.WARM_TIME,
+    Figure.RSS: Metric.PEAK_RSS,
+}
 
 
 @dataclass(frozen=True)
@@ -42,14 +47,13 @@ def spelled(verdict: Verdict) -> str:
 
 
 def peak_readings(contents: Contents) -> dict[str, Reading]:
-    """Of the heap, or of RSS where that stands in for it."""
+    """Of the heap or of RSS, whichever is nearer to its ceiling."""
     graded = grade(contents.sweep, contents.ceilings).repos if contents.ceilings else ()
     return {
         repo.name: reading
         for repo in graded
-        for measure in (Measure.PEAK_RSS, Measure.PEAK_HEAP)
-        for reading in repo.readings
-        if reading.measure is measure and reading.value is not None and reading.ceiling
+        for reading in sorted(repo.readings, key=lambda it: -(it.headroom_pct or 0))
+        if reading.measure.is_size and reading.value is not None and reading.ceiling
     }
 
 
@@ -135,13 +139,19 @@ def labels(own: Sweep, other: Sweep) -> list[str]:
 
 def subjects(own: Sweep, other: Sweep) -> Table:
     pairs, alike = paired(own, other), not unlike(own.plan, other.plan)
+    measured = ratios(other, own)[0] if are_paired(own, other) else {}
+
+    def sides(figure: Figure, one: JobRecord, two: JobRecord) -> tuple[float | None, float | None]:
+        if figure is not Figure.FACTS and not (alike and _on_like_nodes(one, two)):
+            return None, None
+        # A time has a ratio only from paired rounds, and then it is the one that `ab` gives.
+        for it in measured.get(one.name, ()):
+            if it.metric is _METRICS.get(figure):
+                return it.b, it.a
+        return (None, None) if figure.is_time else (figure.of(one), figure.of(two))
 
     def ratio(figure: Figure, among: Iterable[tuple[JobRecord, JobRecord]]) -> Cell:
-        value = mean_ratio(
-            (figure.of(one), figure.of(two))
-            for one, two in among
-            if figure is Figure.FACTS or (alike and _on_like_nodes(one, two))
-        )
+        value = mean_ratio(sides(figure, one, two) for one, two in among)
         return Cell() if value is None else Cell(f"{value:.2f}\N{MULTIPLICATION SIGN}", value)
 
     rows, total = [], [Cell("geometric mean"), Cell(""), Cell("")]

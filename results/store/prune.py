@@ -1,5 +1,6 @@
 """Removing the blobs that no record names."""
 
+from thrice.results.records import JobRecord
 from thrice.results.store.activity import cleaning
 from thrice.results.store.backend import Entry
 from thrice.results.store.sweeps import Store, blob_key
@@ -16,8 +17,8 @@ def prune_blobs(store: Store, *, dry_run: bool = False) -> list[Entry] | None:
         named = {
             blob_key(blob.sha256)
             for sweep_id in store.backend.folders("sweeps")
-            for name in store.recorded_names(sweep_id)
-            for _, blob in store.record(sweep_id, name).blobs()
+            for record in _records(store, sweep_id)
+            for _, blob in record.blobs()
         }
         unreferenced = [
             entry
@@ -29,3 +30,10 @@ def prune_blobs(store: Store, *, dry_run: bool = False) -> list[Entry] | None:
                 store.backend.delete(entry.key)
             store.backend.drop_unfinished_writes()
         return unreferenced
+
+
+def _records(store: Store, sweep_id: str) -> list[JobRecord]:
+    """Also of a sweep that has lost its plan."""
+    manifest = store.manifest(sweep_id)
+    hashes = manifest.record_sha256 if manifest else {}
+    return [store.record(sweep_id, it, hashes.get(it)) for it in store.recorded_names(sweep_id)]

@@ -13,13 +13,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import IO
 
 from thrice.results.blobs import decompressed
 from thrice.results.disk import data_folder, sha256_of
-from thrice.results.errors import ThriceError, suggestion
+from thrice.results.errors import DamageError, ThriceError, suggestion
 from thrice.results.records import Blob, JobRecord
 from thrice.results.release import Release
+from thrice.results.shape import HeapProbe
 from thrice.results.store.backend import Backend, MissingKeyError
 from thrice.results.store.folder import FolderBackend
 from thrice.results.sweep import JobKind, Manifest, Plan, Sweep
@@ -103,8 +103,12 @@ class Store:
         return matches[0]
 
     def plan(self, sweep_id: str) -> Plan:
+        return self._plan(sweep_id, self.manifest(sweep_id))
+
+    def _plan(self, sweep_id: str, manifest: Manifest | None) -> Plan:
         key = plan_key(sweep_id)
-        return Plan.decode(self.read(key), f"{self.location}/{key}")
+        sha256 = manifest.plan_sha256 if manifest else None
+        return Plan.decode(self.read(key), f"{self.location}/{key}", sha256)
 
     def manifest(self, sweep_id: str) -> Manifest | None:
         key = manifest_key(sweep_id)
@@ -113,9 +117,9 @@ class Store:
         except MissingKeyError:
             return None
 
-    def record(self, sweep_id: str, name: str) -> JobRecord:
+    def record(self, sweep_id: str, name: str, sha256: str | None = None) -> JobRecord:
         key = record_key(sweep_id, name)
-        return JobRecord.decode(self.read(key), f"{self.location}/{key}")
+        return JobRecord.decode(self.read(key), f"{self.location}/{key}", sha256)
 
     def recorded_names(self, sweep_id: str) -> set[str]:
         keys = (entry.key for entry in self.backend.entries(f"sweeps/{sweep_id}/jobs"))
@@ -135,23 +139,40 @@ class Store:
         return sweep
 
     def sweep(self, sweep_id: str) -> Sweep:
-        plan, manifest = self.plan(sweep_id), self.manifest(sweep_id)
-        present = manifest.record_sha256 if manifest else self.recorded_names(sweep_id)
+        """Each of its files is checked against its hash."""
+        manifest = self.manifest(sweep_id)
+        plan, hashes = self._plan(sweep_id, manifest), manifest.record_sha256 if manifest else {}
+        if manifest and hashes.keys() != plan.conditions.repos.keys():
+            place = f"{self.location}/{manifest_key(sweep_id)}"
+            raise DamageError(f"{place} is damaged: it lists other jobs than the plan.")
+        present = hashes or self.recorded_names(sweep_id)
         names = [name for name in plan.conditions.repos if name in present]
         with ThreadPoolExecutor(READERS) as pool:
-            records = tuple(pool.map(lambda name: self.record(sweep_id, name), names))
+            records = tuple(pool.map(lambda it: self.record(sweep_id, it, hashes.get(it)), names))
+        if plan.conditions.heap_probe is HeapProbe.MALLOC:
+            records = tuple(record.without_partial_heap() for record in records)
         return Sweep(plan=plan, records=records, finished_at=manifest and manifest.finished_at)
 
     @contextmanager
-    def open_blob(self, blob: Blob) -> Iterator[IO[bytes]]:
-        with self.backend.open(blob_key(blob.sha256)) as raw, decompressed(raw, blob) as stream:
+    def open_blob(self, blob: Blob) -> Iterator[io.BufferedReader]:
+        key = blob_key(blob.sha256)
+        with (
+            self.backend.open(key) as raw,
+            decompressed(raw, blob, f"{self.location}/{key}") as stream,
+        ):
             yield stream
 
     def seal(self, sweep_id: str) -> None:
         """Write the manifest, from what is really stored."""
+
+        def hashed(name: str) -> str:
+            key = record_key(sweep_id, name)
+            JobRecord.decode(raw := self.read(key), f"{self.location}/{key}")  # no damage is sealed
+            return sha256_of(raw)
+
         names = list(self.plan(sweep_id).conditions.repos)
         with ThreadPoolExecutor(READERS) as pool:
-            hashes = pool.map(lambda name: sha256_of(self.read(record_key(sweep_id, name))), names)
+            hashes = pool.map(hashed, names)
             manifest = Manifest(
                 finished_at=datetime.now(UTC),
                 plan_sha256=sha256_of(self.read(plan_key(sweep_id))),

@@ -4,9 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from enum import StrEnum
 from typing import TypeVar
 
-from thrice.results.blobs import is_intact
-from thrice.results.disk import sha256_of
-from thrice.results.errors import ThriceError
+from thrice.results.errors import DamageError, ThriceError
 from thrice.results.model import Document, Record
 from thrice.results.records import Blob, JobRecord
 from thrice.results.release import Release
@@ -50,8 +48,10 @@ class Verification(Record):
 
 def blob_fault(store: Store, blob: Blob) -> Fault | None:
     try:
-        with store.backend.open(blob_key(blob.sha256)) as stream:
-            return None if is_intact(stream, blob) else Fault.DAMAGED
+        with store.open_blob(blob):
+            return None
+    except DamageError:
+        return Fault.DAMAGED
     except MissingKeyError:
         return Fault.MISSING
 
@@ -91,17 +91,17 @@ def _verify_sweep(store: Store, sweep_id: str) -> Verification:
             problems.append(Problem(fault=Fault.MISSING, what=what, key=key))
             return None
         try:
-            if sha256 in (None, sha256_of(raw)):
-                return kind.decode(raw, key)
+            return kind.decode(raw, key, sha256)
         except ThriceError:
-            pass
-        problems.append(Problem(fault=Fault.DAMAGED, what=what, key=key))
-        return None
+            problems.append(Problem(fault=Fault.DAMAGED, what=what, key=key))
+            return None
 
     manifest = read(Manifest, "manifest", manifest_key(sweep_id), None)
     plan = read(Plan, "plan", plan_key(sweep_id), manifest.plan_sha256 if manifest else None)
     hashes = manifest.record_sha256 if manifest else {}
     names = list(plan.conditions.repos if plan else hashes)
+    if manifest and hashes.keys() != set(names):
+        problems.append(Problem(fault=Fault.DAMAGED, what="manifest", key=manifest_key(sweep_id)))
     blobs: dict[str, tuple[str, Blob]] = {}
     for name in names:
         record = read(JobRecord, f"{name}: record", record_key(sweep_id, name), hashes.get(name))

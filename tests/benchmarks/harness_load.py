@@ -14,7 +14,7 @@ import psutil
 from tests.support.machine import ROOT, start, thrice_json, write
 from tests.support.s3 import SeaweedFS
 from tests.support.sweeps import LAYOUT, fact, job, put_blob, stored
-from thrice.results.facts import count_facts
+from thrice.results.fact_lines import count_facts
 from thrice.results.store.sweeps import open_store
 
 MIB = 1 << 20
@@ -129,12 +129,13 @@ def compare(_):
         def lines():
             for n in range(2_000_000):
                 found = fact(name(n), f"kind{n % 7}", f"src/{n // 9000}/{n // 90}.py", n % 90)
-                yield json.dumps(found).encode() + b"\n"
+                yield json.dumps(found) + "\n"
 
         record = job(store, facts=[])
-        output = record.runs[0].outputs[0].model_copy(update=dict(put_blob(store, lines())))
+        blob = put_blob(store, map(str.encode, lines()))
+        output = record.runs[0].outputs[0].model_copy(update=dict(blob))
         runs = tuple(run.model_copy(update={"outputs": (output,)}) for run in record.runs)
-        counted = {"runs": runs, "facts": 2_000_000, "fact_counts": count_facts(lines(), LAYOUT)}
+        counted = {"runs": runs, "facts": 2_000_000, "fact_counts": count_facts(lines, LAYOUT)}
         return stored(store, record.model_copy(update=counted), build=build).id
 
     before = sweep_with("a", "symbol{}".format)

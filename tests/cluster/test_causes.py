@@ -49,6 +49,23 @@ def test_bisect_skips_what_does_not_build_and_finds_the_commit(tmp_path, options
     assert (healthy.returncode, "given as bad but is good" in healthy.stderr) == (2, True)
 
 
+def test_a_build_that_differs_in_a_later_round_drifts(tmp_path, options):
+    # From its fourth run on it has a fact less, so each round agrees with itself.
+    runs = tmp_path / "runs"
+    flaky = f"with open('{runs}', 'a') as f: f.write('x'); f.tell() > 3 or print('{{}}')"
+    good, bad = (
+        write(tmp_path / name, tool(more=more)) / "subject.toml"
+        for name, more in (("good", "print('{}')"), ("bad", flaky))
+    )
+    report = thrice_json("ab", good, bad, *options, "--rounds", 2, code=1)
+    assert (report["repos"][0]["status_a"], report["repos"][0]["status_b"]) == ("ok", "drift")
+    (drift,) = thrice_json("show", report["comparison"]["after"])["repos"][0]["drift"]
+    assert (drift["cause"], drift["second"]) == ("cold_against_cold", "cold of round 2")
+    assert (
+        thrice("compare", *(report["comparison"][it] for it in ("after", "before"))).returncode == 1
+    )
+
+
 def test_ab_sets_the_working_tree_against_a_revision_and_names_the_function(tmp_path, options):
     commit(tmp_path / "tool", tool())
     subject = write(tmp_path / "tool", tool(more="needless_walk()")) / "subject.toml"
@@ -61,6 +78,8 @@ def test_ab_sets_the_working_tree_against_a_revision_and_names_the_function(tmp_
     findings = {ratio["metric"]: ratio["finding"] for ratio in report["overall"]}
     assert (findings["cold_allocations"], findings["peak_heap"]) == ("higher", "no difference seen")
     assert report["comparison"]["groups"] == []
+    cold_time = next(it["ratio"] for it in report["overall"] if it["metric"] == "cold_time")
+    assert report["comparison"]["repos"][0]["time_ratio"] == round(cold_time, 4)
     culprit = report["profile"]["functions"][0]
     assert (culprit["function"], round(culprit["share_pct"], -1)) == (
         "needless_walk (tool.py)",

@@ -46,7 +46,7 @@ def test_what_cannot_be_pinned_is_explained(history, tmp_path):
         (folder / "src", "v1", "is not the top of a git repository"),
         (write(tmp_path, {"a.py": ""}) / "a.py", None, "is not a folder"),
         (" ", None, "is empty"),
-        ("https://me:word@127.0.0.1:9/shop", None, "https://127.0.0.1:9/shop holds credentials"),
+        ("https://me:word@127.0.0.1:9/shop", None, "@127.0.0.1:9/shop holds credentials"),
     ):
         with pytest.raises(ThriceError, match=message):
             repos(location, ref)

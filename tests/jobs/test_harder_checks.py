@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -21,6 +23,8 @@ def test_what_was_varied_or_edited_is_named(tmp_path):
         "locale": ["locale"],
         "time-zone": ["time_zone"],
         "stale": ["edit"],
+        "needs-all": [],
+        "needs-all-when-cold": ["delete"],
         "hash-seed": ["cold_against_warm", "warm_against_warm", "hash_seed"],
         "random": ["cold_against_warm", "warm_against_warm", "cold_against_cold"],
     }
@@ -30,7 +34,10 @@ def test_what_was_varied_or_edited_is_named(tmp_path):
     )
     assert causes(sweep) == expected | {"file-times": ["file_times"]}
     assert by_name(sweep)["stale"]["reason"].startswith("stale cache")
-    assert [len(repo["runs"]) for repo in sweep["repos"]] == [3] * 8
+    assert [len(repo["runs"]) for repo in sweep["repos"]] == [3] * 10
+    refusing = by_name(sweep)["needs-all"]
+    assert refusing["status"] == "ok"
+    assert re.search(r"delete \w\.txt.*exited with 2: a file is missing", refusing["notes"][0])
 
 
 def test_shrink_leaves_the_files_that_matter(tmp_path):

@@ -26,6 +26,14 @@ EXPECTED = {
     "linked-folder": "no_output",
     "pipe": "no_output",
     "huge": "no_output",
+    "document": "no_output",
+    "indented": "no_output",
+    "apology": "no_output",
+    "hoards": "out_of_disk",
+    "hoards-unseen": "out_of_disk",
+    "banner": "ok",
+    "wide": "ok",
+    "maps": "ok",
     "flood": "ok",
     "lazy": "ok",
     "holds": "ok",
@@ -41,11 +49,11 @@ EXPECTED = {
 
 @pytest.fixture(scope="module", params=["docker", "process"])
 def swept(request, tmp_path_factory):
-    folder, env = tmp_path_factory.mktemp("moods"), {"HOST_SECRET": "x"}
+    folder, env = tmp_path_factory.mktemp("moods"), {"HOST_SECRET": "x", "THRICE_DISK": "50MiB"}
     if request.param == "docker":
         request.getfixturevalue("engine")
     else:
-        env["DOCKER_HOST"] = f"unix://{folder}/no-engine.sock"
+        env["THRICE_SANDBOX"] = "process"
     more = {name: "timeout = 60" for name in EXPECTED if name != "hang"}
     more["forks-together"] += '\nmemory = "600MiB"'
     corpus = corpus_of(folder, EXPECTED, more)
@@ -62,7 +70,7 @@ def test_each_misbehaviour_gets_its_status_and_the_rest_finish(swept):
     assert {repo["attempts"] for repo in swept["repos"]} == {1}
 
 
-def test_auto_takes_the_sandbox_that_is_there_and_says_when_it_is_not_isolated(swept):
+def test_a_sweep_says_when_it_is_not_isolated(swept):
     assert swept["shape"]["sandbox"] == swept["sandbox"]
     assert ("not isolated" in swept["progress"]) == (swept["sandbox"] == "process")
 
@@ -72,6 +80,24 @@ def test_a_good_job_has_three_runs_and_counted_facts(swept):
     assert [run["kind"] for run in fine["runs"]] == ["cold", "warm", "warm"]
     assert (fine["facts"], fine["fact_counts"]) == (24, {".txt": {"line": 24}})
     assert all(run["cpu_s"] > 0 and run["allocations"] > 1000 for run in fine["runs"])
+
+
+def test_facts_are_counted_behind_a_banner_and_in_utf_16_and_never_in_a_document(swept):
+    repos = by_name(swept)
+    assert [repos[it]["fact_counts"] for it in ("banner", "wide")] == [{".txt": {"line": 24}}] * 2
+    for name in ("document", "indented"):
+        assert (repos[name]["facts"], "one JSON document" in repos[name]["reason"]) == (None, True)
+    assert "the licence has expired" in repos["apology"]["reason"]
+
+
+def test_memory_that_bypasses_malloc_gives_rss_and_no_heap(swept):
+    repo = by_name(swept)["maps"]
+    assert [(it["peak_heap_bytes"], it["allocations"]) for it in repo["runs"]] == [(None, None)] * 3
+    assert repo["runs"][0]["peak_rss_bytes"] > 200 * MIB
+
+
+def test_a_job_that_takes_too_much_disk_is_told_its_limit(swept):
+    assert by_name(swept)["hoards"]["reason"] == "the cold run needed over 50.0 MiB of disk"
 
 
 def test_drift_says_which_runs_and_which_output(swept):

@@ -31,6 +31,7 @@ def verdicts(sweep, path):
 def test_one_sweep_gets_the_floors_of_its_probe(path):
     assert limits(path) == {
         "peak_heap_bytes": (105 * MIB, 5),
+        "peak_rss_bytes": (187.5 * MIB, 25),
         "cold_allocations_per_fact": (10_200, 2),
         "warm_allocations_per_fact": (2040, 2),
     }
@@ -76,10 +77,43 @@ def test_the_change_in_facts_stands_beside_the_change_in_allocations(store, path
     assert (row["facts_change_pct"], row["allocations_change_pct"]) == (1, 27)
 
 
+@pytest.mark.parametrize("facts", [100, 9, 0])
+def test_a_build_that_uses_less_of_everything_passes(store, path, facts):
+    less = {"heaps": (9 * MIB,) * 3, "rss": 149 * MIB, "allocations": (999_000, 199_000, 199_000)}
+    sweep = stored(store, job(store, facts=[fact(str(n)) for n in range(facts)], **less))
+    assert thrice("ceilings", "grade", sweep.id, "--file", path).returncode == 0
+
+
+def test_nor_does_it_fail_ceilings_that_a_build_with_more_facts_tightened(store, path):
+    many = stored(store, job(store, facts=[fact(str(n)) for n in range(400)]))
+    assert tighten(grade(many, read_ceilings(path)), read_ceilings(path), path) == 2
+    assert verdicts(stored(store, job(store)), path) == (0, [("pass", None)])
+    assert verdicts(stored(store, job(store, allocations=(1_100_000,) * 3)), path)[0] == 1
+
+
+@pytest.mark.parametrize(("heap", "before", "after"), [(4, 12, 261), (3, 59, 436)])
+def test_memory_outside_malloc_is_graded(store, tmp_path, heap, before, after):
+    file = ("--file", tmp_path / "ceilings.toml")
+    sweeps = [
+        stored(store, job(store, heaps=(heap * MIB,) * 3, rss=rss * MIB)).id
+        for rss in (before, before + 10, after)
+    ]
+    thrice_json("ceilings", "pin", sweeps[0], *file)
+    assert thrice("ceilings", "grade", sweeps[1], *file).returncode == 0
+    (row,) = thrice_json("ceilings", "grade", sweeps[2], *file, code=1)["repos"]
+    assert row["reason"] == "above the ceiling: peak RSS"
+
+
+def test_a_sliver_of_the_memory_is_no_heap_figure_unless_the_tool_reported_it(store):
+    for probe, expected in (("malloc", None), ("reported", 33_000)):
+        sweep = stored(store, job(store, heaps=(33_000,) * 3), probe=probe)
+        (repo,) = thrice_json("show", sweep.id)["repos"]
+        assert [run["peak_heap_bytes"] for run in repo["runs"]] == [expected] * 3
+
+
 def test_what_failed_or_was_not_measured_never_passes(store, path):
     for record, code in (
         (job(store, status=Status.DRIFT), 1),
-        (job(store, facts=[]), 1),
         (job(store, status=Status.INFRASTRUCTURE), 2),
         (job(store, heaps=(None,) * 3), 2),
     ):

@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 
 import pytest
@@ -5,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.machine import thrice, thrice_json
-from tests.support.sweeps import MIB, fact, job, stored
+from tests.support.sweeps import MIB, fact, job, put_blob, stored
 from thrice.results.graders.accepted import Acceptance
 from thrice.results.graders.compare import compare
 from thrice.results.linediff import surpluses
@@ -21,6 +22,16 @@ def between(store, before, after, accepted=(), **conditions):
         stored(store, job(store, facts=after), **conditions),
     )
     return compare(*sweeps, store.open_blob, accepted)
+
+
+def outcome(store, before, after, *flags):
+    """The command's exit code, and the facts that it says went, came and changed."""
+    ids = [
+        stored(store, job(store, facts=it), build=b).id for it, b in ((before, "a"), (after, "b"))
+    ]
+    done = thrice("compare", *ids, *flags, "--json")
+    (row,) = json.loads(done.stdout)["repos"]
+    return done.returncode, row["removed"], row["added"], row["changed"]
 
 
 def groups(comparison):
@@ -54,6 +65,91 @@ def test_facts_that_moved_are_changed_and_not_lost(store):
     assert found.groups[0].fields == ("line",)
 
 
+HUNDRED = SYMBOLS[:100]
+LONG_LINES = [fact("line too long", "E501", line=n) for n in range(100)]
+NAMELESS = [{"code": f"F{n}", "location": {"row": n}, "end_line": n} for n in range(10)]
+FLAKE8 = ["a.py:1:1: F401 'os' imported but unused", "a.py:4:1: F821 undefined name 'x'"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        (HUNDRED, SYMBOLS[10:110], (1, 10, 10, 0)),
+        (HUNDRED, SYMBOLS[100:200], (1, 100, 100, 0)),
+        (HUNDRED, HUNDRED[:1] * 100, (1, 99, 99, 0)),
+        (LONG_LINES, LONG_LINES[:1] * 100, (1, 99, 99, 0)),
+        (LONG_LINES[:1] * 2, LONG_LINES[:2], (0, 0, 0, 1)),
+        ([fact("x" * 300 + "a")], [fact("x" * 300 + "b")], (1, 1, 1, 0)),
+        (NAMELESS, [it | {"code": "E1"} for it in NAMELESS], (1, 10, 10, 0)),
+        (
+            NAMELESS,
+            [it | {"location": {"row": 0}, "end_line": 77} for it in NAMELESS],
+            (0, 0, 0, 10),
+        ),
+        (FLAKE8, [f"a.py:{n}:80: E501 line too long" for n in range(3)], (1, 2, 3, 0)),
+        (FLAKE8, [*reversed(FLAKE8), "b.py:1:1: W391 blank line"], (0, 0, 1, 0)),
+        (["/job/src/one/a.py:1: E1"], ["/tmp/thrice-0/job-1a/src/one/a.py:1: E1"], (0, 0, 0, 1)),
+        (["tool 1.0", *HUNDRED], ["tool 2.0", *HUNDRED], (0, 0, 0, 0)),
+    ],
+    ids=[
+        *("ten replaced", "all replaced", "duplicates", "duplicates of one name", "told apart"),
+        *("long names", "nameless replaced", "nameless moved", "text replaced", "text gained"),
+        *("another sandbox", "another banner"),
+    ],
+)
+def test_a_fact_that_went_fails_whatever_came(store, before, after, expected):
+    assert outcome(store, before, after) == expected
+
+
+@pytest.mark.parametrize(("at_most", "code"), [(10, 0), (9, 1)])
+def test_an_accept_file_counts_the_facts_that_went(store, tmp_path, at_most, code):
+    file = tmp_path / "accepted.toml"
+    file.write_text(f'[[accept]]\nkind = "symbol"\nat_most = {at_most}\nreason = "Renamed."\n')
+    assert outcome(store, HUNDRED, SYMBOLS[10:110], "--accept", file)[0] == code
+
+
+def test_a_document_that_was_stored_as_lines_is_no_pass(store):
+    def sweep_of(findings):
+        record, text = job(store), json.dumps({"results": findings}).encode()
+        output = record.runs[0].outputs[0].model_copy(update=dict(put_blob(store, [text])))
+        runs = [run.model_copy(update={"outputs": (output,)}) for run in record.runs]
+        return stored(store, record.model_copy(update={"runs": tuple(runs)}), build=str(text)).id
+
+    (row,) = thrice_json("compare", sweep_of(HUNDRED), sweep_of([]), code=1)["repos"]
+    assert "one JSON document" in row["reason"]
+
+
+@pytest.mark.parametrize(
+    ("jobs", "conditions", "flags", "code"),
+    [
+        ({"one": {}, "two": {}, "added": {}}, {}, (), 0),
+        ({"one": {}, "two": {}, "added": {"status": Status.CRASHED}}, {}, (), 1),
+        ({"one": {}, "two": {"status": Status.CRASHED, "pin": "x"}}, {}, (), 1),
+        ({"one": {}, "two": {"pin": "x"}}, {}, (), 3),
+        ({"one": {}}, {}, (), 3),
+        ({"one": {}}, {}, ("--repos", "one"), 0),
+        ({"one": {}}, {}, ("--repos", "one,two"), 3),
+        ({"one": {}}, {}, ("--repos", "once"), 2),
+        ({"one": {}, "two": {}}, {"tool": "another"}, (), 3),
+    ],
+)
+def test_what_went_uncompared_is_no_pass(store, jobs, conditions, flags, code):
+    before = stored(store, job(store), job(store, "two"))
+    stored(store, *(job(store, it, **how) for it, how in jobs.items()), build="b", **conditions)
+    done = thrice("compare", before.id, "latest", *flags, env={"THRICE_REPOS": "one"})
+    assert done.returncode == code
+
+
+@pytest.mark.parametrize("flags", [(), ("--markdown",), ("--json",)])
+def test_a_path_starts_no_line_and_gives_a_runner_no_command(store, flags):
+    forged = "a\n::error::forged\u2028##[error]forged"
+    lost = [fact(forged, forged, f"{forged}/a.py", language="::error::forged"), "b"]
+    ids = [stored(store, job(store, facts=it), build=str(it)).id for it in (lost, [fact("a")])]
+    lines = thrice("compare", *ids, *flags).stdout.splitlines()
+    assert any("forged" in line for line in lines)
+    assert [it for it in lines if it.strip().startswith(("::", "##")) or "##[" in it] == []
+
+
 @pytest.mark.parametrize(
     ("entry", "code"),
     [
@@ -79,8 +175,14 @@ def test_two_sweeps_of_one_build_must_be_identical(store):
 def test_facts_compare_across_shapes_and_memory_does_not(store):
     (same,) = between(store, ROUTES, ROUTES).repos
     (apart,) = between(store, ROUTES, ROUTES, memory=1024 * MIB).repos
-    assert (same.verdict, same.heap_ratio, same.time_ratio) == ("pass", 1, 1)
-    assert (apart.verdict, apart.heap_ratio, apart.time_ratio) == ("pass", None, None)
+    assert [(it.verdict, it.heap_ratio) for it in (same, apart)] == [("pass", 1), ("pass", None)]
+
+
+@pytest.mark.parametrize(("probe", "heap_ratio"), [("malloc", 1), ("reported", None)])
+def test_single_runs_give_no_ratio_but_that_of_a_counted_heap(store, probe, heap_ratio):
+    ids = [stored(store, job(store), probe=probe).id for _ in range(2)]
+    (row,) = thrice_json("compare", *ids)["repos"]
+    assert (row["time_ratio"], row["heap_ratio"]) == (None, heap_ratio)
 
 
 def test_only_equal_pins_are_compared(store):
@@ -89,7 +191,7 @@ def test_only_equal_pins_are_compared(store):
         before, stored(store, job(store), job(store, "two", [], pin="x")), store.open_blob
     )
     assert [repo.verdict for repo in found.repos] == ["pass", "not_comparable", "not_comparable"]
-    assert found.exit_code == 0
+    assert found.exit_code == 3
     assert compare(before, stored(store, job(store, pin="x")), store.open_blob).exit_code == 3
 
 
@@ -105,7 +207,7 @@ def test_the_command_prints_a_table_json_and_markdown_that_fits(store, tmp_path)
         stored(store, job(store, facts=facts), build=str(len(facts))).id
         for facts in (kinds, [fact("a")])
     ]
-    assert "DECREASE" in thrice("compare", *ids).stdout
+    assert "LOST" in thrice("compare", *ids).stdout
     assert len(thrice_json("compare", *ids, code=1)["counts"]) == 301
     comment = thrice("compare", *ids, "--markdown").stdout
     assert 10_000 < len(comment) < 65_536
@@ -115,7 +217,7 @@ def test_the_command_prints_a_table_json_and_markdown_that_fits(store, tmp_path)
     assert thrice("compare", *ids, "--accept", tmp_path / "ok.toml").returncode == 0
 
 
-@given(*[st.lists(st.sampled_from([b"a", b"b", b"c", b""]))] * 2)
+@given(*[st.lists(st.sampled_from(["a", "b", "c", ""]))] * 2)
 def test_surpluses_are_the_difference_of_multisets(before, after):
     went, came = surpluses(before, after)
     assert Counter(filter(went.take, before)) == Counter(before) - Counter(after)

@@ -87,7 +87,7 @@ def test_each_step_names_what_did_not_pass(store, tmp_path):
         for name, before, repo, reason in [
             ("drift", first, "two", "two sweeps of one build differ in facts.jsonl"),
             ("ceilings", first, "one", "above the ceiling: peak heap"),
-            ("comparison", earlier, "two", "lost 99 python symbol"),
+            ("comparison", earlier, "two", "lost 100 python symbol"),
         ]
     ]
     accepted = [Acceptance(repo="two", reason="meant")]

@@ -120,7 +120,7 @@ def test_a_job_that_was_cut_short_is_no_gain(store):
     assert texts(tables.languages(contents).rows)[1] == ["go", "0", "0", "1", "1 of 1", *"---", ""]
 
 
-def test_time_is_divided_only_between_like_conditions(store):
+def test_memory_is_divided_only_between_like_conditions_and_single_times_never(store):
     def ratios():
         (total,) = texts([tables.subjects(*gather(store, own.id).pair).total])
         return total[5::3]
@@ -129,7 +129,22 @@ def test_time_is_divided_only_between_like_conditions(store):
     swept(store, with_runs(job(store), wall_s=4), subject="peer", probe="none")
     assert ratios() == ["1.00\N{MULTIPLICATION SIGN}", "-", "-", "-"]
     swept(store, job(store), probe="none")
-    assert [it[:4] for it in ratios()] == ["1.00", "0.25", "0.25", "1.00"]
+    assert [it[:4] for it in ratios()] == ["1.00", "-", "-", "1.00"]
+
+
+def test_the_times_of_an_ab_are_divided_as_ab_does(store):
+    for side, seconds in (("a", (1, 4)), ("b", (4, 4))):
+        record = job(store)
+        runs = [
+            run.model_copy(update={"round": number, "wall_s": wall_s})
+            for number, wall_s in enumerate(seconds, 1)
+            for run in record.runs
+        ]
+        plan = plan_for([record], build=side)
+        as_ab = {"id": f"3-{side}", "command": "ab", "checks": Checks(rounds=2)}
+        put_sweep(store, plan.model_copy(update=as_ab), [record.model_copy(update={"runs": tuple(runs)})])
+    (total,) = texts([tables.subjects(*gather(store).pair).total])
+    assert [it[:4] for it in total[5::3]] == ["1.00", "2.00", "2.00", "1.00"]
 
 
 def test_an_ab_of_two_builds_is_compared_and_shown_side_by_side(store):
@@ -158,8 +173,8 @@ def test_damage_is_named_and_hides_nothing_else(store, tmp_path):
     for key in (plan_key(broken.id), release_key("broken")):
         store.backend.put(key, io.BytesIO(b"{"))
     store.backend.delete(blob_key(log.sha256))
-    written = thrice_json("report", "--out", tmp_path / "site")
-    assert (written["verdict"], len(written["notices"])) == ("fail", 2)
+    written = thrice_json("report", "--out", tmp_path / "site", code=2)
+    assert (written["verdict"], len(written["damaged"])) == ("fail", 3)
     assert f"{log.sha256}.zst is missing" in (tmp_path / "site/index.html").read_text()
 
 

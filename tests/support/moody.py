@@ -1,10 +1,12 @@
 """A tiny subject that misbehaves in whichever way its repository is named after."""
 
 import json
+import mmap
 import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -82,6 +84,9 @@ sources = sorted([*repo.glob("*.txt"), *repo.rglob("*.py")])
 facts = [found for path in sources for found in read(path)]
 findings, snapshot = cycles(), "same"
 
+if mood.startswith("needs-all") and len(sources) < 12 and (mood == "needs-all" or not warm):
+    print("a file is missing", file=sys.stderr)
+    sys.exit(2)
 if mood == "spills" and any(path.is_dir() for path in repo.glob("thrice*")):
     facts[0]["name"] = "another"
 if sys.argv[2:]:
@@ -134,6 +139,15 @@ elif mood == "silent" or (mood == "lazy" and warm):
 elif mood == "flood":
     for _ in range(200):
         sys.stdout.write("x" * MIB)
+elif mood == "maps":
+    memory = mmap.mmap(-1, 200 * MIB)
+    for start in range(0, len(memory), mmap.PAGESIZE):
+        memory[start] = 1
+elif mood in ("hoards", "hoards-unseen"):
+    with (out / "hoard").open("wb") if mood == "hoards" else tempfile.TemporaryFile() as hoard:
+        for _ in range(100):
+            hoard.write(bytes(MIB))
+        time.sleep(0 if mood == "hoards" else 1.5)
 elif mood == "holds":
     exec(HOLD.format(0.3))
 elif mood == "spike":
@@ -161,7 +175,15 @@ elif mood == "looks":
     print(json.dumps(place | {"secret": os.environ.get("HOST_SECRET")}, default=str))
     sources[0].write_text(sources[0].read_text())
 
-(out / "facts.jsonl").write_text("".join(json.dumps(found) + "\n" for found in facts))
+lines = "".join(json.dumps(found) + "\n" for found in facts)
+written = {
+    "document": json.dumps({"results": facts}),
+    "indented": json.dumps(facts, indent=2),
+    "banner": f"moody 1.0\n{lines}Done.\n",
+    "apology": "error: the licence has expired\n",
+}
+encoding = "utf-16" if mood == "wide" else "utf-8"
+(out / "facts.jsonl").write_text(written.get(mood, lines), encoding)
 (out / "receipt.json").write_text(json.dumps({"snapshot_id": snapshot, "at": time.time()}))
 if mood == "link":
     (out / "findings.json").symlink_to(sources[0].resolve())

@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from thrice.results.blobs import BlobFolder
-from thrice.results.facts import FactLayout, count_facts
+from thrice.results.fact_lines import count_facts
+from thrice.results.facts import FactLayout
 from thrice.results.records import JobRecord, Node, Output, Run, Status
 from thrice.results.shape import BaseSystem, Conditions, NodeShape, RepoShape
 from thrice.results.store.sweeps import blob_key, plan_key, record_key
@@ -39,14 +40,17 @@ def job(
     *,
     heaps=(100 * MIB,) * 3,
     allocations=(1_000_000, 200_000, 200_000),
+    rss=150 * MIB,
     status=Status.OK,
     cpu_model="Test CPU",
     pin="sha256:0",
 ):
     facts = [fact(str(number)) for number in range(100)] if facts is None else facts
-    lines = [json.dumps(found).encode() + b"\n" for found in facts]
+    lines = [f"{it if isinstance(it, str) else json.dumps(it)}\n" for it in facts]
     wrote = status in (Status.OK, Status.DRIFT)
-    output = Output(name=LAYOUT.file, rewritten=True, **dict(put_blob(store, lines)))
+    output = Output(
+        name=LAYOUT.file, rewritten=True, **dict(put_blob(store, map(str.encode, lines)))
+    )
     runs = [
         Run(
             kind=kind,
@@ -54,7 +58,7 @@ def job(
             exit_code=0,
             wall_s=1,
             cpu_s=1,
-            peak_rss_bytes=150 * MIB,
+            peak_rss_bytes=rss,
             peak_heap_bytes=heap,
             allocations=count,
             outputs=(output,) if wrote else (),
@@ -70,25 +74,25 @@ def job(
         node=Node(name="node", cpus=(0,), shape=shape),
         started_at=NOW,
         facts=len(lines) if wrote else None,
-        fact_counts=count_facts(lines, LAYOUT) if wrote else {},
+        fact_counts=count_facts(lambda: lines, LAYOUT) if wrote else {},
         runs=runs,
     )
 
 
-def plan_for(records, *, build="build", memory=2048 * MIB, probe="malloc", pending=()):
+def plan_for(records, *, build="build", tool="tool", memory=2048 * MIB, probe="malloc", pending=()):
     repos = {record.name: RepoShape(pin=record.pin) for record in records}
     return Plan(
         id=f"20260101-{next(_numbers):06}-test",
         started_at=NOW,
         thrice_version="test",
         invocation=Invocation(corpus="test", subject="tool", timeout_s=60),
-        subject=SubjectBuild(name="tool", key=build, facts=LAYOUT),
+        subject=SubjectBuild(name=tool, key=build, facts=LAYOUT),
         conditions=Conditions(
             sandbox="docker",
             memory_bytes=memory,
             cpus=1,
             base=BaseSystem(os="debian 13", libc="glibc 2.41", python="3.13.0"),
-            subject="tool",
+            subject=tool,
             heap_probe=probe,
             repos=repos | {name: RepoShape(pin="sha256:0") for name in pending},
         ),
