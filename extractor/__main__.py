@@ -5,11 +5,18 @@ import os
 import sys
 
 from thrice.extractor.cli import main
+from thrice.extractor.commands.common import COULD_NOT_BE_DONE
+from thrice.extractor.console import print_traceback
 
 
 def run() -> int:
     """Leave without taking the interpreter apart, which is a tenth of a small warm run."""
-    status = main()
+    try:
+        status = main()
+    except Exception:
+        # Python's own report would print names as they are, and exit as a failed check does.
+        print_traceback()
+        status = COULD_NOT_BE_DONE
     if sys.gettrace() or sys.getprofile():
         return status  # A debugger or a profiler has yet to report.
     atexit._run_exitfuncs()

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import argparse
 import gc
-import os
 import sys
 from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn
 
 from thrice.extractor.commands import COMMANDS
-from thrice.extractor.commands.console import COULD_NOT_BE_DONE, print_json
+from thrice.extractor.commands.common import COULD_NOT_BE_DONE, print_failure
+from thrice.extractor.console import (
+    printable,
+)
 from thrice.extractor.errors import GraphError
 
 _INTERRUPTED = 130
@@ -22,6 +24,10 @@ class _Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
         # Asking for the terminal's width would import shutil and three compressors on every run.
         super().__init__(formatter_class=partial(argparse.HelpFormatter, width=100), **options)
+
+    def error(self, message: str) -> NoReturn:
+        # It quotes the arguments, which a script may have taken from file names.
+        super().error(printable(message))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -33,14 +39,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options = parser_for(arguments).parse_args(arguments)
         status: int = options.run(options)
     except GraphError as error:
-        print(f"thrice-graph: {error}", file=sys.stderr)
-        if options.json:
-            print_json({"error": str(error)})
+        print_failure(error, options)
         return COULD_NOT_BE_DONE
-    except BrokenPipeError:
-        # The reader has seen enough. Without this, Python complains again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except KeyboardInterrupt:
         return _INTERRUPTED
     finally:

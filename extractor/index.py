@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import closing
@@ -14,6 +13,9 @@ from msgspec import DecodeError, Struct, json
 
 from thrice.extractor.cache import Cache
 from thrice.extractor.config import PAGE_SUFFIX, read_config
+from thrice.extractor.console import (
+    warn,
+)
 from thrice.extractor.facts import SCHEMA_VERSION, ImportFact, ModuleFact
 from thrice.extractor.findings import Findings, find_cycles
 from thrice.extractor.layers.survey import Survey
@@ -82,10 +84,6 @@ def warn_of_providers(receipt: Receipt) -> None:
             warn(f'provider "{provider.name}" was not run. {provider.error}')
 
 
-def warn(text: str) -> None:
-    print(f"thrice-graph: warning: {text}", file=sys.stderr)
-
-
 def _current(repo: str, *, quiet: bool = False) -> tuple[bytes, Inventory, Receipt]:
     root = os.fsencode(repo)
     with locked_output(repo) as output:
@@ -148,7 +146,14 @@ def _write(
     repository = Repository(files=files, manifests=inventory.manifests, claimed=inventory.claimed)
     linked = link(repository)
     written = _write_facts(additions.merged_with(linked) if additions else linked, output, survey)
-    findings = (*find_cycles(written.modules, written.imports), *survey.findings())
+    findings = tuple(find_cycles(written.modules, written.imports))
+    architectures: tuple[str, ...] = ()
+    if survey.taxonomies:
+        from thrice.extractor.layers.detection import detect
+
+        report = detect(survey)
+        findings += tuple(it.finding() for it in report.violations)
+        architectures = tuple(it.pattern for it in report.architectures)
     if additions:
         findings += additions.findings()
     findings_digest = _write_json(
@@ -169,6 +174,7 @@ def _write(
         references=written.references,
         cache=cache_counts,
         census=census,
+        architectures=architectures,
     )
     if additions:
         receipt = additions.noted_in(receipt)

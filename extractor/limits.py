@@ -4,6 +4,8 @@ from typing import Final
 
 SOURCE_BYTES: Final = 2 * 1024 * 1024
 MANIFEST_BYTES: Final = 256 * 1024
+# Git's own limit. With a lower one, files that git ignores would be read.
+IGNORE_FILE_BYTES: Final = 100 * 1024 * 1024
 
 # A file is minified when it is at least this large and its lines are this long on average.
 MINIFIED_BYTES: Final = 16 * 1024

@@ -7,10 +7,13 @@ from typing import Literal
 
 from msgspec import Struct
 
+from thrice.extractor.language import language_of
 from thrice.extractor.reading.records import Reading
 from thrice.extractor.sources import Inventory
 
 Status = Literal["parsed", "parsed_with_errors", "skipped"]
+
+_UNREAD = ("too_large", "parse_budget", "unreadable", "internal_error")
 
 
 class CensusEntry(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
@@ -71,9 +74,19 @@ class Receipt(Struct, frozen=True, kw_only=True, omit_defaults=True):
     references: Resolutions
     cache: CacheCounts
     census: tuple[CensusEntry, ...]
+    architectures: tuple[str, ...] = ()
     config_file_digest: str | None = None
     mistakes: tuple[Mistake, ...] = ()
     providers: tuple[ProviderRun, ...] = ()
+
+    def unread_sources(self) -> list[CensusEntry]:
+        """What may be somebody's code, and was skipped though nothing asked for that."""
+        return [
+            it
+            for it in self.census
+            if it.reason in _UNREAD
+            or (it.reason == "name_not_utf8" and (it.file[-1] == "/" or language_of(it.file)))
+        ]
 
     def errors(self) -> list[str]:
         """Why the outputs lack something that the repository or the user asked for."""

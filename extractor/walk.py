@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from thrice.extractor import limits
 from thrice.extractor.ignore import IgnoreFile, is_ignored, parse_ignore_file
+from thrice.extractor.worktree import work_tree_of
 
 OUTPUT_FOLDER: Final = ".thrice"
 
@@ -26,6 +27,15 @@ class Listing(Struct, frozen=True, kw_only=True):
     consulted: list[str] = []
 
 
+class _Outer(Struct, frozen=True):
+    """What the work tree around the root ignores."""
+
+    # The root's path in the work tree, and the `.gitignore` files above it.
+    prefix: str = ""
+    rules: tuple[IgnoreFile, ...] = ()
+    ignored: set[bytes] = set()
+
+
 def read_bytes(root: bytes, path: str, limit: int) -> bytes | None:
     """A file's content, or None if it is over the limit. Paths are UTF-8 in any locale."""
     descriptor = os.open(root + b"/" + path.encode(), os.O_RDONLY)
@@ -41,10 +51,14 @@ def read_bytes(root: bytes, path: str, limit: int) -> bytes | None:
         os.close(descriptor)
 
 
-def walk(root: bytes, *, catch_all: bool = True) -> Listing:
-    """Without `catch_all`, a rule in the root's `.gitignore` that matches everything is dropped."""
+def walk(root: bytes, *, catch_all: bool = True, rules_from: bytes | None = None) -> Listing:
+    """Without `catch_all`, a rule in the root's `.gitignore` that matches everything is dropped.
+
+    `rules_from` is an edited copy of the root, whose `.gitignore` files then decide alone.
+    """
     listing = Listing(files=[], skipped={})
-    pending: list[tuple[str, tuple[IgnoreFile, ...]]] = [("", ())]
+    outer = _Outer() if rules_from else _outer_rules(root, listing)
+    pending = [("", outer.rules)]
     while pending:
         prefix, rules = pending.pop()
         listing.consulted.append(prefix or "./")
@@ -59,27 +73,56 @@ def walk(root: bytes, *, catch_all: bool = True) -> Listing:
             continue
         if b".gitignore" in entries and entries[b".gitignore"].is_file(follow_symlinks=False):
             listing.consulted.append(f"{prefix}.gitignore")
-            rules += _ignore_file(root, prefix, catch_all or bool(prefix))
+            depth = (outer.prefix + prefix).count("/")
+            rules += _ignore_file(rules_from or root, prefix, depth, catch_all or bool(prefix))
         for raw_name in sorted(entries):
-            folder = _sort_entry(listing, prefix, entries[raw_name], rules)
+            folder = _sort_entry(listing, prefix, entries[raw_name], rules, outer)
             if folder is not None:
                 pending.append((folder, rules))
     listing.files.sort()
     return listing
 
 
-def _ignore_file(root: bytes, prefix: str, catch_all: bool) -> tuple[IgnoreFile, ...]:
+def _outer_rules(root: bytes, listing: Listing) -> _Outer:
+    tree = work_tree_of(root)
+    if tree is None:
+        return _Outer()
+    prefix, rules = "", tuple[IgnoreFile, ...]()
+    for depth, name in enumerate(tree.folders):
+        above = "../" * (len(tree.folders) - depth)
+        if _is_plain_file(root, f"{above}.gitignore"):
+            listing.consulted.append(f"{above}.gitignore")
+            rules += _ignore_file(root, above, depth, catch_all=True)
+        prefix += os.fsdecode(name) + "/"
+        if is_ignored(rules, prefix[:-1], is_folder=True):
+            # The user asked for an ignored folder by name, so it is a repository of its own.
+            return _Outer()
+    if _is_plain_file(root, exclude := "../" * len(tree.folders) + ".git/info/exclude"):
+        listing.consulted.append(exclude)
+    return _Outer(prefix, rules, tree.ignored())
+
+
+def _is_plain_file(root: bytes, path: str) -> bool:
+    whole = root + b"/" + path.encode()
+    return os.path.isfile(whole) and not os.path.islink(whole)
+
+
+def _ignore_file(root: bytes, prefix: str, depth: int, catch_all: bool) -> tuple[IgnoreFile, ...]:
     try:
-        content = read_bytes(root, f"{prefix}.gitignore", limits.MANIFEST_BYTES)
+        content = read_bytes(root, f"{prefix}.gitignore", limits.IGNORE_FILE_BYTES)
     except OSError:
         return ()
-    file = parse_ignore_file(prefix.count("/"), content or b"")
+    file = parse_ignore_file(depth, content or b"")
     rules = tuple(it for it in file.rules if catch_all or it.globs != ("*",) or not it.ignores)
     return (IgnoreFile(file.depth, rules),)
 
 
 def _sort_entry(
-    listing: Listing, prefix: str, entry: os.DirEntry[bytes], rules: tuple[IgnoreFile, ...]
+    listing: Listing,
+    prefix: str,
+    entry: os.DirEntry[bytes],
+    rules: tuple[IgnoreFile, ...],
+    outer: _Outer,
 ) -> str | None:
     """Add an entry to the listing, or return it if it is a folder to enter."""
     name = entry.name.decode("utf-8", "backslashreplace")
@@ -88,7 +131,9 @@ def _sort_entry(
     path, is_folder = prefix + name, entry.is_dir(follow_symlinks=False)
     if name.encode() != entry.name:
         reason = "name_not_utf8"
-    elif is_ignored(rules, path, is_folder=is_folder):
+    elif is_ignored(rules, outer.prefix + path, is_folder=is_folder) or (
+        outer.ignored and (path + "/" * is_folder).encode() in outer.ignored
+    ):
         reason = "ignored"
     elif is_folder:
         if name not in _DEPENDENCY_FOLDERS:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Generator, Sequence
 from functools import partial
 
 from msgspec import msgpack
 
 from thrice.extractor import limits
+from thrice.extractor.console import (
+    print_errors,
+)
 from thrice.extractor.errors import GraphError
 from thrice.extractor.reading.reader import read
 from thrice.extractor.reading.records import Reading
@@ -75,9 +77,6 @@ def _read_source(root: bytes, source: Source) -> bytes:
         reading = read(content, source.language)
     except (LookupError, RecursionError, AttributeError) as error:
         # A tree of a shape that no rule foresaw costs its own file, not the whole index.
-        print(
-            f"thrice-graph: {source.path}: skipped for {error!r}. Please report it.",
-            file=sys.stderr,
-        )
+        print_errors([f"{source.path}: skipped for {error!r}. Please report it."])
         reading = Reading(skipped="internal_error")
     return msgpack.encode(reading)

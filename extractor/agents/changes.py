@@ -30,14 +30,15 @@ class Change(Struct, frozen=True):
     def action(self) -> str:
         return "create" if self.before is None else "delete" if self.after is None else "update"
 
-    def diff(self) -> str:
+    def diff(self) -> list[str]:
         before, after = ((it or "").splitlines() for it in (self.before, self.after))
         names = (
             "/dev/null" if self.before is None else f"a/{self.file}",
             "/dev/null" if self.after is None else f"b/{self.file}",
         )
-        text = "\n".join(difflib.unified_diff(before, after, *names, lineterm=""))
-        return text.encode(errors="replace").decode()
+        # No context: the lines beside ours may hold the keys of the user's other servers.
+        lines = difflib.unified_diff(before, after, *names, n=0, lineterm="")
+        return [it.encode(errors="replace").decode() for it in lines]
 
 
 class _Note(Struct, frozen=True, kw_only=True):

@@ -2,8 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 
-from thrice.extractor.commands.console import PASSED, print_json, print_text
+from thrice.extractor.commands.common import PASSED
+from thrice.extractor.console import (
+    print_json,
+    print_lines,
+)
 from thrice.extractor.index import current_index
+from thrice.extractor.layers.detection import detect
 from thrice.extractor.layers.report import Report
 from thrice.extractor.layers.stored import add_stored_facts
 from thrice.extractor.layers.survey import Survey
@@ -22,15 +27,15 @@ def run(options: Namespace) -> int:
     if survey.taxonomies:
         add_stored_facts(survey, facts)
     if options.json:
-        print_json(survey.report())
+        print_json(detect(survey))
     else:
-        print_text(_render(survey.report()))
+        print_lines(_render(detect(survey)))
     return PASSED
 
 
-def _render(report: Report) -> str:
+def _render(report: Report) -> list[str]:
     if report.pattern is None:
-        return "no architecture recognised, so no layers were checked"
+        return ["no architecture recognised, so no layers were checked"]
     lines = []
     for it in report.architectures:
         tiers = (", ".join(f"{name} ({it.layers[name]})" for name in tier) for tier in it.order)
@@ -42,4 +47,4 @@ def _render(report: Report) -> str:
         f"{it.file}:{it.line} ({it.layer}) uses {it.name} of {it.target} ({it.target_layer})"
         for it in report.violations
     ]
-    return "\n".join([*lines, f"violations: {len(report.violations)}"])
+    return [*lines, f"violations: {len(report.violations)}"]

@@ -3,8 +3,12 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-from thrice.extractor.commands.console import PASSED, print_json, print_text
+from thrice.extractor.commands.common import PASSED
 from thrice.extractor.commands.index import add_allow_providers
+from thrice.extractor.console import (
+    print_json,
+    print_lines,
+)
 from thrice.extractor.errors import GraphError
 from thrice.extractor.gate.baseline import BASELINE_FILE, baseline_of, write_document
 from thrice.extractor.gate.snapshot import count_facts, take_snapshot
@@ -29,14 +33,18 @@ def add_place(parser: ArgumentParser) -> None:
 
 
 def place_of(options: Namespace) -> str:
-    return str(options.baseline or os.path.join(options.repo, BASELINE_FILE))
+    place = str(options.baseline or os.path.join(options.repo, BASELINE_FILE))
+    # A repository can bring such a link with it, and pinning would overwrite what it leads to.
+    if not options.baseline and os.path.islink(place):
+        raise GraphError(f"{place}: is a link. Move it away, or name its file with --baseline.")
+    return place
 
 
 def run(options: Namespace) -> int:
     snapshot = take_snapshot(options.repo, allow_providers=options.allow_providers)
     warn_of_providers(snapshot.receipt)
     if errors := snapshot.receipt.errors():
-        raise GraphError("\n".join(["nothing was pinned. Mend this first:", *errors]))
+        raise GraphError("nothing was pinned. Mend this first:", *errors)
     baseline, path = baseline_of(snapshot), place_of(options)
     write_document(path, baseline)
     facts, findings = sum(map(count_facts, baseline.facts.values())), len(baseline.findings)
@@ -46,5 +54,5 @@ def run(options: Namespace) -> int:
             {"baseline": shown, "snapshot_id": snapshot.id, "facts": facts, "findings": findings}
         )
     else:
-        print_text(f"pinned to {shown}\nfacts: {facts}, findings: {findings}")
+        print_lines([f"pinned to {shown}", f"facts: {facts}, findings: {findings}"])
     return PASSED

@@ -1,22 +1,18 @@
 """`thrice-graph check`."""
 
-import os
-import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Final
 
-from msgspec import Struct
-
 from thrice.extractor.commands.baseline import add_place, place_of
-from thrice.extractor.commands.console import (
+from thrice.extractor.commands.common import (
     COULD_NOT_BE_DONE,
     FAILED,
     NOT_COMPARABLE,
     PASSED,
-    print_json,
-    print_text,
+    print_failure,
+    print_result,
 )
-from thrice.extractor.commands.index import print_errors
+from thrice.extractor.console import print_errors
 from thrice.extractor.gate.baseline import NotComparableError, read_baseline, write_document
 from thrice.extractor.gate.check import Report, check
 from thrice.extractor.gate.policies import POLICIES
@@ -70,31 +66,18 @@ def run(options: Namespace) -> int:
         warn_of_providers(snapshot.receipt)
         report = check(baseline, snapshot, policies_of(options))
     except NotComparableError as error:
-        print(f"thrice-graph: {error}", file=sys.stderr)
-        if options.json:
-            print_json({"status": "not_comparable", "error": str(error)})
+        print_failure(error, options, status="not_comparable")
         return NOT_COMPARABLE
     if options.sarif and report.status in ("pass", "fail"):
         from thrice.extractor.gate.sarif import sarif_of
 
         write_document(options.sarif, sarif_of(report))
-    print_errors(report.errors)
-    print_verdict(report if options.json else render(report))
+    print_errors([*report.errors])
+    print_result(options, report, render(report))
     return EXIT_CODES[report.status]
 
 
-def print_verdict(verdict: Struct | str) -> None:
-    try:
-        if isinstance(verdict, str):
-            print_text(verdict)
-        else:
-            print_json(verdict)
-    except BrokenPipeError:
-        # A reader that stops early must not turn a failed check into a pass.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-def render(report: Report) -> str:
+def render(report: Report) -> list[str]:
     lines = []
     for regression in report.regressions:
         lines.append(f"{'error' if regression.fails else 'warning'}: {describe(regression)}")
@@ -104,14 +87,13 @@ def render(report: Report) -> str:
         f" Breaches now: {it.breaches}. To accept the change, pin the baseline again."
         for it in report.rule_changes
     ]
+    lines += [f"warning: {it} To accept that, pin the baseline again." for it in report.unchecked]
     policy = f"--fail-on {','.join(report.fail_on)}" if report.fail_on else "no --fail-on"
-    return "\n".join(
-        [
-            *lines,
-            f"facts: {report.facts_added} added, {report.facts_removed} removed;"
-            f" files changed: {len(report.files)}",
-            f"regressions: {len(report.regressions)}, mended: {len(report.mended)},"
-            f" in the baseline: {report.baseline_findings}",
-            f"{report.status.replace('_', ' ')} ({policy})",
-        ]
-    )
+    return [
+        *lines,
+        f"facts: {report.facts_added} added, {report.facts_removed} removed;"
+        f" files changed: {len(report.files)}",
+        f"regressions: {len(report.regressions)}, mended: {len(report.mended)},"
+        f" in the baseline: {report.baseline_findings}",
+        f"{report.status.replace('_', ' ')} ({policy})",
+    ]

@@ -5,10 +5,13 @@ from argparse import ArgumentParser, Namespace
 
 from msgspec import Struct
 
-from thrice.extractor.commands.check import EXIT_CODES, print_verdict
-from thrice.extractor.commands.console import FAILED, PASSED
-from thrice.extractor.commands.index import add_allow_providers, print_errors
+from thrice.extractor.commands.check import EXIT_CODES
+from thrice.extractor.commands.common import FAILED, PASSED, print_result
+from thrice.extractor.commands.index import add_allow_providers
 from thrice.extractor.config import read_config
+from thrice.extractor.console import (
+    print_errors,
+)
 from thrice.extractor.constraints.declarations import RuleFact
 from thrice.extractor.constraints.loading import load_declarations, unread_pages
 from thrice.extractor.constraints.overview import Overview, nothing_declared, overview_of
@@ -53,7 +56,7 @@ def run(options: Namespace) -> int:
     if not overview.rules and not overview.errors:
         raise nothing_declared(repo)
     print_errors(overview.errors)
-    print_verdict(overview if options.json else _render(overview))
+    print_result(options, overview, _render(overview))
     return EXIT_CODES[overview.status]
 
 
@@ -74,11 +77,11 @@ def _lint(repo: str, options: Namespace) -> int:
         f"files: {len(declared.files)}, components: {len(declared.components)},"
         f" rules: {len(declared.rules)}, mistakes: {len(mistakes)}"
     )
-    print_verdict(linted if options.json else "\n".join([*map(str, mistakes), total]))
+    print_result(options, linted, [*map(str, mistakes), total])
     return FAILED if mistakes else PASSED
 
 
-def _render(overview: Overview) -> str:
+def _render(overview: Overview) -> list[str]:
     lines = []
     for rule in overview.rules:
         lines += rule_lines(rule)
@@ -88,4 +91,4 @@ def _render(overview: Overview) -> str:
     total = f"rules: {len(overview.rules)}, breaches: {len(overview.breaches)}"
     if overview.unresolved_imports:
         total += f", unresolved imports that could not be judged: {overview.unresolved_imports}"
-    return "\n".join([*lines, total, overview.status])
+    return [*lines, total, overview.status]

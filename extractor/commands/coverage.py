@@ -7,7 +7,11 @@ from thrice.extractor.clusters.file import load_cluster
 from thrice.extractor.clusters.graph import write_graph
 from thrice.extractor.clusters.members import gather
 from thrice.extractor.commands.columns import columns
-from thrice.extractor.commands.console import PASSED, print_json, print_text
+from thrice.extractor.commands.common import PASSED
+from thrice.extractor.console import (
+    print_json,
+    print_lines,
+)
 
 _HEADINGS = ("service", "class", "routes", "detected", "resolved", "external", "unresolved")
 
@@ -28,11 +32,11 @@ def run(options: Namespace) -> int:
     if options.json:
         print_json(coverage)
     else:
-        print_text(_render(coverage))
+        print_lines(_render(coverage))
     return PASSED
 
 
-def _render(coverage: Coverage) -> str:
+def _render(coverage: Coverage) -> list[str]:
     services = [
         (it.name, it.class_, it.routes, it.detected, it.resolved, it.external, it.unresolved)
         for it in coverage.services
@@ -56,4 +60,4 @@ def _render(coverage: Coverage) -> str:
     for title, rows in sections.items():
         if rows:
             lines += ["", title, *(f"  {line}" for line in columns(rows))]
-    return "\n".join(lines)
+    return lines

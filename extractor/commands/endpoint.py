@@ -7,7 +7,11 @@ from collections.abc import Iterator
 from thrice.extractor.clusters.coverage import CallRow
 from thrice.extractor.clusters.file import Service, load_cluster
 from thrice.extractor.commands.columns import columns
-from thrice.extractor.commands.console import PASSED, count, print_json, print_text
+from thrice.extractor.commands.common import PASSED, count
+from thrice.extractor.console import (
+    print_json,
+    print_lines,
+)
 from thrice.extractor.endpoints.answer import Answer, Endpoint, follow
 from thrice.extractor.errors import GraphError
 
@@ -39,7 +43,7 @@ def run(options: Namespace) -> int:
     if options.json:
         print_json(answer)
     else:
-        print_text(_render(answer, has_services=options.cluster is not None))
+        print_lines(_render(answer, has_services=options.cluster is not None))
     return PASSED
 
 
@@ -47,13 +51,14 @@ def _shown(text: str) -> str:
     return os.fsencode(text).decode(errors="replace")
 
 
-def _render(answer: Answer, *, has_services: bool) -> str:
-    parts = ["\n".join(_lines(it, has_services)) for it in answer.endpoints]
-    if len(parts) > 1:
-        parts.insert(0, f"routes that fit equally well: {len(parts)}")
+def _render(answer: Answer, *, has_services: bool) -> list[str]:
+    number = len(answer.endpoints)
+    lines = [f"routes that fit equally well: {number}"] if number > 1 else []
+    for endpoint in answer.endpoints:
+        lines += [*([""] if lines else []), *_lines(endpoint, has_services)]
     if answer.unresolved_calls:
-        parts[-1] += f"\ncalls whose route is not known: {answer.unresolved_calls}"
-    return "\n\n".join(parts)
+        lines.append(f"calls whose route is not known: {answer.unresolved_calls}")
+    return lines
 
 
 def _lines(endpoint: Endpoint, has_services: bool) -> Iterator[str]:

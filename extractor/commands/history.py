@@ -1,18 +1,19 @@
 """`thrice-graph history`."""
 
 import os
-import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 
 from thrice.extractor.commands.columns import columns
-from thrice.extractor.commands.console import (
+from thrice.extractor.commands.common import (
     COULD_NOT_BE_DONE,
     NOT_COMPARABLE,
     PASSED,
     count,
-    print_json,
-    print_text,
+    print_result,
+)
+from thrice.extractor.console import (
+    print_errors,
 )
 from thrice.extractor.errors import GraphError
 from thrice.extractor.history.entries import describe
@@ -145,9 +146,5 @@ def _name(record: Record) -> str:
 
 
 def _show(options: Namespace, answer: object, lines: list[str], warnings: list[str]) -> None:
-    for warning in warnings:
-        print(f"thrice-graph: {warning}", file=sys.stderr)
-    if options.json:
-        print_json(answer)
-    else:
-        print_text("\n".join(lines))
+    print_errors(warnings)
+    print_result(options, answer, lines)

@@ -10,7 +10,12 @@ from msgspec import DecodeError, Struct, json
 from thrice.extractor.agents.known import AGENTS, Hooks
 from thrice.extractor.agents.rules import NAME
 from thrice.extractor.agents.session import Session
-from thrice.extractor.commands.console import PASSED, print_json
+from thrice.extractor.commands.common import PASSED
+from thrice.extractor.console import (
+    as_text,
+    print_errors,
+    print_json,
+)
 from thrice.extractor.errors import GraphError
 from thrice.extractor.gate.wording import describe, witness_lines
 
@@ -102,17 +107,16 @@ def _verdict(hooks: Hooks, session: Session, event: _Event) -> dict[str, object]
         # An agent can end a breach by loosening its rule, which only the user can judge.
         rules = [f'rule "{it.rule}" was {it.change} in this session.' for it in report.rule_changes]
         regressions = [f"left: {describe(it)}" for it in left]
-        return _for_the_user(hooks, [*report.errors, *rules, *regressions])
+        return _for_the_user(hooks, [*report.errors, *report.unchecked, *rules, *regressions])
     lines = [f"{NAME}: regressions since this session began: {len(new)}"]
     for regression in new[:_MOST_TOLD]:
         lines += [describe(regression), *witness_lines(regression)]
-    reason = "\n".join([*lines, "Mend them, or tell the user why they should stay."])
+    reason = as_text([*lines, "Mend them, or tell the user why they should stay."])
     return {"followup_message": reason} if hooks.flat else {"decision": "block", "reason": reason}
 
 
 def _for_the_user(hooks: Hooks, lines: list[str]) -> dict[str, object]:
     if not lines:
         return {}
-    message = "\n".join(f"{NAME}: {it}" for it in lines).encode(errors="replace").decode()
-    print(message, file=sys.stderr)
-    return {} if hooks.flat else {"systemMessage": message}
+    print_errors(lines)
+    return {} if hooks.flat else {"systemMessage": as_text([f"{NAME}: {it}" for it in lines])}

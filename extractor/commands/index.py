@@ -1,10 +1,9 @@
 """`thrice-graph index`."""
 
-import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
 
-from thrice.extractor.commands.console import COULD_NOT_BE_DONE, PASSED, print_json, print_text
+from thrice.extractor.commands.common import COULD_NOT_BE_DONE, PASSED
+from thrice.extractor.console import print_errors, print_json, print_lines
 from thrice.extractor.index import index, warn_of_providers
 
 EXAMPLE = "thrice-graph index ."
@@ -25,11 +24,6 @@ def add_allow_providers(parser: ArgumentParser) -> None:
     )
 
 
-def print_errors(errors: Iterable[str]) -> None:
-    for error in errors:
-        print(f"thrice-graph: {error}", file=sys.stderr)
-
-
 def run(options: Namespace) -> int:
     receipt = index(options.repo, allow_providers=options.allow_providers)
     warn_of_providers(receipt)
@@ -38,9 +32,11 @@ def run(options: Namespace) -> int:
         print_json(receipt)
     else:
         files = receipt.files
-        print_text(
-            f"facts: {receipt.facts}, findings: {receipt.findings}\n"
-            f"files: {files.parsed} parsed, {files.parsed_with_errors} parsed with errors,"
-            f" {files.skipped} skipped; {receipt.cache.reused} came from the cache"
+        print_lines(
+            [
+                f"facts: {receipt.facts}, findings: {receipt.findings}",
+                f"files: {files.parsed} parsed, {files.parsed_with_errors} parsed with errors,"
+                f" {files.skipped} skipped; {receipt.cache.reused} came from the cache",
+            ]
         )
     return COULD_NOT_BE_DONE if receipt.errors() else PASSED

@@ -1,7 +1,6 @@
 """`thrice-graph install`."""
 
 import shlex
-import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 
@@ -9,7 +8,12 @@ from thrice.extractor.agents.changes import Draft
 from thrice.extractor.agents.known import AGENTS
 from thrice.extractor.agents.rules import NAME, rules
 from thrice.extractor.agents.setup import Parts, agents_in, draft_install
-from thrice.extractor.commands.console import PASSED, print_json, print_text
+from thrice.extractor.commands.common import PASSED
+from thrice.extractor.console import (
+    confirm,
+    print_json,
+    print_lines,
+)
 from thrice.extractor.errors import GraphError
 
 EXAMPLE = "thrice-graph install --agent claude --hooks --yes"
@@ -56,7 +60,7 @@ def run(options: Namespace) -> int:
         if options.json:
             print_json({"rules": text})
         else:
-            print_text(text.rstrip("\n"))
+            print_lines(text.splitlines())
         return PASSED
     agents = list(dict.fromkeys(options.agent or agents_in(options.repo)))
     parts = Parts(rules=not options.no_rules, mcp=not options.no_mcp, hooks=options.hooks)
@@ -70,19 +74,19 @@ def run(options: Namespace) -> int:
 def carry_out(draft: Draft, agents: Sequence[str], options: Namespace) -> int:
     changes, agreed = draft.changes(), options.yes
     if changes and not agreed and not options.json:
-        print_text("\n".join(it.diff() for it in changes))
-        if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
-            print("Make these changes? [y/N] ", end="", file=sys.stderr, flush=True)
-            agreed = sys.stdin.readline().strip().lower() in ("y", "yes")
+        print_lines([line.expandtabs() for it in changes for line in it.diff()])
+        agreed = confirm("Make these changes?")
     if agreed:
         draft.apply()
     if options.json:
-        rows = [{"file": it.file, "action": it.action, "diff": it.diff()} for it in changes]
+        rows = [
+            {"file": it.file, "action": it.action, "diff": "\n".join(it.diff())} for it in changes
+        ]
         print_json({"agents": agents, "applied": agreed, "changes": rows})
     elif not changes:
-        print_text("nothing to change")
+        print_lines(["nothing to change"])
     elif agreed:
-        print_text("\n".join(f"{it.action}d {it.file}" for it in changes))
+        print_lines([f"{it.action}d {it.file}" for it in changes])
     else:
-        print_text("nothing was written. Add --yes to make these changes.")
+        print_lines(["nothing was written. Add --yes to make these changes."])
     return PASSED

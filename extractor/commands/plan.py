@@ -5,10 +5,17 @@ from argparse import ArgumentParser, Namespace
 from msgspec.structs import replace
 
 from thrice.extractor.commands import check
-from thrice.extractor.commands.console import COULD_NOT_BE_DONE, PASSED, count
+from thrice.extractor.commands.common import (
+    COULD_NOT_BE_DONE,
+    PASSED,
+    count,
+    print_result,
+)
 from thrice.extractor.commands.constraints import rule_lines
-from thrice.extractor.commands.index import print_errors
 from thrice.extractor.commands.query import refuse_symbol
+from thrice.extractor.console import (
+    print_errors,
+)
 from thrice.extractor.errors import GraphError
 from thrice.extractor.index import current_receipt
 from thrice.extractor.plan.subjects import Plan, Planner
@@ -48,7 +55,7 @@ def run(options: Namespace) -> int:
     except SymbolError as error:
         return refuse_symbol(error, options)
     print_errors(plan.errors)
-    check.print_verdict(plan if options.json else _render(plan))
+    print_result(options, plan, _render(plan))
     if plan.verdict:
         return check.EXIT_CODES[plan.verdict.status]
     return COULD_NOT_BE_DONE if plan.errors else PASSED
@@ -70,7 +77,7 @@ def _plan(options: Namespace) -> Plan:
     return replace(planner.plan(subjects, options.depth, limit), verdict=verdict, errors=errors)
 
 
-def _render(plan: Plan) -> str:
+def _render(plan: Plan) -> list[str]:
     lines = [
         f"{it.id}{' (does not exist yet)' * (it.kind == 'new_path')}:"
         f" in {', '.join(it.components) or 'no component'}"
@@ -85,5 +92,5 @@ def _render(plan: Plan) -> str:
         for it in plan.dependents
     ]
     if plan.verdict:
-        lines += ["with the patch:", check.render(plan.verdict)]
-    return "\n".join(lines)
+        lines += ["with the patch:", *check.render(plan.verdict)]
+    return lines

@@ -1,19 +1,14 @@
 """What `references`, `impact` and `rename-plan` share: their arguments, and how they answer."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
-from thrice.extractor.commands.console import (
-    COULD_NOT_BE_DONE,
-    PASSED,
-    count,
-    print_json,
-    print_text,
-)
+from thrice.extractor.commands.common import COULD_NOT_BE_DONE, PASSED, count, print_failure
+from thrice.extractor.console import print_json, print_lines, print_to_stderr
 from thrice.extractor.facts import SymbolFact
 from thrice.extractor.queries.answers import Answer
 from thrice.extractor.queries.budget import DEFAULT_TOKENS, JSON, TEXT, shortened
+from thrice.extractor.queries.text import lines_of
 from thrice.extractor.queries.workspace import View, current_view
 from thrice.extractor.references import SymbolError, symbol_in
 
@@ -39,14 +34,16 @@ def answer(options: Namespace, ask: Callable[[View, SymbolFact], Answer]) -> int
         return refuse_symbol(error, options)
     form, usual = (JSON, 0) if options.json else (TEXT, DEFAULT_TOKENS)
     budget = usual if options.budget is None else options.budget
-    print_text(form.render(shortened(ask(view, symbol), options.limit, budget, form)))
+    found = shortened(ask(view, symbol), options.limit, budget, form)
+    if options.json:
+        print_json(found)
+    else:
+        print_lines(lines_of(found))
     return PASSED
 
 
 def refuse_symbol(error: SymbolError, options: Namespace) -> int:
-    print(f"thrice-graph: {error}", file=sys.stderr)
+    print_failure(error, options, candidates=error.candidates)
     for place in error.candidates:
-        print(f"  {place.id}  ({place.symbol_kind}, line {place.line})", file=sys.stderr)
-    if options.json:
-        print_json({"error": str(error), "candidates": error.candidates})
+        print_to_stderr([f"  {place.id}  ({place.symbol_kind}, line {place.line})"])
     return COULD_NOT_BE_DONE

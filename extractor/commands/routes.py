@@ -5,7 +5,11 @@ from argparse import ArgumentParser, Namespace
 from msgspec.structs import asdict
 
 from thrice.extractor.commands.columns import columns
-from thrice.extractor.commands.console import PASSED, print_json, print_text
+from thrice.extractor.commands.common import PASSED
+from thrice.extractor.console import (
+    print_json,
+    print_lines,
+)
 from thrice.extractor.index import current_facts
 from thrice.extractor.services.facts import RouteFact, facts_of_kind
 
@@ -34,5 +38,5 @@ def run(options: Namespace) -> int:
         (it.method, it.path + " ?" * it.partial, f"{it.file}:{it.line}", it.handler or "")
         for it in routes
     ]
-    print_text("\n".join([*columns(rows), total]))
+    print_lines([*columns(rows), total])
     return PASSED

@@ -2,7 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
-from thrice.extractor.commands.console import PASSED, print_json
+from thrice.extractor.commands.common import PASSED
+from thrice.extractor.console import (
+    print_json,
+)
 from thrice.extractor.output import require_folder
 from thrice.extractor.queries.tools import schemas
 

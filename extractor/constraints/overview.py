@@ -33,6 +33,12 @@ def overview_of(snapshot: Snapshot) -> Overview:
     components, rules = snapshot.declared()
     breaches, errors = [it for it in snapshot.findings if it.rule], snapshot.receipt.errors()
     governed = [it for it in components if any(it.name in rule.governed() for rule in rules)]
+    errors += [
+        f"{entry.file} is not read ({entry.reason}), so no rule is checked on it."
+        " Mend that, or put it in its component's `exclude`."
+        for entry in snapshot.receipt.unread_sources()
+        if any(it.holds(entry.file.removesuffix("/")) for it in governed)
+    ]
     unresolved = (it.file for it in snapshot.imports() if it.resolution == "unresolved")
     return Overview(
         status="fail" if breaches else "error" if errors else "pass",

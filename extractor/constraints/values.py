@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
+from thrice.extractor.urls import redacted
+
 if TYPE_CHECKING:
     import yaml
     from tree_sitter import Node
@@ -60,7 +62,7 @@ def parse_front_matter(page: str) -> Value:
 
 def _invalid(syntax: str, cause: str, text: str, line: int) -> UnreadableError:
     # Escaped, since the cause may be a character that looks like a space.
-    shown = "".join(text.split("\n")[line - 1 : line]).strip(" ")[:100]
+    shown = redacted("".join(text.split("\n")[line - 1 : line])).strip(" ")[:100]
     return UnreadableError(line, f"Not valid {syntax}: {cause}{f', in {shown!r}' * bool(shown)}.")
 
 

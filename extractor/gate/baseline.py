@@ -45,6 +45,9 @@ class Baseline(_Versioned, frozen=True, kw_only=True, omit_defaults=True):
     # A digest of what each declared rule means, and the providers whose facts are among these.
     rules: dict[str, str] = {}
     providers: tuple[str, ...] = ()
+    # The sources that could not be read, and the architectures whose layers were checked.
+    unread: tuple[str, ...] = ()
+    architectures: tuple[str, ...] = ()
 
 
 def baseline_of(snapshot: Snapshot) -> Baseline:
@@ -59,6 +62,8 @@ def baseline_of(snapshot: Snapshot) -> Baseline:
         facts=snapshot.digests,
         rules=snapshot.rule_digests(),
         providers=snapshot.providers(),
+        unread=tuple(it.file for it in snapshot.receipt.unread_sources()),
+        architectures=snapshot.receipt.architectures,
     )
 
 

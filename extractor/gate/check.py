@@ -11,7 +11,7 @@ from thrice.extractor.config import CONFIG_FILE
 from thrice.extractor.errors import GraphError
 from thrice.extractor.findings import import_graphs
 from thrice.extractor.gate.baseline import Baseline, Known, NotComparableError
-from thrice.extractor.gate.policies import CONSTRAINTS
+from thrice.extractor.gate.policies import CONSTRAINTS, LAYERS
 from thrice.extractor.gate.regressions import (
     Regression,
     folded,
@@ -20,6 +20,7 @@ from thrice.extractor.gate.regressions import (
     with_new_witnesses,
 )
 from thrice.extractor.gate.snapshot import Snapshot, count_missing
+from thrice.extractor.gate.unchecked import lost_architectures, unread_files
 
 
 class ChangedFile(Struct, frozen=True, kw_only=True):
@@ -48,6 +49,8 @@ class Report(Struct, frozen=True, kw_only=True):
     facts_removed: int
     files: tuple[ChangedFile, ...]
     rule_changes: tuple[RuleChange, ...]
+    # What the baseline covered, or the change brought, and could not be checked.
+    unchecked: tuple[str, ...]
     errors: tuple[str, ...]
 
 
@@ -71,12 +74,17 @@ def check(baseline: Baseline, snapshot: Snapshot, fail_on: tuple[str, ...]) -> R
         changed = {it.file for it in files if it.facts_added}
         regressions = with_new_witnesses(regressions, before, graphs, changed)
         regressions = folded(regressions, {it.file: it.package for it in modules})
+    unread, lost = unread_files(baseline, snapshot), lost_architectures(baseline, snapshot)
     status: Status = "pass"
     if any(it.fails for it in regressions):
         status = "fail"
     elif errors:
         status = "error"
-    elif rule_changes and CONSTRAINTS in fail_on:
+    elif (
+        (rule_changes and CONSTRAINTS in fail_on)
+        or (lost and LAYERS in fail_on)
+        or (unread and fail_on)
+    ):
         status = "not_comparable"
     return Report(
         status=status,
@@ -88,13 +96,14 @@ def check(baseline: Baseline, snapshot: Snapshot, fail_on: tuple[str, ...]) -> R
         facts_removed=sum(it.facts_removed for it in files),
         files=files,
         rule_changes=rule_changes,
+        unchecked=(*unread, *lost),
         errors=tuple(errors),
     )
 
 
 def _other_providers(baseline: Baseline, snapshot: Snapshot, errors: list[str]) -> GraphError:
     if errors:
-        return GraphError("\n".join(errors))
+        return GraphError(*errors)
     then, now = (", ".join(it) or "none" for it in (baseline.providers, snapshot.providers()))
     return NotComparableError(
         f"the baseline has the facts of other providers ({then}; now {now})."

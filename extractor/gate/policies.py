@@ -13,12 +13,13 @@ class Rule(Struct, frozen=True):
 
 
 CYCLES: Final = "cycles"
+LAYERS: Final = "layers"
 CONSTRAINTS: Final = "constraints"
 
 RULES: Final = {
     "file_cycle": Rule(CYCLES, "Import cycle between files", is_cycle=True),
     "package_cycle": Rule(CYCLES, "Import cycle between packages", is_cycle=True),
-    "layer_violation": Rule("layers", "Import against the order of layers"),
+    "layer_violation": Rule(LAYERS, "Import against the order of layers"),
     "constraint_breach": Rule(CONSTRAINTS, "Dependency that a rule forbids"),
     "constraint_cycle": Rule(CONSTRAINTS, "Cycle between components", is_cycle=True),
 }

@@ -3,14 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from thrice.extractor.facts import Fact, ImportFact, ModuleFact, ReferenceFact, SymbolFact
 from thrice.extractor.layers.taxonomy import Taxonomy, candidates, load_taxonomies
-
-if TYPE_CHECKING:
-    from thrice.extractor.findings import Finding
-    from thrice.extractor.layers.report import Report
 
 NAMESPACE_KINDS = ("module", "namespace")
 
@@ -54,11 +49,3 @@ class Survey:
             if type(fact) is SymbolFact and fact.symbol_kind in NAMESPACE_KINDS
         )
         self.imports[path] = [fact for fact in facts if type(fact) is ImportFact]
-
-    def report(self) -> Report:
-        from thrice.extractor.layers.detection import detect
-
-        return detect(self)
-
-    def findings(self) -> list[Finding]:
-        return [it.finding() for it in self.report().violations] if self.taxonomies else []

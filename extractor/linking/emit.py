@@ -29,6 +29,7 @@ from thrice.extractor.linking.shelf import Shelf
 from thrice.extractor.linking.wiring import service_facts
 from thrice.extractor.reading import records
 from thrice.extractor.reading.records import Import
+from thrice.extractor.urls import redacted
 
 _KINDS: Mapping[int, ReferenceKind] = {
     records.AS_VALUE: "value_use",
@@ -132,7 +133,7 @@ class _Emitter:
                 self._language,
                 self._module.path,
                 line,
-                specifier,
+                redacted(specifier),
                 resolution,
                 target,
                 tuple(name for name in names if name),

@@ -11,16 +11,18 @@ from msgspec import Struct
 
 from thrice.extractor.cache import CACHE_FILE
 from thrice.extractor.config import CONFIG_FILE
+from thrice.extractor.console import (
+    warn,
+)
 from thrice.extractor.errors import GraphError
 from thrice.extractor.gate.baseline import baseline_of
 from thrice.extractor.gate.check import Report, check
 from thrice.extractor.gate.policies import CONSTRAINTS, POLICIES
 from thrice.extractor.gate.snapshot import take_snapshot
-from thrice.extractor.index import warn
 from thrice.extractor.output import FACTS_FILE, OutputFolder, require_folder
 from thrice.extractor.plan.patches import read_patch
 from thrice.extractor.sources import take_inventory
-from thrice.extractor.walk import OUTPUT_FOLDER
+from thrice.extractor.walk import OUTPUT_FOLDER, walk
 
 
 class Trial(Struct, frozen=True, kw_only=True):
@@ -37,16 +39,27 @@ def try_patch(repo: str, patch_file: str, fail_on: tuple[str, ...]) -> Trial:
         patch = read_patch(patch_file, repo, scratch)
         files = take_inventory(os.fsencode(repo)).files
         _copy(repo, scratch, {*files, *patch.paths, CONFIG_FILE, f"{OUTPUT_FOLDER}/{CACHE_FILE}"})
+        # This keeps the rules of any work tree around the scratch folder out of it.
+        os.mkdir(os.path.join(scratch, ".git"))
         # A diff can rewrite a provider, and to try a diff must not be to run it.
         before = take_snapshot(scratch, allow_providers=False)
         facts = OutputFolder(scratch).read(FACTS_FILE)
         patch.apply_in(scratch)
+        if any(os.path.basename(it) == ".gitignore" for it in patch.paths):
+            _copy(repo, scratch, _uncovered(repo, scratch).difference(files, patch.paths))
         after = take_snapshot(scratch, allow_providers=False)
     if after.receipt.providers:
         warn("providers are not run on a diff, so the verdict is without their facts.")
     has_rules = before.rule_lines or after.rule_lines
     fail_on = fail_on or tuple(it for it in POLICIES if it != CONSTRAINTS or has_rules)
     return Trial(paths=patch.paths, facts=facts, report=check(baseline_of(before), after, fail_on))
+
+
+def _uncovered(repo: str, scratch: str) -> set[str]:
+    """The files that the repository's own rules ignore now, and the edited rules do not."""
+    root = os.fsencode(repo)
+    then, now = (walk(root, rules_from=os.fsencode(it)).files for it in (scratch, repo))
+    return set(then).difference(now)
 
 
 def _copy(repo: str, scratch: str, paths: Iterable[str]) -> None:

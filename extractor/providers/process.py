@@ -14,6 +14,8 @@ from contextlib import contextmanager, suppress
 from glob import glob
 from typing import Final
 
+from thrice.extractor.urls import redacted
+
 MOST_OUTPUT_BYTES: Final = 64 * 1024 * 1024
 
 _KEPT_STDERR_BYTES = 2000
@@ -49,7 +51,7 @@ def output_of(
             _kill_all(process)
     if code := process.returncode:
         how = f"exited with {code}" if code > 0 else f"was ended by signal {-code}"
-        said = complaint.decode(errors="replace").strip().rpartition("\n")[2][-300:]
+        said = redacted(complaint.decode(errors="replace")).strip().rpartition("\n")[2][-300:]
         raise ProviderError(f"it {how}{f', saying {said!r}' * bool(said)}.")
     return output
 

@@ -14,6 +14,7 @@ from thrice.extractor.providers.lines import PROTOCOL_VERSION, facts_in
 from thrice.extractor.providers.process import ProviderError, output_of
 from thrice.extractor.reading.records import Reading
 from thrice.extractor.receipt import ProviderRun
+from thrice.extractor.urls import redacted
 
 _HOW_TO_ALLOW = (
     f"If you trust the repository, give --allow-providers, or put its absolute path in {VARIABLE}."
@@ -31,7 +32,9 @@ def run_providers(
     facts: list[Fact] = []
     runs = []
     for provider in providers:
-        run = ProviderRun(name=provider.name, command=provider.command, status="ok", facts=0)
+        run = ProviderRun(
+            name=provider.name, command=tuple(map(redacted, provider.command)), status="ok", facts=0
+        )
         if not (is_trusted(root) if allowed is None else allowed):
             runs.append(replace(run, status="not_allowed", error=_HOW_TO_ALLOW))
             continue
@@ -39,8 +42,13 @@ def run_providers(
             output = output_of(provider.command, root, environment, provider.timeout)
             added = facts_in(output, provider.name, readings)
         except ProviderError as error:
-            runs.append(replace(run, status="failed", error=str(error)))
+            runs.append(replace(run, status="failed", error=redacted(str(error))))
         else:
-            facts += added
+            facts += map(_without_credentials, added)
             runs.append(replace(run, facts=len(added)))
     return facts, runs
+
+
+def _without_credentials(fact: Fact) -> Fact:
+    texts = {field: getattr(fact, field, None) for field in ("name", "value")}
+    return replace(fact, **{field: redacted(text) for field, text in texts.items() if text})

@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Final, TypeVar
 
-from msgspec import Struct, json
+from msgspec import Struct
 from msgspec.structs import replace
 
+from thrice.extractor.console import (
+    as_json,
+)
 from thrice.extractor.queries import text
 from thrice.extractor.queries.answers import Answer, Row, by_importance
 
@@ -28,12 +31,8 @@ class Form(Struct, frozen=True):
     sizes: Callable[[Answer, Iterable[Row]], Iterator[int]]
 
 
-def _as_json(part: Answer | Row) -> str:
-    return json.encode(part).decode()
-
-
 TEXT: Final = Form(text.render, text.sizes)
-JSON: Final = Form(_as_json, lambda _, rows: (len(_as_json(row)) + 1 for row in rows))
+JSON: Final = Form(as_json, lambda _, rows: (len(as_json(row)) + 1 for row in rows))
 
 
 def shortened(answer: _Answer, limit: int | None, budget: int = 0, form: Form = JSON) -> _Answer:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gc
 import threading
-import traceback
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -13,6 +12,10 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
+from thrice.extractor.console import (
+    as_text,
+    print_traceback,
+)
 from thrice.extractor.errors import GraphError
 from thrice.extractor.queries import tools
 from thrice.extractor.queries.workspace import Workspace
@@ -38,8 +41,6 @@ class _Service:
         self, context: ServerRequestContext[object], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         text, failed = await anyio.to_thread.run_sync(self._call, params.name, params.arguments)
-        # A path that is not UTF-8 would stop the transport.
-        text = text.encode(errors="backslashreplace").decode()
         content = types.TextContent(type="text", text=text)
         return types.CallToolResult(content=[content], is_error=failed)
 
@@ -48,10 +49,10 @@ class _Service:
             with self._turn:
                 return tools.call(self._workspace, name, arguments or {}), False
         except GraphError as error:
-            return str(error), True
+            return as_text(error.lines), True
         except Exception as error:
-            traceback.print_exc()
-            return f"{name} failed with {error!r}. Please report it.", True
+            print_traceback()
+            return as_text([f"{name} failed with {error!r}. Please report it."]), True
 
 
 def serve(repo: str) -> None:

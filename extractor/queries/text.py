@@ -4,12 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from thrice.extractor.console import (
+    as_text,
+    printable,
+)
 from thrice.extractor.queries.answers import Answer, Row
 
 _OVER_BUDGET = "Over the token budget: these are the most important rows. A budget of 0 gives all."
 
 
 def render(answer: Answer) -> str:
+    return as_text(lines_of(answer))
+
+
+def lines_of(answer: Answer) -> list[str]:
     lines = [answer.symbol.describe()]
     groups: dict[int, dict[str, list[Row]]] = {}
     for row in (*answer.rows(), *answer.asides()):
@@ -20,7 +28,7 @@ def render(answer: Answer) -> str:
         lines += [f"{file}: {_places(rows)}" for file, rows in files.items()]
     if answer.over_budget:
         lines.append(_OVER_BUDGET)
-    return "\n".join([*lines, _counts(answer)])
+    return [*lines, _counts(answer)]
 
 
 def _places(rows: list[Row]) -> str:
@@ -61,11 +69,11 @@ def sizes(answer: Answer, rows: Iterable[Row]) -> Iterator[int]:
             size += len(heading) + 1 if (heading := answer.heading(group)) else 0
         if (holders := files.get(row.file)) is None:
             holders = files[row.file] = {}
-            size += len(row.file) + 2
+            size += len(printable(row.file)) + 2
         if (names := holders.get(holder)) is None:
             names = holders[holder] = set()
-            size += len(holder) + 2 if holder else 0
+            size += len(printable(holder)) + 2 if holder else 0
         if name and name not in names:
             names.add(name)
-            size += len(name) + 1
+            size += len(printable(name)) + 1
         yield size

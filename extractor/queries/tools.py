@@ -11,7 +11,11 @@ import msgspec
 from msgspec import Meta, Struct
 
 from thrice.extractor.cli import parser_for
-from thrice.extractor.commands.console import COULD_NOT_BE_DONE
+from thrice.extractor.commands.common import COULD_NOT_BE_DONE
+from thrice.extractor.console import (
+    as_text,
+    printable,
+)
 from thrice.extractor.errors import GraphError
 from thrice.extractor.facts import SymbolFact
 from thrice.extractor.gate.policies import POLICIES
@@ -48,7 +52,7 @@ class _Query(_Tool, frozen=True, kw_only=True):
             symbol = symbol_in(view.graph, self.symbol)
         except SymbolError as error:
             lines = [str(error), *(it.describe() for it in error.candidates)]
-            raise GraphError(_within(self.budget, lines)) from error
+            raise GraphError(*_within(self.budget, lines)) from error
         return TEXT.render(shortened(self.ask(view, symbol), self.limit, self.budget, TEXT))
 
 
@@ -92,7 +96,7 @@ class _Routes(_Tool, frozen=True, kw_only=True):
             if self.tests or not it.test
         ]
         lines = [line for line in lines if self.containing in line]
-        return _within(DEFAULT_TOKENS, lines, [f"total={len(lines)}"])
+        return as_text(_within(DEFAULT_TOKENS, lines, [f"total={len(lines)}"]))
 
 
 class _Check(_Tool, frozen=True, kw_only=True):
@@ -111,10 +115,10 @@ class _Check(_Tool, frozen=True, kw_only=True):
             status = options.run(options)
         lines = printed.getvalue().decode().splitlines()
         # The counts and the verdict come last.
-        text = _within(DEFAULT_TOKENS, lines[:-3], lines[-3:])
+        lines = _within(DEFAULT_TOKENS, lines[:-3], lines[-3:])
         if status >= COULD_NOT_BE_DONE:
-            raise GraphError(text)
-        return text
+            raise GraphError(*lines)
+        return as_text(lines)
 
 
 _TOOLS: Final[Mapping[str, type[_Tool]]] = {
@@ -163,12 +167,12 @@ def _schema(tool: type[_Tool]) -> dict[str, object]:
     return {"type": "object", "properties": properties, **required}
 
 
-def _within(budget: int, lines: Sequence[str], last: Sequence[str] = ()) -> str:
+def _within(budget: int, lines: Sequence[str], last: Sequence[str] = ()) -> list[str]:
     """As many of the lines as fit the budget, and the last ones in any case."""
     room = budget * CHARACTERS_PER_TOKEN - _NOTE_CHARACTERS - sum(len(it) + 1 for it in last)
     for count, line in enumerate(lines):
-        room -= len(line) + 1
+        room -= len(printable(line)) + 1
         if budget and count and room < 0:
             note = f"Over the token budget: {len(lines) - count} more lines are left out."
-            return "\n".join([*lines[:count], note, *last])
-    return "\n".join([*lines, *last])
+            return [*lines[:count], note, *last]
+    return [*lines, *last]

@@ -21,6 +21,7 @@ from thrice.extractor.services.mounts import Mounts
 from thrice.extractor.services.network import Network, Sent, Served, is_test, without_parameters
 from thrice.extractor.services.paths import HOLE, SHOWN_HOLE, join, spell
 from thrice.extractor.services.records import ABSOLUTE, ANY, SCHEMA, TRIMMED
+from thrice.extractor.urls import redacted
 
 
 def facts_by_file(
@@ -73,7 +74,7 @@ def _routes(served: Served, mounts: Mounts) -> Iterator[RouteFact]:
             "route",
             *_place(served.module, served.line),
             served.method,
-            path.replace("{*", "{"),
+            redacted(path.replace("{*", "{")),
             served.protocol,
             framework,
             served.handler.id if served.handler else None,
@@ -107,8 +108,7 @@ def _calls(calls: Iterable[Sent], routes: list[RouteFact]) -> Iterator[ServiceCa
             "service_call",
             *_place(call.module, call.line),
             call.method.upper() if call.method.isalpha() else ANY,
-            # Facts get passed around, so a password in a URL stays out of them.
-            re.sub(r"(?<=//)[^/@]{1,200}@", "", url, count=1),
+            redacted(url),
             call.protocol,
             call.framework,
             call.source,

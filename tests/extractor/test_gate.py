@@ -64,6 +64,7 @@ def test_moved_lines_change_nothing(run: Run) -> None:
             "facts_removed": 0,
             "files": [],
             "rule_changes": [],
+            "unchecked": [],
             "errors": [],
         },
     )

@@ -16,6 +16,7 @@ from thrice.extractor.cli import main
 from thrice.extractor.facts import ImportFact, ModuleFact
 from thrice.extractor.index import current_index
 from thrice.extractor.layers import report
+from thrice.extractor.layers.detection import detect
 from thrice.extractor.layers.stored import add_stored_facts
 from thrice.extractor.layers.survey import Survey
 from thrice.extractor.layers.taxonomy import (
@@ -62,7 +63,7 @@ def report_of(repo: Path, files: Files, known: list[Taxonomy] | None = None) -> 
     facts, inventory = current_index(str(write(repo, files)))
     survey = Survey(inventory.files, inventory.manifests, known)
     add_stored_facts(survey, facts)
-    return survey.report()
+    return detect(survey)
 
 
 def summary(found: report.Report) -> list[str]:
@@ -353,7 +354,7 @@ def test_violations_are_exactly_the_imports_that_point_outward(seed: int) -> Non
             if source == path
         ]
         survey.add(ModuleFact("module", "typescript", path, 1, path, "."), imports)
-    assert [(it.file, it.target) for it in survey.report().violations] == [
+    assert [(it.file, it.target) for it in detect(survey).violations] == [
         (source, target)
         for source, target in pairs
         if tiers[source.partition("/")[0]] > tiers[target.partition("/")[0]]

@@ -1,0 +1,22 @@
+"""Take credentials out of URLs. Facts, histories and logs get passed around."""
+
+import re
+
+# Up to the last @, since a password may hold one.
+_USER = r"(?:(?<=://)|(?<=^//)|(?<=\}//))[^/\s]*@"
+_SECRET_PARAMETER = (
+    r"(?i)(?<=[?&;#])"
+    r"(?=code=|[\w.%\[\]-]*?(?:token|key|secret|pass|pwd|sig|auth|credential|session|jwt))"
+    r"([\w.%\[\]-]++)="
+    # A value that is only `{?}`, the unknown part of a call's URL, gives nothing away.
+    r"""(?!\{\?\}(?:[&#\s"']|$))[^&#\s"']++"""
+)
+
+
+def redacted(text: str) -> str:
+    """The text without any URL's user and password, and with `***` for secret parameters."""
+    if "@" in text and "//" in text:
+        text = re.sub(_USER, "", text)
+    if "=" in text and ("?" in text or "://" in text):
+        text = re.sub(_SECRET_PARAMETER, r"\1=***", text)
+    return text
