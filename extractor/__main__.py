@@ -4,9 +4,9 @@ import atexit
 import os
 import sys
 
-from thrice.extractor.cli import main
+from thrice.extractor.commands.cli import main
 from thrice.extractor.commands.common import COULD_NOT_BE_DONE
-from thrice.extractor.console import print_traceback
+from thrice.extractor.support.console import print_traceback
 
 
 def run() -> int:

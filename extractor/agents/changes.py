@@ -12,9 +12,9 @@ from pathlib import Path
 from msgspec import DecodeError, Struct, json
 
 from thrice.extractor.agents.text import UnreadableError
-from thrice.extractor.errors import GraphError
-from thrice.extractor.output import require_folder
-from thrice.extractor.walk import OUTPUT_FOLDER
+from thrice.extractor.indexing.output import require_folder
+from thrice.extractor.model.errors import GraphError
+from thrice.extractor.sources.walk import OUTPUT_FOLDER
 
 _NOTE = f"{OUTPUT_FOLDER}/install.json"
 

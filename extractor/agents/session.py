@@ -8,12 +8,12 @@ from pathlib import Path
 
 from msgspec import DecodeError, json
 
-from thrice.extractor.errors import GraphError
 from thrice.extractor.gate.baseline import baseline_of, read_baseline, write_document
 from thrice.extractor.gate.check import Report, check
 from thrice.extractor.gate.regressions import Regression
 from thrice.extractor.gate.snapshot import take_snapshot
-from thrice.extractor.walk import OUTPUT_FOLDER
+from thrice.extractor.model.errors import GraphError
+from thrice.extractor.sources.walk import OUTPUT_FOLDER
 
 _SESSIONS_KEPT = 20
 

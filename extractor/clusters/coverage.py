@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from thrice.extractor.clusters.file import Service
 from thrice.extractor.clusters.members import BlindSpot, Member
-from thrice.extractor.facts import Resolution
-from thrice.extractor.services.facts import Reason, ServiceCallFact
+from thrice.extractor.model.facts import Resolution
+from thrice.extractor.model.service_facts import Reason, ServiceCallFact
 from thrice.extractor.services.matching import Match, Matcher, Offer, address_of
 from thrice.extractor.services.paths import HOLE, SHOWN_HOLE
 

@@ -11,7 +11,7 @@ from typing import Final
 from msgspec import Struct, ValidationError, convert
 from msgspec.structs import replace
 
-from thrice.extractor.errors import GraphError
+from thrice.extractor.model.errors import GraphError
 from thrice.extractor.reading.decoding import to_utf8
 
 CLUSTER_VERSION: Final = 1

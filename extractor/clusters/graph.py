@@ -8,8 +8,8 @@ from msgspec import Struct, json
 
 from thrice.extractor.clusters.coverage import CallRow, Coverage
 from thrice.extractor.clusters.file import Service, owner_of
-from thrice.extractor.errors import GraphError
-from thrice.extractor.index import current_facts
+from thrice.extractor.indexing.index import current_facts
+from thrice.extractor.model.errors import GraphError
 
 _RESOLVED_KEYS = ("reason", "route", "route_file", "handler", "match")
 

@@ -10,11 +10,11 @@ from typing import Literal
 from msgspec import Struct
 
 from thrice.extractor.clusters.file import Service, owner_of
-from thrice.extractor.facts import ImportFact
-from thrice.extractor.index import current_receipt
-from thrice.extractor.language import all_languages, language_of
-from thrice.extractor.receipt import CensusEntry
-from thrice.extractor.services.facts import RouteFact, ServiceCallFact, facts_of_kind
+from thrice.extractor.indexing.index import current_receipt
+from thrice.extractor.model.facts import ImportFact
+from thrice.extractor.model.language import all_languages, language_of
+from thrice.extractor.model.receipt import CensusEntry
+from thrice.extractor.model.service_facts import RouteFact, ServiceCallFact, facts_of_kind
 
 # Programs can make calls, whether or not a language here reads them.
 _PROGRAMS = (

@@ -3,15 +3,12 @@
 from argparse import ArgumentParser, Namespace
 
 from thrice.extractor.commands.common import PASSED
-from thrice.extractor.console import (
-    print_json,
-    print_lines,
-)
-from thrice.extractor.index import current_index
+from thrice.extractor.indexing.index import current_index
 from thrice.extractor.layers.detection import detect
 from thrice.extractor.layers.report import Report
 from thrice.extractor.layers.stored import add_stored_facts
 from thrice.extractor.layers.survey import Survey
+from thrice.extractor.support.console import print_json, print_lines
 
 EXAMPLE = "thrice-graph arch netbox"
 

@@ -5,14 +5,11 @@ from argparse import ArgumentParser, Namespace
 
 from thrice.extractor.commands.common import PASSED
 from thrice.extractor.commands.index import add_allow_providers
-from thrice.extractor.console import (
-    print_json,
-    print_lines,
-)
-from thrice.extractor.errors import GraphError
 from thrice.extractor.gate.baseline import BASELINE_FILE, baseline_of, write_document
 from thrice.extractor.gate.snapshot import count_facts, take_snapshot
-from thrice.extractor.index import warn_of_providers
+from thrice.extractor.indexing.index import warn_of_providers
+from thrice.extractor.model.errors import GraphError
+from thrice.extractor.support.console import print_json, print_lines
 
 EXAMPLE = "thrice-graph baseline pin ."
 

@@ -12,13 +12,13 @@ from thrice.extractor.commands.common import (
     print_failure,
     print_result,
 )
-from thrice.extractor.console import print_errors
 from thrice.extractor.gate.baseline import NotComparableError, read_baseline, write_document
 from thrice.extractor.gate.check import Report, check
 from thrice.extractor.gate.policies import POLICIES
 from thrice.extractor.gate.snapshot import take_snapshot
 from thrice.extractor.gate.wording import describe, witness_lines
-from thrice.extractor.index import warn_of_providers
+from thrice.extractor.indexing.index import warn_of_providers
+from thrice.extractor.support.console import print_errors
 
 EXAMPLE = "thrice-graph check . --fail-on cycles,constraints"
 

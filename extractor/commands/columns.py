@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from thrice.extractor.console import printable
+from thrice.extractor.support.console import printable
 
 
 def columns(rows: Sequence[Sequence[object]]) -> list[str]:

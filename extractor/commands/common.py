@@ -3,13 +3,9 @@
 import argparse
 from typing import Final
 
-from thrice.extractor.console import (
-    print_errors,
-    print_json,
-    print_lines,
-)
-from thrice.extractor.errors import GraphError
-from thrice.extractor.urls import redacted
+from thrice.extractor.model.errors import GraphError
+from thrice.extractor.support.console import print_errors, print_json, print_lines
+from thrice.extractor.support.urls import redacted
 
 PASSED: Final = 0
 FAILED: Final = 1

@@ -8,20 +8,18 @@ from msgspec import Struct
 from thrice.extractor.commands.check import EXIT_CODES
 from thrice.extractor.commands.common import FAILED, PASSED, print_result
 from thrice.extractor.commands.index import add_allow_providers
-from thrice.extractor.config import read_config
-from thrice.extractor.console import (
-    print_errors,
-)
 from thrice.extractor.constraints.declarations import RuleFact
 from thrice.extractor.constraints.loading import load_declarations, unread_pages
-from thrice.extractor.constraints.overview import Overview, nothing_declared, overview_of
-from thrice.extractor.errors import GraphError
+from thrice.extractor.gate.overview import Overview, nothing_declared, overview_of
 from thrice.extractor.gate.snapshot import take_snapshot
 from thrice.extractor.gate.wording import witness_lines
-from thrice.extractor.index import warn_of_providers
-from thrice.extractor.output import require_folder
-from thrice.extractor.receipt import Mistake
-from thrice.extractor.sources import take_inventory
+from thrice.extractor.indexing.index import warn_of_providers
+from thrice.extractor.indexing.output import require_folder
+from thrice.extractor.model.errors import GraphError
+from thrice.extractor.model.receipt import Mistake
+from thrice.extractor.sources.config import read_config
+from thrice.extractor.sources.inventory import take_inventory
+from thrice.extractor.support.console import print_errors
 
 EXAMPLE = "thrice-graph constraints lint ."
 

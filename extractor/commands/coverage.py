@@ -8,10 +8,7 @@ from thrice.extractor.clusters.graph import write_graph
 from thrice.extractor.clusters.members import gather
 from thrice.extractor.commands.columns import columns
 from thrice.extractor.commands.common import PASSED
-from thrice.extractor.console import (
-    print_json,
-    print_lines,
-)
+from thrice.extractor.support.console import print_json, print_lines
 
 _HEADINGS = ("service", "class", "routes", "detected", "resolved", "external", "unresolved")
 

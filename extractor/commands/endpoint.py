@@ -8,12 +8,9 @@ from thrice.extractor.clusters.coverage import CallRow
 from thrice.extractor.clusters.file import Service, load_cluster
 from thrice.extractor.commands.columns import columns
 from thrice.extractor.commands.common import PASSED, count
-from thrice.extractor.console import (
-    print_json,
-    print_lines,
-)
 from thrice.extractor.endpoints.answer import Answer, Endpoint, follow
-from thrice.extractor.errors import GraphError
+from thrice.extractor.model.errors import GraphError
+from thrice.extractor.support.console import print_json, print_lines
 
 EXAMPLE = "thrice-graph endpoint GET /api/items/42 --repo shop"
 

@@ -12,15 +12,13 @@ from thrice.extractor.commands.common import (
     count,
     print_result,
 )
-from thrice.extractor.console import (
-    print_errors,
-)
-from thrice.extractor.errors import GraphError
 from thrice.extractor.history.entries import describe
 from thrice.extractor.history.questions import LATEST, NOW, appearances, difference, log
 from thrice.extractor.history.recording import record_state
 from thrice.extractor.history.store import HISTORY_FOLDER, History, Record
-from thrice.extractor.output import require_folder
+from thrice.extractor.indexing.output import require_folder
+from thrice.extractor.model.errors import GraphError
+from thrice.extractor.support.console import print_errors
 
 _Action = Callable[[Namespace, History], int]
 _LIMIT = 100

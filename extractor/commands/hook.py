@@ -11,13 +11,9 @@ from thrice.extractor.agents.known import AGENTS, Hooks
 from thrice.extractor.agents.rules import NAME
 from thrice.extractor.agents.session import Session
 from thrice.extractor.commands.common import PASSED
-from thrice.extractor.console import (
-    as_text,
-    print_errors,
-    print_json,
-)
-from thrice.extractor.errors import GraphError
 from thrice.extractor.gate.wording import describe, witness_lines
+from thrice.extractor.model.errors import GraphError
+from thrice.extractor.support.console import as_text, print_errors, print_json
 
 _HOOKS = {name: agent.hooks for name, agent in AGENTS.items() if agent.hooks}
 _MOST_TOLD = 10

@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from thrice.extractor.commands.common import COULD_NOT_BE_DONE, PASSED
-from thrice.extractor.console import print_errors, print_json, print_lines
-from thrice.extractor.index import index, warn_of_providers
+from thrice.extractor.indexing.index import index, warn_of_providers
+from thrice.extractor.support.console import print_errors, print_json, print_lines
 
 EXAMPLE = "thrice-graph index ."
 

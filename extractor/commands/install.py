@@ -9,12 +9,8 @@ from thrice.extractor.agents.known import AGENTS
 from thrice.extractor.agents.rules import NAME, rules
 from thrice.extractor.agents.setup import Parts, agents_in, draft_install
 from thrice.extractor.commands.common import PASSED
-from thrice.extractor.console import (
-    confirm,
-    print_json,
-    print_lines,
-)
-from thrice.extractor.errors import GraphError
+from thrice.extractor.model.errors import GraphError
+from thrice.extractor.support.console import confirm, print_json, print_lines
 
 EXAMPLE = "thrice-graph install --agent claude --hooks --yes"
 

@@ -13,13 +13,11 @@ from thrice.extractor.commands.common import (
 )
 from thrice.extractor.commands.constraints import rule_lines
 from thrice.extractor.commands.query import refuse_symbol
-from thrice.extractor.console import (
-    print_errors,
-)
-from thrice.extractor.errors import GraphError
-from thrice.extractor.index import current_receipt
+from thrice.extractor.indexing.index import current_receipt
+from thrice.extractor.model.errors import GraphError
 from thrice.extractor.plan.subjects import Plan, Planner
-from thrice.extractor.references import SymbolError
+from thrice.extractor.queries.references import SymbolError
+from thrice.extractor.support.console import print_errors
 
 EXAMPLE = "thrice-graph plan src/billing Invoice.total --patch change.diff"
 
@@ -66,10 +64,10 @@ def _plan(options: Namespace) -> Plan:
         facts, receipt = current_receipt(options.repo, quiet=True)
         paths, verdict, errors = [], None, receipt.errors()
     else:
-        from thrice.extractor.plan.trial import try_patch
+        from thrice.extractor.plan.dry_run import try_patch
 
-        trial = try_patch(options.repo, options.patch, check.policies_of(options))
-        facts, paths, verdict = trial.facts, list(trial.paths), trial.report
+        dry_run = try_patch(options.repo, options.patch, check.policies_of(options))
+        facts, paths, verdict = dry_run.facts, list(dry_run.paths), dry_run.report
         errors = list(verdict.errors)
     planner = Planner(options.repo, facts)
     subjects = [*map(planner.subject, options.wanted), *map(planner.path_subject, paths)]

@@ -4,13 +4,13 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
 from thrice.extractor.commands.common import COULD_NOT_BE_DONE, PASSED, count, print_failure
-from thrice.extractor.console import print_json, print_lines, print_to_stderr
-from thrice.extractor.facts import SymbolFact
+from thrice.extractor.model.facts import SymbolFact
 from thrice.extractor.queries.answers import Answer
 from thrice.extractor.queries.budget import DEFAULT_TOKENS, JSON, TEXT, shortened
+from thrice.extractor.queries.references import SymbolError, symbol_in
 from thrice.extractor.queries.text import lines_of
 from thrice.extractor.queries.workspace import View, current_view
-from thrice.extractor.references import SymbolError, symbol_in
+from thrice.extractor.support.console import print_json, print_lines, print_to_stderr
 
 
 def add_query_arguments(parser: ArgumentParser) -> None:

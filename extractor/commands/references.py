@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from thrice.extractor.commands.query import add_query_arguments, answer
-from thrice.extractor.references import references_to
+from thrice.extractor.queries.references import references_to
 
 EXAMPLE = "thrice-graph references Session.send --repo requests"
 

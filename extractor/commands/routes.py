@@ -6,12 +6,9 @@ from msgspec.structs import asdict
 
 from thrice.extractor.commands.columns import columns
 from thrice.extractor.commands.common import PASSED
-from thrice.extractor.console import (
-    print_json,
-    print_lines,
-)
-from thrice.extractor.index import current_facts
-from thrice.extractor.services.facts import RouteFact, facts_of_kind
+from thrice.extractor.indexing.index import current_facts
+from thrice.extractor.model.service_facts import RouteFact, facts_of_kind
+from thrice.extractor.support.console import print_json, print_lines
 
 EXAMPLE = "thrice-graph routes netbox"
 

@@ -3,11 +3,9 @@
 from argparse import ArgumentParser, Namespace
 
 from thrice.extractor.commands.common import PASSED
-from thrice.extractor.console import (
-    print_json,
-)
-from thrice.extractor.output import require_folder
-from thrice.extractor.queries.tools import schemas
+from thrice.extractor.commands.mcp.tools import schemas
+from thrice.extractor.indexing.output import require_folder
+from thrice.extractor.support.console import print_json
 
 EXAMPLE = "thrice-graph serve --repo requests"
 
@@ -26,7 +24,7 @@ def run(options: Namespace) -> int:
         print_json(schemas())
         return PASSED
     require_folder(options.repo)
-    from thrice.extractor.queries.server import serve
+    from thrice.extractor.commands.mcp.server import serve
 
     serve(options.repo)
     return PASSED

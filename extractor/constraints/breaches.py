@@ -8,10 +8,11 @@ from functools import cache
 from msgspec.structs import replace
 
 from thrice.extractor.constraints.declarations import Declarations, RuleFact
-from thrice.extractor.facts import Fact, ModuleFact
-from thrice.extractor.findings import Finding, Step, cycles_in, finding_id, tour_of
 from thrice.extractor.layers.dependencies import Use, dependencies
 from thrice.extractor.layers.survey import Survey
+from thrice.extractor.model.cycles import cycles_in, tour_of
+from thrice.extractor.model.facts import Fact, ModuleFact
+from thrice.extractor.model.findings import Finding, WitnessStep, finding_id
 
 
 class _Uses(Survey):
@@ -22,7 +23,7 @@ class _Uses(Survey):
         self._suffixes = ("",)
 
 
-class Judge:
+class RuleChecker:
     """It takes each file's facts as they pass, and gives its findings once it has them all."""
 
     def __init__(self, declarations: Declarations, files: Container[str]) -> None:
@@ -78,7 +79,7 @@ class Judge:
                 id=finding_id("constraint_breach", rule.name, file, target),
                 kind="constraint_breach",
                 members=(file, target),
-                witness=(Step(source=file, target=target, file=file, line=use.line),),
+                witness=(WitnessStep(source=file, target=target, file=file, line=use.line),),
                 rule=rule.name,
                 reason=rule.reason,
             )

@@ -9,10 +9,10 @@ from typing import Literal
 
 from msgspec import Struct, json
 
-from thrice.extractor.facts import Fact
-from thrice.extractor.ignore import matches_path
-from thrice.extractor.providers.declared import Provider
-from thrice.extractor.receipt import Mistake
+from thrice.extractor.constraints.providers import Provider
+from thrice.extractor.model.facts import Fact
+from thrice.extractor.model.receipt import Mistake
+from thrice.extractor.sources.ignore import matches_path
 
 RuleKind = Literal["layers", "forbid", "allow_only", "no_cycles"]
 

@@ -8,7 +8,7 @@ from typing import get_args
 
 from thrice.extractor.constraints.declarations import ComponentFact, RuleFact, RuleKind, selects
 from thrice.extractor.constraints.tables import Table, suggestion
-from thrice.extractor.sources import Inventory
+from thrice.extractor.sources.inventory import Inventory
 
 _RULE_KINDS: tuple[RuleKind, ...] = get_args(RuleKind)
 

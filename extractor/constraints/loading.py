@@ -6,10 +6,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Final
 
-from thrice.extractor import limits
-from thrice.extractor.config import CONFIG_FILE, PAGE_SUFFIX, Config
 from thrice.extractor.constraints.declarations import Declarations
 from thrice.extractor.constraints.entries import Entries, read_selectors
+from thrice.extractor.constraints.providers import read_provider
 from thrice.extractor.constraints.tables import Table
 from thrice.extractor.constraints.values import (
     UnreadableError,
@@ -17,11 +16,12 @@ from thrice.extractor.constraints.values import (
     parse_front_matter,
     parse_toml,
 )
-from thrice.extractor.providers.declared import read_provider
+from thrice.extractor.model import limits
+from thrice.extractor.model.receipt import Mistake
 from thrice.extractor.reading.decoding import to_utf8
-from thrice.extractor.receipt import Mistake
-from thrice.extractor.sources import Inventory
-from thrice.extractor.walk import read_bytes
+from thrice.extractor.sources.config import CONFIG_FILE, PAGE_SUFFIX, Config
+from thrice.extractor.sources.inventory import Inventory
+from thrice.extractor.sources.walk import read_bytes
 
 FORMAT_VERSION: Final = 1
 PAGE_KEY: Final = "thrice-graph"

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 
 from thrice.extractor.constraints.values import Value
-from thrice.extractor.receipt import Mistake
+from thrice.extractor.model.receipt import Mistake
 
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 

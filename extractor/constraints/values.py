@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
-from thrice.extractor.urls import redacted
+from thrice.extractor.support.urls import redacted
 
 if TYPE_CHECKING:
     import yaml

@@ -11,11 +11,11 @@ from msgspec import Struct
 from thrice.extractor.clusters.coverage import CallRow, measure
 from thrice.extractor.clusters.file import Service
 from thrice.extractor.clusters.members import gather
-from thrice.extractor.endpoints.conventions import Step
-from thrice.extractor.endpoints.graph import CALLABLE, Graph
 from thrice.extractor.endpoints.request import routes_for
 from thrice.extractor.endpoints.walk import Reach, Walk
-from thrice.extractor.index import current_facts
+from thrice.extractor.indexing.index import current_facts
+from thrice.extractor.services.call_graph import CALLABLE, Graph
+from thrice.extractor.services.conventions import WalkStep
 from thrice.extractor.services.matching import Offer
 
 ENDPOINT_VERSION: Final = 1
@@ -34,7 +34,7 @@ class Table(Struct, frozen=True, kw_only=True):
     name: str
     model: str
     table: str | None
-    witness: tuple[Step, ...]
+    witness: tuple[WalkStep, ...]
 
 
 class Endpoint(Struct, frozen=True, kw_only=True):

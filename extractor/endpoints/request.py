@@ -9,10 +9,10 @@ from urllib.parse import unquote
 
 from thrice.extractor.clusters.coverage import addressed
 from thrice.extractor.clusters.members import Member
-from thrice.extractor.errors import GraphError
+from thrice.extractor.model.errors import GraphError
+from thrice.extractor.reading.frameworks.records import ANY
 from thrice.extractor.services.matching import Offer, address_of, fit_of
 from thrice.extractor.services.paths import HOLE
-from thrice.extractor.services.records import ANY
 
 # As frameworks and people write them: {id}, <int:id>, :id.
 _PARAMETER = re.compile(r"\{[^{}/]*\}|<[^<>/]*>|(?<=/):\w+")

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from thrice.extractor.endpoints.conventions import Step, conventions_for, step_of
-from thrice.extractor.endpoints.graph import CALLABLE, STORED, Graph
-from thrice.extractor.facts import SymbolFact
+from thrice.extractor.model.facts import SymbolFact
+from thrice.extractor.services.call_graph import CALLABLE, STORED, Graph
+from thrice.extractor.services.conventions import WalkStep, conventions_for, step_of
 
 _CONSTRUCTORS = ("<init>", "__init__", "initialize", "constructor", "__construct")
 _VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
 
-Path = tuple[Step, ...]
+Path = tuple[WalkStep, ...]
 
 
 class Reach(Struct, frozen=True, kw_only=True):
@@ -58,9 +58,9 @@ class Walk:
         if symbol.id in self._graph.tables:
             yield path
         elif holder and holder.id in self._graph.tables and path[-1].how != "override":
-            yield (*path, Step("member_of", holder.id, symbol.file, symbol.line))
+            yield (*path, WalkStep("member_of", holder.id, symbol.file, symbol.line))
 
-    def _steps(self, symbol: SymbolFact) -> Iterator[Step]:
+    def _steps(self, symbol: SymbolFact) -> Iterator[WalkStep]:
         graph = self._graph
         if symbol is self._handler and self._is_class:
             yield from self._of_class_handler()
@@ -69,14 +69,14 @@ class Walk:
             for use in graph.uses.get(symbol.id, ()):
                 yield step_of(use)
                 if use.kind == "construction" and (made := self._constructor(use.target)):
-                    yield Step("call", made.id, use.file, use.line)
+                    yield WalkStep("call", made.id, use.file, use.line)
             yield from self._inside(symbol)
             yield from self._overrides(symbol)
         yield from self._conventions.implied(symbol)
         if symbol is self._handler:
             yield from self._conventions.around(symbol)
 
-    def _of_class_handler(self) -> Iterator[Step]:
+    def _of_class_handler(self) -> Iterator[WalkStep]:
         """All of it but the methods for other verbs."""
         others = [it for it in _VERBS if it != self._method and self._method in _VERBS]
         yield from map(step_of, self._graph.uses.get(self._handler.id, ()))
@@ -84,22 +84,22 @@ class Walk:
         for member in (it for c in self._own_classes for it in self._graph.members.get(c, ())):
             if member.name.lower() not in seen:
                 seen.add(member.name.lower())
-                yield Step("contains", member.id, member.file, member.line)
+                yield WalkStep("contains", member.id, member.file, member.line)
 
     def _constructor(self, identity: str) -> SymbolFact | None:
         members = self._graph.members.get(identity, ())
         declared = next((it for it in members if it.symbol_kind == "constructor"), None)
         return declared or self._graph.member(self._graph.lineage(identity), *_CONSTRUCTORS)
 
-    def _inside(self, symbol: SymbolFact) -> Iterator[Step]:
+    def _inside(self, symbol: SymbolFact) -> Iterator[WalkStep]:
         """Nested functions, and the methods of local and anonymous classes."""
         for member in self._graph.members.get(symbol.id, ()):
             if member.symbol_kind in CALLABLE:
-                yield Step("contains", member.id, member.file, member.line)
+                yield WalkStep("contains", member.id, member.file, member.line)
             elif member.symbol_kind not in STORED:
                 yield from self._inside(member)
 
-    def _overrides(self, symbol: SymbolFact) -> Iterator[Step]:
+    def _overrides(self, symbol: SymbolFact) -> Iterator[WalkStep]:
         if symbol.symbol_kind not in CALLABLE or symbol.name in _CONSTRUCTORS:
             return
         heirs = self._graph.heirs(symbol.parent)
@@ -108,7 +108,7 @@ class Walk:
             heirs = [it for it in heirs if it in self._own_classes]
         for heir in heirs:
             if found := self._graph.member([heir], symbol.name):
-                yield Step("override", found.id, found.file, found.line)
+                yield WalkStep("override", found.id, found.file, found.line)
 
 
 def _weakness(witness: Path) -> tuple[bool, int]:

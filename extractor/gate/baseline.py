@@ -8,11 +8,10 @@ from typing import Final
 
 from msgspec import DecodeError, Struct, json
 
-from thrice.extractor.config import config_digest
-from thrice.extractor.errors import GraphError
 from thrice.extractor.gate.snapshot import Snapshot
-from thrice.extractor.version import extractor_version
-from thrice.extractor.walk import OUTPUT_FOLDER
+from thrice.extractor.indexing.version import config_digest, extractor_version
+from thrice.extractor.model.errors import GraphError
+from thrice.extractor.sources.walk import OUTPUT_FOLDER
 
 BASELINE_VERSION: Final = 1
 BASELINE_FILE: Final = f"{OUTPUT_FOLDER}/baseline.json"
@@ -24,7 +23,7 @@ class NotComparableError(GraphError):
     """A difference from this baseline might be the extractor's doing, not the change's."""
 
 
-class Known(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class BaselineFinding(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A finding that was there before."""
 
     id: str
@@ -40,7 +39,7 @@ class _Versioned(Struct, frozen=True, kw_only=True):
 class Baseline(_Versioned, frozen=True, kw_only=True, omit_defaults=True):
     extractor_version: str
     config_digest: str
-    findings: tuple[Known, ...]
+    findings: tuple[BaselineFinding, ...]
     facts: dict[str, str]
     # A digest of what each declared rule means, and the providers whose facts are among these.
     rules: dict[str, str] = {}
@@ -56,7 +55,7 @@ def baseline_of(snapshot: Snapshot) -> Baseline:
         extractor_version=extractor_version(),
         config_digest=config_digest(),
         findings=tuple(
-            Known(id=it.id, kind=it.kind, members=it.members, rule=it.rule)
+            BaselineFinding(id=it.id, kind=it.kind, members=it.members, rule=it.rule)
             for it in snapshot.findings
         ),
         facts=snapshot.digests,

@@ -7,10 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from thrice.extractor.config import CONFIG_FILE
-from thrice.extractor.errors import GraphError
-from thrice.extractor.findings import import_graphs
-from thrice.extractor.gate.baseline import Baseline, Known, NotComparableError
+from thrice.extractor.gate.baseline import Baseline, BaselineFinding, NotComparableError
 from thrice.extractor.gate.policies import CONSTRAINTS, LAYERS
 from thrice.extractor.gate.regressions import (
     Regression,
@@ -21,6 +18,9 @@ from thrice.extractor.gate.regressions import (
 )
 from thrice.extractor.gate.snapshot import Snapshot, count_missing
 from thrice.extractor.gate.unchecked import lost_architectures, unread_files
+from thrice.extractor.model.cycles import import_graphs
+from thrice.extractor.model.errors import GraphError
+from thrice.extractor.sources.config import CONFIG_FILE
 
 
 class ChangedFile(Struct, frozen=True, kw_only=True):
@@ -43,7 +43,7 @@ class Report(Struct, frozen=True, kw_only=True):
     status: Status
     fail_on: tuple[str, ...]
     regressions: tuple[Regression, ...]
-    mended: tuple[Known, ...]
+    mended: tuple[BaselineFinding, ...]
     baseline_findings: int
     facts_added: int
     facts_removed: int

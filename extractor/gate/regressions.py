@@ -8,9 +8,10 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from thrice.extractor.findings import Finding, Graph, Step, cycle_through
-from thrice.extractor.gate.baseline import Known
+from thrice.extractor.gate.baseline import BaselineFinding
 from thrice.extractor.gate.policies import RULES
+from thrice.extractor.model.cycles import Graph, cycle_through
+from thrice.extractor.model.findings import Finding, WitnessStep
 
 
 class Regression(Struct, frozen=True, kw_only=True):
@@ -22,7 +23,7 @@ class Regression(Struct, frozen=True, kw_only=True):
     members: tuple[str, ...]
     # Those that were not in the largest of the old cycles that this one holds.
     new_members: tuple[str, ...]
-    witness: tuple[Step, ...]
+    witness: tuple[WitnessStep, ...]
     # The cycles between packages that a cycle between files brings with it.
     also: tuple[Regression, ...] = ()
     rule: str | None = None
@@ -32,7 +33,7 @@ class Regression(Struct, frozen=True, kw_only=True):
 class _Cycles:
     """Cycles of one kind and rule share no member, so each member names its cycle."""
 
-    def __init__(self, findings: Sequence[Known | Finding]) -> None:
+    def __init__(self, findings: Sequence[BaselineFinding | Finding]) -> None:
         self._ids = {
             (it.kind, it.rule, member): it.id
             for it in findings
@@ -40,10 +41,10 @@ class _Cycles:
             for member in it.members
         }
 
-    def holding(self, like: Known | Finding | Regression, member: str) -> str | None:
+    def holding(self, like: BaselineFinding | Finding | Regression, member: str) -> str | None:
         return self._ids.get((like.kind, like.rule, member))
 
-    def parts_of(self, cycle: Known | Finding) -> list[list[str]]:
+    def parts_of(self, cycle: BaselineFinding | Finding) -> list[list[str]]:
         """Those of its members that each of these cycles holds, the largest part first."""
         parts: dict[str, list[str]] = {}
         for member in cycle.members:
@@ -52,12 +53,12 @@ class _Cycles:
         return sorted(parts.values(), key=len, reverse=True)
 
 
-def _is_cycle(finding: Known | Finding | Regression) -> bool:
+def _is_cycle(finding: BaselineFinding | Finding | Regression) -> bool:
     return finding.kind in RULES and RULES[finding.kind].is_cycle
 
 
 def introduced(
-    before: Sequence[Known], after: Sequence[Finding], fail_on: Collection[str]
+    before: Sequence[BaselineFinding], after: Sequence[Finding], fail_on: Collection[str]
 ) -> list[Regression]:
     """A cycle that lies within an old one has only shrunk or split, and is no regression."""
     known, cycles, found = {it.id for it in before}, _Cycles(before), []
@@ -85,7 +86,7 @@ def introduced(
     return found
 
 
-def mended(before: Sequence[Known], after: Sequence[Finding]) -> list[Known]:
+def mended(before: Sequence[BaselineFinding], after: Sequence[Finding]) -> list[BaselineFinding]:
     """The findings that are gone. A cycle is gone when no two of its members are still in one."""
     ids, cycles = {it.id for it in after}, _Cycles(after)
     return [
@@ -97,14 +98,14 @@ def mended(before: Sequence[Known], after: Sequence[Finding]) -> list[Known]:
 
 def with_new_witnesses(
     regressions: Sequence[Regression],
-    before: Sequence[Known],
+    before: Sequence[BaselineFinding],
     graphs: Mapping[str, Graph],
     changed: Collection[str],
 ) -> list[Regression]:
     """Begin each cycle's witness at a step that no old cycle had, in a changed file if one is."""
     cycles = _Cycles(before)
 
-    def witness(cycle: Regression) -> tuple[Step, ...]:
+    def witness(cycle: Regression) -> tuple[WitnessStep, ...]:
         graph = graphs[cycle.kind]
         old = {it: cycles.holding(cycle, it) for it in cycle.members}
         _, source, target = min(

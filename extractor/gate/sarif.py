@@ -2,12 +2,12 @@
 
 from urllib.parse import quote
 
-from thrice.extractor.findings import Step
 from thrice.extractor.gate.check import Report
 from thrice.extractor.gate.policies import RULES
 from thrice.extractor.gate.regressions import Regression
 from thrice.extractor.gate.wording import describe, describe_step
-from thrice.extractor.version import extractor_version
+from thrice.extractor.indexing.version import extractor_version
+from thrice.extractor.model.findings import WitnessStep
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -44,7 +44,7 @@ def _result(regression: Regression) -> dict[str, object]:
     return result
 
 
-def _location(regression: Regression, step: Step) -> dict[str, object]:
+def _location(regression: Regression, step: WitnessStep) -> dict[str, object]:
     return {
         "physicalLocation": {
             "artifactLocation": {"uri": quote(step.file), "uriBaseId": "%SRCROOT%"},

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct, json
 
-from thrice.extractor.errors import GraphError
-from thrice.extractor.facts import ImportFact, ModuleFact
-from thrice.extractor.findings import Finding, Findings
-from thrice.extractor.index import index
-from thrice.extractor.output import FACTS_FILE, FINDINGS_FILE, locked_output
-from thrice.extractor.receipt import Receipt
+from thrice.extractor.indexing.index import index
+from thrice.extractor.indexing.output import FACTS_FILE, FINDINGS_FILE, locked_output
+from thrice.extractor.model.errors import GraphError
+from thrice.extractor.model.facts import ImportFact, ModuleFact
+from thrice.extractor.model.findings import Finding, Findings
+from thrice.extractor.model.receipt import Receipt
 
 if TYPE_CHECKING:
     from thrice.extractor.constraints.declarations import ComponentFact, RuleFact

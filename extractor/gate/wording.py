@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from thrice.extractor.findings import Finding, Step
 from thrice.extractor.gate.policies import RULES
 from thrice.extractor.gate.regressions import Regression
+from thrice.extractor.model.findings import Finding, WitnessStep
 
 _MOST_NAMED = 6
 
@@ -21,7 +21,7 @@ def describe(regression: Regression) -> str:
     return " ".join([text, *map(describe, regression.also)])
 
 
-def describe_step(finding: Finding | Regression, step: Step) -> str:
+def describe_step(finding: Finding | Regression, step: WitnessStep) -> str:
     """What follows the name of whatever takes the step."""
     return f"{'uses' if finding.rule else 'imports'} {step.target}"
 

@@ -9,11 +9,11 @@ from typing import Any, Final
 
 from msgspec import Struct, json
 
-from thrice.extractor.errors import GraphError
-from thrice.extractor.findings import Findings
 from thrice.extractor.gate.snapshot import around_line_number
-from thrice.extractor.index import current_receipt
-from thrice.extractor.output import FINDINGS_FILE, OutputFolder
+from thrice.extractor.indexing.index import current_receipt
+from thrice.extractor.indexing.output import FINDINGS_FILE, OutputFolder
+from thrice.extractor.model.errors import GraphError
+from thrice.extractor.model.findings import Findings
 
 FINDING: Final = b'{"kind":"finding"'
 

@@ -8,11 +8,10 @@ from typing import Any, Final
 
 from msgspec import Struct, json
 
-from thrice.extractor.config import config_digest
-from thrice.extractor.errors import GraphError
 from thrice.extractor.history.entries import FINDING, Entries, current_state, describe
 from thrice.extractor.history.store import History, Record, UnreadableRecordError
-from thrice.extractor.version import extractor_version
+from thrice.extractor.indexing.version import config_digest, extractor_version
+from thrice.extractor.model.errors import GraphError
 
 LATEST: Final = "latest"
 NOW: Final = "now"

@@ -8,10 +8,9 @@ from hashlib import sha256
 
 from msgspec import Struct
 
-from thrice.extractor.config import config_digest
 from thrice.extractor.history.entries import FINDING, Entries, current_state
 from thrice.extractor.history.store import HISTORY_VERSION, History, Record, UnreadableRecordError
-from thrice.extractor.version import extractor_version
+from thrice.extractor.indexing.version import config_digest, extractor_version
 
 
 class Recorded(Struct, frozen=True, kw_only=True):

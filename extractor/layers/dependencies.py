@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Set
 
-from thrice.extractor.facts import ImportFact, ReferenceFact
 from thrice.extractor.layers.projects import folder_of
 from thrice.extractor.layers.survey import Survey
+from thrice.extractor.model.facts import ImportFact, ReferenceFact
 
 Use = ImportFact | ReferenceFact
 

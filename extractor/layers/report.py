@@ -7,7 +7,7 @@ from typing import Final
 
 from msgspec import Struct
 
-from thrice.extractor.findings import Finding, Step
+from thrice.extractor.model.findings import Finding, WitnessStep
 
 KIND: Final = "layer_violation"
 
@@ -24,7 +24,7 @@ class Violation(Struct, frozen=True, kw_only=True):
     name: str
 
     def finding(self) -> Finding:
-        step = Step(source=self.file, target=self.target, file=self.file, line=self.line)
+        step = WitnessStep(source=self.file, target=self.target, file=self.file, line=self.line)
         return Finding(id=self.id, kind=KIND, members=(self.file, self.target), witness=(step,))
 
 

@@ -8,7 +8,8 @@ from typing import get_args
 
 from msgspec import json
 
-from thrice.extractor.facts import (
+from thrice.extractor.layers.survey import Survey
+from thrice.extractor.model.facts import (
     Fact,
     ImportFact,
     ModuleFact,
@@ -16,7 +17,6 @@ from thrice.extractor.facts import (
     ReferenceKind,
     SymbolFact,
 )
-from thrice.extractor.layers.survey import Survey
 
 _KIND_AT = len(b'{"kind":"')
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from thrice.extractor.facts import Fact, ImportFact, ModuleFact, ReferenceFact, SymbolFact
 from thrice.extractor.layers.taxonomy import Taxonomy, candidates, load_taxonomies
+from thrice.extractor.model.facts import Fact, ImportFact, ModuleFact, ReferenceFact, SymbolFact
 
 NAMESPACE_KINDS = ("module", "namespace")
 

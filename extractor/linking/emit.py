@@ -5,13 +5,17 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from operator import attrgetter
 
 from msgspec import Struct
 from msgspec.structs import force_setattr, replace
 
-from thrice.extractor.facts import (
+from thrice.extractor.linking.linker import Linker
+from thrice.extractor.linking.module_cache import ModuleCache
+from thrice.extractor.linking.referents import Module, Referent, Symbol
+from thrice.extractor.linking.resolver import EXTERNAL, Repository, Resolver, Unit
+from thrice.extractor.model.facts import (
     Fact,
     ImportFact,
     ModuleFact,
@@ -21,15 +25,10 @@ from thrice.extractor.facts import (
     SymbolFact,
     UnresolvedFact,
 )
-from thrice.extractor.language import language_of
-from thrice.extractor.linking.linker import Linker
-from thrice.extractor.linking.meanings import Meaning, Module, Symbol
-from thrice.extractor.linking.resolver import EXTERNAL, Repository, Resolver, Unit
-from thrice.extractor.linking.shelf import Shelf
-from thrice.extractor.linking.wiring import service_facts
+from thrice.extractor.model.language import language_of
 from thrice.extractor.reading import records
 from thrice.extractor.reading.records import Import
-from thrice.extractor.urls import redacted
+from thrice.extractor.support.urls import redacted
 
 _KINDS: Mapping[int, ReferenceKind] = {
     records.AS_VALUE: "value_use",
@@ -50,20 +49,24 @@ class LinkedFile(Struct, frozen=True, kw_only=True):
     references: Mapping[Resolution, int]
 
 
-def link(repository: Repository) -> Iterator[LinkedFile]:
+# Gives further facts by file, once every name can be looked up.
+MoreFacts = Callable[[Repository, Linker], Mapping[str, list[Fact]]]
+
+
+def link(repository: Repository, more_facts: MoreFacts) -> Iterator[LinkedFile]:
     """Yield the facts of each source file, in path order."""
     resolvers: dict[str, Resolver] = {}
-    modules, shelf = {}, Shelf(repository.files)
+    modules, cache = {}, ModuleCache(repository.files)
     for path, reading in repository.files.items():
         language = repository.claimed.get(path) or language_of(path)
         if language is not None and reading is not None and not reading.skipped:
             if language.folder not in resolvers:
-                resolvers[language.folder] = language.resolver(repository)
-            modules[path] = Module(path, language, reading, resolvers[language.folder], shelf)
-    linker = Linker(modules, shelf)
-    services = service_facts(repository, linker)
+                resolvers[language.folder] = language.module("resolver").RESOLVER(repository)
+            modules[path] = Module(path, language, reading, resolvers[language.folder], cache)
+    linker = Linker(modules, cache)
+    more = more_facts(repository, linker)
     for module in modules.values():
-        yield _Emitter(linker, module).emit(services.get(module.path, []))
+        yield _Emitter(linker, module).emit(more.get(module.path, []))
 
 
 class _Emitter:
@@ -161,16 +164,16 @@ class _Emitter:
     def _references(self) -> tuple[list[ReferenceFact], dict[Resolution, int], Counter[str]]:
         linker, module = self._linker, self._module
         language, path, ids, test = self._language, module.path, self._ids, self._test
-        meanings, meaning_of, variants = module.meanings, linker.meaning, module.resolver.variants
+        referents, resolve, variants = module.referents, linker.resolve, module.resolver.variants
         has_variants = type(module.resolver).variants is not Resolver.variants
         facts: dict[ReferenceFact, None] = {}
         missed: list[int] = []
         external = 0
         numbers = iter(memoryview(module.reading.uses).cast("i"))
         for line, term, role, owner in zip(numbers, numbers, numbers, numbers, strict=True):
-            found = meanings[term]
+            found = referents[term]
             if found is False:
-                found = meaning_of(module, term)
+                found = resolve(module, term)
             if found is EXTERNAL:
                 external += 1
                 continue
@@ -205,7 +208,7 @@ class _Emitter:
     def _implementations(self) -> Iterator[ReferenceFact]:
         module, linker = self._module, self._linker
         for name, unit, interface in module.resolver.implementations(module.path):
-            source = linker.meaning(module, module.reading.exports[name])
+            source = linker.resolve(module, module.reading.exports[name])
             target = linker.exported(unit, interface)
             if isinstance(source, Symbol) and isinstance(target, Symbol):
                 place = (self._language, module.path, source.definition.sites[0][1])
@@ -226,7 +229,7 @@ class _Emitter:
         return "?"
 
 
-def _is_only_a_type(meaning: Meaning) -> bool:
-    return isinstance(meaning, Symbol) and all(
-        kind in ("interface", "type") for kind, _ in meaning.definition.sites
+def _is_only_a_type(referent: Referent) -> bool:
+    return isinstance(referent, Symbol) and all(
+        kind in ("interface", "type") for kind, _ in referent.definition.sites
     )

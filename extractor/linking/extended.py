@@ -5,29 +5,26 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
-from typing import Final
 
 from msgspec import Struct
 
-from thrice.extractor.linking.resolver import EXTERNAL, Outside, Repository, Resolver, Unit
+from thrice.extractor.linking.resolver import EXTERNAL, External, Repository, Resolver, Unit
+from thrice.extractor.reading.flow.markers import (
+    EXTENDED,
+    FIRST_LINK,
+    HOLDER,
+    LINK,
+    NEXT_LINK,
+    VIEW,
+)
 from thrice.extractor.reading.records import Import
 
-# What a reader puts before a type's name to ask for: what holds the members that this file can
-# see added to it; what other files' members are attached to; and the links that hold added bases.
-EXTENDED: Final = "=\0"
-HOLDER: Final = "^\0"
-FIRST_LINK: Final = "+\0"
-NEXT_LINK: Final = ">\0"
-# What it puts before the name of the export that is the file's view or link.
-VIEW: Final = "="
-LINK: Final = "+"
-
-Found = tuple[Unit | Outside, str] | None
+Found = tuple[Unit | External, str] | None
 # The file that defines a type, or for an external one the realm that extends it; and its name.
 _Type = tuple[str, str]
 
 
-class Surface(Struct, frozen=True, gc=False):
+class ModuleSummary(Struct, frozen=True, gc=False):
     """What the resolver keeps of a reading, so that the rest can be unloaded."""
 
     exports: Mapping[str, int]
@@ -47,7 +44,7 @@ class ExtendingResolver(Resolver):
     def __init__(self, repository: Repository, suffix: str) -> None:
         super().__init__(repository)
         self.readings = {
-            path: Surface(reading.exports, reading.imports, reading.notes)
+            path: ModuleSummary(reading.exports, reading.imports, reading.notes)
             for path, reading in repository.files.items()
             if reading is not None and path.endswith(suffix) and not reading.skipped
         }

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from thrice.extractor import limits
-from thrice.extractor.linking.meanings import Container, Instance, Meaning, Module, Symbol
-from thrice.extractor.linking.resolver import EXTERNAL, Outside, Unit
-from thrice.extractor.linking.shelf import Shelf
+from thrice.extractor.linking.module_cache import ModuleCache
+from thrice.extractor.linking.referents import Container, Instance, Module, Referent, Symbol
+from thrice.extractor.linking.resolver import EXTERNAL, External, Unit
+from thrice.extractor.model import limits
 from thrice.extractor.reading import records
 from thrice.extractor.reading.records import CLASS, FUNCTION, VARIABLE, WHOLE
 
@@ -15,46 +15,46 @@ _ALIAS_HOPS = 16
 
 
 class Linker:
-    def __init__(self, modules: Mapping[str, Module], shelf: Shelf) -> None:
+    def __init__(self, modules: Mapping[str, Module], cache: ModuleCache) -> None:
         self.modules = modules
-        self._exported = shelf.exported
+        self._exported = cache.exported
         self._depth = 0
         for module in modules.values():
             for term, number in module.reading.extensions:
                 member = self.symbol(module, number)
-                holder = self.value(self.meaning(module, term))
+                holder = self.value(self.resolve(module, term))
                 if isinstance(holder, Symbol):
-                    shelf.kept.add(holder.module)
+                    cache.kept.add(holder.module)
                     # Finding it may have unloaded its file.
                     holder = self.symbol(holder.module, holder.number)
                     holder.extensions = holder.extensions or {}
                     holder.extensions.setdefault(member.definition.name, member)
 
-    def meaning(self, module: Module, term: int) -> Meaning:
-        meanings = module.meanings
-        found = meanings[term]
+    def resolve(self, module: Module, term: int) -> Referent:
+        referents = module.referents
+        found = referents[term]
         if found is not False:
             return found
         if self._depth >= limits.LINK_DEPTH:
             return None
-        meanings[term] = None  # A term that needs itself finds this.
+        referents[term] = None  # A term that needs itself finds this.
         self._depth += 1
         terms, at = module.terms, 3 * term
         operation, first = terms[at], terms[at + 1]
         if operation == records.MEMBER:
             # Most terms are members, and most of those are of nothing that the repository has.
-            found = meanings[first]
+            found = referents[first]
             if found is False:
-                found = self.meaning(module, first)
+                found = self.resolve(module, first)
             if found is not None and found is not EXTERNAL:
                 found = self.member(found, module.reading.names[terms[at + 2]])
         else:
             found = self._evaluate(module, operation, first, terms[at + 2])
-        meanings[term] = found
+        referents[term] = found
         self._depth -= 1
         return found
 
-    def _evaluate(self, module: Module, operation: int, first: int, second: int) -> Meaning:
+    def _evaluate(self, module: Module, operation: int, first: int, second: int) -> Referent:
         if operation == records.SYMBOL:
             return self.symbol(module, first)
         if operation == records.IMPORT:
@@ -74,13 +74,13 @@ class Linker:
         if operation == records.EITHER:
             return self._either(module, first, second)
         if operation == records.OR_ELSE:
-            return self.meaning(module, first) or self.meaning(module, second)
+            return self.resolve(module, first) or self.resolve(module, second)
         if operation == records.OR_INSIDE:
-            found = self.meaning(module, first)
+            found = self.resolve(module, first)
             if found is None or found is EXTERNAL:
-                return self.meaning(module, second) or found
+                return self.resolve(module, second) or found
             return found
-        return self._derive(operation, self.meaning(module, first))
+        return self._derive(operation, self.resolve(module, first))
 
     def symbol(self, module: Module, number: int) -> Symbol:
         symbol = module.symbols[number]
@@ -90,7 +90,7 @@ class Linker:
             module.symbols[number] = symbol
         return symbol
 
-    def _derive(self, operation: int, operand: Meaning) -> Meaning:
+    def _derive(self, operation: int, operand: Referent) -> Referent:
         if operation == records.INSTANCE:
             return self._instance(operand)
         if operation in (records.MANY, records.KEYED):
@@ -105,66 +105,66 @@ class Linker:
         is_class = isinstance(value, Symbol) and value.definition.nature == CLASS
         return value if is_class and operation == records.ITEM else None
 
-    def _either(self, module: Module, first: int, second: int) -> Meaning:
-        one = self.value(self.meaning(module, first))
+    def _either(self, module: Module, first: int, second: int) -> Referent:
+        one = self.value(self.resolve(module, first))
         if one is not None and one is not EXTERNAL:
             return one
         if one is EXTERNAL and module.terms[3 * first] == records.INSTANCE:
             return one
-        return self.value(self.meaning(module, second)) or one
+        return self.value(self.resolve(module, second)) or one
 
-    def named(self, meaning: Meaning) -> Meaning:
+    def named(self, referent: Referent) -> Referent:
         """A module that is one value, as after `module.exports = f`, stands for that value."""
         for _ in range(_ALIAS_HOPS):
-            if not isinstance(meaning, Unit) or len(meaning.files) != 1:
+            if not isinstance(referent, Unit) or len(referent.files) != 1:
                 break
-            module = self.modules.get(meaning.files[0])
+            module = self.modules.get(referent.files[0])
             if module is None or WHOLE not in module.reading.exports:
                 break
-            meaning = self.meaning(module, module.reading.exports[WHOLE])
-        return meaning
+            referent = self.resolve(module, module.reading.exports[WHOLE])
+        return referent
 
-    def value(self, meaning: Meaning) -> Meaning:
+    def value(self, referent: Referent) -> Referent:
         """Look through variables to what they hold."""
-        if meaning is None or meaning is EXTERNAL or type(meaning) is Instance:
-            return meaning
+        if referent is None or referent is EXTERNAL or type(referent) is Instance:
+            return referent
         for _ in range(_ALIAS_HOPS):
-            if isinstance(meaning, Unit):
-                meaning = self.named(meaning)
-            if not isinstance(meaning, Symbol):
-                return meaning
-            definition = meaning.definition
+            if isinstance(referent, Unit):
+                referent = self.named(referent)
+            if not isinstance(referent, Symbol):
+                return referent
+            definition = referent.definition
             if definition.nature != VARIABLE or definition.members:
-                return meaning
-            meaning = self.meaning(meaning.module, definition.value)
+                return referent
+            referent = self.resolve(referent.module, definition.value)
         return None
 
-    def _instance(self, meaning: Meaning) -> Meaning:
-        meaning = self.named(meaning)
-        if isinstance(meaning, Symbol):
-            if meaning.definition.alias:
-                return self.meaning(meaning.module, meaning.definition.alias)
-            if not meaning.definition.is_type:
-                meaning = self.value(meaning)
-        if isinstance(meaning, Symbol):
-            return Instance(meaning)
+    def _instance(self, referent: Referent) -> Referent:
+        referent = self.named(referent)
+        if isinstance(referent, Symbol):
+            if referent.definition.alias:
+                return self.resolve(referent.module, referent.definition.alias)
+            if not referent.definition.is_type:
+                referent = self.value(referent)
+        if isinstance(referent, Symbol):
+            return Instance(referent)
         # A type parameter already stands for a value of its bound.
-        return None if isinstance(meaning, Unit) else meaning
+        return None if isinstance(referent, Unit) else referent
 
-    def _call(self, module: Module, callee: int) -> Meaning:
-        function = self.value(self.meaning(module, callee))
+    def _call(self, module: Module, callee: int) -> Referent:
+        function = self.value(self.resolve(module, callee))
         if not isinstance(function, Symbol):
             return None
         definition = function.definition
         if definition.nature != FUNCTION:
             return Instance(function) if definition.nature == CLASS else None
         if module.terms[3 * callee] == records.MEMBER and _returns_receiver(function):
-            receiver = self.value(self.meaning(module, module.terms[3 * callee + 1]))
+            receiver = self.value(self.resolve(module, module.terms[3 * callee + 1]))
             if isinstance(receiver, Instance):
                 return Instance(receiver.of)
-        return self.value(self.meaning(function.module, definition.value))
+        return self.value(self.resolve(function.module, definition.value))
 
-    def member(self, holder: Meaning, name: str) -> Meaning:
+    def member(self, holder: Referent, name: str) -> Referent:
         for _ in range(_ALIAS_HOPS):
             if holder is None or holder is EXTERNAL:
                 return holder
@@ -177,22 +177,22 @@ class Linker:
             if definition.nature != VARIABLE or (definition.is_type and symbol is not holder):
                 return self._inherited(symbol, name, skip)
             if definition.members and name in definition.members:
-                return self.meaning(symbol.module, definition.members[name])
-            holder = self.meaning(symbol.module, definition.value)
+                return self.resolve(symbol.module, definition.members[name])
+            holder = self.resolve(symbol.module, definition.value)
         return None
 
-    def _inherited(self, symbol: Symbol, name: str, skip: int) -> Meaning:
-        otherwise: Meaning = None
+    def _inherited(self, symbol: Symbol, name: str, skip: int) -> Referent:
+        otherwise: Referent = None
         for ancestor in self.lineage(symbol)[skip:]:
-            if isinstance(ancestor, Outside):
+            if isinstance(ancestor, External):
                 otherwise = EXTERNAL
             elif (members := ancestor.definition.members) and name in members:
-                return self.meaning(ancestor.module, members[name])
+                return self.resolve(ancestor.module, members[name])
             elif ancestor.extensions and name in ancestor.extensions:
                 return ancestor.extensions[name]
         return otherwise
 
-    def lineage(self, symbol: Symbol) -> tuple[Symbol | Outside, ...]:
+    def lineage(self, symbol: Symbol) -> tuple[Symbol | External, ...]:
         if symbol.lineage is not None:
             return symbol.lineage
         if self._depth >= limits.LINK_DEPTH:
@@ -201,9 +201,9 @@ class Linker:
             return self._by_distance(symbol)
         symbol.lineage = (symbol,)  # A class that inherits from itself finds this.
         self._depth += 1
-        order: list[Symbol | Outside] = []
+        order: list[Symbol | External] = []
         for term in symbol.definition.bases:
-            base = self._instance(self.meaning(symbol.module, term))
+            base = self._instance(self.resolve(symbol.module, term))
             if isinstance(base, Instance):
                 order += self.lineage(base.of)
             elif base is EXTERNAL:
@@ -213,20 +213,20 @@ class Linker:
         symbol.lineage = (symbol, *reversed(dict.fromkeys(reversed(order))))
         return symbol.lineage
 
-    def _by_distance(self, symbol: Symbol) -> tuple[Symbol | Outside, ...]:
+    def _by_distance(self, symbol: Symbol) -> tuple[Symbol | External, ...]:
         symbol.lineage = (symbol,)
-        order: list[Symbol | Outside] = [symbol]
+        order: list[Symbol | External] = [symbol]
         for derived in order:
             if isinstance(derived, Symbol) and len(order) < limits.LINK_DEPTH:
                 for term in derived.definition.bases:
-                    base = self._instance(self.meaning(derived.module, term))
+                    base = self._instance(self.resolve(derived.module, term))
                     found = base.of if isinstance(base, Instance) else base
-                    if isinstance(found, Symbol | Outside) and found not in order:
+                    if isinstance(found, Symbol | External) and found not in order:
                         order.append(found)
         symbol.lineage = tuple(order)
         return symbol.lineage
 
-    def _global(self, module: Module, name: str) -> Meaning:
+    def _global(self, module: Module, name: str) -> Referent:
         found = self._search(module.ambient, name) if module.ambient else None
         if found is None and (implied := module.resolver.implied(module.path, name)):
             unit, there = implied
@@ -235,18 +235,18 @@ class Linker:
             return EXTERNAL
         return found
 
-    def exported(self, unit: Unit, name: str) -> Meaning:
+    def exported(self, unit: Unit, name: str) -> Referent:
         key = (unit, name)
         found = self._exported.get(key)
         if found is None:
             found = self._exported[key] = self._find_export(unit, name)
         return found
 
-    def _find_export(self, unit: Unit, name: str) -> Meaning:
+    def _find_export(self, unit: Unit, name: str) -> Referent:
         modules = [self.modules[file] for file in unit.files if file in self.modules]
         for module in modules:
             term = module.reading.exports.get(name)
-            if term is not None and (found := self.meaning(module, term)) is not None:
+            if term is not None and (found := self.resolve(module, term)) is not None:
                 return found
         starred = self._search([star for module in modules for star in module.stars], name)
         if starred is not None and starred is not EXTERNAL:
@@ -260,13 +260,13 @@ class Linker:
                 return found
         return unit.resolver.fallback(unit, name) or starred
 
-    def _search(self, units: Sequence[Unit | Outside], name: str) -> Meaning:
+    def _search(self, units: Sequence[Unit | External], name: str) -> Referent:
         """Look for a name behind star imports. The last import wins, as it does when they run."""
-        otherwise: Meaning = None
+        otherwise: Referent = None
         pending, seen = list(units), set()
         while pending:
             unit = pending.pop()
-            if isinstance(unit, Outside):
+            if isinstance(unit, External):
                 otherwise = EXTERNAL
                 continue
             for file in unit.files:
@@ -278,7 +278,7 @@ class Linker:
                 if term is None and not module.stars:
                     continue
                 if module.resolver.passes_star(module.reading, name):
-                    if term is not None and (found := self.meaning(module, term)) is not None:
+                    if term is not None and (found := self.resolve(module, term)) is not None:
                         return found
                     pending += module.stars
         return otherwise

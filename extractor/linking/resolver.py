@@ -8,17 +8,17 @@ from enum import Enum
 
 from msgspec import Struct
 
-from thrice.extractor.language import Language
+from thrice.extractor.model.language import Language
 from thrice.extractor.reading.records import Reading
 
 
-class Outside(Enum):
+class External(Enum):
     """Whatever belongs to the language, its standard library or a dependency."""
 
     EXTERNAL = "external"
 
 
-EXTERNAL = Outside.EXTERNAL
+EXTERNAL = External.EXTERNAL
 
 
 class Unit(Struct, frozen=True, cache_hash=True):
@@ -48,7 +48,7 @@ class Resolver(ABC):
         self.repository = repository
 
     @abstractmethod
-    def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
+    def resolve(self, file: str, specifier: str) -> Unit | External | None:
         """Where an import in `file` leads; None if it should be in the repository and is not."""
 
     @abstractmethod
@@ -67,7 +67,7 @@ class Resolver(ABC):
         """The package that the file belongs to, for cycles between packages."""
         return file.rpartition("/")[0] or "."
 
-    def fallback(self, unit: Unit, name: str) -> Unit | Outside | None:
+    def fallback(self, unit: Unit, name: str) -> Unit | External | None:
         """What `name` means in a unit that does not export it, such as a submodule."""
         return None
 
@@ -75,11 +75,11 @@ class Resolver(ABC):
         """Whether importing everything from the file brings this name."""
         return True
 
-    def ambient(self, file: str, stars: Sequence[Unit | Outside]) -> Sequence[Unit | Outside]:
+    def ambient(self, file: str, stars: Sequence[Unit | External]) -> Sequence[Unit | External]:
         """The units whose exports `file` can name without importing them one by one."""
         return stars
 
-    def implied(self, file: str, name: str) -> tuple[Unit | Outside, str] | None:
+    def implied(self, file: str, name: str) -> tuple[Unit | External, str] | None:
         """Where a name that nothing else binds comes from: a unit, and its name there.
 
         An empty name stands for the unit itself.

@@ -10,8 +10,8 @@ import sys
 
 from msgspec import Struct
 
-from thrice.extractor.errors import GraphError
-from thrice.extractor.walk import OUTPUT_FOLDER
+from thrice.extractor.model.errors import GraphError
+from thrice.extractor.sources.walk import OUTPUT_FOLDER
 
 _WITH_PREFIXES = re.compile(rb'(?m)^(?:--- "?a/|\+\+\+ "?b/)')
 _WITHOUT_PREFIXES = re.compile(rb"(?m)^diff --git (.+) \1\r?$")

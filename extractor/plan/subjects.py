@@ -9,14 +9,14 @@ from typing import Literal
 from msgspec import Struct
 
 from thrice.extractor.constraints.declarations import ComponentFact, RuleFact, selects
-from thrice.extractor.errors import GraphError
-from thrice.extractor.facts import ModuleFact
 from thrice.extractor.gate.check import Report
-from thrice.extractor.language import language_of
+from thrice.extractor.model.errors import GraphError
+from thrice.extractor.model.facts import ModuleFact
+from thrice.extractor.model.language import language_of
+from thrice.extractor.model.service_facts import facts_of_kind
 from thrice.extractor.queries.graph import Graph
 from thrice.extractor.queries.impact import Dependent, find_dependents
-from thrice.extractor.references import SymbolError, symbol_in
-from thrice.extractor.services.facts import facts_of_kind
+from thrice.extractor.queries.references import SymbolError, symbol_in
 
 
 class Subject(Struct, frozen=True, kw_only=True):

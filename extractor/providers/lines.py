@@ -10,10 +10,10 @@ from typing import Final, cast, get_args
 
 from msgspec import DecodeError, convert, defstruct, json
 
-from thrice.extractor.facts import Fact, ImportFact, ReferenceFact, ReferenceKind, SymbolFact
+from thrice.extractor.model.facts import Fact, ImportFact, ReferenceFact, ReferenceKind, SymbolFact
+from thrice.extractor.model.service_facts import RouteFact, TableFact
 from thrice.extractor.providers.process import ProviderError
 from thrice.extractor.reading.records import Reading
-from thrice.extractor.services.facts import RouteFact, TableFact
 
 PROTOCOL_VERSION: Final = 1
 

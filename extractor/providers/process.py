@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from glob import glob
 from typing import Final
 
-from thrice.extractor.urls import redacted
+from thrice.extractor.support.urls import redacted
 
 MOST_OUTPUT_BYTES: Final = 64 * 1024 * 1024
 

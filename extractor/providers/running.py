@@ -7,14 +7,14 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from thrice.extractor.facts import Fact
+from thrice.extractor.constraints.providers import Provider
+from thrice.extractor.model.facts import Fact
+from thrice.extractor.model.receipt import ProviderRun
 from thrice.extractor.providers.consent import VARIABLE, is_trusted
-from thrice.extractor.providers.declared import Provider
 from thrice.extractor.providers.lines import PROTOCOL_VERSION, facts_in
 from thrice.extractor.providers.process import ProviderError, output_of
 from thrice.extractor.reading.records import Reading
-from thrice.extractor.receipt import ProviderRun
-from thrice.extractor.urls import redacted
+from thrice.extractor.support.urls import redacted
 
 _HOW_TO_ALLOW = (
     f"If you trust the repository, give --allow-providers, or put its absolute path in {VARIABLE}."

@@ -9,7 +9,7 @@ from typing import ClassVar, Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from thrice.extractor.facts import SymbolFact
+from thrice.extractor.model.facts import SymbolFact
 
 
 class Place(Struct, frozen=True, kw_only=True):

@@ -8,11 +8,9 @@ from typing import Final, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from thrice.extractor.console import (
-    as_json,
-)
 from thrice.extractor.queries import text
 from thrice.extractor.queries.answers import Answer, Row, by_importance
+from thrice.extractor.support.console import as_json
 
 DEFAULT_TOKENS: Final = 8000
 CHARACTERS_PER_TOKEN: Final = 4

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Final
 
-from thrice.extractor.facts import SymbolFact
+from thrice.extractor.model.facts import SymbolFact
 from thrice.extractor.queries.graph import Graph
 
 # Elsewhere a field and a method can share a name, and neither overrides the other.

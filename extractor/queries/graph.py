@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Final, get_args
 
 from msgspec import Struct, json
 
-from thrice.extractor.facts import ReferenceKind, SymbolFact, UnresolvedFact
+from thrice.extractor.model.facts import ReferenceKind, SymbolFact, UnresolvedFact
 
 if TYPE_CHECKING:
-    from thrice.extractor.services.facts import RouteFact
+    from thrice.extractor.model.service_facts import RouteFact
 
 _REFERENCE_KINDS: Final = frozenset(get_args(ReferenceKind))
 _SYMBOL = b'{"kind":"symbol"'
@@ -74,7 +74,7 @@ class Graph:
 
     @cached_property
     def routes(self) -> list[RouteFact]:
-        from thrice.extractor.services.facts import RouteFact, facts_of_kind
+        from thrice.extractor.model.service_facts import RouteFact, facts_of_kind
 
         return facts_of_kind(self.facts, "route", RouteFact)
 

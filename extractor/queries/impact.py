@@ -8,7 +8,7 @@ from itertools import islice
 from operator import attrgetter
 from typing import ClassVar, Final
 
-from thrice.extractor.facts import SymbolFact
+from thrice.extractor.model.facts import SymbolFact
 from thrice.extractor.queries.answers import Answer, EnclosedRow, place_of
 from thrice.extractor.queries.graph import Graph, Use
 

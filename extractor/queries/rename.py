@@ -10,8 +10,8 @@ from typing import ClassVar, Self
 
 from msgspec.structs import replace
 
-from thrice.extractor.errors import GraphError
-from thrice.extractor.facts import SymbolFact
+from thrice.extractor.model.errors import GraphError
+from thrice.extractor.model.facts import SymbolFact
 from thrice.extractor.queries import sites
 from thrice.extractor.queries.answers import Answer, EnclosedRow, Row, place_of
 from thrice.extractor.queries.family import constructors_of, family_of

@@ -8,7 +8,7 @@ from typing import Final
 
 from msgspec import Struct
 
-from thrice.extractor.facts import SymbolFact
+from thrice.extractor.model.facts import SymbolFact
 from thrice.extractor.queries.lexing import Context, Word
 
 _ACCESS: Final = (".", "->", "::")

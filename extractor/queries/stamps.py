@@ -9,7 +9,7 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from thrice.extractor.output import locked_output
+from thrice.extractor.indexing.output import locked_output
 
 _COARSEST_TICK_NS = 2 * 10**9
 

@@ -4,11 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from thrice.extractor.console import (
-    as_text,
-    printable,
-)
 from thrice.extractor.queries.answers import Answer, Row
+from thrice.extractor.support.console import as_text, printable
 
 _OVER_BUDGET = "Over the token budget: these are the most important rows. A budget of 0 gives all."
 

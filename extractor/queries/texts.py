@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from thrice.extractor import limits
-from thrice.extractor.language import Language, language_of
+from thrice.extractor.model import limits
+from thrice.extractor.model.language import Language, language_of
 from thrice.extractor.reading.decoding import to_utf8
-from thrice.extractor.sources import Inventory
-from thrice.extractor.walk import read_bytes
+from thrice.extractor.sources.inventory import Inventory
+from thrice.extractor.sources.walk import read_bytes
 
 _WORDS_APART = bytes(it if re.match(rb"\w", bytes([it])) else ord(" ") for it in range(256))
 

@@ -7,12 +7,12 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from thrice.extractor.config import CONFIG_FILE
-from thrice.extractor.index import current_index
-from thrice.extractor.output import RECEIPT_FILE, OutputFolder
+from thrice.extractor.indexing.index import current_index
+from thrice.extractor.indexing.output import RECEIPT_FILE, OutputFolder
 from thrice.extractor.queries.graph import Graph, LoadedGraph
 from thrice.extractor.queries.stamps import Stamp, file_system_time, take_stamp
 from thrice.extractor.queries.texts import LoadedTexts, Texts
+from thrice.extractor.sources.config import CONFIG_FILE
 
 
 class View(Struct, frozen=True):

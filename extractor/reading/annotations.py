@@ -7,7 +7,7 @@ from typing import Final
 from thrice.extractor.reading.records import INSTANCE, LITERAL, MANY, SELF
 
 # A name to look up, followed by member names and operations. A lone number is SELF or LITERAL.
-Steps = tuple[bytes | int, ...]
+AccessPath = tuple[bytes | int, ...]
 
 # What a generic type makes of its argument, beside MANY and KEYED.
 SAME: Final = -1
@@ -39,9 +39,9 @@ class TypeNotation:
         self._primitive = primitive
         self._receiver = receiver
         self._noise = re.compile(noise)
-        self._known: dict[bytes, Steps] = {}
+        self._known: dict[bytes, AccessPath] = {}
 
-    def steps(self, text: bytes) -> Steps:
+    def steps(self, text: bytes) -> AccessPath:
         """How to reach a value of this type; nothing if the type says nothing of use."""
         if len(text) > _LONGEST_TYPE:
             return ()
@@ -52,12 +52,12 @@ class TypeNotation:
             steps = self._known[text] = self._union(_split(self._noise.sub(b"", text), b"|&"))
         return steps
 
-    def _union(self, texts: list[bytes]) -> Steps:
+    def _union(self, texts: list[bytes]) -> AccessPath:
         options = [self._single(text) for text in texts if text and text not in self._empty]
         named = [steps for steps in options if len(steps) > 1]
         return (named or options or [()])[0]
 
-    def _single(self, text: bytes) -> Steps:
+    def _single(self, text: bytes) -> AccessPath:
         if text == self._receiver:
             return (SELF,)
         if text in self._primitive:
@@ -76,7 +76,7 @@ class TypeNotation:
             return self._generic(*self._generics[path[-1]], _split(named[2], b","))
         return (*path, INSTANCE)
 
-    def _generic(self, effect: int, position: int, arguments: list[bytes]) -> Steps:
+    def _generic(self, effect: int, position: int, arguments: list[bytes]) -> AccessPath:
         arguments = [text for text in arguments if text not in self._empty]
         if position >= len(arguments):
             return ()
@@ -98,7 +98,7 @@ NO_NOTATION: Final = TypeNotation(
 )
 
 
-def _contained(inner: Steps, container: int) -> Steps:
+def _contained(inner: AccessPath, container: int) -> AccessPath:
     return (*inner, container) if inner else (LITERAL,)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from thrice.extractor.reading.declarations import Declarations
+from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import (
     ALIAS,
     AS_BASE,
@@ -20,6 +21,7 @@ from thrice.extractor.reading.records import (
     UNKNOWN,
     VARIABLE,
 )
+from thrice.extractor.reading.rules import MemberReach
 from thrice.extractor.reading.scopes import (
     BLOCK,
     MEMBERS,
@@ -30,7 +32,6 @@ from thrice.extractor.reading.scopes import (
     Scope,
     look_up,
 )
-from thrice.extractor.reading.syntax import Captures, MemberReach
 
 # A handler gets the captured node, the whole match, and what follows the capture's second dot.
 Handler = Callable[["Declarer", Node, Captures, str], None]

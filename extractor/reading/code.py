@@ -9,10 +9,11 @@ from operator import itemgetter
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from thrice.extractor.language import Language
+from thrice.extractor.model.language import Language
 from thrice.extractor.reading.captures import BODIES, HANDLERS, Declarer
 from thrice.extractor.reading.declarations import Draft
 from thrice.extractor.reading.expressions import Expressions
+from thrice.extractor.reading.frameworks.detect import read_strings, read_wiring
 from thrice.extractor.reading.grammar import grammar_of
 from thrice.extractor.reading.matches import Matches
 from thrice.extractor.reading.records import (
@@ -28,7 +29,6 @@ from thrice.extractor.reading.records import (
 from thrice.extractor.reading.scopes import principal
 from thrice.extractor.reading.syntax import Syntax
 from thrice.extractor.reading.uses import Uses
-from thrice.extractor.services.detect import read_strings, read_wiring
 
 _Marks = Mapping[str, list[Node]]
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Callable
 from itertools import accumulate
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from msgspec import Struct
 from tree_sitter import Node
 
-from thrice.extractor import limits
-from thrice.extractor.reading.annotations import Steps
+from thrice.extractor.model import limits
+from thrice.extractor.reading.annotations import AccessPath
 from thrice.extractor.reading.records import (
     ALIAS,
     AS_IMPORT,
@@ -23,8 +23,8 @@ from thrice.extractor.reading.records import (
     VARIABLE,
     Import,
 )
+from thrice.extractor.reading.rules import AnyRules
 from thrice.extractor.reading.scopes import Binding, Origin, Scope, ScopeMap
-from thrice.extractor.reading.syntax import LateTerm, Syntax
 from thrice.extractor.reading.terms import Terms
 
 _EXTENSIONS_HOME = -2
@@ -53,7 +53,7 @@ class _StandIn(Struct, gc=False):
 
 
 class Declarations:
-    def __init__(self, source: bytes, syntax: Syntax) -> None:
+    def __init__(self, source: bytes, syntax: AnyRules) -> None:
         self.source = source
         self.syntax = syntax
         self.scopes = ScopeMap(len(source))
@@ -63,12 +63,13 @@ class Declarations:
         self.exports: dict[str, Binding] = {}
         self.extensions: list[tuple[Node, int]] = []
         self.notes: dict[str, tuple[str, ...]] = {}
-        # The start offsets of names that are no use of anything.
+        # The start offsets of names that are not references, such as those being declared.
         self.claimed: set[int] = set()
         # Uses that no capture shows, as (offset, a term, path of names or origin, role).
-        self.extra_uses: list[tuple[int, int | Steps | Origin, int]] = []
+        self.extra_uses: list[tuple[int, int | AccessPath | Origin, int]] = []
         # The same for uses whose term can only be made once every name is bound.
-        self.late_uses: list[tuple[int, LateTerm, int]] = []
+        # The callback is given the file's `Expressions`.
+        self.late_uses: list[tuple[int, Callable[[Any], int], int]] = []
         # The role of the name that ends at each offset: `a.b.c(...)` calls only the `c`.
         self.roles: dict[int, int] = {}
         # Members known only from assignments. They wait, since a declaration may yet come.
@@ -83,7 +84,7 @@ class Declarations:
         self.exporting = range(0)
         # Statements that only a type checker runs.
         self.checking_only = range(0)
-        # The first and last line of each test in a file that is otherwise none.
+        # The first and last line of each test in a file that is not a test file.
         self.test_lines: list[tuple[int, int]] = []
         # Top-level statements whose bindings give way to earlier ones, as after a failed import.
         self.fallback = range(0)

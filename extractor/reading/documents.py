@@ -9,7 +9,7 @@ import yaml
 from msgspec import Struct
 from msgspec.structs import replace
 
-from thrice.extractor import limits
+from thrice.extractor.model import limits
 from thrice.extractor.reading.outline import Outline
 from thrice.extractor.reading.records import Reading
 

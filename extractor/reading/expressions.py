@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from tree_sitter import Node
 
-from thrice.extractor import limits
-from thrice.extractor.reading.annotations import Steps
+from thrice.extractor.model import limits
+from thrice.extractor.reading.annotations import AccessPath
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.records import GLOBAL, INSTANCE, LITERAL, MEMBER, SELF, UNKNOWN
 from thrice.extractor.reading.scopes import Binding, Origin, look_up
-from thrice.extractor.reading.syntax import Form
+
+Form = Callable[["Expressions", Node], int]
+LateTerm = Callable[["Expressions"], int]
 
 
 class Expressions:
@@ -77,7 +81,7 @@ class Expressions:
         steps = self.declared.syntax.types.steps(self.declared.text(annotation))
         return self.path(steps, annotation.start_byte) if steps else UNKNOWN
 
-    def path(self, steps: Steps, offset: int) -> int:
+    def path(self, steps: AccessPath, offset: int) -> int:
         first = steps[0]
         if isinstance(first, bytes):
             start = self.named(first, offset)

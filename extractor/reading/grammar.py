@@ -16,10 +16,11 @@ from msgspec import Struct
 from tree_sitter import Language as Tables
 from tree_sitter import Node, Parser, Point, Query, Range
 
-from thrice.extractor import limits
-from thrice.extractor.language import Language
+from thrice.extractor.model import limits
+from thrice.extractor.model.language import Language
 from thrice.extractor.reading.brackets import blanked, unclosed_lines
 from thrice.extractor.reading.matches import Matcher, Matches
+from thrice.extractor.reading.syntax import Syntax
 
 if TYPE_CHECKING:
     from tree_sitter_language_pack import SupportedLanguage
@@ -76,7 +77,7 @@ class Grammar:
         self._matcher = Matcher(Query(self._grammar, language.query_source()))
         self._parser = Parser(self._grammar)
         self._parses_in_pieces = language.parses_in_pieces
-        self.syntax = language.syntax()
+        self.syntax: Syntax = language.module(language.syntax_in).SYNTAX
 
     def parse(self, source: bytes) -> Parsed | None:
         """None if the budget ran out.

@@ -9,8 +9,8 @@ from operator import itemgetter
 from msgspec import Struct
 from tree_sitter import Node, Query, QueryCursor
 
-from thrice.extractor import limits
-from thrice.extractor.reading.syntax import Captures
+from thrice.extractor.model import limits
+from thrice.extractor.reading.nodes import Captures
 
 # Start, negated end and pattern put outer nodes first; the arrival number settles any tie.
 Event = tuple[int, int, int, int, str, Node, Captures]

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from typing import cast
 
 from msgspec.structs import replace
 
-from thrice.extractor import limits
-from thrice.extractor.language import Language
+from thrice.extractor.model import limits
+from thrice.extractor.model.language import Language
 from thrice.extractor.reading.decoding import to_utf8
 from thrice.extractor.reading.records import Reading
+
+# It is given clean UTF-8.
+_Reader = Callable[[bytes, Language], Reading]
 
 
 def read(content: bytes, language: Language) -> Reading:
@@ -20,8 +25,17 @@ def read(content: bytes, language: Language) -> Reading:
         return Reading(skipped="minified")
     if language.dialect is not None and re.search(language.dialect[0], source):
         dialect = language.dialect[1]
-        return replace(dialect.reader()(source, dialect), dialect=dialect.name)
-    return language.reader()(source, language)
+        return replace(_reader_of(dialect)(source, dialect), dialect=dialect.name)
+    return _reader_of(language)(source, language)
+
+
+def _reader_of(language: Language) -> _Reader:
+    if language.read_by:
+        return cast(_Reader, language.module(language.read_by).read)
+    # A warm run reads nothing, and should not import tree-sitter.
+    from thrice.extractor.reading import code
+
+    return code.read
 
 
 def _is_minified(source: bytes) -> bool:

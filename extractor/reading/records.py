@@ -77,7 +77,7 @@ class Import(Struct, frozen=True, array_like=True, gc=False):
     line: int
     type_only: bool = False
     deferred: bool = False
-    # Bound but not asked for, like `a` in Python's `import a.b`. It makes no fact.
+    # Another import brings it along, as Python's `import a.b` binds `a`. It makes no fact.
     implied: bool = False
 
 
@@ -103,5 +103,5 @@ class Reading(Struct, frozen=True, array_like=True, weakref=True):
     dialect: str | None = None
     # The text of the variables that could be part of a path, by their own `path`.
     strings: dict[str, tuple[str | int, ...]] = {}
-    # An encoded `services.records.Wiring`, or nothing.
+    # An encoded `Wiring` of `frameworks/records.py`, or nothing.
     wiring: bytes = b""

@@ -9,7 +9,7 @@ from typing import Final
 from msgspec import Struct
 from tree_sitter import Node
 
-from thrice.extractor.reading.annotations import Steps
+from thrice.extractor.reading.annotations import AccessPath
 from thrice.extractor.reading.records import NO_SYMBOL, UNKNOWN
 
 # Sorts of scope.
@@ -26,7 +26,7 @@ class Origin(Struct, frozen=True, gc=False):
 
     type: Node | None = None
     value: Node | None = None
-    steps: Steps = ()
+    steps: AccessPath = ()
 
 
 class Binding(Struct, gc=False):
@@ -35,7 +35,7 @@ class Binding(Struct, gc=False):
     # A local's term is None until it is first needed.
     term: int | None = None
     origin: Origin | None = None
-    # Definitions and imports are worth a reference. Locals are not.
+    # Uses of definitions and imports become references. Uses of locals do not.
     is_linked: bool = False
     is_definition: bool = False
     # If not, the name keeps its outer meaning before `at`, as on the right of Go's `x := x`.

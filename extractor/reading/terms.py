@@ -3,7 +3,7 @@
 from itertools import chain, count
 from struct import pack
 
-from thrice.extractor.reading.annotations import Steps
+from thrice.extractor.reading.annotations import AccessPath
 from thrice.extractor.reading.records import CONSTANT, EITHER, LITERAL, MEMBER, UNKNOWN
 
 _Parts = tuple[int, int, int | bytes]
@@ -31,7 +31,7 @@ class Terms:
             return self.add(EITHER, first, second)
         return first or second
 
-    def follow(self, term: int, steps: Steps) -> int:
+    def follow(self, term: int, steps: AccessPath) -> int:
         for step in steps:
             if isinstance(step, bytes):
                 term = self.add(MEMBER, term, step)

@@ -11,7 +11,7 @@ from struct import pack
 
 from tree_sitter import Node
 
-from thrice.extractor.reading.annotations import Steps
+from thrice.extractor.reading.annotations import AccessPath
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.records import (
     AS_CALLEE,
@@ -126,7 +126,7 @@ class Uses:
             elif type(what) is tuple:
                 self._path(offset, what, role)
 
-    def _path(self, offset: int, steps: Steps, role: int) -> None:
+    def _path(self, offset: int, steps: AccessPath, role: int) -> None:
         first, scope = steps[0], self._declared.scopes.at(offset)
         binding = look_up(scope, first, offset) if isinstance(first, bytes) else None
         is_local = binding is not None and not binding.is_linked

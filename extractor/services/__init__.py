@@ -1,1 +1,1 @@
-"""Routes, outbound calls and tables: read from each file, then linked across files and services."""
+"""Routes, outbound calls and tables: linked across files, and followed to what they reach."""

@@ -8,17 +8,17 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from thrice.extractor.linking.meanings import Module
+from thrice.extractor.linking.referents import Module
+from thrice.extractor.reading.frameworks.records import Relay
 from thrice.extractor.services.mounts import Mounts
-from thrice.extractor.services.network import PARAMETER, Network, Sent, is_test, owner_id
+from thrice.extractor.services.network import PARAMETER, LinkedCall, Network, is_test, owner_id
 from thrice.extractor.services.paths import HOLE, join
-from thrice.extractor.services.records import Relay
 
 _WRAPPER_DEPTH = 4
 _CALLS_PER_WRAPPER = 4
 
 
-def outbound(network: Network, mounts: Mounts) -> Iterator[Sent]:
+def outbound(network: Network, mounts: Mounts) -> Iterator[LinkedCall]:
     calls = []
     for call in network.calls:
         base, prefix = mounts.base(call.client) or (None, "")
@@ -35,7 +35,7 @@ def outbound(network: Network, mounts: Mounts) -> Iterator[Sent]:
             if callee := network.symbol(module, relay.callee):
                 relays[callee.id].append((module, relay))
     for _ in range(_WRAPPER_DEPTH):
-        passed_on: list[Sent] = []
+        passed_on: list[LinkedCall] = []
         wrapped: defaultdict[str, int] = defaultdict(int)
         for call in calls:
             callers = relays.get(call.source, []) if PARAMETER in call.url else []
@@ -50,7 +50,7 @@ def outbound(network: Network, mounts: Mounts) -> Iterator[Sent]:
     yield from calls
 
 
-def _from_caller(network: Network, call: Sent, module: Module, relay: Relay) -> Sent:
+def _from_caller(network: Network, call: LinkedCall, module: Module, relay: Relay) -> LinkedCall:
     arguments = [network.text(module, argument) for argument in relay.arguments]
     return replace(
         call,

@@ -9,19 +9,25 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from thrice.extractor.facts import Fact
-from thrice.extractor.language import Framework, Language
 from thrice.extractor.linking.linker import Linker
-from thrice.extractor.linking.meanings import Module
+from thrice.extractor.linking.referents import Module
 from thrice.extractor.linking.resolver import Repository
+from thrice.extractor.model.facts import Fact
+from thrice.extractor.model.language import Framework, Language
+from thrice.extractor.model.service_facts import RouteFact, ServiceCallFact, TableFact
+from thrice.extractor.reading.frameworks.records import ABSOLUTE, ANY, SCHEMA, TRIMMED
 from thrice.extractor.services.calls import outbound
-from thrice.extractor.services.facts import RouteFact, ServiceCallFact, TableFact
 from thrice.extractor.services.matching import Match, Matcher, Offer, address_of, rpc_name
 from thrice.extractor.services.mounts import Mounts
-from thrice.extractor.services.network import Network, Sent, Served, is_test, without_parameters
+from thrice.extractor.services.network import (
+    LinkedCall,
+    LinkedEndpoint,
+    Network,
+    is_test,
+    without_parameters,
+)
 from thrice.extractor.services.paths import HOLE, SHOWN_HOLE, join, spell
-from thrice.extractor.services.records import ABSOLUTE, ANY, SCHEMA, TRIMMED
-from thrice.extractor.urls import redacted
+from thrice.extractor.support.urls import redacted
 
 
 def facts_by_file(
@@ -54,7 +60,7 @@ def _place(module: Module, line: int) -> tuple[str, str, int]:
     return module.reading.dialect or module.language.name, module.path, line
 
 
-def _routes(served: Served, mounts: Mounts) -> Iterator[RouteFact]:
+def _routes(served: LinkedEndpoint, mounts: Mounts) -> Iterator[RouteFact]:
     framework, style, test = served.framework, served.style, is_test(served.module)
     if not framework:
         base = mounts.base(served.router)
@@ -99,7 +105,7 @@ def _with_packages(routes: list[RouteFact]) -> list[RouteFact]:
     return routes
 
 
-def _calls(calls: Iterable[Sent], routes: list[RouteFact]) -> Iterator[ServiceCallFact]:
+def _calls(calls: Iterable[LinkedCall], routes: list[RouteFact]) -> Iterator[ServiceCallFact]:
     matcher = None
     for call in calls:
         matcher = matcher or Matcher(Offer("", route) for route in routes)

@@ -9,9 +9,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from thrice.extractor.services.facts import Reason, RouteFact
+from thrice.extractor.model.service_facts import Reason, RouteFact
+from thrice.extractor.reading.frameworks.records import ANY
 from thrice.extractor.services.paths import HOLE, SHOWN_HOLE
-from thrice.extractor.services.records import ANY
 
 _ORIGIN = re.compile(r"(?:[\w\0]*:)?//([^/]*)")
 _PRIVATE = re.compile(

@@ -6,10 +6,10 @@ from collections import defaultdict
 
 from msgspec.structs import replace
 
-from thrice.extractor import limits
-from thrice.extractor.services.network import Key, Mounted, Network
+from thrice.extractor.model import limits
+from thrice.extractor.reading.frameworks.records import ABSOLUTE, REPLACING, Base
+from thrice.extractor.services.network import Key, LinkedMount, Network
 from thrice.extractor.services.paths import HOLE, join, spell
-from thrice.extractor.services.records import ABSOLUTE, REPLACING, Base
 
 
 class Mounts:
@@ -18,7 +18,7 @@ class Mounts:
         for one, other in network.same:
             self._unite(one, other)
         mounts = list(network.mounts)
-        # What a function returns is one router if one place takes it, else a part of each.
+        # A function's result is its only caller's router, or else a part of each caller's.
         takers: defaultdict[Key, dict[Key, None]] = defaultdict(dict)
         for taker, result in network.results:
             takers[self._find(result)][self._find(taker)] = None
@@ -29,12 +29,12 @@ class Mounts:
         for result, places in takers.items():
             for taker in places if len(places) > 1 else ():
                 self._made_by.setdefault(self._find(taker), self._find(result))
-                mounts.append(Mounted(taker, result, test=network.is_in_test(taker)))
+                mounts.append(LinkedMount(taker, result, test=network.is_in_test(taker)))
         self._bases: dict[Key, tuple[Base, str]] = {}
         for key, base, prefix in network.bases:
             if not self._bases.get(self._find(key), (base, ""))[1]:
                 self._bases[self._find(key)] = (base, prefix)
-        self._parents: defaultdict[Key, list[Mounted]] = defaultdict(list)
+        self._parents: defaultdict[Key, list[LinkedMount]] = defaultdict(list)
         for mount in mounts:
             self._parents[self._find(mount.child)].append(
                 replace(mount, parent=self._find(mount.parent))

@@ -8,21 +8,21 @@ from collections.abc import Iterator
 from msgspec import Struct, msgpack
 
 from thrice.extractor.linking.linker import Linker
-from thrice.extractor.linking.meanings import Instance, Module, Symbol
+from thrice.extractor.linking.referents import Instance, Module, Symbol
 from thrice.extractor.linking.resolver import Repository, Unit
+from thrice.extractor.model.service_facts import Protocol
 from thrice.extractor.reading import records
-from thrice.extractor.services.names import written_name
-from thrice.extractor.services.paths import HOLE
-from thrice.extractor.services.records import (
+from thrice.extractor.reading.frameworks.names import written_name
+from thrice.extractor.reading.frameworks.records import (
     EVERYWHERE,
     RESULT,
     Base,
     Note,
-    Protocol,
     Router,
     Text,
     Wiring,
 )
+from thrice.extractor.services.paths import HOLE
 
 # A router: the id of a symbol or a file, or nothing, and a slot.
 Key = tuple[str, str]
@@ -36,7 +36,7 @@ _NAMING = (records.SYMBOL, records.IMPORT, records.GLOBAL, records.MEMBER)
 _CHOOSING = (records.EITHER, records.OR_ELSE)
 
 
-class Served(Struct, frozen=True, kw_only=True):
+class LinkedEndpoint(Struct, frozen=True, kw_only=True):
     """An endpoint. `module` and `line` are where its fact goes."""
 
     framework: str
@@ -53,7 +53,7 @@ class Served(Struct, frozen=True, kw_only=True):
     context: str = ""
 
 
-class Mounted(Struct, frozen=True):
+class LinkedMount(Struct, frozen=True):
     parent: Key
     child: Key
     prefix: str = ""
@@ -61,7 +61,7 @@ class Mounted(Struct, frozen=True):
     test: bool = False
 
 
-class Sent(Struct, frozen=True, kw_only=True):
+class LinkedCall(Struct, frozen=True, kw_only=True):
     """An outbound call. `source` is the id of the symbol or file that makes it."""
 
     framework: str
@@ -74,7 +74,7 @@ class Sent(Struct, frozen=True, kw_only=True):
     protocol: Protocol = "http"
 
 
-class Mapped(Struct, frozen=True):
+class LinkedTable(Struct, frozen=True):
     framework: str
     model: Symbol
     table: str
@@ -92,10 +92,10 @@ class Network:
         ]
         # Each with its prefix worked out.
         self.bases: list[tuple[Key, Base, str]] = []
-        self.endpoints: list[Served] = []
-        self.mounts: list[Mounted] = []
-        self.calls: list[Sent] = []
-        self.tables: list[Mapped] = []
+        self.endpoints: list[LinkedEndpoint] = []
+        self.mounts: list[LinkedMount] = []
+        self.calls: list[LinkedCall] = []
+        self.tables: list[LinkedTable] = []
         self.same: list[tuple[Key, Key]] = []
         # A router, and the result of the function whose call gave it.
         self.results: dict[tuple[Key, Key], None] = {}
@@ -119,7 +119,7 @@ class Network:
 
     def symbol(self, module: Module, term: int) -> Symbol | None:
         """The definition that a term names, or the class of its value."""
-        found = self.linker.named(self.linker.meaning(module, term))
+        found = self.linker.named(self.linker.resolve(module, term))
         value = self.linker.value(found)
         found = value if isinstance(value, Symbol | Instance) else found
         found = found.of if isinstance(found, Instance) else found
@@ -188,7 +188,7 @@ class Network:
             return None
         if router.term in (records.UNKNOWN, EVERYWHERE):
             return "" if router.term == EVERYWHERE else module.path, router.slot
-        found = self.linker.named(self.linker.meaning(module, router.term))
+        found = self.linker.named(self.linker.resolve(module, router.term))
         if router.slot:
             found = self.symbol(module, router.term) or found
         found = found.of if isinstance(found, Instance) else found
@@ -227,7 +227,7 @@ class Network:
         if piece < 0:
             return f"{PARAMETER}{-1 - piece}" if piece >= -10 else HOLE
         for term in _choices(module, piece):
-            found = self.linker.meaning(module, term) if module.terms[3 * term] in _NAMING else None
+            found = self.linker.resolve(module, term) if module.terms[3 * term] in _NAMING else None
             found = self.linker.named(found)
             if isinstance(found, Symbol) and (text := self.constant(found)) != HOLE:
                 return text
@@ -250,11 +250,11 @@ class Network:
             if child := self.key(module, mount.child):
                 parent = self.key(module, mount.parent) or ("", "")
                 prefix = self._path(module, mount.prefix)
-                self.mounts.append(Mounted(parent, child, prefix, mount.style, test))
+                self.mounts.append(LinkedMount(parent, child, prefix, mount.style, test))
 
     def _add_uses(self, module: Module, wiring: Wiring) -> None:
         self.endpoints += [
-            Served(
+            LinkedEndpoint(
                 framework=it.framework,
                 module=module,
                 line=it.line,
@@ -269,7 +269,7 @@ class Network:
             for it in wiring.endpoints
         ]
         self.calls += [
-            Sent(
+            LinkedCall(
                 framework=it.framework,
                 module=module,
                 line=it.line,
@@ -283,7 +283,9 @@ class Network:
         ]
         for table in wiring.tables:
             if model := self.symbol(module, table.model):
-                self.tables.append(Mapped(table.framework, model, self._path(module, table.name)))
+                self.tables.append(
+                    LinkedTable(table.framework, model, self._path(module, table.name))
+                )
 
 
 def is_test(module: Module) -> bool:

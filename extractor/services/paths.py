@@ -3,7 +3,7 @@
 import re
 from typing import Final
 
-from thrice.extractor.services.records import GLUED, REGEX
+from thrice.extractor.reading.frameworks.records import GLUED, REGEX
 
 # Stands for text that could not be worked out. Facts spell it `{?}`.
 HOLE: Final = "\0"

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from tests.benchmarks.sources import unpacked
 from tests.support.machine import ROOT
-from thrice.extractor.index import index
+from thrice.extractor.indexing.index import index
 
 CTAGS_REPOS = (
     "flask rich hono excalidraw express gin caddy libuv jq leveldb fmt eShop csharp-sdk gson okhttp"

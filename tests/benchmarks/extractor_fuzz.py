@@ -4,7 +4,7 @@ import random
 
 from tests.benchmarks.sources import unpacked
 from tests.extractor.support import mutate
-from thrice.extractor.index import index
+from thrice.extractor.indexing.index import index
 
 REPOS = (
     "full-stack-fastapi-template flask elk realworld express wild-workouts-go-ddd-example axum"

@@ -19,12 +19,12 @@ from msgspec import to_builtins
 
 from tests.benchmarks.sources import unpacked
 from tests.extractor.renaming import apply_plan, nameless_graph
-from thrice.extractor.errors import GraphError
-from thrice.extractor.facts import SymbolFact
-from thrice.extractor.index import current_facts
+from thrice.extractor.indexing.index import current_facts
+from thrice.extractor.model.errors import GraphError
+from thrice.extractor.model.facts import SymbolFact
+from thrice.extractor.model.service_facts import facts_of_kind
 from thrice.extractor.queries.rename import plan_rename
 from thrice.extractor.queries.workspace import Workspace
-from thrice.extractor.services.facts import facts_of_kind
 
 QUERIES = ("references", "impact", "rename_plan")
 GRAPH = [sys.executable, "-m", "thrice.extractor"]

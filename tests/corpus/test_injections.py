@@ -13,8 +13,8 @@ from thrice.corpus.injections import (
     names_an_injected_module,
 )
 from thrice.corpus.tree import TreeFile
-from thrice.extractor.cli import main
-from thrice.extractor.language import language_of
+from thrice.extractor.commands.cli import main
+from thrice.extractor.model.language import language_of
 from thrice.images.recipe import SubjectFile
 
 GO_MOD = b"// Ours.\nmodule example.com/shop/v2 // since 2.0\n"

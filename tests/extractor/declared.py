@@ -8,7 +8,7 @@ from typing import Any
 import pytest
 
 from tests.extractor.support import Files, write
-from thrice.extractor.cli import main
+from thrice.extractor.commands.cli import main
 
 CONFIG = "thrice-graph.toml"
 SHOP = {

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from thrice.extractor.index import current_facts
+from thrice.extractor.indexing.index import current_facts
 
 
 def apply_plan(repo: Path, plan: dict, new_name: str) -> None:

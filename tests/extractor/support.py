@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import thrice.extractor
-from thrice.extractor.index import index
+from thrice.extractor.indexing.index import index
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

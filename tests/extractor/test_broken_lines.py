@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.extractor.support import facts_of
-from thrice.extractor.index import index
+from thrice.extractor.indexing.index import index
 
 METHODS = "{first} {{\n    LINE\n    two();\n  }}\n  {second} {{\n    one();\n  }}\n"
 FUNCTIONS = METHODS.replace("\n  ", "\n")

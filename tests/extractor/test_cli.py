@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from tests.extractor.support import outputs, write
-from thrice.extractor.cli import main
 from thrice.extractor.commands import COMMANDS
+from thrice.extractor.commands.cli import main
 
 Capture = pytest.CaptureFixture[str]
 

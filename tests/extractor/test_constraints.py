@@ -14,13 +14,13 @@ from hypothesis import strategies as st
 from tests.extractor.declared import COMPONENTS, CONFIG, LAYERS, Repo, config, steps
 from tests.extractor.support import Files, mutate, outputs, write
 from tests.extractor.test_docs import DOCS, words_in
-from thrice.extractor.config import Config
 from thrice.extractor.constraints.declarations import ComponentFact, RuleFact, selects
 from thrice.extractor.constraints.loading import load_declarations
-from thrice.extractor.constraints.overview import Overview
-from thrice.extractor.facts import ImportFact
-from thrice.extractor.findings import cycles_in, tour_of
-from thrice.extractor.sources import take_inventory
+from thrice.extractor.gate.overview import Overview
+from thrice.extractor.model.cycles import cycles_in, tour_of
+from thrice.extractor.model.facts import ImportFact
+from thrice.extractor.sources.config import Config
+from thrice.extractor.sources.inventory import take_inventory
 
 UPWARD = {"domain/cart.py": "def total(): ...\nimport web.views\n"}
 PAGE = """---
@@ -147,7 +147,7 @@ def test_an_edit_to_the_declarations_makes_the_index_stale(repo: Repo, file: str
 
 def test_a_repository_that_declares_nothing_loads_none_of_this(repo: Repo) -> None:
     script = (
-        "import sys; from thrice.extractor.cli import main;"
+        "import sys; from thrice.extractor.commands.cli import main;"
         "main(['baseline', 'pin', sys.argv[1]]); main(['check', sys.argv[1]]);"
         "print([it for it in sys.modules if '.constraints' in it or '.providers' in it])"
     )

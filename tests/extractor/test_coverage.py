@@ -7,7 +7,7 @@ from typing import Any
 import pytest
 
 from tests.extractor.support import Files, write
-from thrice.extractor.cli import main
+from thrice.extractor.commands.cli import main
 
 
 def serving(path: str) -> str:

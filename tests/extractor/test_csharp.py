@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.extractor.support import census_of, facts_of, fixture_files, imports_of, uses_of, write
-from thrice.extractor.index import current_facts
-from thrice.extractor.references import find_symbol
+from thrice.extractor.indexing.index import current_facts
+from thrice.extractor.queries.references import find_symbol
 
 STORE = """namespace Lib.Data;
 public class Store { public void Get() {} public static Store Open() => null; }"""

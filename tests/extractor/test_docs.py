@@ -8,12 +8,12 @@ from typing import get_args
 
 from msgspec import Struct
 
-from thrice.extractor import facts, findings, receipt
-from thrice.extractor.language import all_languages
+from thrice.extractor.model import facts, findings, receipt
+from thrice.extractor.model.language import all_languages
 from thrice.extractor.queries.impact import Dependent, Impact
+from thrice.extractor.queries.references import Place, Reference, References
 from thrice.extractor.queries.rename import Mention, RenamePlan, Site
 from thrice.extractor.reading.captures import HANDLERS
-from thrice.extractor.references import Place, Reference, References
 
 DOCS = Path(__file__).parents[2] / "docs"
 LANGUAGES = DOCS.parent / "extractor/languages"
@@ -27,7 +27,7 @@ def test_every_field_and_kind_is_described() -> None:
     records: list[type[Struct]] = [
         *facts.Fact.__subclasses__(),
         findings.Finding,
-        findings.Step,
+        findings.WitnessStep,
         receipt.Receipt,
     ]
     fields = {field for record in records for field in record.__struct_fields__}

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.extractor.support import Files, write
-from thrice.extractor.cli import main
 from thrice.extractor.clusters.file import Service
+from thrice.extractor.commands.cli import main
 from thrice.extractor.endpoints.answer import follow
 
 RAILS = {

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from tests.extractor.support import census_of, facts_of, fixture_files, write
-from thrice.extractor.index import index
-from thrice.extractor.language import all_languages
+from thrice.extractor.indexing.index import index
+from thrice.extractor.model.language import all_languages
 
 LANGUAGES = sorted({language.name for language in all_languages()})
 DEEP = 16_000

@@ -8,9 +8,9 @@ from typing import Any
 import pytest
 
 from tests.extractor.support import Files, outputs, write
-from thrice.extractor.facts import ImportFact, ModuleFact
-from thrice.extractor.findings import find_cycles
-from thrice.extractor.index import index
+from thrice.extractor.indexing.index import index
+from thrice.extractor.model.cycles import find_cycles
+from thrice.extractor.model.facts import ImportFact, ModuleFact
 
 
 def findings_of(repo: Path, files: Files) -> list[dict[str, Any]]:

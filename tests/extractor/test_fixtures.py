@@ -11,7 +11,7 @@ from typing import Any
 import pytest
 
 from tests.extractor.support import FIXTURES, facts_of, fixture_files
-from thrice.extractor.language import all_languages
+from thrice.extractor.model.language import all_languages
 
 
 def render(fact: dict[str, Any]) -> str:

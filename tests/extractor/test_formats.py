@@ -15,9 +15,9 @@ from tests.extractor.support import (
     targets,
     write,
 )
-from thrice.extractor import limits
-from thrice.extractor.index import index
-from thrice.extractor.references import find_symbol
+from thrice.extractor.indexing.index import index
+from thrice.extractor.model import limits
+from thrice.extractor.queries.references import find_symbol
 
 DEEP = 16_000
 

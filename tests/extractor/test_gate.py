@@ -11,14 +11,15 @@ import pytest
 
 from tests.extractor.support import Files, write
 from tests.extractor.test_docs import words_in
-from thrice.extractor import limits
-from thrice.extractor.cli import main
-from thrice.extractor.facts import ImportFact, ModuleFact
-from thrice.extractor.findings import Finding, Step, find_cycles, import_graphs
-from thrice.extractor.gate.baseline import Baseline, Known
+from thrice.extractor.commands.cli import main
+from thrice.extractor.gate.baseline import Baseline, BaselineFinding
 from thrice.extractor.gate.check import ChangedFile, Report, RuleChange
 from thrice.extractor.gate.policies import POLICIES, RULES
 from thrice.extractor.gate.regressions import Regression, introduced, mended, with_new_witnesses
+from thrice.extractor.model import limits
+from thrice.extractor.model.cycles import find_cycles, import_graphs
+from thrice.extractor.model.facts import ImportFact, ModuleFact
+from thrice.extractor.model.findings import Finding, WitnessStep
 
 Run = Callable[..., tuple[int, Any]]
 
@@ -144,7 +145,7 @@ def test_a_cycle_is_a_regression_exactly_if_two_files_newly_reach_each_other() -
         edges = [(chance.choice(nodes), chance.choice(nodes)) for _ in range(13)]
         imports = [ImportFact("import", "x", a, 1, b, "resolved", b) for a, b in edges]
         old, new = find_cycles(modules, imports[:10]), find_cycles(modules, imports[3:])
-        known = [Known(id=it.id, kind=it.kind, members=it.members) for it in old]
+        known = [BaselineFinding(id=it.id, kind=it.kind, members=it.members) for it in old]
         graphs = import_graphs(modules, imports[3:])
         found = with_new_witnesses(introduced(known, new, ()), known, graphs, ())
         assert [it.id for it in found] == [it.id for it in new if pairs([it]) - pairs(old)]
@@ -157,10 +158,12 @@ def test_a_cycle_is_a_regression_exactly_if_two_files_newly_reach_each_other() -
 
 def test_other_findings_go_by_identity() -> None:
     def violation(*files: str) -> Finding:
-        step = Step(source=files[0], target=files[1], file=files[0], line=1)
+        step = WitnessStep(source=files[0], target=files[1], file=files[0], line=1)
         return Finding(id="".join(files), kind="layer_violation", members=files, witness=(step,))
 
-    known = [Known(id=it, kind="layer_violation", members=tuple(it)) for it in ("ab", "cd")]
+    known = [
+        BaselineFinding(id=it, kind="layer_violation", members=tuple(it)) for it in ("ab", "cd")
+    ]
     now = [violation("a", "b"), violation("b", "a"), violation("d", "c")]
     assert [
         (it.id, it.policy, it.change, it.fails) for it in introduced(known, now, ["layers"])

@@ -14,14 +14,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.extractor.support import Files, write
-from thrice.extractor.cli import main
+from thrice.extractor.commands.cli import main
 from thrice.extractor.gate.baseline import baseline_of
 from thrice.extractor.gate.check import check
 from thrice.extractor.gate.snapshot import take_snapshot
 from thrice.extractor.history.questions import difference, log
 from thrice.extractor.history.recording import record_state
 from thrice.extractor.history.store import HISTORY_FOLDER, History
-from thrice.extractor.index import index
+from thrice.extractor.indexing.index import index
 
 Capture = pytest.CaptureFixture[str]
 
@@ -141,7 +141,7 @@ def test_a_kill_in_the_middle_of_a_write(repo: Path, killer: signal.Signals) -> 
     before = log(history)
     program = (
         f"import os, resource, signal, sys; {KILLS[killer]};"
-        " from thrice.extractor.cli import main; main(['history', 'record', sys.argv[1]])"
+        " from thrice.extractor.commands.cli import main; main(['history', 'record', sys.argv[1]])"
     )
     assert subprocess.run([sys.executable, "-Bc", program, repo]).returncode == -killer
     assert (folder / "record.partial").stat().st_size >= 99

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from tests.extractor.support import census_of, facts_of, uses_of, write
-from thrice.extractor import limits
 from thrice.extractor.languages.python.syntax import SYNTAX
+from thrice.extractor.model import limits
 
 SOURCES = {
     "a.py": "# déjà vu\ndef café(): ...\n\n'üñï'; café()\n",

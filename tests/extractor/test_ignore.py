@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.extractor.support import census_of, write
-from thrice.extractor.walk import walk
+from thrice.extractor.sources.walk import walk
 
 RULES = (
     *("a", "/a", "a/", "b/a", "*.py", "/*.py", "a/*", "a/**", "**/b", "a/**/c.py", "*", "*/"),

@@ -20,8 +20,8 @@ from thrice.extractor.agents import jsonc
 from thrice.extractor.agents.known import AGENTS
 from thrice.extractor.agents.rules import rules
 from thrice.extractor.agents.setup import Parts, agents_in, draft_install, draft_uninstall
-from thrice.extractor.cli import main
-from thrice.extractor.errors import GraphError
+from thrice.extractor.commands.cli import main
+from thrice.extractor.model.errors import GraphError
 
 EVERYTHING = Parts(rules=True, mcp=True, hooks=True)
 SERVER = {"command": "thrice-graph", "args": ["serve", "--repo", "."]}

@@ -12,9 +12,8 @@ import pytest
 from msgspec import Struct, structs
 
 from tests.extractor.support import Files, outputs, write
-from thrice.extractor.cli import main
-from thrice.extractor.facts import ImportFact, ModuleFact
-from thrice.extractor.index import current_index
+from thrice.extractor.commands.cli import main
+from thrice.extractor.indexing.index import current_index
 from thrice.extractor.layers import report
 from thrice.extractor.layers.detection import detect
 from thrice.extractor.layers.stored import add_stored_facts
@@ -25,6 +24,7 @@ from thrice.extractor.layers.taxonomy import (
     load_taxonomies,
     read_tables,
 )
+from thrice.extractor.model.facts import ImportFact, ModuleFact
 
 Capture = pytest.CaptureFixture[str]
 ROOT = Path(__file__).parents[2]
@@ -397,7 +397,8 @@ def test_the_manual_has_every_key_and_order() -> None:
 
 def test_a_library_is_indexed_without_loading_detection(tmp_path: Path) -> None:
     script = (
-        "import sys; from thrice.extractor.index import index; index(sys.argv[1], cpus=1); "
+        "import sys; from thrice.extractor.indexing.index import index; "
+        "index(sys.argv[1], cpus=1); "
         "print([it for it in sys.modules if it.endswith(('tomllib', 'layers.detection'))])"
     )
     command = [sys.executable, "-c", script, str(write(tmp_path, {"lib/a.py": "x = 1\n"}))]

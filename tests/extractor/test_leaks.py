@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.extractor.support import census_of, facts_of, write
-from thrice.extractor.cli import main
+from thrice.extractor.commands.cli import main
 
 PRIVATE = "def hunter2(): ...\n"
 URLS = (

@@ -13,9 +13,9 @@ import pytest
 from tests.extractor.declared import CONFIG, LAYERS, Repo, config, steps
 from tests.extractor.support import write
 from tests.extractor.test_docs import words_in
+from thrice.extractor.model.receipt import ProviderRun
 from thrice.extractor.providers import process
 from thrice.extractor.providers.consent import VARIABLE
-from thrice.extractor.receipt import ProviderRun
 
 PLACE = {"language": "lua", "file": "domain/x.lua", "line": 2}
 OWNER = {"kind": "owners.team", **PLACE, "name": "payments"}

@@ -9,13 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.extractor.support import facts_of, write
-from thrice.extractor.cli import main
-from thrice.extractor.index import current_facts
+from thrice.extractor.commands.cli import main
+from thrice.extractor.indexing.index import current_facts
 from thrice.extractor.queries import text
 from thrice.extractor.queries.budget import JSON, TEXT, shortened
 from thrice.extractor.queries.graph import Graph, LoadedGraph
 from thrice.extractor.queries.impact import Dependent, Impact, find_dependents
-from thrice.extractor.references import Place, find_references, find_symbol
+from thrice.extractor.queries.references import Place, find_references, find_symbol
 
 Capture = pytest.CaptureFixture[str]
 

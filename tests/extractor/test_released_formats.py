@@ -7,9 +7,8 @@ import pytest
 
 from tests.extractor.support import FIXTURES, write
 from tests.results.test_released_formats import holds
-from thrice.extractor.cli import main
-from thrice.extractor.config import config_digest
-from thrice.extractor.version import extractor_version
+from thrice.extractor.commands.cli import main
+from thrice.extractor.indexing.version import config_digest, extractor_version
 
 RELEASES = pytest.mark.parametrize(
     "folder", sorted((FIXTURES / "released").iterdir()), ids=lambda folder: folder.name

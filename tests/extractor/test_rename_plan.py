@@ -11,11 +11,11 @@ from msgspec import to_builtins
 
 from tests.extractor.renaming import apply_plan, nameless_graph
 from tests.extractor.support import write
-from thrice.extractor.cli import main
+from thrice.extractor.commands.cli import main
 from thrice.extractor.queries.lexing import find_words
+from thrice.extractor.queries.references import symbol_in
 from thrice.extractor.queries.rename import plan_rename
 from thrice.extractor.queries.workspace import Workspace, current_view
-from thrice.extractor.references import symbol_in
 
 Capture = pytest.CaptureFixture[str]
 

@@ -20,11 +20,11 @@ from tests.extractor.support import (
     run_copy,
     write,
 )
-from thrice.extractor import limits
-from thrice.extractor.index import index
-from thrice.extractor.language import all_languages, language_of
-from thrice.extractor.receipt import CacheCounts
-from thrice.extractor.version import extractor_version
+from thrice.extractor.indexing.index import index
+from thrice.extractor.indexing.version import extractor_version
+from thrice.extractor.model import limits
+from thrice.extractor.model.language import all_languages, language_of
+from thrice.extractor.model.receipt import CacheCounts
 
 EVERYTHING = {
     f"{language}/{name}": content

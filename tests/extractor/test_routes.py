@@ -12,19 +12,19 @@ from msgspec.structs import replace
 from tests.extractor.support import outputs, write
 from tests.extractor.test_docs import words_in
 from tests.extractor.wiring import facts_in, routes_of
-from thrice.extractor import limits
-from thrice.extractor.cli import main
 from thrice.extractor.clusters.coverage import CallRow, Coverage, Link, ServiceRow, Target
 from thrice.extractor.clusters.file import Service
 from thrice.extractor.clusters.members import BlindSpot
-from thrice.extractor.index import index
-from thrice.extractor.language import language_of
+from thrice.extractor.commands.cli import main
+from thrice.extractor.indexing.index import index
+from thrice.extractor.model import limits
+from thrice.extractor.model.language import language_of
+from thrice.extractor.model.service_facts import Reason, RouteFact, ServiceCallFact, TableFact
 from thrice.extractor.reading import code
-from thrice.extractor.services.facts import Reason, RouteFact, ServiceCallFact, TableFact
+from thrice.extractor.reading.frameworks.records import REGEX, RESULT
+from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.services.matching import Match, Matcher, Offer, address_of
 from thrice.extractor.services.paths import spell
-from thrice.extractor.services.records import REGEX, RESULT
-from thrice.extractor.services.scan import Scan
 
 APP = 'import flask\napp = flask.Flask("a")\n@app.get("/a/<id>")\ndef show(id): ...\n'
 
@@ -168,7 +168,7 @@ def test_every_field_and_reason_is_described() -> None:
 
 
 def imported_by_a_run(repo: Path) -> set[str]:
-    script = "import sys; from thrice.extractor.index import index; index(sys.argv[1])"
+    script = "import sys; from thrice.extractor.indexing.index import index; index(sys.argv[1])"
     command = [sys.executable, "-c", f"{script}; print(*sys.modules)", str(repo)]
     return set(subprocess.check_output(command, text=True).split())
 
@@ -176,7 +176,9 @@ def imported_by_a_run(repo: Path) -> set[str]:
 def test_no_framework_imports_no_framework_code(tmp_path: Path) -> None:
     modules = imported_by_a_run(write(tmp_path, {"a.py": 'A = "a"\nprint({}.get(A))\n'}))
     assert {it for it in modules if ".services." in it or ".frameworks" in it} == {
-        "thrice.extractor.services.detect"
+        "thrice.extractor.reading.frameworks",
+        "thrice.extractor.reading.frameworks.detect",
+        "thrice.extractor.services.link",
     }
 
 

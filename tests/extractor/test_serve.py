@@ -10,9 +10,10 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.extractor.support import write
-from thrice.extractor.cli import main
-from thrice.extractor.errors import GraphError
-from thrice.extractor.queries import stamps, tools
+from thrice.extractor.commands.cli import main
+from thrice.extractor.commands.mcp import tools
+from thrice.extractor.model.errors import GraphError
+from thrice.extractor.queries import stamps
 from thrice.extractor.queries.workspace import Workspace
 
 FILES = {

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from tests.extractor.support import Files, write
-from thrice.extractor import limits
-from thrice.extractor.cli import main
+from thrice.extractor.commands.cli import main
+from thrice.extractor.model import limits
 
 BEFORE = {"p/a.py": "from p import b\n", "p/b.py": "", "z.py": ""}
 CYCLE = "from p import a\n"

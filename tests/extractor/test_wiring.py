@@ -8,14 +8,10 @@ import pytest
 from msgspec import to_builtins
 from msgspec.structs import replace
 
-from thrice.extractor.language import Framework, language_of
 from thrice.extractor.linking import emit
 from thrice.extractor.linking.resolver import Repository
-from thrice.extractor.reading.outline import Outline
-from thrice.extractor.reading.reader import read
-from thrice.extractor.reading.records import Reading
-from thrice.extractor.services.network import Network, Served
-from thrice.extractor.services.records import (
+from thrice.extractor.model.language import Framework, language_of
+from thrice.extractor.reading.frameworks.records import (
     ABSOLUTE,
     EVERYWHERE,
     RPC,
@@ -26,6 +22,11 @@ from thrice.extractor.services.records import (
     Router,
     Wiring,
 )
+from thrice.extractor.reading.outline import Outline
+from thrice.extractor.reading.reader import read
+from thrice.extractor.reading.records import Reading
+from thrice.extractor.services.link import service_facts
+from thrice.extractor.services.network import LinkedEndpoint, Network
 
 
 def python(source: str) -> Reading:
@@ -39,7 +40,7 @@ def outlined(wiring: Wiring) -> Reading:
 
 
 def linked(files: dict[str, Reading | None], kind: str, *keys: str) -> list[list[Any]]:
-    every = emit.link(Repository(files=files, manifests={}))
+    every = emit.link(Repository(files=files, manifests={}), service_facts)
     facts = [to_builtins(fact) for file in every for fact in file.facts if fact.kind == kind]
     return [[fact.get(key) for key in keys] for fact in facts]
 
@@ -84,7 +85,9 @@ def test_routers_with_a_shared_name_and_styles() -> None:
 def test_a_file_name_alone_can_start_a_link_hook(monkeypatch: pytest.MonkeyPatch) -> None:
     def link(network: Network) -> None:
         network.endpoints += [
-            Served(framework="pages", module=it, line=1, method="GET", path=path, context="/base")
+            LinkedEndpoint(
+                framework="pages", module=it, line=1, method="GET", path=path, context="/base"
+            )
             for path, it in network.linker.modules.items()
         ]
 

@@ -1,6 +1,6 @@
 """Ansible. Its files are known by their content and their place, not by a suffix."""
 
-from thrice.extractor.language import Language
+from thrice.extractor.model.language import Language
 
 # Files of equal content mean different things in these places, so each sort has its own grammar.
 LANGUAGES = TASKS, HANDLERS, VARIABLES, META, TEMPLATE = tuple(

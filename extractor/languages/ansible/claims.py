@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from thrice.extractor.claims import Unclaimed
-from thrice.extractor.language import Language
 from thrice.extractor.languages.ansible import HANDLERS, META, TASKS, TEMPLATE, VARIABLES
 from thrice.extractor.linking.resolver import ancestors, join, parent_of
+from thrice.extractor.model.language import Language
+from thrice.extractor.sources.claims import Unclaimed
 
 _YAML = (".yml", ".yaml")
 _ROLE_FOLDERS = {

@@ -9,8 +9,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from thrice.extractor.language import Language
 from thrice.extractor.languages.ansible import jinja
+from thrice.extractor.model.language import Language
 from thrice.extractor.reading.documents import Document, Node, descendants
 from thrice.extractor.reading.outline import Entry, Outline
 from thrice.extractor.reading.records import AS_CALLEE, Reading

@@ -8,7 +8,7 @@ from functools import cache
 from thrice.extractor.linking.plain import PlainResolver, folders_of
 from thrice.extractor.linking.resolver import (
     EXTERNAL,
-    Outside,
+    External,
     Repository,
     Unit,
     ancestors,
@@ -52,7 +52,7 @@ class AnsibleResolver(PlainResolver):
     def is_builtin(self, name: str) -> bool:
         return name.startswith("ansible_") or name in _PROVIDED
 
-    def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
+    def resolve(self, file: str, specifier: str) -> Unit | External | None:
         sort, folder = self._readings[file].notes[f"import {specifier}"][0], parent_of(file)
         if sort == "role":
             return self._find_role(file, specifier)
@@ -98,7 +98,7 @@ class AnsibleResolver(PlainResolver):
                 return role
         return None
 
-    def _find_role(self, file: str, name: str) -> Unit | Outside | None:
+    def _find_role(self, file: str, name: str) -> Unit | External | None:
         for folder in ancestors(parent_of(file)):
             for path in (join(join(folder, "roles"), name), join(folder, name)):
                 if path in self._roles:

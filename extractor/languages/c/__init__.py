@@ -1,6 +1,6 @@
 """C and C++. They share headers, and so a resolver."""
 
-from thrice.extractor.language import Language
+from thrice.extractor.model.language import Language
 
 _TESTS = r"(?:^|/)(?:(?:unit_?)?tests?/|test[-_][^/]*$|[^/]*[-_](?:unit)?tests?\.\w+$)"
 _ONLY_CPP = (

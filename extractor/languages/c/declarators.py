@@ -3,7 +3,7 @@
 from msgspec import Struct
 from tree_sitter import Node
 
-from thrice.extractor.reading.annotations import Steps
+from thrice.extractor.reading.annotations import AccessPath
 from thrice.extractor.reading.records import MANY
 
 _POINTERS = frozenset(
@@ -14,7 +14,7 @@ _POINTERS = frozenset(
 class Declarator(Struct, gc=False):
     name: Node | None = None
     # A pointer or an array is a sequence of what it points to.
-    steps: Steps = ()
+    steps: AccessPath = ()
     value: Node | None = None
     # The parameters, if the name is a function's and not a pointer's to one.
     parameters: Node | None = None

@@ -18,6 +18,7 @@ from thrice.extractor.languages.c.names import (
 )
 from thrice.extractor.languages.c.preprocess import TEXT
 from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import (
     AS_CALLEE,
     AS_CONSTRUCTOR,
@@ -31,7 +32,6 @@ from thrice.extractor.reading.records import (
     Import,
 )
 from thrice.extractor.reading.scopes import BLOCK, MEMBERS, ROUTINE, TOP, Binding, Origin
-from thrice.extractor.reading.syntax import Captures
 
 _MACRO_WORD = re.compile(
     TEXT + rb"|(?P<before>(?:\.|->|::|#|\b(?:struct|union|enum)\b)[\s\\]*)?"

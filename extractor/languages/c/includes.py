@@ -7,7 +7,7 @@ beside the includer, then in the folders above it, then wherever a path ends as 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
-from thrice.extractor.linking.resolver import EXTERNAL, Outside, ancestors, join, parent_of
+from thrice.extractor.linking.resolver import EXTERNAL, External, ancestors, join, parent_of
 
 _SYSTEM_HEADERS = (
     "aio alloca assert complex ctype dirent dlfcn elf endian err errno fcntl features fenv float"
@@ -38,7 +38,7 @@ class Includes:
             *folders, name = path.split("/")
             self._by_name.setdefault(name, []).append(path)
             self._folder_names.update(folders)
-        self._found: dict[tuple[str, str], str | Outside | None] = {}
+        self._found: dict[tuple[str, str], str | External | None] = {}
         self._edges: dict[str, list[str]] = {}
         self.includers: dict[str, list[str]] = {}
         for path, wanted in specifiers.items():
@@ -54,13 +54,13 @@ class Includes:
         for path in self._leaves_first():
             self._reach[path] = self._gather(path)
 
-    def find(self, file: str, specifier: str) -> str | Outside | None:
+    def find(self, file: str, specifier: str) -> str | External | None:
         key = (parent_of(file), specifier)
         if key not in self._found:
             self._found[key] = self._search(file, specifier)
         return self._found[key]
 
-    def _search(self, file: str, specifier: str) -> str | Outside | None:
+    def _search(self, file: str, specifier: str) -> str | External | None:
         is_quoted, path = not specifier.startswith("<"), specifier.strip("<>").replace("\\", "/")
         named = self._by_name.get(path.rpartition("/")[2], [])
         if is_quoted and (beside := join(parent_of(file), path)) in named:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from thrice.extractor.language import Language
 from thrice.extractor.languages.c.includes import Includes, nearest
+from thrice.extractor.model.language import Language
 from thrice.extractor.reading.records import Reading
 
 # More definitions than this, all as near, are not one per platform but a common name.

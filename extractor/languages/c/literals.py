@@ -4,11 +4,11 @@ from tree_sitter import Node
 
 from thrice.extractor.languages.c.declarators import unwrap
 from thrice.extractor.languages.c.names import steps_of
-from thrice.extractor.reading.annotations import Steps
+from thrice.extractor.reading.annotations import AccessPath
 from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.records import AS_CONSTRUCTOR, AS_VALUE, ITEM
 from thrice.extractor.reading.scopes import Origin
-from thrice.extractor.reading.syntax import Captures, first_named
 
 _LONGEST = 12
 
@@ -33,7 +33,7 @@ def designators(declarer: Declarer, values: Node, origin: Origin) -> None:
 def construction(declarer: Declarer, node: Node, captures: Captures) -> None:
     """A compound literal, or `new`."""
     written, values = node.child_by_field_name("type"), node.child_by_field_name("value")
-    steps: Steps = ()
+    steps: AccessPath = ()
     if written is not None and written.type == "type_descriptor":
         steps = unwrap(written.child_by_field_name("declarator")).steps
         written = written.child_by_field_name("type")

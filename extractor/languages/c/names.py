@@ -16,7 +16,7 @@ The notes are:
 
 from tree_sitter import Node
 
-from thrice.extractor import limits
+from thrice.extractor.model import limits
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.records import CLASS, FUNCTION, GLOBAL, NAMESPACE, NO_SYMBOL

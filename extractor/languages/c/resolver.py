@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from itertools import chain
 
-from thrice.extractor.language import language_of
 from thrice.extractor.languages.c.includes import Includes
 from thrice.extractor.languages.c.linkage import Keys, Linkage
 from thrice.extractor.languages.c.scopes import Scopes
-from thrice.extractor.linking.resolver import EXTERNAL, Outside, Repository, Resolver, Unit
+from thrice.extractor.linking.resolver import EXTERNAL, External, Repository, Resolver, Unit
+from thrice.extractor.model.language import language_of
 from thrice.extractor.reading.records import Reading
 
 # A file, and the key that it exports.
@@ -41,7 +41,7 @@ class CResolver(Resolver):
         self._units: dict[str, Unit] = {}
         self._variants: dict[tuple[str, str], list[str]] = {}
 
-    def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
+    def resolve(self, file: str, specifier: str) -> Unit | External | None:
         found = self._includes.find(file, specifier)
         return self._unit(found) if isinstance(found, str) else found
 
@@ -65,7 +65,7 @@ class CResolver(Resolver):
     def _has(self, name: str) -> bool:
         return self._linkage.is_known(name) or name in self._inner_names
 
-    def implied(self, file: str, name: str) -> tuple[Unit | Outside, str] | None:
+    def implied(self, file: str, name: str) -> tuple[Unit | External, str] | None:
         scope, qualifier, name = name.split("\0") if "\0" in name else ("", "", name)
         if file not in self._cpp and not qualifier and self.is_builtin(name):
             return None

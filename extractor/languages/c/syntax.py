@@ -11,6 +11,7 @@ from thrice.extractor.languages.c.preprocess import prepare
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.expressions import Expressions
+from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.records import (
     AS_CALLEE,
     AS_TYPE,
@@ -26,8 +27,9 @@ from thrice.extractor.reading.records import (
     MEMBER,
     UNKNOWN,
 )
+from thrice.extractor.reading.rules import MemberReach
 from thrice.extractor.reading.scopes import Origin
-from thrice.extractor.reading.syntax import Captures, MemberReach, Syntax, first_named
+from thrice.extractor.reading.syntax import Syntax
 
 _HOLDING = b"vector deque list array span set unordered_set unique_ptr shared_ptr optional"
 # What each template of the standard library makes of an argument, and of which.

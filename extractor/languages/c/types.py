@@ -15,6 +15,7 @@ from thrice.extractor.languages.c.names import (
     steps_of,
 )
 from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.records import (
     ALIAS,
     AS_BASE,
@@ -27,7 +28,6 @@ from thrice.extractor.reading.records import (
     VARIABLE,
 )
 from thrice.extractor.reading.scopes import MEMBERS, TOP
-from thrice.extractor.reading.syntax import Captures, first_named
 
 _SCOPED = re.compile(rb"enum\s+(?:class|struct)\b")
 _ENDS_HERE = re.compile(rb"\s*;")

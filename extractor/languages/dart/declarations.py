@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
 from thrice.extractor.languages.dart import functions
+from thrice.extractor.languages.dart.reader import Dart
 from thrice.extractor.reading.outline import Entry
 from thrice.extractor.reading.records import (
     AS_BASE,
@@ -18,9 +18,6 @@ from thrice.extractor.reading.records import (
     MANY,
     VARIABLE,
 )
-
-if TYPE_CHECKING:
-    from thrice.extractor.languages.dart.syntax import Dart
 
 _KINDS = {"mixin_declaration": "trait", "enum_declaration": "enum"}
 _CLAUSES = ("superclass", "mixins", "interfaces", "mixin_application")

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
+from thrice.extractor.languages.dart.reader import Dart
 from thrice.extractor.reading.records import AS_IMPORT, STAR
-
-if TYPE_CHECKING:
-    from thrice.extractor.languages.dart.syntax import Dart
 
 # A comment, a condition or an annotation's arguments; a URI; or a word.
 _PIECE = re.compile(rb"""//.*|/\*[\s\S]*?(?:\*/|\Z)|\([^()]*\)|r?["']+([^"'\n]*)["']*|[\w$]+""")

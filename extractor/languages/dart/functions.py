@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
+from thrice.extractor.languages.dart.reader import Dart
 from thrice.extractor.reading.flow.chains import ARGUMENTS
 from thrice.extractor.reading.records import FUNCTION, LITERAL, UNKNOWN, VARIABLE
-
-if TYPE_CHECKING:
-    from thrice.extractor.languages.dart.syntax import Dart
 
 SIGNATURES = {
     "function_signature": "function",

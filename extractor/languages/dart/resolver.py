@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from thrice.extractor.languages.dart.packages import Packages
 from thrice.extractor.linking.extended import ExtendingResolver, Found
-from thrice.extractor.linking.resolver import EXTERNAL, Outside, Repository, Unit, join, parent_of
+from thrice.extractor.linking.resolver import EXTERNAL, External, Repository, Unit, join, parent_of
 from thrice.extractor.reading.records import Reading
 
 _CORE = (
@@ -19,7 +19,7 @@ _BUILTINS = frozenset(_CORE.split())
 
 
 class _Directive(Struct, frozen=True, gc=False):
-    target: Unit | Outside | None
+    target: Unit | External | None
     prefix: str
     shown: frozenset[str]
     hidden: frozenset[str]
@@ -32,7 +32,7 @@ class DartResolver(ExtendingResolver):
     def __init__(self, repository: Repository) -> None:
         super().__init__(repository, ".dart")
         self._packages = Packages(repository.manifests)
-        self._resolved: dict[tuple[str, str], Unit | Outside | None] = {}
+        self._resolved: dict[tuple[str, str], Unit | External | None] = {}
         self._libraries = {file: file for file in self.readings}
         self._imports: dict[str, dict[str, list[_Directive]]] = {}
         # For each library, those that export it.
@@ -72,13 +72,13 @@ class DartResolver(ExtendingResolver):
             elif target.files:
                 self._libraries[target.path] = file
 
-    def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
+    def resolve(self, file: str, specifier: str) -> Unit | External | None:
         key = (parent_of(file), specifier)
         if key not in self._resolved:
             self._resolved[key] = self._find(file, specifier)
         return self._resolved[key]
 
-    def _find(self, file: str, uri: str) -> Unit | Outside | None:
+    def _find(self, file: str, uri: str) -> Unit | External | None:
         scheme, colon, rest = uri.partition(":")
         if not colon:
             # Inside `lib`, a URI is relative to `package:NAME/`, whose root `/` names.
@@ -106,7 +106,7 @@ class DartResolver(ExtendingResolver):
     def is_builtin(self, name: str) -> bool:
         return name in _BUILTINS
 
-    def ambient(self, file: str, stars: Sequence[Unit | Outside]) -> Sequence[Unit | Outside]:
+    def ambient(self, file: str, stars: Sequence[Unit | External]) -> Sequence[Unit | External]:
         return ()
 
     def passes_star(self, reading: Reading, name: str) -> bool:

@@ -1,6 +1,6 @@
 """How Dart spells types."""
 
-from thrice.extractor.reading.annotations import SAME, Steps, TypeNotation
+from thrice.extractor.reading.annotations import SAME, AccessPath, TypeNotation
 from thrice.extractor.reading.records import KEYED, MANY
 
 # It is given all that stands before a name, so modifiers are noise.
@@ -18,6 +18,6 @@ _NOTATION = TypeNotation(
 )
 
 
-def steps_of(text: bytes) -> Steps:
+def steps_of(text: bytes) -> AccessPath:
     """How to reach a value of the type. A function's or a record's type says nothing."""
     return () if b"(" in text else _NOTATION.steps(text)

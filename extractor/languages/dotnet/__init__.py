@@ -1,6 +1,9 @@
-"""The languages of .NET. They share a resolver, so each sees the others' namespaces and types."""
+"""The languages of .NET. They share a resolver, so each sees the others' namespaces and types.
 
-from thrice.extractor.language import Framework, Language
+Each has a folder here. The modules beside those folders are what they share.
+"""
+
+from thrice.extractor.model.language import Framework, Language
 
 _FOLDER = "dotnet"
 _TESTS = (
@@ -10,21 +13,21 @@ _TESTS = (
 _FRAMEWORKS = (
     Framework(
         name="aspnet",
-        read_in="frameworks.controllers",
+        read_in="csharp.frameworks.controllers",
         marks=(b"Controller", b"[Http"),
         pattern=rb"Controller(?:Base)?\b|\[Http",
-        link_in="frameworks.aspnet_link",
+        link_in="csharp.frameworks.aspnet_link",
     ),
     Framework(
         name="minimal APIs",
-        read_in="frameworks.minimal",
+        read_in="csharp.frameworks.minimal",
         marks=(b".Map",),
         pattern=rb"\.Map(?:Get|Post|Put|Patch|Delete|Methods|Group|Hub|HealthChecks|\w{0,40}Route)\b"
         rb"|RouteBuilder|RouteGroupBuilder|WebApplication\b",
     ),
     Framework(
         name="httpclient",
-        read_in="frameworks.clients",
+        read_in="csharp.frameworks.clients",
         imports=("Refit",),
         marks=(b"Http", b"JsonAsync", b'("/'),
         pattern=rb"Http(?:Client|RequestMessage)|JsonAsync|Refit|\[(?:Get|Post|Put|Patch|Delete)\(",
@@ -32,16 +35,16 @@ _FRAMEWORKS = (
     ),
     Framework(
         name="grpc",
-        read_in="frameworks.grpc",
+        read_in="csharp.frameworks.grpc",
         marks=(b"Client", b"ServerCallContext"),
         pattern=rb"Grpc|ServerCallContext|\b([A-Z]\w*+)\.\1Client\b",
         clients=("Grpc.Net.Client",),
     ),
     Framework(
         name="entity-framework",
-        read_in="frameworks.tables",
+        read_in="csharp.frameworks.tables",
         marks=(b"DbSet<", b"Table("),
-        link_in="frameworks.tables_link",
+        link_in="csharp.frameworks.tables_link",
     ),
 )
 
@@ -50,11 +53,12 @@ CSHARP = Language(
     folder=_FOLDER,
     grammar="csharp",
     suffixes=(".cs",),
-    queries=("csharp.scm",),
+    queries=("csharp/csharp.scm",),
+    syntax_in="csharp.syntax",
     tests=_TESTS,
     manifests=((".csproj", b""), ("Directory.Build.props", b"")),
     frameworks=_FRAMEWORKS,
-    texts_in="frameworks.texts",
+    texts_in="csharp.frameworks.texts",
 )
 FSHARP = Language(
     name="fsharp",

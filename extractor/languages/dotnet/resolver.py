@@ -14,10 +14,11 @@ from msgspec import Struct
 
 from thrice.extractor.languages.dotnet import FSHARP, LANGUAGES, VISUAL_BASIC
 from thrice.extractor.languages.dotnet.catalogue import Catalogue, outwards, rows
-from thrice.extractor.languages.dotnet.placing import place, within
+from thrice.extractor.languages.dotnet.namespaces import within
+from thrice.extractor.languages.dotnet.placing import place
 from thrice.extractor.languages.dotnet.projects import Project, Projects
 from thrice.extractor.languages.dotnet.view import Namespace, View
-from thrice.extractor.linking.resolver import EXTERNAL, Outside, Repository, Resolver, Unit
+from thrice.extractor.linking.resolver import EXTERNAL, External, Repository, Resolver, Unit
 from thrice.extractor.reading.records import Reading
 
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ class DotnetResolver(Resolver):
     def placed(self, file: str, reading: Reading) -> Reading:
         return self._catalogue.readings[file]
 
-    def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
+    def resolve(self, file: str, specifier: str) -> Unit | External | None:
         if file.endswith(FSHARP.suffixes):
             return self._opens.resolve(file, specifier)
         sort, *words = specifier.split(" ")
@@ -86,7 +87,7 @@ class DotnetResolver(Resolver):
             found = self._static_member(file, namespace, name)
         return found or (EXTERNAL if sort == "type" else None)
 
-    def implied(self, file: str, name: str) -> tuple[Unit | Outside, str] | None:
+    def implied(self, file: str, name: str) -> tuple[Unit | External, str] | None:
         if name.count("\0") != 2:
             return None
         sort, namespace, name = name.split("\0")
@@ -107,7 +108,7 @@ class DotnetResolver(Resolver):
             return found, name
         return (EXTERNAL, "") if sort in ("type", "component") else None
 
-    def _exact(self, file: str, namespace: str, name: str) -> tuple[Unit | Outside, str]:
+    def _exact(self, file: str, namespace: str, name: str) -> tuple[Unit | External, str]:
         """A type or a namespace that is named in full."""
         project = self._projects.of[file]
         for key in self._catalogue.arities(name):
@@ -137,7 +138,7 @@ class DotnetResolver(Resolver):
     def _leading_part(self, file: str, namespace: str, name: str) -> str:
         return self._view.declaring(self._projects.of[file], namespace, name) or file
 
-    def _directive(self, file: str, name: str) -> Unit | Outside:
+    def _directive(self, file: str, name: str) -> Unit | External:
         project, reading = self._projects.of[file], self._catalogue.readings[file]
         directives = (*rows(reading, "local usings", 2), *rows(reading, "local statics", 2))
         inside = next((inside for inside, written in directives if written == name), "")

@@ -1,6 +1,6 @@
 """Go."""
 
-from thrice.extractor.language import Framework, Language
+from thrice.extractor.model.language import Framework, Language
 
 _ROUTERS = {
     "gin": "gin-gonic/gin",

@@ -10,9 +10,9 @@ from thrice.extractor.languages.go.nodes import CONTENT, CONTENTS, NAMED_TYPES, 
 from thrice.extractor.languages.go.signatures import signature, spelling
 from thrice.extractor.languages.go.variables import bind_local, bind_parameters, publish
 from thrice.extractor.reading.captures import Declarer, home_of
+from thrice.extractor.reading.nodes import Captures, children_of
 from thrice.extractor.reading.records import ALIAS, AS_BASE, CLASS, FUNCTION, NO_SYMBOL
 from thrice.extractor.reading.scopes import BLOCK, MEMBERS, ROUTINE, Binding, Origin
-from thrice.extractor.reading.syntax import Captures, children_of
 
 _KINDS = {"struct_type": "struct", "interface_type": "interface"}
 

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-from thrice.extractor import limits
-from thrice.extractor.linking.resolver import Unit, parent_of
-
-if TYPE_CHECKING:
-    from thrice.extractor.languages.go.resolver import GoResolver
+from thrice.extractor.linking.resolver import External, Unit, parent_of
+from thrice.extractor.model import limits
+from thrice.extractor.reading.records import Reading
 
 # A type's file and name. One from outside has no file, and its import path in its name.
 Type = tuple[str, str]
@@ -39,8 +37,19 @@ _STANDARD = {
 }
 
 
+class Packages(Protocol):
+    """What this needs of Go's resolver."""
+
+    @property
+    def readings(self) -> Mapping[str, Reading]: ...
+    def resolve(self, file: str, specifier: str) -> Unit | External | None: ...
+    def definer(self, file: str, name: str) -> str | None: ...
+    def definers(self, file: str, name: str) -> Sequence[str]: ...
+    def imported(self, file: str) -> dict[str, str]: ...
+
+
 class Interfaces:
-    def __init__(self, resolver: GoResolver) -> None:
+    def __init__(self, resolver: Packages) -> None:
         self._resolver = resolver
         self._spelled: dict[tuple[str, str], str] = {}
 

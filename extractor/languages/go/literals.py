@@ -5,12 +5,12 @@ from functools import partial
 from tree_sitter import Node
 
 from thrice.extractor.languages.go.nodes import CONTENT, CONTENTS, NAMED_TYPES, core
-from thrice.extractor.reading.annotations import Steps
+from thrice.extractor.reading.annotations import AccessPath
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.expressions import Expressions
+from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.records import AS_CONSTRUCTOR, AS_VALUE, MEMBER, OR_ELSE
 from thrice.extractor.reading.scopes import Origin
-from thrice.extractor.reading.syntax import Captures, first_named
 
 _DEEPEST = 8
 _PLAIN = frozenset((b"byte", b"string", b"int", b"any", b"uint8", b"uint16", b"uint32", b"uint64"))
@@ -24,7 +24,7 @@ def composite(declarer: Declarer, node: Node, captures: Captures) -> None:
         _elements(declarer, body, written, (), 0)
 
 
-def _elements(declarer: Declarer, body: Node, written: Node, steps: Steps, depth: int) -> None:
+def _elements(declarer: Declarer, body: Node, written: Node, steps: AccessPath, depth: int) -> None:
     """Read a literal whose type is `written`, or lies `steps` inside that named type."""
     is_container = written.type in CONTENTS
     inner: Node | None = written
@@ -49,7 +49,7 @@ def _elements(declarer: Declarer, body: Node, written: Node, steps: Steps, depth
 
 
 def _elided(
-    declarer: Declarer, element: Node | None, written: Node | None, steps: Steps, depth: int
+    declarer: Declarer, element: Node | None, written: Node | None, steps: AccessPath, depth: int
 ) -> None:
     """An element that is only braces has the type that its container holds."""
     if element is None or written is None or depth >= _DEEPEST:

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 
 from thrice.extractor.linking.resolver import (
     EXTERNAL,
-    Outside,
+    External,
     Repository,
     ancestors,
     join,
@@ -69,7 +69,7 @@ class Modules:
         name = self._modules[home].name
         return join("" if name == "std" else name, folder[len(home) :])
 
-    def find(self, folder: str, path: str) -> str | Outside | None:
+    def find(self, folder: str, path: str) -> str | External | None:
         """The folder of the package that code in `folder` imports by `path`."""
         if path.startswith("."):
             place = join(folder, path)

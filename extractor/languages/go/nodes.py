@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from thrice.extractor.reading.syntax import first_named
+from thrice.extractor.reading.nodes import first_named
 
 NAMED_TYPES = ("type_identifier", "qualified_type")
 # The field that holds what a container contains.

@@ -7,7 +7,7 @@ from thrice.extractor.languages.go.modules import Modules, likely_names
 from thrice.extractor.languages.go.platforms import builds_of
 from thrice.extractor.linking.resolver import (
     EXTERNAL,
-    Outside,
+    External,
     Repository,
     Resolver,
     Unit,
@@ -51,7 +51,7 @@ class GoResolver(Resolver):
         for packages in self._folders.values():
             for files in packages.values():
                 self._index(files)
-        self._resolved: dict[tuple[str, str], Unit | Outside | None] = {}
+        self._resolved: dict[tuple[str, str], Unit | External | None] = {}
         self._imported: dict[str, dict[str, str]] = {}
         self._units = {path: Unit(path, (path,), self) for path in self.readings}
         self._interfaces = Interfaces(self)
@@ -67,7 +67,7 @@ class GoResolver(Resolver):
             if len(places) > 1:
                 self._varying.update({f"{place}:{name}": (name, places) for place in places})
 
-    def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
+    def resolve(self, file: str, specifier: str) -> Unit | External | None:
         key = (parent_of(file), specifier)
         if key not in self._resolved:
             found = self._modules.find(*key)
@@ -91,14 +91,14 @@ class GoResolver(Resolver):
     def is_builtin(self, name: str) -> bool:
         return name in _BUILTINS
 
-    def ambient(self, file: str, stars: Sequence[Unit | Outside]) -> Sequence[Unit | Outside]:
+    def ambient(self, file: str, stars: Sequence[Unit | External]) -> Sequence[Unit | External]:
         # A dot import from outside must not hide the package's own names, so `implied` has it.
         return [unit for unit in stars if isinstance(unit, Unit)]
 
     def passes_star(self, reading: Reading, name: str) -> bool:
         return name[:1].isupper()
 
-    def implied(self, file: str, name: str) -> tuple[Unit | Outside, str] | None:
+    def implied(self, file: str, name: str) -> tuple[Unit | External, str] | None:
         definer = self.definer(file, name)
         if definer is not None:
             return self._units[definer], name

@@ -8,7 +8,8 @@ from thrice.extractor.languages.go import definitions, literals, variables
 from thrice.extractor.languages.go.nodes import CONTENT, CONTENTS
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.captures import Declarer
-from thrice.extractor.reading.expressions import Expressions
+from thrice.extractor.reading.expressions import Expressions, Form
+from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.records import (
     CALL,
     ELEMENT,
@@ -20,8 +21,9 @@ from thrice.extractor.reading.records import (
     STAR,
     UNKNOWN,
 )
+from thrice.extractor.reading.rules import MemberReach
 from thrice.extractor.reading.scopes import Binding
-from thrice.extractor.reading.syntax import Captures, Form, MemberReach, Syntax, first_named
+from thrice.extractor.reading.syntax import Syntax
 
 _LITERALS = (
     "interpreted_string_literal raw_string_literal int_literal float_literal rune_literal"

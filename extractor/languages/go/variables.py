@@ -4,9 +4,9 @@ from tree_sitter import Node
 
 from thrice.extractor.languages.go.nodes import Slot
 from thrice.extractor.reading.captures import Declarer, home_of
+from thrice.extractor.reading.nodes import Captures, children_of
 from thrice.extractor.reading.records import ELEMENT, KEYED
 from thrice.extractor.reading.scopes import Binding, Origin
-from thrice.extractor.reading.syntax import Captures, children_of
 
 
 def publish(declarer: Declarer, name: bytes, number: int, at: int = 0) -> None:

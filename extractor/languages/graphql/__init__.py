@@ -1,6 +1,6 @@
 """GraphQL."""
 
-from thrice.extractor.language import Framework, Language
+from thrice.extractor.model.language import Framework, Language
 
 LANGUAGES = (
     Language(

@@ -9,11 +9,11 @@ import re
 
 from msgspec.structs import replace
 
-from thrice.extractor.language import Language
+from thrice.extractor.model.language import Language
+from thrice.extractor.reading.frameworks.records import Note, Wiring
 from thrice.extractor.reading.outline import Entry, Outline
 from thrice.extractor.reading.records import AS_BASE, AS_TYPE, AS_VALUE, Reading
 from thrice.extractor.reading.tokens import Tokens, is_name
-from thrice.extractor.services.records import Note, Wiring
 
 # Descriptions and commas are dropped. A string that is a default is one token with its `=`.
 _STRING = rb'"""(?:[^"\\]++|\\"""|\\|"(?!""))*+(?:""")?|"(?:[^"\\\n]++|\\.)*+"?'

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from thrice.extractor.linking.meanings import Module
+from thrice.extractor.linking.referents import Module
 from thrice.extractor.linking.resolver import Unit, parent_of
-from thrice.extractor.services.network import Network, Served
-from thrice.extractor.services.records import SCHEMA
+from thrice.extractor.reading.frameworks.records import SCHEMA
+from thrice.extractor.services.network import LinkedEndpoint, Network
 
 # The file that defines a type, or else the one that mentions it, and the type's name.
 _Type = tuple[str, str]
@@ -28,7 +28,7 @@ def link(network: Network) -> None:
             holder, (kind, line) = definition.path.partition(".")[0], definition.sites[0]
             if kind == "field" and holder in names and (method := roots.get(_type(module, holder))):
                 network.endpoints.append(
-                    Served(
+                    LinkedEndpoint(
                         framework="graphql",
                         module=module,
                         line=line,

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from thrice.extractor.language import Language
 from thrice.extractor.languages.hcl.scanner import scan
+from thrice.extractor.model.language import Language
 from thrice.extractor.reading.outline import Entry, Outline
 from thrice.extractor.reading.records import Reading
 from thrice.extractor.reading.tokens import is_name

@@ -5,7 +5,7 @@ from __future__ import annotations
 from thrice.extractor.linking.plain import PlainResolver, readings_of
 from thrice.extractor.linking.resolver import (
     EXTERNAL,
-    Outside,
+    External,
     Repository,
     Unit,
     ancestors,
@@ -32,12 +32,12 @@ class HclResolver(PlainResolver):
     def module_name(self, file: str) -> str:
         return parent_of(file) or "root"
 
-    def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
+    def resolve(self, file: str, specifier: str) -> Unit | External | None:
         if specifier.partition("/")[0] not in (".", ".."):
             return EXTERNAL
         return self._modules.get(join(parent_of(file), specifier))
 
-    def implied(self, file: str, name: str) -> tuple[Unit | Outside, str] | None:
+    def implied(self, file: str, name: str) -> tuple[Unit | External, str] | None:
         holder, _, address = name.rpartition("\0")
         folder = parent_of(file)
         if holder == "=":

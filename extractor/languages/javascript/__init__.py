@@ -1,6 +1,6 @@
 """JavaScript, TypeScript and the templates that use them. They share a folder and a resolver."""
 
-from thrice.extractor.language import Framework, Language
+from thrice.extractor.model.language import Framework, Language
 
 _TESTS = r"(?:^|/)(?:tests?|__tests__|__mocks__|e2e|cypress)/|[.-](?:test|spec|test-d|cy)\.\w+$"
 _MANIFESTS = (

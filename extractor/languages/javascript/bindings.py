@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from thrice.extractor.languages.javascript import modules
 from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.records import (
     AS_VALUE,
     ELEMENT,
@@ -17,7 +18,6 @@ from thrice.extractor.reading.records import (
     SYMBOL,
 )
 from thrice.extractor.reading.scopes import Binding, Origin, Scope, look_up
-from thrice.extractor.reading.syntax import Captures, first_named
 
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")
 _PATTERN_STEPS = 8

@@ -7,17 +7,17 @@ from operator import attrgetter
 
 from tree_sitter import Node
 
-from thrice.extractor import limits
 from thrice.extractor.languages.javascript.names import (
     COMPONENT,
     CONTROLLER,
     REGISTERED_NOTE,
     pascal_case,
 )
+from thrice.extractor.model import limits
 from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.records import NO_SYMBOL, STAR, WHOLE
 from thrice.extractor.reading.scopes import Binding, Origin, Scope
-from thrice.extractor.reading.syntax import Captures, first_named
 
 # The specifier by which a CommonJS file names its own `exports`.
 OWN_MODULE = ""

@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterator, Mapping
 from thrice.extractor.languages.javascript.names import COMPONENT, camel_case, pascal_case
 from thrice.extractor.languages.javascript.projects import Nuxt, literals
 from thrice.extractor.languages.javascript.registry import Export
-from thrice.extractor.linking.resolver import Outside, Unit, join, parent_of
+from thrice.extractor.linking.resolver import External, Unit, join, parent_of
 from thrice.extractor.reading.records import STAR, Reading
 
 _SCRIPTS = (".ts", ".js", ".mts", ".mjs", ".tsx", ".jsx")
 _LISTED = r"\bimports\s*:\s*\{[^{}]*?\bdirs\s*:\s*\[([^\[\]]*)"
 _WORD = r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+"
 
-Resolve = Callable[[str, str], Unit | Outside | None]
+Resolve = Callable[[str, str], Unit | External | None]
 
 
 class AutoImports:

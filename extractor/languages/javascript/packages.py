@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from thrice.extractor.ignore import matches_path
 from thrice.extractor.languages.javascript.manifests import (
     best_pattern,
     parse_object,
@@ -13,6 +12,7 @@ from thrice.extractor.languages.javascript.manifests import (
     table,
 )
 from thrice.extractor.linking.resolver import ancestors, join, parent_of
+from thrice.extractor.sources.ignore import matches_path
 
 _ENTRY_FIELDS = ("source", "types", "typings", "module", "main")
 _DEPENDENCY_FIELDS = ("dependencies", "devDependencies", "peerDependencies")

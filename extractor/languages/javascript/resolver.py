@@ -17,7 +17,7 @@ from thrice.extractor.languages.javascript.registry import Registry
 from thrice.extractor.languages.javascript.tsconfig import Configs
 from thrice.extractor.linking.resolver import (
     EXTERNAL,
-    Outside,
+    External,
     Repository,
     Resolver,
     Unit,
@@ -45,7 +45,7 @@ class JavaScriptResolver(Resolver):
         self._configs = Configs(repository.manifests, self._packages)
         self._projects = Projects(repository)
         self._auto_imports: dict[str, AutoImports] = {}
-        self._resolved: dict[tuple[str, str, bool], Unit | Outside | None] = {}
+        self._resolved: dict[tuple[str, str, bool], Unit | External | None] = {}
         # Declaration files whose names are global, by the config that they fall under.
         self._globals: dict[str | None, list[Unit]] = {}
         for path, reading in repository.files.items():
@@ -53,7 +53,7 @@ class JavaScriptResolver(Resolver):
                 owner = self._configs.nearest(parent_of(path))
                 self._globals.setdefault(owner, []).append(self._unit(path))
 
-    def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
+    def resolve(self, file: str, specifier: str) -> Unit | External | None:
         if not specifier:  # How a CommonJS file names its own `exports`.
             return self._unit(file)
         key = (parent_of(file), specifier, file.endswith(_TYPED))
@@ -69,7 +69,7 @@ class JavaScriptResolver(Resolver):
             return name.removeprefix(COMPONENT) in VUE_TAGS
         return name in GLOBALS or name.startswith(("HTML", "SVG"))
 
-    def implied(self, file: str, name: str) -> tuple[Unit | Outside, str] | None:
+    def implied(self, file: str, name: str) -> tuple[Unit | External, str] | None:
         found = None
         if name.startswith((COMPONENT, CONTROLLER)):
             found = self._registry.find(file, name)
@@ -95,7 +95,7 @@ class JavaScriptResolver(Resolver):
     def passes_star(self, reading: Reading, name: str) -> bool:
         return name != "default"
 
-    def ambient(self, file: str, stars: Sequence[Unit | Outside]) -> Sequence[Unit | Outside]:
+    def ambient(self, file: str, stars: Sequence[Unit | External]) -> Sequence[Unit | External]:
         # `export *` passes names on without binding them here.
         return (
             self._globals.get(self._configs.nearest(parent_of(file)), ()) if self._globals else ()
@@ -104,7 +104,7 @@ class JavaScriptResolver(Resolver):
     def _unit(self, path: str) -> Unit:
         return Unit(path, (path,), self)
 
-    def _resolve(self, folder: str, specifier: str, typed: bool) -> Unit | Outside | None:
+    def _resolve(self, folder: str, specifier: str, typed: bool) -> Unit | External | None:
         specifier = specifier.partition("?")[0]
         if specifier.endswith(("/$types", "/$types.js")):  # SvelteKit generates these.
             return EXTERNAL

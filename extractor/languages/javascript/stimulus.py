@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from thrice.extractor.language import Language
 from thrice.extractor.languages.javascript.names import CONTROLLER
+from thrice.extractor.model.language import Language
 from thrice.extractor.reading.outline import Outline
 from thrice.extractor.reading.records import AS_CALLEE, AS_CONSTRUCTOR, AS_VALUE, Reading
 

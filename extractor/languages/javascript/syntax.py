@@ -7,6 +7,7 @@ from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.annotations import SAME, TypeNotation
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.expressions import Expressions
+from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import (
     AS_CALLEE,
     CALL,
@@ -18,7 +19,8 @@ from thrice.extractor.reading.records import (
     SUPER,
     UNKNOWN,
 )
-from thrice.extractor.reading.syntax import Captures, MemberReach, Syntax
+from thrice.extractor.reading.rules import MemberReach
+from thrice.extractor.reading.syntax import Syntax
 
 _TRANSPARENT = b"Promise PromiseLike Awaited Readonly Partial Required NonNullable Omit Pick"
 _SEQUENCES = b"Array ReadonlyArray Set ReadonlySet Iterable AsyncIterable IterableIterator"

@@ -1,6 +1,9 @@
-"""Java, Kotlin and Scala. They see each other's packages, so they share a folder and a resolver."""
+"""The languages of the JVM. They see each other's packages, so they share a resolver.
 
-from thrice.extractor.language import Framework, Language
+Each has a folder here. The modules beside those folders, and `frameworks/`, are what they share.
+"""
+
+from thrice.extractor.model.language import Framework, Language
 
 # A source set such as `test`, `androidTest` or `testFixtures`; with no `src`, a `test` folder.
 _TESTS = (
@@ -52,7 +55,8 @@ LANGUAGES = (
         folder="jvm",
         grammar="java",
         suffixes=(".java",),
-        queries=("java.scm",),
+        queries=("java/java.scm",),
+        syntax_in="java.syntax",
         tests=_TESTS,
         manifests=tuple((name, b"") for name in _MANIFESTS.split()),
         frameworks=_FRAMEWORKS,
@@ -63,7 +67,8 @@ LANGUAGES = (
         folder="jvm",
         grammar="kotlin",
         suffixes=(".kt", ".kts"),
-        queries=("kotlin.scm",),
+        queries=("kotlin/kotlin.scm",),
+        syntax_in="kotlin.syntax",
         tests=_TESTS,
         frameworks=_FRAMEWORKS,
         texts_in="frameworks.texts",
@@ -73,8 +78,8 @@ LANGUAGES = (
         folder="jvm",
         grammar="scala",
         suffixes=(".scala", ".sc", ".sbt"),
-        queries=("scala.scm",),
-        syntax_in="scala_syntax",
+        queries=("scala/scala.scm",),
+        syntax_in="scala.syntax",
         # Also sbt's tests in several JVMs, Mill's test modules, and Scala CLI's test files.
         tests=_TESTS + r"|(?:^|/)(?:src/multi-jvm|test/src)/|\.test\.scala$",
     ),

@@ -14,9 +14,9 @@ from tree_sitter import Node
 
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
+from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import CLASS, FUNCTION, NO_SYMBOL, SELF, VARIABLE
 from thrice.extractor.reading.scopes import MEMBERS, ROUTINE, Binding, Origin, Scope
-from thrice.extractor.reading.syntax import Captures
 
 VALUE: Final = b"."
 TYPE: Final = b":"
@@ -29,6 +29,11 @@ ITSELF: Final = b"this."
 # Calls with more arguments than this are not told apart.
 MOST_ARGUMENTS: Final = 9
 NO_ORIGIN: Final = Origin()
+# The start of a line that begins a top-level statement in Java or Kotlin.
+STATEMENT_START: Final = (
+    rb"(?:import |(?:(?:public|private|internal|abstract|final|open|sealed|data) )*"
+    rb"(?:class|interface|enum|record|object|fun) )"
+)
 
 _CALLS = tuple(b"(%d" % count for count in range(MOST_ARGUMENTS + 1))
 

@@ -12,7 +12,7 @@ from thrice.extractor.languages.jvm import LANGUAGES, builtins
 from thrice.extractor.languages.jvm.modules import Modules
 from thrice.extractor.linking.resolver import (
     EXTERNAL,
-    Outside,
+    External,
     Repository,
     Resolver,
     Unit,
@@ -41,7 +41,7 @@ class PackageResolver(Resolver):
         self._kinds: dict[str, dict[str, str]] = {}
         self._tests: set[str] = set()
         self._wildcards: dict[str, list[str]] = {}
-        self._candidates: dict[str, list[str] | Outside] = {}
+        self._candidates: dict[str, list[str] | External] = {}
         is_test = {it: re.compile(tests).search for it, tests in _TESTS.items()}
         for path, reading in repository.files.items():
             if reading is not None and path.endswith(_SUFFIXES) and not reading.skipped:
@@ -70,7 +70,7 @@ class PackageResolver(Resolver):
                 declared.setdefault(name, []).append(path)
         self._extensions.update(reading.notes.get("extensions", ()))
 
-    def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
+    def resolve(self, file: str, specifier: str) -> Unit | External | None:
         if specifier.startswith("?"):
             sort, name = specifier[1:2], specifier[2:]
             if sort == "!":
@@ -79,7 +79,7 @@ class PackageResolver(Resolver):
         candidates = self._candidates.get(specifier)
         if candidates is None:
             candidates = self._candidates[specifier] = self._declaring(specifier)
-        if isinstance(candidates, Outside):
+        if isinstance(candidates, External):
             return EXTERNAL
         if specifier in self._files and (not candidates or specifier in self._wildcards[file]):
             nearest = self._modules.nearest(file, self._files[specifier])
@@ -92,7 +92,7 @@ class PackageResolver(Resolver):
                 return Unit(folders.pop() or ".", (), self)
         return found
 
-    def _declaring(self, specifier: str) -> list[str] | Outside:
+    def _declaring(self, specifier: str) -> list[str] | External:
         """The files that declare the top-level name with which a qualified name begins."""
         segments = specifier.split(".", _MOST_SEGMENTS)
         is_ours = specifier in self._files
@@ -115,7 +115,7 @@ class PackageResolver(Resolver):
             candidates = [file] if file in candidates else self._modules.nearest(file, candidates)
         return self._units[candidates[0]] if len(candidates) == 1 else None
 
-    def _visible(self, file: str, name: str, sort: str) -> Unit | Outside | None:
+    def _visible(self, file: str, name: str, sort: str) -> Unit | External | None:
         if name in self._readings[file].exports and self._is_of_sort(file, name, sort):
             return self._units[file]
         provided = builtins.JAVA if file.endswith(".java") else builtins.KOTLIN
@@ -143,7 +143,7 @@ class PackageResolver(Resolver):
         kind = self._kinds[file].get(name)
         return kind != "function" and (sort == "." or kind != "variable")
 
-    def _behind_factory(self, file: str, name: str) -> Unit | Outside | None:
+    def _behind_factory(self, file: str, name: str) -> Unit | External | None:
         for specifier in self._imported(file).get(name, ()):
             unit = self.resolve(file, specifier)
             if not isinstance(unit, Unit) or all(
@@ -152,7 +152,7 @@ class PackageResolver(Resolver):
                 return None
         return self._visible(file, name, ":")
 
-    def _extending(self, file: str, name: str) -> Unit | Outside | None:
+    def _extending(self, file: str, name: str) -> Unit | External | None:
         """Of several extensions in scope, only the receiver's type can tell which is meant."""
         imported = self._imported(file).get(name)
         if imported is None and name not in self._extensions:
@@ -166,7 +166,7 @@ class PackageResolver(Resolver):
         only = offers.pop() if len(offers) == 1 else None
         return None if isinstance(only, Unit) and not only.files else only
 
-    def _may_extend(self, unit: Unit | Outside | None, name: str) -> bool:
+    def _may_extend(self, unit: Unit | External | None, name: str) -> bool:
         if not isinstance(unit, Unit):
             return unit is EXTERNAL
         listed = (self._readings[it].notes.get("extensions", ()) for it in unit.files)
@@ -186,7 +186,7 @@ class PackageResolver(Resolver):
     def is_builtin(self, name: str) -> bool:
         return name in builtins.KOTLIN
 
-    def fallback(self, unit: Unit, name: str) -> Unit | Outside | None:
+    def fallback(self, unit: Unit, name: str) -> Unit | External | None:
         """A file stands for its package and its facade, and answers a probe for what it has."""
         if not unit.files:
             return None
@@ -198,5 +198,5 @@ class PackageResolver(Resolver):
     def passes_star(self, reading: Reading, name: str) -> bool:
         return False
 
-    def ambient(self, file: str, stars: Sequence[Unit | Outside]) -> Sequence[Unit | Outside]:
+    def ambient(self, file: str, stars: Sequence[Unit | External]) -> Sequence[Unit | External]:
         return ()

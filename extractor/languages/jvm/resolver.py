@@ -11,7 +11,7 @@ from functools import cached_property
 
 from thrice.extractor.languages.jvm import builtins
 from thrice.extractor.languages.jvm.packages import PackageResolver
-from thrice.extractor.linking.resolver import EXTERNAL, Outside, Repository, Unit, parent_of
+from thrice.extractor.linking.resolver import EXTERNAL, External, Repository, Unit, parent_of
 from thrice.extractor.reading.records import STAR, Reading
 
 _SCALA = (".scala", ".sc", ".sbt")
@@ -39,7 +39,7 @@ def _within(package: str, name: str) -> str:
 class JvmResolver(PackageResolver):
     def __init__(self, repository: Repository) -> None:
         self._viewers: dict[tuple[str, bool, bool, bool], str] = {}
-        self._resolved: dict[str, dict[str, Unit | Outside | None]] = {}
+        self._resolved: dict[str, dict[str, Unit | External | None]] = {}
         # The files that other builds use in place of one, by the folder that looks.
         self._twins: dict[str, dict[str, list[str]]] = {}
         super().__init__(repository)
@@ -68,7 +68,7 @@ class JvmResolver(PackageResolver):
         split = [package.split(".", _MOST_SEGMENTS) for package in self._files]
         return {".".join(it[: at + 1]) for it in split for at in range(len(it))}
 
-    def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
+    def resolve(self, file: str, specifier: str) -> Unit | External | None:
         if not file.endswith(_SCALA):
             return super().resolve(file, specifier)
         if specifier.startswith("?") and specifier[-1] in "? ":
@@ -79,9 +79,9 @@ class JvmResolver(PackageResolver):
             self._resolved[file] = self._resolve_imports(file)
         return self._resolved[file].get(specifier)
 
-    def _resolve_imports(self, file: str) -> dict[str, Unit | Outside | None]:
+    def _resolve_imports(self, file: str) -> dict[str, Unit | External | None]:
         """An import starts at the nearest package, open or imported, that has its first name."""
-        reading, found = self._readings[file], dict[str, Unit | Outside | None]()
+        reading, found = self._readings[file], dict[str, Unit | External | None]()
         expanded = dict(it.split("\0", 1) for it in reading.notes.get("expanded", ()))
         visible = deque(reading.notes.get("open", ())[::-1], _MOST_VISIBLE)
         wildcards = self._wildcards[file] = []
@@ -130,7 +130,7 @@ class JvmResolver(PackageResolver):
             if any(it.path == name for it in self._readings[twin].definitions)
         ]
 
-    def fallback(self, unit: Unit, name: str) -> Unit | Outside | None:
+    def fallback(self, unit: Unit, name: str) -> Unit | External | None:
         if isinstance(unit, Packages):
             is_probe = name[-1:] in (".", ":") or name[-2:-1] == "("
             return self._holder(unit, name) if is_probe else self._subpackage(unit, name)
@@ -138,7 +138,7 @@ class JvmResolver(PackageResolver):
             return unit
         return super().fallback(unit, name)
 
-    def _holder(self, unit: Packages, probe: str) -> Unit | Outside | None:
+    def _holder(self, unit: Packages, probe: str) -> Unit | External | None:
         name = probe[:-1] if probe[-1] in ".:" else probe[:-2]
         for package in unit.names:
             candidates = self._declared.get(package, {}).get(name)
@@ -161,7 +161,7 @@ class JvmResolver(PackageResolver):
         named = (it for it in self._readings[file].definitions if it.name == name)
         return any(kind not in unfit for it in named for kind, _ in it.sites)
 
-    def _subpackage(self, unit: Packages, name: str) -> Unit | Outside | None:
+    def _subpackage(self, unit: Packages, name: str) -> Unit | External | None:
         for package in unit.names:
             if (inner := _within(package, name)) in self._prefixes:
                 return Packages(".", (), self, (inner,), unit.viewer)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 
-from thrice.extractor.language import Language
 from thrice.extractor.languages.markdown.blocks import prose_of
 from thrice.extractor.languages.markdown.headings import slug_of, split_heading
 from thrice.extractor.linking.plain import unescape
+from thrice.extractor.model.language import Language
 from thrice.extractor.reading.outline import Entry, Outline
 from thrice.extractor.reading.records import LITERAL, Reading
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from thrice.extractor.linking.plain import PlainResolver, folders_of, unescape
-from thrice.extractor.linking.resolver import EXTERNAL, Outside, Unit, ancestors, join, parent_of
+from thrice.extractor.linking.resolver import EXTERNAL, External, Unit, ancestors, join, parent_of
 
 _INDEXES = ("README.md", "readme.md", "index.md", "index.mdx")
 # Where site generators keep the files that they serve from the root.
@@ -17,7 +17,7 @@ class MarkdownResolver(PlainResolver):
     def _folders(self) -> set[str]:
         return folders_of(self.repository.files)
 
-    def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
+    def resolve(self, file: str, specifier: str) -> Unit | External | None:
         if specifier.startswith(("https:", "//")):
             return EXTERNAL
         written = specifier.partition("#")[0].partition("?")[0]

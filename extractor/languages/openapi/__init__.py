@@ -1,6 +1,6 @@
 """OpenAPI 3 and Swagger 2, in YAML or JSON."""
 
-from thrice.extractor.language import Framework, Language
+from thrice.extractor.model.language import Framework, Language
 
 LANGUAGES = (
     Language(

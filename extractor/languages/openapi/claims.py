@@ -6,11 +6,11 @@ import re
 
 from msgspec import DecodeError, Struct, json
 
-from thrice.extractor.claims import Unclaimed
-from thrice.extractor.language import Language
 from thrice.extractor.languages.openapi import LANGUAGES
 from thrice.extractor.linking.plain import unescape
 from thrice.extractor.linking.resolver import join, parent_of
+from thrice.extractor.model.language import Language
+from thrice.extractor.sources.claims import Unclaimed
 
 # Generators sort the keys, so any of a description's own may come first.
 _FIRST_KEYS = tuple(

@@ -10,13 +10,13 @@ import re
 
 from msgspec.structs import replace
 
-from thrice.extractor import limits
-from thrice.extractor.language import Language
 from thrice.extractor.linking.plain import unescape
+from thrice.extractor.model import limits
+from thrice.extractor.model.language import Language
 from thrice.extractor.reading.documents import Document, Node, descendants
+from thrice.extractor.reading.frameworks.records import SCHEMA, Endpoint, Note, Router, Wiring
 from thrice.extractor.reading.outline import Entry
 from thrice.extractor.reading.records import AS_TYPE, LITERAL, Reading
-from thrice.extractor.services.records import SCHEMA, Endpoint, Note, Router, Wiring
 
 _METHODS = frozenset(("get", "put", "post", "delete", "options", "head", "patch", "trace"))
 # Where Swagger 2 keeps what OpenAPI 3 has under `components`.

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from thrice.extractor import limits
 from thrice.extractor.linking.plain import PlainResolver, unescape
-from thrice.extractor.linking.resolver import EXTERNAL, Outside, Unit, join, parent_of
+from thrice.extractor.linking.resolver import EXTERNAL, External, Unit, join, parent_of
+from thrice.extractor.model import limits
 
 
 class OpenapiResolver(PlainResolver):
-    def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
+    def resolve(self, file: str, specifier: str) -> Unit | External | None:
         if ":" in specifier or specifier.startswith("//"):
             return EXTERNAL
         path = join(parent_of(file), unescape(specifier)) if specifier else file
         return self.unit(path) if path in self.repository.files else None
 
-    def implied(self, file: str, name: str) -> tuple[Unit | Outside, str] | None:
+    def implied(self, file: str, name: str) -> tuple[Unit | External, str] | None:
         specifier, _, pointer = name.partition("\0")
         unit = self.resolve(file, specifier)
         if not isinstance(unit, Unit):

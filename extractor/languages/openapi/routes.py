@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from thrice.extractor.linking.plain import unescape
 from thrice.extractor.linking.resolver import Unit
-from thrice.extractor.services.network import Network, Served
+from thrice.extractor.services.network import LinkedEndpoint, Network
 
 # A file, and a pointer into it.
 _Place = tuple[str, str]
@@ -26,7 +26,7 @@ def link(network: Network) -> None:
             if isinstance(unit, Unit):
                 found[unit.path, f"#{unescape(pointer).rstrip('/')}"].append(path)
 
-    def placed(served: Served) -> Iterator[Served]:
+    def placed(served: LinkedEndpoint) -> Iterator[LinkedEndpoint]:
         file, pointer = served.module.path, served.hint
         referring = paths.get((file, pointer), [])
         above = bases.get((file, pointer.rpartition("/")[0]), [])

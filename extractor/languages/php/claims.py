@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from thrice.extractor.claims import Unclaimed
-from thrice.extractor.language import Language
 from thrice.extractor.languages.php import ROUTE_FILE
+from thrice.extractor.model.language import Language
+from thrice.extractor.sources.claims import Unclaimed
 
 
 def claim(unclaimed: Unclaimed) -> dict[str, Language]:

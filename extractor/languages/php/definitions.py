@@ -13,6 +13,7 @@ from thrice.extractor.languages.php.context import (
 from thrice.extractor.languages.php.docs import magic_members, types_in
 from thrice.extractor.languages.php.values import class_of, local
 from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.records import (
     AS_BASE,
     CLASS,
@@ -27,7 +28,6 @@ from thrice.extractor.reading.records import (
     VARIABLE,
 )
 from thrice.extractor.reading.scopes import BLOCK, MEMBERS, ROUTINE, Binding, Origin
-from thrice.extractor.reading.syntax import Captures, first_named
 
 
 def _bases(context: Context, clause: Node) -> list[Node]:

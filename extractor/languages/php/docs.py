@@ -8,9 +8,9 @@ from tree_sitter import Node
 from thrice.extractor.languages.php.context import Context, context_of
 from thrice.extractor.reading.annotations import CLASS_OF, TypeNotation
 from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import AS_TYPE, LITERAL, MANY, SELF, UNKNOWN
 from thrice.extractor.reading.scopes import Binding
-from thrice.extractor.reading.syntax import Captures
 
 _TAG = re.compile(
     rb"@(?:phpstan-|psalm-)?(param|return|var|throws|property|extends|implements|mixin)"

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from thrice.extractor.languages.php.context import CLASSES, Namespace, alias_key, context_of
 from thrice.extractor.reading.captures import Declarer
-from thrice.extractor.reading.syntax import Captures, first_named
+from thrice.extractor.reading.nodes import Captures, first_named
 
 # Paths that begin with a dot are relative to the file's folder. Its own name never matters.
 _KNOWN = {b"__DIR__": ".", b"__FILE__": "./file", b"DIRECTORY_SEPARATOR": "/"}

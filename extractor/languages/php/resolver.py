@@ -4,11 +4,10 @@ from collections import defaultdict
 
 from msgspec import DecodeError, json
 
-from thrice.extractor.language import language_of
 from thrice.extractor.languages.php.context import CONSTANTS, FUNCTIONS, OR_GLOBAL
 from thrice.extractor.linking.resolver import (
     EXTERNAL,
-    Outside,
+    External,
     Repository,
     Resolver,
     Unit,
@@ -16,6 +15,7 @@ from thrice.extractor.linking.resolver import (
     join,
     parent_of,
 )
+from thrice.extractor.model.language import language_of
 
 
 class PhpResolver(Resolver):
@@ -41,15 +41,15 @@ class PhpResolver(Resolver):
             for rule in _autoload_rules(parent_of(path), content)
             if rule[1] in folders
         ]
-        self._candidates: dict[str, list[Unit] | Outside] = {}
+        self._candidates: dict[str, list[Unit] | External] = {}
 
-    def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
+    def resolve(self, file: str, specifier: str) -> Unit | External | None:
         if "/" in specifier:
             return self._include(file, specifier)
         units = self._candidates.get(specifier)
         if units is None:
             units = self._candidates[specifier] = self._find(specifier)
-        if isinstance(units, Outside):
+        if isinstance(units, External):
             return units
         if len(units) > 1:
             # Separate projects, or scripts, may each declare one name.
@@ -76,7 +76,7 @@ class PhpResolver(Resolver):
                 self._folder_of.setdefault(outer, folder)
                 outer, _, last = outer.rpartition("\\")
 
-    def _find(self, specifier: str) -> list[Unit] | Outside:
+    def _find(self, specifier: str) -> list[Unit] | External:
         name = specifier.removeprefix(OR_GLOBAL)
         files = self._declaring.get(_key(name), [])
         if name != specifier and not files:
@@ -109,7 +109,7 @@ class PhpResolver(Resolver):
                 paths.append(join(folder, rest.replace("\\", "/") + ".php"))
         return paths
 
-    def _include(self, file: str, specifier: str) -> Unit | Outside | None:
+    def _include(self, file: str, specifier: str) -> Unit | External | None:
         path = join(parent_of(file), specifier)
         if not specifier.startswith("/") and path in self.repository.files:
             return Unit(path, (path,), self)

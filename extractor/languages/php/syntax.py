@@ -8,8 +8,10 @@ from thrice.extractor.languages.php import definitions, docs, imports
 from thrice.extractor.languages.php.context import CONSTANTS, FUNCTIONS, NAME_NODES, context_of
 from thrice.extractor.languages.php.values import CALLS, FORMS, class_of, member_of
 from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.records import AS_CALLEE, AS_CONSTRUCTOR, AS_TYPE, AS_VALUE, MEMBER
-from thrice.extractor.reading.syntax import Captures, MemberReach, Syntax, first_named
+from thrice.extractor.reading.rules import MemberReach
+from thrice.extractor.reading.syntax import Syntax
 
 _RELATIVE = (b"self", b"static", b"parent")
 _DEFINE = re.compile(rb"""\\?define\(\s*["']([\w\\]+)["']\s*,""")

@@ -4,7 +4,8 @@ from tree_sitter import Node
 
 from thrice.extractor.languages.php.context import FUNCTIONS, NAME_NODES, Context, context_of
 from thrice.extractor.reading import expressions as forms
-from thrice.extractor.reading.expressions import Expressions
+from thrice.extractor.reading.expressions import Expressions, Form
+from thrice.extractor.reading.nodes import first_named
 from thrice.extractor.reading.records import (
     CALL,
     INSTANCE,
@@ -15,7 +16,6 @@ from thrice.extractor.reading.records import (
     UNKNOWN,
 )
 from thrice.extractor.reading.scopes import BLOCK, Scope
-from thrice.extractor.reading.syntax import Form, first_named
 
 CALLS = ("member_call_expression", "nullsafe_member_call_expression", "scoped_call_expression")
 _PROPERTIES = ("member_access_expression", "nullsafe_member_access_expression")

@@ -6,10 +6,10 @@ import re
 
 from msgspec.structs import replace
 
-from thrice.extractor.language import Language
+from thrice.extractor.model.language import Language
+from thrice.extractor.reading.frameworks.records import Table, Wiring
 from thrice.extractor.reading.outline import Entry, Outline
 from thrice.extractor.reading.records import AS_TYPE, VARIABLE, Reading
-from thrice.extractor.services.records import Table, Wiring
 
 _BLOCK = re.compile(rb"\s*+(model|view|enum|type)\s++(\w++)\s*+\{")
 _FIELD = re.compile(rb"\s*+(\w++)(?:\s++(\w++))?")

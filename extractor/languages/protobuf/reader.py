@@ -6,12 +6,13 @@ import re
 
 from msgspec.structs import replace
 
-from thrice.extractor import limits
-from thrice.extractor.language import Language
+from thrice.extractor.model import limits
+from thrice.extractor.model.language import Language
+from thrice.extractor.model.service_facts import Protocol
+from thrice.extractor.reading.frameworks.records import ANY, RPC, SCHEMA, Endpoint, Router, Wiring
 from thrice.extractor.reading.outline import Entry, Outline
 from thrice.extractor.reading.records import AS_TYPE, Reading
 from thrice.extractor.reading.tokens import Tokens, is_name
-from thrice.extractor.services.records import ANY, RPC, SCHEMA, Endpoint, Protocol, Router, Wiring
 
 _TOKEN = re.compile(
     rb"""//[^\n]*+|/\*.*?(?:\*/|\Z)|([\w.]++|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""

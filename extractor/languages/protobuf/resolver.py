@@ -5,7 +5,7 @@ from __future__ import annotations
 from thrice.extractor.linking.plain import Nearest, PlainResolver, readings_of
 from thrice.extractor.linking.resolver import (
     EXTERNAL,
-    Outside,
+    External,
     Repository,
     Unit,
     ancestors,
@@ -30,7 +30,7 @@ class ProtobufResolver(PlainResolver):
     def module_name(self, file: str) -> str:
         return self._package(file) or super().module_name(file)
 
-    def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
+    def resolve(self, file: str, specifier: str) -> Unit | External | None:
         # The root is most often above the importer, and a file does not import itself.
         for root in ancestors(parent_of(file)):
             if (path := join(root, specifier)) in self._readings and path != file:
@@ -43,7 +43,7 @@ class ProtobufResolver(PlainResolver):
         is_ours = not folder or any(it.endswith(f"/{folder}") for it in self._folders)
         return None if is_ours and not folder.startswith("google/") else EXTERNAL
 
-    def implied(self, file: str, name: str) -> tuple[Unit | Outside, str] | None:
+    def implied(self, file: str, name: str) -> tuple[Unit | External, str] | None:
         if self._last[0] != file:
             self._last = (file, *self._visible(file))
         _, visible, has_external = self._last

@@ -1,6 +1,6 @@
 """Python."""
 
-from thrice.extractor.language import Framework, Language
+from thrice.extractor.model.language import Framework, Language
 
 _FRAMEWORKS = (
     Framework(

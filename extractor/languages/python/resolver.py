@@ -6,7 +6,7 @@ import sys
 from thrice.extractor.languages.python.projects import read_layout
 from thrice.extractor.linking.resolver import (
     EXTERNAL,
-    Outside,
+    External,
     Repository,
     Resolver,
     Unit,
@@ -40,9 +40,9 @@ class PythonResolver(Resolver):
         self._folders = {above for folder in folders for above in ancestors(folder)}
         self._layout = read_layout(repository)
         self._roots: dict[str, list[str]] = {}
-        self._resolved: dict[tuple[str, str], Unit | Outside | None] = {}
+        self._resolved: dict[tuple[str, str], Unit | External | None] = {}
 
-    def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
+    def resolve(self, file: str, specifier: str) -> Unit | External | None:
         key = (parent_of(file), specifier)
         if key not in self._resolved:
             find = self._relative if specifier.startswith(".") else self._absolute
@@ -96,7 +96,7 @@ class PythonResolver(Resolver):
         upward = "../" * (len(specifier) - len(name) - 1)
         return self._at(join(folder, upward + name.replace(".", "/")))
 
-    def _absolute(self, folder: str, specifier: str) -> Unit | Outside | None:
+    def _absolute(self, folder: str, specifier: str) -> Unit | External | None:
         top, relative = specifier.partition(".")[0], specifier.replace(".", "/")
         if top in _STANDARD_LIBRARY:
             return EXTERNAL

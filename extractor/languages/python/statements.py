@@ -3,8 +3,8 @@
 from tree_sitter import Node
 
 from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import STAR
-from thrice.extractor.reading.syntax import Captures
 
 
 def _dotted(declarer: Declarer, node: Node) -> str:

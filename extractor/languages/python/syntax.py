@@ -9,6 +9,7 @@ from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.annotations import CLASS_OF, SAME, TypeNotation
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.expressions import Expressions
+from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.records import (
     AS_TYPE,
     AS_VALUE,
@@ -21,8 +22,9 @@ from thrice.extractor.reading.records import (
     SUPER,
     UNKNOWN,
 )
+from thrice.extractor.reading.rules import MemberReach
 from thrice.extractor.reading.scopes import Origin
-from thrice.extractor.reading.syntax import Captures, MemberReach, Syntax, first_named
+from thrice.extractor.reading.syntax import Syntax
 
 _SEQUENCES = (
     b"list List set Set frozenset FrozenSet Sequence MutableSequence Collection Iterable Iterator"

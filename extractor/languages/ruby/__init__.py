@@ -1,6 +1,6 @@
 """Ruby."""
 
-from thrice.extractor.language import Framework, Language
+from thrice.extractor.model.language import Framework, Language
 
 TESTS = r"(?:^|/)(?:spec|test|tests)/|_(?:spec|test)\.rb$|(?:^|/)features/(?:step_def|support/)"
 

@@ -15,6 +15,7 @@ from thrice.extractor.languages.ruby.context import (
 )
 from thrice.extractor.languages.ruby.values import constant_path
 from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.records import (
     AS_BASE,
     CLASS,
@@ -25,7 +26,6 @@ from thrice.extractor.reading.records import (
     VARIABLE,
 )
 from thrice.extractor.reading.scopes import MEMBERS, Origin
-from thrice.extractor.reading.syntax import Captures, first_named
 
 _CONSTANTS_HOME = -3
 _MAKERS = {

@@ -17,6 +17,7 @@ from thrice.extractor.languages.ruby.context import (
 from thrice.extractor.languages.ruby.values import CONSTANT_NODES, callee
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
+from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.records import (
     AS_CALLEE,
     AS_TYPE,
@@ -27,7 +28,6 @@ from thrice.extractor.reading.records import (
     VARIABLE,
 )
 from thrice.extractor.reading.scopes import BLOCK, ROUTINE, Binding, Origin
-from thrice.extractor.reading.syntax import Captures, first_named
 
 _GROUPS = frozenset(
     {"left_assignment_list", "destructured_left_assignment", "rest_assignment"}

@@ -10,12 +10,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
-from thrice.extractor.language import language_of
 from thrice.extractor.languages.ruby.builtins import BARE_METHODS, CONSTANTS, LIBRARIES
 from thrice.extractor.languages.ruby.constants import Constants
 from thrice.extractor.linking.resolver import (
     EXTERNAL,
-    Outside,
+    External,
     Repository,
     Resolver,
     Unit,
@@ -23,6 +22,7 @@ from thrice.extractor.linking.resolver import (
     join,
     parent_of,
 )
+from thrice.extractor.model.language import language_of
 
 _TEST_ROOTS = ("spec", "test")
 # A gem's name in a Gemfile, a gemspec or a lock file.
@@ -48,10 +48,10 @@ class RubyResolver(Resolver):
             named = reading.notes.get("load path", ("lib",) if path.endswith(".gemspec") else ())
             self._gem_roots += [join(parent_of(path), folder) for folder in named]
         self._roots: dict[str, list[str]] = {}
-        self._required: dict[tuple[str, str], Unit | Outside | None] = {}
+        self._required: dict[tuple[str, str], Unit | External | None] = {}
         self._ambient = self._spread_functions()
 
-    def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
+    def resolve(self, file: str, specifier: str) -> Unit | External | None:
         if specifier.startswith("\0"):
             return self._answer(file, specifier[1], specifier[2:])
         key = (parent_of(file), specifier)
@@ -71,10 +71,10 @@ class RubyResolver(Resolver):
     def fallback(self, unit: Unit, name: str) -> Unit | None:
         return unit if unit is self._namespace and name[:1].isupper() else None
 
-    def ambient(self, file: str, stars: Sequence[Unit | Outside]) -> Sequence[Unit | Outside]:
+    def ambient(self, file: str, stars: Sequence[Unit | External]) -> Sequence[Unit | External]:
         return self._ambient.get(file, ())
 
-    def _answer(self, file: str, mark: str, question: str) -> Unit | Outside | None:
+    def _answer(self, file: str, mark: str, question: str) -> Unit | External | None:
         constants = self._constants
         if mark in "=+":
             choose = constants.principal if mark == "=" else constants.following
@@ -109,7 +109,7 @@ class RubyResolver(Resolver):
     def _at(self, stem: str) -> Unit | None:
         return self._units.get(f"{stem}.rb") or self._units.get(stem)
 
-    def _require(self, folder: str, specifier: str) -> Unit | Outside | None:
+    def _require(self, folder: str, specifier: str) -> Unit | External | None:
         if specifier.startswith(("./", "../")):
             return self._at(join(folder, specifier))
         roots = self._load_path(folder)

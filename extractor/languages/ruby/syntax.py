@@ -9,6 +9,7 @@ from thrice.extractor.languages.ruby.context import Context, Frame, context_of, 
 from thrice.extractor.languages.ruby.paths import path_of
 from thrice.extractor.languages.ruby.values import CONSTANT_NODES, FORMS, bare_method, callee
 from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import (
     AS_CALLEE,
     AS_CONSTRUCTOR,
@@ -19,7 +20,8 @@ from thrice.extractor.reading.records import (
     SELF,
     SUPER,
 )
-from thrice.extractor.reading.syntax import Captures, MemberReach, Syntax
+from thrice.extractor.reading.rules import MemberReach
+from thrice.extractor.reading.syntax import Syntax
 
 # The calls whose blocks run with another `self`.
 _REBINDING = frozenset(

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from thrice.extractor.languages.ruby.builtins import BARE_METHODS, FINAL_METHODS, OBJECT_METHODS
 from thrice.extractor.languages.ruby.context import Context, Frame, context_of, scope_of_local
 from thrice.extractor.reading import expressions as forms
-from thrice.extractor.reading.expressions import Expressions
+from thrice.extractor.reading.expressions import Expressions, Form
 from thrice.extractor.reading.records import (
     CALL,
     GLOBAL,
@@ -17,7 +17,6 @@ from thrice.extractor.reading.records import (
     MEMBER,
     UNKNOWN,
 )
-from thrice.extractor.reading.syntax import Form
 
 _PATH = re.compile(r"(?:::)?[A-Z]\w*(?:::[A-Z]\w*){0,15}")
 _LITERALS = (

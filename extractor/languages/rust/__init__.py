@@ -1,6 +1,6 @@
 """Rust."""
 
-from thrice.extractor.language import Framework, Language
+from thrice.extractor.model.language import Framework, Language
 
 _FRAMEWORKS = (
     Framework(

@@ -14,6 +14,7 @@ from thrice.extractor.languages.rust.context import (
 from thrice.extractor.languages.rust.patterns import bind_parameters
 from thrice.extractor.languages.rust.values import head_of, value_of_type
 from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.nodes import Captures, children_of
 from thrice.extractor.reading.records import (
     ALIAS,
     AS_BASE,
@@ -25,7 +26,6 @@ from thrice.extractor.reading.records import (
     VARIABLE,
 )
 from thrice.extractor.reading.scopes import MEMBERS, Binding, Origin, Scope, look_up
-from thrice.extractor.reading.syntax import Captures, children_of
 
 _KINDS = {
     "struct_item": "struct",

@@ -16,9 +16,9 @@ from thrice.extractor.languages.rust.context import (
 )
 from thrice.extractor.languages.rust.values import module_key, parent_module
 from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import AS_IMPORT, NAMESPACE, NO_SYMBOL, STAR
 from thrice.extractor.reading.scopes import Binding, Origin
-from thrice.extractor.reading.syntax import Captures
 
 _PATH = re.compile(rb'#\[\s*path\s*=\s*r?#*"([^"]*)"')
 _TEST_ONLY = re.compile(rb"#!?\[\s*(?:cfg\s*\(\s*(?:all\s*\(\s*)?test\s*[,)]|(?:\w+::)?test\b)")

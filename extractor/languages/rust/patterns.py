@@ -5,9 +5,9 @@ from tree_sitter import Node
 from thrice.extractor.languages.rust.context import enter
 from thrice.extractor.languages.rust.values import first_bound, head_of, value_of_type
 from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.nodes import Captures, children_of
 from thrice.extractor.reading.records import AS_VALUE, ELEMENT
 from thrice.extractor.reading.scopes import Binding, Origin
-from thrice.extractor.reading.syntax import Captures, children_of
 
 _NOTHING = Origin()
 _SAME_VALUE = frozenset(

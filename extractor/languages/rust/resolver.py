@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from thrice.extractor.languages.rust.crates import Crate, Crates, Module, pairs
-from thrice.extractor.linking.resolver import EXTERNAL, Outside, Repository, Resolver, Unit
+from thrice.extractor.linking.resolver import EXTERNAL, External, Repository, Resolver, Unit
 from thrice.extractor.reading.records import STAR, Reading
 
 _STANDARD_CRATES = (
@@ -20,20 +20,20 @@ _PRELUDE = (
 _BUILTINS = frozenset(_PRELUDE.split() + _STANDARD_CRATES.split())
 _HOPS = 32
 
-Place = Module | Outside | None
+Place = Module | External | None
 
 
 class RustResolver(Resolver):
     def __init__(self, repository: Repository) -> None:
         super().__init__(repository)
         self._crates = Crates(repository)
-        self._resolved: dict[tuple[str, str], Unit | Outside | None] = {}
+        self._resolved: dict[tuple[str, str], Unit | External | None] = {}
         self._children: dict[tuple[Module, str], Place] = {}
         self._externs: dict[Crate, dict[str, Place]] = {}
         self._private: dict[int, frozenset[str]] = {}
         self._depth = 0
 
-    def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
+    def resolve(self, file: str, specifier: str) -> Unit | External | None:
         key = (file, specifier)
         if key not in self._resolved:
             module = self._crates.modules[file]
@@ -81,7 +81,7 @@ class RustResolver(Resolver):
         # The names of an inline module are not those of its file.
         return Unit(module.file, () if module.is_inline else (module.file,), self)
 
-    def _unit(self, module: Module, specifier: str) -> Unit | Outside | None:
+    def _unit(self, module: Module, specifier: str) -> Unit | External | None:
         found = self._walk(module, specifier)
         if isinstance(found, Module):
             return self._unit_of(found)
@@ -154,7 +154,7 @@ class RustResolver(Resolver):
                     found.setdefault(alias, crate.root if path == "crate" else found[path[2:]])
         return found
 
-    def _macro(self, module: Module, head: str, name: str) -> Unit | Outside | None:
+    def _macro(self, module: Module, head: str, name: str) -> Unit | External | None:
         """The file that defines a macro, which `head` begins the path of, if it has one."""
         start = self._walk(module, head) if head else module
         if not isinstance(start, Module):

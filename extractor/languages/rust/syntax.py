@@ -6,9 +6,11 @@ from thrice.extractor.languages.rust import items, macros, modules, patterns
 from thrice.extractor.languages.rust.context import context_of
 from thrice.extractor.languages.rust.values import FORMS, head_of, is_qualifier
 from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import AS_CALLEE, AS_CONSTRUCTOR, AS_TYPE, AS_VALUE
+from thrice.extractor.reading.rules import MemberReach
 from thrice.extractor.reading.scopes import Origin, look_up
-from thrice.extractor.reading.syntax import Captures, MemberReach, Syntax
+from thrice.extractor.reading.syntax import Syntax
 
 
 def _role(declarer: Declarer, node: Node, end: int) -> int:

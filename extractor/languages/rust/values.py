@@ -7,7 +7,8 @@ from tree_sitter import Node
 from thrice.extractor.languages.rust.context import InlineModule, context_of, implied_import
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.declarations import Declarations
-from thrice.extractor.reading.expressions import Expressions
+from thrice.extractor.reading.expressions import Expressions, Form
+from thrice.extractor.reading.nodes import first_named
 from thrice.extractor.reading.records import (
     CALL,
     ELEMENT,
@@ -21,7 +22,6 @@ from thrice.extractor.reading.records import (
     UNKNOWN,
 )
 from thrice.extractor.reading.scopes import Binding, Origin, Scope, look_up
-from thrice.extractor.reading.syntax import Form, first_named
 
 
 def _words(text: bytes) -> frozenset[bytes]:

@@ -1,6 +1,6 @@
 """SQL, as PostgreSQL, MySQL, SQLite and SQL Server write it."""
 
-from thrice.extractor.language import Language
+from thrice.extractor.model.language import Language
 
 LANGUAGES = (
     Language(

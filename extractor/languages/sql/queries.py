@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from msgspec import Struct
 
-from thrice.extractor import limits
 from thrice.extractor.languages.sql.script import Name, Script
 from thrice.extractor.languages.sql.words import COMMON, RESERVED
+from thrice.extractor.model import limits
 from thrice.extractor.reading.outline import Entry
 
 _VERBS = (b"select", b"insert", b"update", b"delete", b"merge", b"perform")

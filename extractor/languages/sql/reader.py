@@ -6,12 +6,12 @@ was renamed from, or those that it selects `*` from.
 
 from __future__ import annotations
 
-from thrice.extractor.language import Language
 from thrice.extractor.languages.sql.queries import Queries, Query
 from thrice.extractor.languages.sql.scanner import BATCH, BODY, STRING
 from thrice.extractor.languages.sql.script import Name, Script
 from thrice.extractor.languages.sql.tables import read_changes, read_columns, rename_table
 from thrice.extractor.languages.sql.views import define_results
+from thrice.extractor.model.language import Language
 from thrice.extractor.reading.outline import Entry
 from thrice.extractor.reading.records import AS_VALUE, Reading
 

@@ -12,7 +12,7 @@ from functools import cache
 from itertools import islice
 
 from thrice.extractor.linking.plain import Nearest, PlainResolver, readings_of
-from thrice.extractor.linking.resolver import EXTERNAL, Outside, Repository, Unit
+from thrice.extractor.linking.resolver import EXTERNAL, External, Repository, Unit
 
 # A file, and a key among its exports.
 _Place = tuple[str, str]
@@ -46,7 +46,7 @@ class SqlResolver(PlainResolver):
     def resolve(self, file: str, specifier: str) -> None:
         """SQL has no imports."""
 
-    def implied(self, file: str, name: str) -> tuple[Unit | Outside, str] | None:
+    def implied(self, file: str, name: str) -> tuple[Unit | External, str] | None:
         if file != self._file:
             self._file, self._found = file, {}
         scope, _, key = name.partition("\0")

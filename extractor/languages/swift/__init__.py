@@ -1,6 +1,6 @@
 """Swift."""
 
-from thrice.extractor.language import Language
+from thrice.extractor.model.language import Language
 
 LANGUAGES = (
     Language(

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
+from thrice.extractor.languages.swift.reader import Swift
 from thrice.extractor.languages.swift.types import steps_of
 from thrice.extractor.reading.flow.names import CLAIMED
 from thrice.extractor.reading.outline import Entry
@@ -23,9 +23,6 @@ from thrice.extractor.reading.records import (
     UNKNOWN,
     VARIABLE,
 )
-
-if TYPE_CHECKING:
-    from thrice.extractor.languages.swift.syntax import Swift
 
 _IMPORT = re.compile(rb"\bimport\s+(?:(\w+)[ \t]+)?([\w\x80-\xff]+)(?:\.([\w\x80-\xff]+))?")
 _VISIBILITY = re.compile(rb"(?<![\w.\"])(private|fileprivate|public|open|package)(?![\w(:\"])")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from thrice.extractor.languages.swift.modules import Module, Modules
 from thrice.extractor.linking.extended import ExtendingResolver, Found
-from thrice.extractor.linking.resolver import EXTERNAL, Outside, Repository, Unit
+from thrice.extractor.linking.resolver import EXTERNAL, External, Repository, Unit
 from thrice.extractor.reading.records import STAR, Reading
 
 _FUNCTIONS = (
@@ -49,7 +49,7 @@ class SwiftResolver(ExtendingResolver):
             self._module_units[module] = Unit(module.folder or ".", tuple(module.files), self)
         return self._module_units[module]
 
-    def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
+    def resolve(self, file: str, specifier: str) -> Unit | External | None:
         module = self._import(self._modules.of[file], specifier)
         return EXTERNAL if module is None else self._unit(module)
 
@@ -63,7 +63,7 @@ class SwiftResolver(ExtendingResolver):
     def is_builtin(self, name: str) -> bool:
         return name in _BUILTINS
 
-    def ambient(self, file: str, stars: Sequence[Unit | Outside]) -> Sequence[Unit | Outside]:
+    def ambient(self, file: str, stars: Sequence[Unit | External]) -> Sequence[Unit | External]:
         return ()
 
     def passes_star(self, reading: Reading, name: str) -> bool:

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from tree_sitter import Node
 
 from thrice.extractor.languages.swift.declarations import type_of
+from thrice.extractor.languages.swift.reader import Swift
 from thrice.extractor.reading.flow.chains import ARGUMENTS, CALLED, USE
 from thrice.extractor.reading.flow.names import CLAIMED
 from thrice.extractor.reading.records import CALL, LITERAL, MEMBER, UNKNOWN
-
-if TYPE_CHECKING:
-    from thrice.extractor.languages.swift.syntax import Swift
 
 
 def block(swift: Swift, node: Node) -> None:

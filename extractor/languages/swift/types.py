@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from thrice.extractor.reading.annotations import CLASS_OF, SAME, Steps, TypeNotation
+from thrice.extractor.reading.annotations import CLASS_OF, SAME, AccessPath, TypeNotation
 from thrice.extractor.reading.records import KEYED, MANY
 
 _LONGEST = 400
@@ -30,7 +30,7 @@ def _spell_out(found: re.Match[bytes]) -> bytes:
 
 
 @lru_cache(maxsize=20_000)
-def steps_of(text: bytes) -> Steps:
+def steps_of(text: bytes) -> AccessPath:
     """How to reach a value of the type. A function's type says nothing."""
     if len(text) > _LONGEST or b"->" in text:
         return ()

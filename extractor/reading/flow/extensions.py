@@ -7,7 +7,7 @@ the bases added here, and inherits from the next file's link. `linking/extended.
 
 from __future__ import annotations
 
-from thrice.extractor.linking.extended import FIRST_LINK, HOLDER, LINK, NEXT_LINK, VIEW
+from thrice.extractor.reading.flow.markers import FIRST_LINK, HOLDER, LINK, NEXT_LINK, VIEW
 from thrice.extractor.reading.flow.names import Names
 from thrice.extractor.reading.outline import Entry
 from thrice.extractor.reading.records import CLASS, NO_SYMBOL

@@ -9,9 +9,9 @@ from typing import Any, Final
 from msgspec import Struct
 from tree_sitter import Node
 
-from thrice.extractor import limits
-from thrice.extractor.linking.extended import EXTENDED
-from thrice.extractor.reading.annotations import Steps
+from thrice.extractor.model import limits
+from thrice.extractor.reading.annotations import AccessPath
+from thrice.extractor.reading.flow.markers import EXTENDED
 from thrice.extractor.reading.outline import Entry, Outline
 from thrice.extractor.reading.records import (
     CLASS,
@@ -68,7 +68,7 @@ class Names:
         self.top = Body(None, UNKNOWN, None, {})
         self.place = Place(self.top, None, False, UNKNOWN, UNKNOWN, [])
         self.owner = NO_SYMBOL
-        # A local's value. That of a nested definition, whose uses count, is negated.
+        # The term of each local. It is negated for a nested definition, whose uses are references.
         self.locals: dict[bytes, int] = {}
         # By a name's offset: its role, or CLAIMED.
         self.roles: dict[int, int] = {}
@@ -208,7 +208,7 @@ class Names:
             return self.add(OR_INSIDE, term, imported)
         return term
 
-    def typed(self, steps: Steps) -> int:
+    def typed(self, steps: AccessPath) -> int:
         """The term for a value of a declared type."""
         if not steps:
             return UNKNOWN

@@ -19,7 +19,7 @@ from typing import ClassVar
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from thrice.extractor.language import Language
+from thrice.extractor.model.language import Language
 from thrice.extractor.reading.brackets import blanked
 from thrice.extractor.reading.flow.chains import ARGUMENT_START, CLOSURE, DOT, Chains
 from thrice.extractor.reading.flow.extensions import Extensions
@@ -27,7 +27,8 @@ from thrice.extractor.reading.grammar import grammar_of
 from thrice.extractor.reading.matches import Event, Matches
 from thrice.extractor.reading.outline import Entry
 from thrice.extractor.reading.records import AS_TYPE, ELEMENT, Reading
-from thrice.extractor.reading.syntax import MemberReach, Syntax
+from thrice.extractor.reading.rules import MemberReach
+from thrice.extractor.reading.syntax import Syntax
 
 # A `?` or `!` that only unwraps is no token. Bytes 1 to 3 are brackets that `_code` writes.
 _TOKEN = re.compile(

@@ -2,8 +2,6 @@
 
 from tree_sitter import Node
 
-from thrice.extractor import limits
-from thrice.extractor.languages.dotnet.context import child_of_type
 from thrice.extractor.languages.dotnet.fsharp.context import (
     claim_path,
     context_of,
@@ -11,10 +9,12 @@ from thrice.extractor.languages.dotnet.fsharp.context import (
     publish,
     segments,
 )
+from thrice.extractor.languages.dotnet.nodes import child_of_type
+from thrice.extractor.model import limits
 from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import ELEMENT, FUNCTION, ITEM, VARIABLE
 from thrice.extractor.reading.scopes import Binding, Origin
-from thrice.extractor.reading.syntax import Captures
 
 NOTHING = Origin()
 _LEFT = ("function_declaration_left", "value_declaration_left")

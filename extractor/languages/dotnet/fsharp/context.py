@@ -5,7 +5,7 @@ from typing import Final
 from msgspec import Struct
 from tree_sitter import Node
 
-from thrice.extractor.languages.dotnet.context import TYPE_MARK
+from thrice.extractor.languages.dotnet.nodes import TYPE_MARK
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.expressions import Expressions

@@ -4,7 +4,6 @@ import re
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.dotnet.context import TYPE_MARK, child_of_type
 from thrice.extractor.languages.dotnet.fsharp.context import (
     Container,
     bring,
@@ -17,10 +16,11 @@ from thrice.extractor.languages.dotnet.fsharp.context import (
     publish,
     segments,
 )
+from thrice.extractor.languages.dotnet.nodes import TYPE_MARK, child_of_type
 from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import LITERAL, NAMESPACE, NO_SYMBOL
 from thrice.extractor.reading.scopes import Binding, Origin
-from thrice.extractor.reading.syntax import Captures
 
 _NAMESPACE = re.compile(rb"\nnamespace\s")
 _OPEN = re.compile(rb"open\s++(?:type\s++)?(?:global\.)?([\w.`\x80-\xff]++)")

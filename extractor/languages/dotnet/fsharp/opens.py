@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from thrice.extractor.languages.dotnet import FSHARP
 from thrice.extractor.languages.dotnet.catalogue import rows
-from thrice.extractor.languages.dotnet.placing import within
+from thrice.extractor.languages.dotnet.namespaces import within
 from thrice.extractor.languages.dotnet.view import View
-from thrice.extractor.linking.resolver import EXTERNAL, Outside, Unit, join, parent_of
+from thrice.extractor.linking.resolver import EXTERNAL, External, Unit, join, parent_of
 
 # No more than these are open at one place. The earliest are dropped.
 _MOST_OPEN = 300
@@ -132,7 +132,7 @@ class Opens:
         opens = reversed(list(rows(self._readings[file], "opens", 3)))
         return {name: int(previous) for previous, sort, name in opens if sort == "open"}
 
-    def resolve(self, file: str, specifier: str) -> Unit | Outside | None:
+    def resolve(self, file: str, specifier: str) -> Unit | External | None:
         reading, project = self._readings[file], self._view.projects.of[file]
         if specifier in reading.notes.get("loads", ()):
             loaded = self._load(file, specifier)
@@ -146,7 +146,7 @@ class Opens:
         found = self._view.dotted_type(project, "", specifier)
         return EXTERNAL if found is None else self._view.unit(found[0])
 
-    def find(self, file: str, sort: str, row: int, name: str) -> tuple[Unit | Outside, str] | None:
+    def find(self, file: str, sort: str, row: int, name: str) -> tuple[Unit | External, str] | None:
         opened = self._open(file)[row]
         for spelled in (f"{name}Attribute", name) if sort == "attribute" else (name,):
             if found := self._find(file, sort, opened, spelled):

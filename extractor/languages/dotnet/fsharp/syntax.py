@@ -9,9 +9,11 @@ from thrice.extractor.languages.dotnet.fsharp import bindings, modules, types
 from thrice.extractor.languages.dotnet.fsharp.context import context_of, name_of, segments
 from thrice.extractor.languages.dotnet.fsharp.values import FORMS, binding_for, typed
 from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import AS_CALLEE, AS_CONSTRUCTOR, AS_TYPE, AS_VALUE
+from thrice.extractor.reading.rules import MemberReach
 from thrice.extractor.reading.scopes import Origin
-from thrice.extractor.reading.syntax import Captures, MemberReach, Syntax
+from thrice.extractor.reading.syntax import Syntax
 
 _OWN_OPERATORS = frozenset(b"= <> < > <= >= + - * / % && || :: @ >> << <| |> ||> := ** ..".split())
 # The grammar stumbles over documentation comments, most directives and the `type` of `open type`.

@@ -2,7 +2,6 @@
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.dotnet.context import child_of_type
 from thrice.extractor.languages.dotnet.fsharp.bindings import (
     bind_pattern,
     is_type,
@@ -22,7 +21,9 @@ from thrice.extractor.languages.dotnet.fsharp.context import (
 )
 from thrice.extractor.languages.dotnet.fsharp.modules import offer_type
 from thrice.extractor.languages.dotnet.fsharp.values import plain_type
+from thrice.extractor.languages.dotnet.nodes import child_of_type
 from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import (
     ALIAS,
     AS_BASE,
@@ -35,7 +36,6 @@ from thrice.extractor.reading.records import (
     VARIABLE,
 )
 from thrice.extractor.reading.scopes import Binding, Origin
-from thrice.extractor.reading.syntax import Captures
 
 _KINDS = {
     "anon_type_defn": "class",

@@ -4,16 +4,16 @@ from collections.abc import Mapping
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.dotnet.context import TYPE_MARK, child_of_type, plain_name
 from thrice.extractor.languages.dotnet.fsharp.context import (
     context_of,
     name_of,
     opened_at,
     segments,
 )
+from thrice.extractor.languages.dotnet.nodes import TYPE_MARK, child_of_type, plain_name
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.declarations import Declarations
-from thrice.extractor.reading.expressions import Expressions
+from thrice.extractor.reading.expressions import Expressions, Form
 from thrice.extractor.reading.records import (
     CALL,
     GLOBAL,
@@ -25,7 +25,6 @@ from thrice.extractor.reading.records import (
     UNKNOWN,
 )
 from thrice.extractor.reading.scopes import Binding, look_up
-from thrice.extractor.reading.syntax import Form
 
 _SEQUENCES = b"list seq array List IList IEnumerable IReadOnlyList ResizeArray Set"
 # What these hold, their last argument, is reached by an index, `let!` or the pattern `Some x`.

@@ -6,7 +6,7 @@ from typing import Final
 
 from msgspec.structs import replace
 
-from thrice.extractor.languages.dotnet.placing import identifier, rooted, stem_of, within
+from thrice.extractor.languages.dotnet.namespaces import identifier, rooted, stem_of, within
 from thrice.extractor.languages.dotnet.projects import Project
 from thrice.extractor.linking.resolver import ancestors, join, parent_of
 from thrice.extractor.reading.records import IMPORT, Import, Reading

@@ -9,11 +9,12 @@ from itertools import accumulate
 
 from msgspec.structs import replace
 
-from thrice.extractor.language import Language
 from thrice.extractor.languages.dotnet import CSHARP
 from thrice.extractor.languages.dotnet.razor.page import Page, Piece
 from thrice.extractor.languages.dotnet.razor.placing import RENDER_NAME
 from thrice.extractor.languages.dotnet.razor.scanner import Scanner, TooDeepError
+from thrice.extractor.model.language import Language
+from thrice.extractor.reading.code import read as read_code
 from thrice.extractor.reading.records import (
     AS_CONSTRUCTOR,
     AS_VALUE,
@@ -47,7 +48,7 @@ def read(source: bytes, language: Language) -> Reading:
         too_deep_at = scanner.at
     page = scanner.page
     pieces = page.pieces(len(source) - len(source.lstrip()))
-    reading = CSHARP.reader()(b"\n".join(text for _, text in pieces), CSHARP)
+    reading = read_code(b"\n".join(text for _, text in pieces), CSHARP)
     if reading.skipped:
         return reading
     reading = _with_tags(_relined(reading, lines.behind(pieces)), page, lines)

@@ -6,11 +6,11 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from thrice.extractor import limits
 from thrice.extractor.languages.dotnet.parts import Parts
 from thrice.extractor.languages.dotnet.visualbasic.cursor import END, closing
 from thrice.extractor.languages.dotnet.visualbasic.scopes import Named, Scope
 from thrice.extractor.languages.dotnet.visualbasic.statements import Token, words
+from thrice.extractor.model import limits
 from thrice.extractor.reading.outline import Entry
 from thrice.extractor.reading.records import CLASS, FUNCTION, NAMESPACE, SELF, VARIABLE
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Final
 
-from thrice.extractor import limits
 from thrice.extractor.languages.dotnet.parts import Parts
 from thrice.extractor.languages.dotnet.visualbasic.scopes import Named, Scope
 from thrice.extractor.languages.dotnet.visualbasic.statements import Token, words
+from thrice.extractor.model import limits
 from thrice.extractor.reading.records import (
     AS_BASE,
     AS_TYPE,

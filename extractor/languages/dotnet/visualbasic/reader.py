@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from thrice.extractor.language import Language
 from thrice.extractor.languages.dotnet.parts import Parts
 from thrice.extractor.languages.dotnet.visualbasic.blocks import ROUTINES, TYPES, Blocks, Statement
 from thrice.extractor.languages.dotnet.visualbasic.cursor import closing
 from thrice.extractor.languages.dotnet.visualbasic.expressions import Expressions
 from thrice.extractor.languages.dotnet.visualbasic.scopes import Named, Scope
 from thrice.extractor.languages.dotnet.visualbasic.statements import statements_of
+from thrice.extractor.model.language import Language
 from thrice.extractor.reading.records import (
     AS_BASE,
     AS_IMPORT,

@@ -7,9 +7,9 @@ from itertools import islice
 
 from msgspec import Struct
 
-from thrice.extractor.language import Language
 from thrice.extractor.languages.dotnet.parts import Parts
 from thrice.extractor.languages.dotnet.xaml.values import NAME, Place, Values
+from thrice.extractor.model.language import Language
 from thrice.extractor.reading.records import (
     AS_BASE,
     AS_CONSTRUCTOR,

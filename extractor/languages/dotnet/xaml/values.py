@@ -7,8 +7,8 @@ from typing import Final
 
 from msgspec import Struct
 
-from thrice.extractor import limits
 from thrice.extractor.languages.dotnet.parts import Parts
+from thrice.extractor.model import limits
 from thrice.extractor.reading.outline import Entry
 from thrice.extractor.reading.records import (
     AS_CALLEE,

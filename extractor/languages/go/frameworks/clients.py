@@ -15,9 +15,9 @@ from thrice.extractor.languages.go.frameworks.nodes import (
     invocations,
     is_from_protoc,
 )
-from thrice.extractor.services.detect import node_at
-from thrice.extractor.services.records import Base, Call, Relay, Router, Text
-from thrice.extractor.services.scan import Scan
+from thrice.extractor.reading.frameworks.records import Base, Call, Relay, Router, Text
+from thrice.extractor.reading.frameworks.scan import Scan
+from thrice.extractor.reading.nodes import node_at
 
 _SENDERS = b"Get|Head|Post|PostForm|Put|Patch|Delete|Options|Execute|NewRequest(?:WithContext)?"
 _PATH = b'"/'

@@ -23,9 +23,9 @@ from thrice.extractor.languages.go.frameworks.nodes import (
     value_of,
 )
 from thrice.extractor.languages.go.nodes import slots
-from thrice.extractor.reading.syntax import children_of
-from thrice.extractor.services.records import RESULT, Mount, Note, Router
-from thrice.extractor.services.scan import Scan
+from thrice.extractor.reading.frameworks.records import RESULT, Mount, Note, Router
+from thrice.extractor.reading.frameworks.scan import Scan
+from thrice.extractor.reading.nodes import children_of
 
 _LIKELY = rb"\.(\w{0,30}?(?:[rR]outer|[mM]ux|[gG]roup)|[eE]ngine|[eE]cho|api|API|[vV]\d)(?=[,)])"
 _REASSIGNED = rb"\n[\t ]{1,40}+(\w++) = "

@@ -8,11 +8,10 @@ from tree_sitter import Node
 
 from thrice.extractor.languages.go.frameworks.nodes import Packages, invocations
 from thrice.extractor.languages.go.nodes import core, slots
+from thrice.extractor.reading.frameworks.records import Note, Text
+from thrice.extractor.reading.frameworks.scan import Scan
+from thrice.extractor.reading.nodes import children_of, node_at
 from thrice.extractor.reading.records import NO_SYMBOL, UNKNOWN
-from thrice.extractor.reading.syntax import children_of
-from thrice.extractor.services.detect import node_at
-from thrice.extractor.services.records import Note, Text
-from thrice.extractor.services.scan import Scan
 
 _RETURN = re.compile(b"return")
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from thrice.extractor.linking.meanings import Symbol
+from thrice.extractor.linking.referents import Symbol
 from thrice.extractor.reading.records import CLASS
-from thrice.extractor.services.network import Mapped, Network, is_test, without_parameters
+from thrice.extractor.services.network import LinkedTable, Network, is_test, without_parameters
 
 _PLURALS = (
     (r"(?:^|(?<=_))(equipment|information|money|species|series|fish|sheep|police|rice)$", r"\1"),
@@ -50,7 +50,7 @@ def link(network: Network) -> None:
         if id_ in migrated or id_ in named or not (id_ in embedded or _is_base(id_)):
             name = _snake(model.definition.name)
             usual = "".join(prefixes[:1]) + (name if is_singular else _plural(name))
-            network.tables.append(Mapped("gorm", model, names.get(id_, usual)))
+            network.tables.append(LinkedTable("gorm", model, names.get(id_, usual)))
 
 
 def _structs(network: Network, kind: str) -> dict[str, Symbol]:

@@ -13,9 +13,9 @@ from thrice.extractor.languages.go.frameworks.nodes import (
     invocations,
     is_from_protoc,
 )
+from thrice.extractor.reading.frameworks.records import RPC, Base, Call, Note, Router
+from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import NO_SYMBOL
-from thrice.extractor.services.records import RPC, Base, Call, Note, Router
-from thrice.extractor.services.scan import Scan
 
 _DESCRIPTION = rb'ServiceName: +"([\w.]++)",\s++HandlerType: +\(\*(\w+)Server\)'
 _GENERATED_PATH = re.compile(r"pb\b|proto(?!col)|grpc|/gen/")

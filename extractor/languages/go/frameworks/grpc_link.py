@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from thrice.extractor.linking.meanings import Symbol
+from thrice.extractor.linking.referents import Symbol
+from thrice.extractor.reading.frameworks.records import RPC, Base
 from thrice.extractor.reading.records import CLASS, FUNCTION
-from thrice.extractor.services.network import Network, Served
-from thrice.extractor.services.records import RPC, Base
+from thrice.extractor.services.network import LinkedEndpoint, Network
 
 # One message each way, or a stream.
 _SIGNATURE = re.compile(
@@ -42,7 +42,7 @@ def link(network: Network) -> None:
             is_abstract = method.module.path.endswith(".pb.go")
             if is_own and not is_abstract and method.definition.nature == FUNCTION:
                 network.endpoints.append(
-                    Served(
+                    LinkedEndpoint(
                         framework="grpc",
                         module=method.module,
                         line=method.definition.sites[0][1],

@@ -9,9 +9,9 @@ from tree_sitter import Node
 
 from thrice.extractor.languages.go.frameworks.flow import Flow
 from thrice.extractor.languages.go.frameworks.nodes import Invocation, invocation, invocations
+from thrice.extractor.reading.frameworks.records import Mount, Note, Router, Text
+from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import UNKNOWN
-from thrice.extractor.services.records import Mount, Note, Router, Text
-from thrice.extractor.services.scan import Scan
 
 # The slot of a type whose `ServeHTTP` hands requests to a router.
 _SERVED = "served"

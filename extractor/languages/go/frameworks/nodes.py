@@ -10,10 +10,10 @@ from tree_sitter import Node
 
 from thrice.extractor.languages.go.modules import likely_names
 from thrice.extractor.languages.go.nodes import core, slots
+from thrice.extractor.reading.frameworks.records import RESULT, Router
+from thrice.extractor.reading.frameworks.scan import Scan
+from thrice.extractor.reading.nodes import children_of
 from thrice.extractor.reading.records import FUNCTION, INSTANCE, MEMBER, NO_SYMBOL, SYMBOL, UNKNOWN
-from thrice.extractor.reading.syntax import children_of
-from thrice.extractor.services.records import RESULT, Router
-from thrice.extractor.services.scan import Scan
 
 # The most calls that are followed along one chain, or into one another's arguments.
 CHAIN = 24

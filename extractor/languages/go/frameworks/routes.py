@@ -24,8 +24,7 @@ from thrice.extractor.languages.go.frameworks.nodes import (
     invocations,
     is_from_protoc,
 )
-from thrice.extractor.reading.syntax import children_of
-from thrice.extractor.services.records import (
+from thrice.extractor.reading.frameworks.records import (
     ANY,
     EVERYWHERE,
     Base,
@@ -35,7 +34,8 @@ from thrice.extractor.services.records import (
     Router,
     Text,
 )
-from thrice.extractor.services.scan import Scan
+from thrice.extractor.reading.frameworks.scan import Scan
+from thrice.extractor.reading.nodes import children_of
 
 _CONSTRUCTORS = {
     "net/http": ("NewServeMux",),

@@ -8,18 +8,18 @@ from collections import defaultdict
 from msgspec import Struct
 from msgspec.structs import replace
 
-from thrice.extractor.linking.meanings import Symbol
+from thrice.extractor.linking.referents import Symbol
+from thrice.extractor.reading.frameworks.records import ABSOLUTE, ANY, GLUED, TRIMMED
 from thrice.extractor.reading.records import CLASS, FUNCTION
 from thrice.extractor.services.mounts import Mounts
 from thrice.extractor.services.network import (
     Key,
-    Mounted,
+    LinkedEndpoint,
+    LinkedMount,
     Network,
-    Served,
     without_parameters,
 )
 from thrice.extractor.services.paths import HOLE
-from thrice.extractor.services.records import ABSOLUTE, ANY, GLUED, TRIMMED
 
 _STYLES = {"echo": GLUED, "fiber": TRIMMED, "go-restful": TRIMMED}
 # Middleware comes before the handler in these. In the others it comes after.
@@ -91,14 +91,14 @@ def _reach_implementations(network: Network) -> None:
             ):
                 required = (f"{unit.path}:{interface}.{method}", key[1])
                 if name == holder and required in passed:
-                    network.mounts.append(Mounted(required, key))
+                    network.mounts.append(LinkedMount(required, key))
 
 
 def _join_passed(network: Network) -> None:
     """A parameter or field that is only ever given one router is that router."""
     # Where one router has several, the last base counts: a constructor's must beat a type's.
     network.bases.sort(key=lambda it: not (it[1].needs_mount and _is_go(it[0])))
-    sources: defaultdict[Key, dict[Mounted, None]] = defaultdict(dict)
+    sources: defaultdict[Key, dict[LinkedMount, None]] = defaultdict(dict)
     kept = []
     for mount in network.mounts:
         if not _is_go(mount.child) or mount.test:
@@ -116,7 +116,7 @@ def _join_passed(network: Network) -> None:
     network.mounts = kept
 
 
-def _by_library(served: Served, shape: str) -> Served:
+def _by_library(served: LinkedEndpoint, shape: str) -> LinkedEndpoint:
     library, method, path = served.framework, served.method, served.path
     if library == "net/http" and (pattern := _PATTERN.fullmatch(path)):
         method, path = pattern[1] or method, pattern[2]
@@ -134,7 +134,7 @@ def _by_library(served: Served, shape: str) -> Served:
 
 
 def _hand_on(
-    network: Network, mounts: Mounts, route: Served, shape: str, handlers: list[_Behind]
+    network: Network, mounts: Mounts, route: LinkedEndpoint, shape: str, handlers: list[_Behind]
 ) -> bool:
     """Mount the router behind a handler. If it is the library's way to nest, that is no route."""
     is_mount = shape in ("Mount", "Use")
@@ -151,7 +151,7 @@ def _hand_on(
             # The inner router sees the whole path, whatever groups it came through.
             style = ABSOLUTE
         is_test = network.is_in_test((route.module.path, ""))
-        network.mounts.append(Mounted(route.router, inner.router, prefix, style, is_test))
+        network.mounts.append(LinkedMount(route.router, inner.router, prefix, style, is_test))
         return is_mount or route.framework in ("net/http", "chi", "gorilla")
     return False
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
+from thrice.extractor.reading.frameworks.texts import Texts
+from thrice.extractor.reading.nodes import children_of
 from thrice.extractor.reading.records import UNKNOWN
-from thrice.extractor.reading.syntax import children_of
-from thrice.extractor.services.texts import Texts
 
 if TYPE_CHECKING:
-    from thrice.extractor.services.records import Text
+    from thrice.extractor.reading.frameworks.records import Text
 
 _METHOD = re.compile(rb"\w+\.Method(Get|Head|Post|Put|Patch|Delete|Connect|Options|Trace)")
 _VERB = r"%[-+# 0-9.]{0,8}[a-zA-Z]"

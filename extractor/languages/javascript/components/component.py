@@ -11,9 +11,10 @@ from thrice.extractor.languages.javascript import bindings
 from thrice.extractor.languages.javascript.components.program import TEMPLATE
 from thrice.extractor.languages.javascript.syntax import SYNTAX
 from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import NAMESPACE, NO_SYMBOL
 from thrice.extractor.reading.scopes import Binding
-from thrice.extractor.reading.syntax import Captures, Hook, Syntax
+from thrice.extractor.reading.syntax import Hook, Syntax
 
 _HOME = -3
 

@@ -12,9 +12,10 @@ from thrice.extractor.languages.javascript.builtins import GLOBALS
 from thrice.extractor.languages.javascript.components.component import Component
 from thrice.extractor.languages.javascript.names import COMPONENT, camel_case, pascal_case
 from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.records import GLOBAL, MEMBER, NO_SYMBOL, SELF, SYMBOL, UNKNOWN
 from thrice.extractor.reading.scopes import Binding, Origin, principal
-from thrice.extractor.reading.syntax import Captures, Hook, first_named
+from thrice.extractor.reading.syntax import Hook
 
 # Tags, directives and `ref` attributes are not looked up as other names are, so they are marked.
 TAG, DIRECTIVE, REFERENCE = b"tag$", b"directive$", b"ref$"

@@ -130,7 +130,7 @@ def _with_lines(reading: Reading, lines: list[int]) -> Reading:
 
 
 def _moved_wiring(encoded: bytes, moved: Callable[[int], int]) -> bytes:
-    from thrice.extractor.services.records import Wiring
+    from thrice.extractor.reading.frameworks.records import Wiring
 
     wiring = msgpack.decode(encoded, type=Wiring)
     wiring.endpoints = [replace(it, line=moved(it.line)) for it in wiring.endpoints]

@@ -14,9 +14,10 @@ from thrice.extractor.languages.javascript.syntax import SYNTAX
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.expressions import Expressions
+from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import AS_VALUE, UNKNOWN
 from thrice.extractor.reading.scopes import Origin, look_up, principal
-from thrice.extractor.reading.syntax import Captures, Hook, Syntax
+from thrice.extractor.reading.syntax import Hook, Syntax
 
 _STORE = re.compile(rb"(?<![\w$])\$(?!(?:state|derived|props|effect|bindable)[(.<])[A-Za-z_][\w$]*")
 # These runes stand for their argument.

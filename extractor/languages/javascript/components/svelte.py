@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from thrice.extractor.language import Language
 from thrice.extractor.languages.javascript.components.program import Program, end_of_text
 from thrice.extractor.languages.javascript.components.reactivity import SvelteComponent
+from thrice.extractor.model.language import Language
 from thrice.extractor.reading.records import Reading
 
 # Whatever is left open runs to the end of its line or file, so that nothing is scanned twice.

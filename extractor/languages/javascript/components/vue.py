@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 
-from thrice.extractor.language import Language
 from thrice.extractor.languages.javascript.components.options import (
     DIRECTIVE,
     REFERENCE,
@@ -13,6 +12,7 @@ from thrice.extractor.languages.javascript.components.options import (
 )
 from thrice.extractor.languages.javascript.components.program import Program, end_of_text
 from thrice.extractor.languages.javascript.names import camel_case, pascal_case
+from thrice.extractor.model.language import Language
 from thrice.extractor.reading.records import Reading
 
 # Whatever is left open runs to the end of the file, so that nothing is scanned twice.

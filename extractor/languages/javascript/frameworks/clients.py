@@ -17,11 +17,11 @@ from thrice.extractor.languages.javascript.frameworks.nodes import (
     invocations,
     value_of,
 )
+from thrice.extractor.reading.frameworks.records import Base, Call, Note, Relay, Router, Text
+from thrice.extractor.reading.frameworks.scan import Scan
+from thrice.extractor.reading.nodes import node_at
 from thrice.extractor.reading.records import NO_SYMBOL, UNKNOWN, VARIABLE
 from thrice.extractor.reading.scopes import Origin
-from thrice.extractor.services.detect import node_at
-from thrice.extractor.services.records import Base, Call, Note, Relay, Router, Text
-from thrice.extractor.services.scan import Scan
 
 # The library that each package or global counts as.
 _LIBRARIES = {

@@ -16,9 +16,9 @@ from thrice.extractor.languages.javascript.frameworks.nodes import (
     invocations,
     value_of,
 )
+from thrice.extractor.reading.frameworks.records import RPC, Base, Call, Endpoint, Router
+from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import IMPORT
-from thrice.extractor.services.records import RPC, Base, Call, Endpoint, Router
-from thrice.extractor.services.scan import Scan
 
 _GENERATED = r"(?:_grpc_pb|_grpc_web_pb|_pb_service|ClientPb)\b"
 _CHANNEL_METHODS = ("close", "getChannel", "waitForReady")

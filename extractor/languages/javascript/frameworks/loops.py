@@ -12,9 +12,9 @@ from thrice.extractor.languages.javascript.frameworks.nodes import (
     items,
     value_of,
 )
-from thrice.extractor.reading.syntax import first_named
-from thrice.extractor.services.locals import parameter_list
-from thrice.extractor.services.scan import Scan
+from thrice.extractor.reading.frameworks.locals import parameter_list
+from thrice.extractor.reading.frameworks.scan import Scan
+from thrice.extractor.reading.nodes import first_named
 
 # A statement, a block and the loop or its callback.
 _LEVELS = 3

@@ -11,9 +11,9 @@ from thrice.extractor.languages.javascript.frameworks.nodes import (
     items,
     value_of,
 )
+from thrice.extractor.reading.frameworks.records import ANY, Endpoint, Note, Router, Text
+from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import NO_SYMBOL, UNKNOWN
-from thrice.extractor.services.records import ANY, Endpoint, Note, Router, Text
-from thrice.extractor.services.scan import Scan
 
 _NAME = "nestjs"
 _METHODS = {"All": ANY, "Sse": "GET"}

@@ -10,19 +10,25 @@ from itertools import islice, product
 
 from msgspec.structs import replace
 
-from thrice.extractor import limits
 from thrice.extractor.languages.javascript.frameworks.clients_link import package_of
-from thrice.extractor.linking.meanings import Module, Symbol
+from thrice.extractor.linking.referents import Module, Symbol
 from thrice.extractor.linking.resolver import ancestors, parent_of
-from thrice.extractor.services.network import Key, Network, Served, is_test, without_parameters
+from thrice.extractor.model import limits
+from thrice.extractor.reading.frameworks.records import TRIMMED, Note
+from thrice.extractor.services.network import (
+    Key,
+    LinkedEndpoint,
+    Network,
+    is_test,
+    without_parameters,
+)
 from thrice.extractor.services.paths import join
-from thrice.extractor.services.records import TRIMMED, Note
 
 _NAME = "nestjs"
 
 
 def link(network: Network) -> None:
-    declared: defaultdict[Key | None, list[Served]] = defaultdict(list)
+    declared: defaultdict[Key | None, list[LinkedEndpoint]] = defaultdict(list)
     for served in network.endpoints:
         if served.framework == _NAME:
             declared[served.router].append(served)
@@ -78,7 +84,9 @@ class _Prefixes:
         folders = above or (beside if len(beside) == 1 and "/apps/" not in f"/{file}" else [])
         return self._settings[folders[0]] if folders else defaultdict(list)
 
-    def paths(self, controller: Symbol, own: list[str], served: Served) -> Iterator[Served]:
+    def paths(
+        self, controller: Symbol, own: list[str], served: LinkedEndpoint
+    ) -> Iterator[LinkedEndpoint]:
         settings = self._settings_for(controller.module.path)
         versions = [""]
         for mark, *default in settings["versioning"][:1]:

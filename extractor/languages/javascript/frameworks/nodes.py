@@ -7,10 +7,10 @@ from collections.abc import Container, Iterator
 from msgspec import Struct
 from tree_sitter import Node
 
+from thrice.extractor.reading.frameworks.locals import Locals
+from thrice.extractor.reading.frameworks.scan import Scan
+from thrice.extractor.reading.nodes import children_of
 from thrice.extractor.reading.records import SYMBOL, UNKNOWN, VARIABLE
-from thrice.extractor.reading.syntax import children_of
-from thrice.extractor.services.locals import Locals
-from thrice.extractor.services.scan import Scan
 
 FUNCTIONS = ("arrow_function", "function_expression", "generator_function", "method_definition")
 NAMES = ("identifier", "member_expression", "shorthand_property_identifier")

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 
 from thrice.extractor.languages.javascript.manifests import parse_object, table, without_comments
 from thrice.extractor.languages.javascript.projects import Projects, literals, option
-from thrice.extractor.linking.meanings import Module, Symbol
+from thrice.extractor.linking.referents import Module, Symbol
 from thrice.extractor.linking.resolver import Unit, join
+from thrice.extractor.reading.frameworks.records import ANY, TRIMMED
 from thrice.extractor.reading.records import WHOLE
-from thrice.extractor.services.network import Network, Served
-from thrice.extractor.services.records import ANY, TRIMMED
+from thrice.extractor.services.network import LinkedEndpoint, Network
 
 # A method, the file's path below the folder of routes, the file, and the handler.
 _Route = tuple[str, list[str], Module, Symbol | None]
@@ -30,7 +30,7 @@ def link(network: Network) -> None:
         for method, segments, module, handler in find(network, folder, config):
             is_here = handler is not None and handler.module.path == module.path
             network.endpoints.append(
-                Served(
+                LinkedEndpoint(
                     framework=name,
                     module=module,
                     line=handler.definition.sites[0][1] if handler and is_here else 1,
@@ -90,7 +90,7 @@ def _below(network: Network, folder: str) -> Iterator[tuple[list[str], str, Modu
 def _exported(network: Network, module: Module, name: str) -> Symbol | None:
     if name in module.reading.exports:
         term = module.reading.exports[name]
-        found = network.linker.named(network.linker.meaning(module, term))
+        found = network.linker.named(network.linker.resolve(module, term))
         return found if isinstance(found, Symbol) else None
     shared = (network.linker.exported(it, name) for it in module.stars if isinstance(it, Unit))
     return next((it for it in shared if isinstance(it, Symbol)), None)

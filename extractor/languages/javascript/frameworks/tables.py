@@ -14,9 +14,9 @@ from thrice.extractor.languages.javascript.frameworks.nodes import (
     invocations,
     value_of,
 )
+from thrice.extractor.reading.frameworks.records import Table, Text
+from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import NO_SYMBOL, UNKNOWN
-from thrice.extractor.services.records import Table, Text
-from thrice.extractor.services.scan import Scan
 
 _WORD_START = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])"
 _PLURALS = (

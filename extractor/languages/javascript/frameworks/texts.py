@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
+from thrice.extractor.reading.frameworks.texts import Texts
+from thrice.extractor.reading.nodes import children_of
 from thrice.extractor.reading.records import FUNCTION, SYMBOL, UNKNOWN
-from thrice.extractor.reading.syntax import children_of
-from thrice.extractor.services.texts import Texts
 
 if TYPE_CHECKING:
-    from thrice.extractor.services.records import Text
+    from thrice.extractor.reading.frameworks.records import Text
 
 # What the functions of @nextcloud/router put before a path.
 _NEXTCLOUD = {

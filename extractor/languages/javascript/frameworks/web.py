@@ -6,7 +6,6 @@ import re
 
 from tree_sitter import Node
 
-from thrice.extractor import limits
 from thrice.extractor.languages.javascript.frameworks.loops import unrolled
 from thrice.extractor.languages.javascript.frameworks.nodes import (
     FUNCTIONS,
@@ -20,8 +19,8 @@ from thrice.extractor.languages.javascript.frameworks.nodes import (
     items,
     value_of,
 )
-from thrice.extractor.reading.records import IMPORT, UNKNOWN
-from thrice.extractor.services.records import (
+from thrice.extractor.model import limits
+from thrice.extractor.reading.frameworks.records import (
     ANY,
     REGEX,
     TRIMMED,
@@ -32,7 +31,8 @@ from thrice.extractor.services.records import (
     Router,
     Text,
 )
-from thrice.extractor.services.scan import Scan
+from thrice.extractor.reading.frameworks.scan import Scan
+from thrice.extractor.reading.records import IMPORT, UNKNOWN
 
 _VERBS = ("get", "post", "put", "patch", "delete", "options", "head", "all")
 _METHODS = rb"\.(%b|use|route|on|basePath|openapi|onError|notFound)" % "|".join(_VERBS).encode()

@@ -1,6 +1,6 @@
 """The first argument of Express's `use` is a prefix if it turns out to be text."""
 
-from thrice.extractor.services.network import Mounted, Network, is_test, without_parameters
+from thrice.extractor.services.network import LinkedMount, Network, is_test, without_parameters
 from thrice.extractor.services.paths import HOLE
 
 
@@ -9,4 +9,6 @@ def link(network: Network) -> None:
         first, slot = (without_parameters(network.text(module, text)) for text in note.texts)
         parent = network.key(module, note.router) or ("", "")
         prefix = "" if first == HOLE else first
-        network.mounts.append(Mounted(parent, (module.path, slot), prefix, test=is_test(module)))
+        network.mounts.append(
+            LinkedMount(parent, (module.path, slot), prefix, test=is_test(module))
+        )

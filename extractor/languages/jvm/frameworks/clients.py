@@ -17,10 +17,10 @@ from thrice.extractor.languages.jvm.frameworks.nodes import (
     verb,
 )
 from thrice.extractor.languages.jvm.frameworks.types import draft_of, field_of, type_name
+from thrice.extractor.reading.frameworks.records import EVERYWHERE, Call, Note, Relay, Router, Text
+from thrice.extractor.reading.frameworks.scan import Scan
+from thrice.extractor.reading.nodes import children_of
 from thrice.extractor.reading.records import NO_SYMBOL, UNKNOWN
-from thrice.extractor.reading.syntax import children_of
-from thrice.extractor.services.records import EVERYWHERE, Call, Note, Relay, Router, Text
-from thrice.extractor.services.scan import Scan
 
 _TEMPLATE_CALLS = rb"(?:get|post|patch|head|options)For[A-Z]\w++|put|delete|exchange|execute"
 _TEMPLATE = re.compile(r"Rest(?:Template|Operations)$|RestTemplateBuilder\b.*\.build$")

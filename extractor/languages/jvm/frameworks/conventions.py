@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from thrice.extractor.endpoints.conventions import Conventions, Step
-from thrice.extractor.facts import SymbolFact
+from thrice.extractor.model.facts import SymbolFact
+from thrice.extractor.services.conventions import Conventions, WalkStep
 
 _REPOSITORY = re.compile(r"Repository\s*<\s*(?:\w+\.)*(\w+)")
 
@@ -14,7 +14,7 @@ _REPOSITORY = re.compile(r"Repository\s*<\s*(?:\w+\.)*(\w+)")
 class _Jvm(Conventions):
     bodies = ("program", "source_file", "class_body", "interface_body", "enum_body_declarations")
 
-    def around(self, handler: SymbolFact) -> Iterator[Step]:
+    def around(self, handler: SymbolFact) -> Iterator[WalkStep]:
         for holder in self.own_classes:
             for it in self.graph.members.get(holder, ()):
                 file, node = self.file(it), self.declaration(it)
@@ -22,9 +22,9 @@ class _Jvm(Conventions):
                 annotations = re.findall(rb"@(\w+)", before_name)
                 is_mapped = any(name.endswith(b"Mapping") for name in annotations)
                 if b"ModelAttribute" in annotations and not is_mapped:
-                    yield Step("callback", it.id, it.file, it.line)
+                    yield WalkStep("callback", it.id, it.file, it.line)
 
-    def implied(self, symbol: SymbolFact) -> Iterator[Step]:
+    def implied(self, symbol: SymbolFact) -> Iterator[WalkStep]:
         yield from super().implied(symbol)
         if symbol.symbol_kind != "interface":
             return
@@ -36,7 +36,7 @@ class _Jvm(Conventions):
             )
             for use in self.graph.uses.get(it.id, ()):
                 if use.name in entities:
-                    yield Step("repository", use.target, use.file, use.line)
+                    yield WalkStep("repository", use.target, use.file, use.line)
 
 
 CONVENTIONS = _Jvm

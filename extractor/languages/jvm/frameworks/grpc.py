@@ -8,9 +8,9 @@ from tree_sitter import Node
 
 from thrice.extractor.languages.jvm.frameworks.nodes import invocations
 from thrice.extractor.languages.jvm.frameworks.types import draft_of, type_name
-from thrice.extractor.reading.syntax import children_of
-from thrice.extractor.services.records import RPC, Call, Endpoint, Router
-from thrice.extractor.services.scan import Scan
+from thrice.extractor.reading.frameworks.records import RPC, Call, Endpoint, Router
+from thrice.extractor.reading.frameworks.scan import Scan
+from thrice.extractor.reading.nodes import children_of
 
 _STUB = re.compile(r"(\w+?)(?:Blocking|BlockingV2|Future|Coroutine)?Stub")
 _OPTIONS = ("getChannel", "getCallOptions", "toString", "let", "also", "apply", "run")

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tree_sitter import Node
 
-from thrice.extractor import limits
-from thrice.extractor.languages.jvm.kotlin_calls import selection
-from thrice.extractor.reading.syntax import children_of
-from thrice.extractor.services.detect import node_at
-from thrice.extractor.services.texts import Texts
+from thrice.extractor.languages.jvm.kotlin.calls import selection
+from thrice.extractor.model import limits
+from thrice.extractor.reading.frameworks.texts import Texts
+from thrice.extractor.reading.nodes import children_of, node_at
 
 if TYPE_CHECKING:
-    from thrice.extractor.services.scan import Scan
+    from thrice.extractor.reading.frameworks.scan import Scan
 
 VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE")
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from thrice.extractor import limits
 from thrice.extractor.languages.jvm.frameworks.nodes import (
     VERBS,
     Annotation,
@@ -17,11 +16,12 @@ from thrice.extractor.languages.jvm.frameworks.nodes import (
     verb,
 )
 from thrice.extractor.languages.jvm.frameworks.types import draft_of
+from thrice.extractor.model import limits
+from thrice.extractor.reading.frameworks.locals import parameter_list
+from thrice.extractor.reading.frameworks.records import Endpoint, Note, Router, Text
+from thrice.extractor.reading.frameworks.scan import Scan
+from thrice.extractor.reading.nodes import children_of
 from thrice.extractor.reading.records import CLASS, MEMBER, NO_SYMBOL, UNKNOWN
-from thrice.extractor.reading.syntax import children_of
-from thrice.extractor.services.locals import parameter_list
-from thrice.extractor.services.records import Endpoint, Note, Router, Text
-from thrice.extractor.services.scan import Scan
 
 _MAPPINGS = rb"(?:Request|Http|Get|Post|Put|Patch|Delete)(?:Mapping|Exchange)"
 _NESTING = ("nest", "andNest", "path")

@@ -10,10 +10,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from thrice.extractor.languages.jvm.frameworks.settings import Settings, module_of
-from thrice.extractor.linking.meanings import Module, Symbol
-from thrice.extractor.services.network import Network, Sent, Served, is_test, without_parameters
+from thrice.extractor.linking.referents import Module, Symbol
+from thrice.extractor.reading.frameworks.records import ANY, Router
+from thrice.extractor.services.network import (
+    LinkedCall,
+    LinkedEndpoint,
+    Network,
+    is_test,
+    without_parameters,
+)
 from thrice.extractor.services.paths import HOLE, join
-from thrice.extractor.services.records import ANY, Router
 
 _VARIABLE = re.compile(r"\{[^{}]*+\}")
 _WHOLE = re.compile(r"[\w+]++://")
@@ -67,7 +73,7 @@ def link(network: Network) -> None:
     controllers = _controllers(network)
     for controller in controllers.values():
         for mapping, method, prefix, path, handler in mappings.of(controller):
-            served = Served(
+            served = LinkedEndpoint(
                 framework="spring",
                 module=controller.module if is_test(controller.module) else mapping.module,
                 line=_line(controller, mapping),
@@ -97,7 +103,7 @@ def _line(controller: Symbol, mapping: Mapping) -> int:
     return controller.definition.sites[0][1] if is_moved else mapping.line
 
 
-def _placed(served: Served, settings: Settings, file: str, prefix: str) -> Served:
+def _placed(served: LinkedEndpoint, settings: Settings, file: str, prefix: str) -> LinkedEndpoint:
     prefix, path = settings.filled(file, prefix), settings.filled(file, served.path)
     if path.strip("/") != HOLE:
         # A lone `*` is one segment. The shared spelling takes it for any number.
@@ -123,7 +129,7 @@ def _declared_clients(network: Network, mappings: Mappings, controllers: dict[st
             is_own = mapping.module.path == client.module.path and function is not None
             url = join(join(base, prefix), path)
             network.calls.append(
-                Sent(
+                LinkedCall(
                     framework=framework,
                     module=client.module,
                     line=mapping.line if is_own else client.definition.sites[0][1],

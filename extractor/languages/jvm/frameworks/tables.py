@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from thrice.extractor.languages.jvm.frameworks.nodes import Annotation, annotated_with, last_name
 from thrice.extractor.languages.jvm.frameworks.types import draft_of
+from thrice.extractor.reading.frameworks.records import Note, Table
+from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import CLASS
-from thrice.extractor.services.records import Note, Table
-from thrice.extractor.services.scan import Scan
 
 
 def read(scan: Scan) -> None:

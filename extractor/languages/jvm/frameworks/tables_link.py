@@ -2,7 +2,7 @@
 
 import re
 
-from thrice.extractor.services.network import Mapped, Network
+from thrice.extractor.services.network import LinkedTable, Network
 
 
 def link(network: Network) -> None:
@@ -21,4 +21,4 @@ def link(network: Network) -> None:
         if is_boot:
             name = re.sub("(?<=[a-z0-9])(?=[A-Z][a-z0-9])", "_", name).lower()
         table = ".".join(filter(None, (schema, (given or name).strip('`"'))))
-        network.tables.append(Mapped("jpa", model, table))
+        network.tables.append(LinkedTable("jpa", model, table))

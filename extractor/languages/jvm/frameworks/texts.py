@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from thrice.extractor.languages.jvm.frameworks.nodes import Invocation, invocation, last_name
+from thrice.extractor.reading.frameworks.texts import Texts
+from thrice.extractor.reading.nodes import children_of
 from thrice.extractor.reading.records import UNKNOWN
-from thrice.extractor.reading.syntax import children_of
-from thrice.extractor.services.texts import Texts
 
 if TYPE_CHECKING:
-    from thrice.extractor.services.records import Text
+    from thrice.extractor.reading.frameworks.records import Text
 
 _INJECTED = re.compile(
     rb'@Value\("\\?(\$\{[^"\n]{1,200}+)"\)(?:\s{1,80}+(?:private|protected|public|final|lateinit'

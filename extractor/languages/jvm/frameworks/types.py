@@ -10,10 +10,9 @@ from tree_sitter import Node
 
 from thrice.extractor.languages.jvm.frameworks.nodes import chain, last_name
 from thrice.extractor.reading.declarations import Draft
+from thrice.extractor.reading.frameworks.scan import Scan
+from thrice.extractor.reading.nodes import children_of, node_at
 from thrice.extractor.reading.records import NO_SYMBOL, VARIABLE
-from thrice.extractor.reading.syntax import children_of
-from thrice.extractor.services.detect import node_at
-from thrice.extractor.services.scan import Scan
 
 _HOPS = 4
 _LONGEST = 200

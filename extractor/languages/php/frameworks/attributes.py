@@ -11,9 +11,9 @@ from tree_sitter import Node
 
 from thrice.extractor.languages.php.context import context_of
 from thrice.extractor.languages.php.frameworks.nodes import arguments_of, entries, full_name
+from thrice.extractor.reading.frameworks.records import Text
+from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import UNKNOWN
-from thrice.extractor.services.records import Text
-from thrice.extractor.services.scan import Scan
 
 # The keys and values of an array. A lone value has the empty key.
 Values = list[tuple[str, Text]]

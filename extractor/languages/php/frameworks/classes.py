@@ -1,6 +1,6 @@
 """What PHP's link hooks ask about classes."""
 
-from thrice.extractor.linking.meanings import Module, Symbol
+from thrice.extractor.linking.referents import Module, Symbol
 from thrice.extractor.linking.resolver import Unit
 from thrice.extractor.services.network import Network
 

@@ -15,9 +15,9 @@ from thrice.extractor.languages.php.frameworks.nodes import (
     options,
 )
 from thrice.extractor.languages.php.frameworks.texts import own_member
+from thrice.extractor.reading.frameworks.records import Base, Call, Relay, Router, Text
+from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import NO_SYMBOL
-from thrice.extractor.services.records import Base, Call, Relay, Router, Text
-from thrice.extractor.services.scan import Scan
 
 _LIBRARIES = {
     "GuzzleHttp\\Client": "guzzle",

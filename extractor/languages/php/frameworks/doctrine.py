@@ -1,8 +1,8 @@
 """Doctrine's entities."""
 
 from thrice.extractor.languages.php.frameworks.attributes import attributed
-from thrice.extractor.services.records import Note
-from thrice.extractor.services.scan import Scan
+from thrice.extractor.reading.frameworks.records import Note
+from thrice.extractor.reading.frameworks.scan import Scan
 
 
 def read(scan: Scan) -> None:

@@ -1,7 +1,7 @@
 """An entity's table is named by `Table`, by a parent that shares its own, or after the class."""
 
 from thrice.extractor.languages.php.frameworks.inflection import snake_case
-from thrice.extractor.services.network import Mapped, Network
+from thrice.extractor.services.network import LinkedTable, Network
 
 
 def link(network: Network) -> None:
@@ -18,4 +18,4 @@ def link(network: Network) -> None:
                 shared.add(entity.id)
     for entity in entities:
         holder = next((it for it in network.lineage(entity) if it.id in shared), entity)
-        network.tables.append(Mapped("doctrine", entity, tables[holder.id]))
+        network.tables.append(LinkedTable("doctrine", entity, tables[holder.id]))

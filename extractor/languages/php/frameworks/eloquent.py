@@ -1,8 +1,8 @@
 """What one file says of Eloquent's models."""
 
+from thrice.extractor.reading.frameworks.records import Note
+from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import NO_SYMBOL
-from thrice.extractor.services.records import Note
-from thrice.extractor.services.scan import Scan
 
 
 def read(scan: Scan) -> None:

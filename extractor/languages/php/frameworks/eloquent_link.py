@@ -2,7 +2,7 @@
 
 from thrice.extractor.languages.php.frameworks.classes import is_concrete
 from thrice.extractor.languages.php.frameworks.inflection import plural, snake_case
-from thrice.extractor.services.network import Mapped, Network
+from thrice.extractor.services.network import LinkedTable, Network
 
 _MODELS = ("Illuminate\\Database\\Eloquent\\Model", "Illuminate\\Foundation\\Auth\\User")
 _PIVOTS = tuple(f"Illuminate\\Database\\Eloquent\\Relations\\{it}Pivot" for it in ("", "Morph"))
@@ -22,4 +22,4 @@ def link(network: Network) -> None:
             usual = snake_case(model.definition.name)
             usual = plural(usual) if bases.isdisjoint(_PIVOTS) else usual
             table = next((named[it.id] for it in network.lineage(model) if it.id in named), usual)
-            network.tables.append(Mapped("eloquent", model, table))
+            network.tables.append(LinkedTable("eloquent", model, table))

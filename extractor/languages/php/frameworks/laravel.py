@@ -10,7 +10,6 @@ import re
 
 from tree_sitter import Node
 
-from thrice.extractor import limits
 from thrice.extractor.languages.php.frameworks import resources
 from thrice.extractor.languages.php.frameworks.nodes import (
     Invocation,
@@ -26,9 +25,18 @@ from thrice.extractor.languages.php.frameworks.nodes import (
     strings,
     value_of,
 )
+from thrice.extractor.model import limits
+from thrice.extractor.reading.frameworks.records import (
+    ANY,
+    TRIMMED,
+    Endpoint,
+    Mount,
+    Note,
+    Router,
+    Text,
+)
+from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import UNKNOWN
-from thrice.extractor.services.records import ANY, TRIMMED, Endpoint, Mount, Note, Router, Text
-from thrice.extractor.services.scan import Scan
 
 _ROUTERS = (
     "Route",

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from msgspec.structs import replace
 
-from thrice.extractor import limits
 from thrice.extractor.languages.php.frameworks.classes import handler_in
-from thrice.extractor.linking.meanings import Module, Symbol
+from thrice.extractor.linking.referents import Module, Symbol
 from thrice.extractor.linking.resolver import ancestors, join, parent_of
+from thrice.extractor.model import limits
 from thrice.extractor.services.network import (
     Key,
-    Mounted,
+    LinkedEndpoint,
+    LinkedMount,
     Network,
-    Served,
     is_test,
     without_parameters,
 )
@@ -27,7 +27,7 @@ def link(network: Network) -> None:
         parent = network.key(module, note.router)
         for file in _loaded(network, module, written) if parent else ():
             network.mounts.append(
-                Mounted(parent or ("", ""), (file, ""), prefix, 0, is_test(module))
+                LinkedMount(parent or ("", ""), (file, ""), prefix, 0, is_test(module))
             )
     groups = _Groups(network)
     network.endpoints = [
@@ -38,7 +38,7 @@ def link(network: Network) -> None:
     for module, _ in network.files:
         is_api = f"/{module.path}".lower().endswith("/routes/api.php")
         if is_api and (module.path, "") not in groups.parents:
-            network.mounts.append(Mounted(("", ""), (module.path, ""), HOLE))
+            network.mounts.append(LinkedMount(("", ""), (module.path, ""), HOLE))
 
 
 def _loaded(network: Network, module: Module, written: str) -> list[str]:
@@ -74,7 +74,7 @@ class _Groups:
         )
         self._roots = list(dict.fromkeys(["", *outermost, _USUAL_NAMESPACE]))[: limits.MOUNT_DEPTH]
 
-    def handler(self, served: Served) -> Symbol | None:
+    def handler(self, served: LinkedEndpoint) -> Symbol | None:
         groups = self._outwards(served.router)
         name, _, method = served.hint.partition("@")
         controller = next((self._controllers[it] for it in groups if it in self._controllers), "")

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from msgspec import Struct
 from tree_sitter import Node
 
-from thrice.extractor import limits
 from thrice.extractor.languages.php.context import NAME_NODES, context_of
 from thrice.extractor.languages.php.values import CALLS, class_of, member_of
+from thrice.extractor.model import limits
+from thrice.extractor.reading.frameworks.scan import Scan
+from thrice.extractor.reading.nodes import children_of
 from thrice.extractor.reading.records import UNKNOWN
-from thrice.extractor.reading.syntax import children_of
-from thrice.extractor.services.scan import Scan
 
 
 class Arguments(Struct, frozen=True):

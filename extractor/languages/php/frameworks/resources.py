@@ -12,8 +12,8 @@ from thrice.extractor.languages.php.frameworks.nodes import (
     options,
     strings,
 )
-from thrice.extractor.services.records import Text
-from thrice.extractor.services.scan import Scan
+from thrice.extractor.reading.frameworks.records import Text
+from thrice.extractor.reading.frameworks.scan import Scan
 
 NAMES = rb"(?:r|apiR)esources?|(?:s|apiS)ingletons?"
 

@@ -13,8 +13,8 @@ from thrice.extractor.languages.php.frameworks.nodes import (
     options,
     strings,
 )
-from thrice.extractor.services.records import ANY, Endpoint, Note, Router
-from thrice.extractor.services.scan import Scan
+from thrice.extractor.reading.frameworks.records import ANY, Endpoint, Note, Router
+from thrice.extractor.reading.frameworks.scan import Scan
 
 _NAMESPACES = ("Symfony\\Component\\Routing\\", "Sensio\\Bundle\\FrameworkExtraBundle\\")
 

@@ -10,10 +10,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from thrice.extractor.languages.php.frameworks.classes import handler_in, is_concrete
-from thrice.extractor.linking.meanings import Module, Symbol
+from thrice.extractor.linking.referents import Module, Symbol
 from thrice.extractor.linking.resolver import join, parent_of
-from thrice.extractor.services.network import Mounted, Network, Served, is_test
-from thrice.extractor.services.records import ANY
+from thrice.extractor.reading.frameworks.records import ANY
+from thrice.extractor.services.network import LinkedEndpoint, LinkedMount, Network, is_test
 
 
 class _Route(Struct, frozen=True):
@@ -35,7 +35,7 @@ def link(network: Network) -> None:
     for module, note in network.notes("symfony", "import"):
         resource, prefix = (network.text(module, it) for it in note.texts)
         network.mounts += [
-            Mounted((module.path, ""), (file, ""), _plain(prefix), 0, is_test(module))
+            LinkedMount((module.path, ""), (file, ""), _plain(prefix), 0, is_test(module))
             for file in _imported(network, module, resource, controllers)
         ]
 
@@ -56,7 +56,7 @@ def _routes(network: Network, kind: str) -> tuple[dict[str, list[_Route]], dict[
     return routes, symbols
 
 
-def _attributed(network: Network) -> Iterator[Served]:
+def _attributed(network: Network) -> Iterator[LinkedEndpoint]:
     prefixes, classes = _routes(network, "controller")
     actions, methods = _routes(network, "action")
     for method in methods.values():
@@ -82,9 +82,9 @@ def _attributed(network: Network) -> Iterator[Served]:
 
 def _served(
     controller: Symbol, handler: Symbol, module: Module, prefix: _Route, route: _Route
-) -> Iterator[Served]:
+) -> Iterator[LinkedEndpoint]:
     for method in prefix.methods + route.methods or (ANY,):
-        yield Served(
+        yield LinkedEndpoint(
             framework="symfony",
             module=module,
             line=route.line,

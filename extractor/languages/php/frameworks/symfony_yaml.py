@@ -6,10 +6,10 @@ import re
 
 from msgspec.structs import replace
 
-from thrice.extractor.language import Language
+from thrice.extractor.model.language import Language
 from thrice.extractor.reading.documents import Document, Node
+from thrice.extractor.reading.frameworks.records import ANY, Endpoint, Note, Router, Text, Wiring
 from thrice.extractor.reading.records import UNKNOWN, Reading
-from thrice.extractor.services.records import ANY, Endpoint, Note, Router, Text, Wiring
 
 
 def read(source: bytes, language: Language) -> Reading:

@@ -8,12 +8,12 @@ from tree_sitter import Node
 
 from thrice.extractor.languages.php.context import context_of
 from thrice.extractor.reading.declarations import Draft
+from thrice.extractor.reading.frameworks.texts import Texts
+from thrice.extractor.reading.nodes import node_at
 from thrice.extractor.reading.records import NO_SYMBOL, SYMBOL, UNKNOWN
-from thrice.extractor.services.detect import node_at
-from thrice.extractor.services.texts import Texts
 
 if TYPE_CHECKING:
-    from thrice.extractor.services.records import Text
+    from thrice.extractor.reading.frameworks.records import Text
 
 # What Laravel's path helpers start from. `~` is the application's root.
 _FOLDERS = {"base_path": "~/", "app_path": "~/app/", "module_path": "~/"}

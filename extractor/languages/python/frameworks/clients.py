@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from thrice.extractor.languages.python.frameworks.nodes import Invocation, invocations
+from thrice.extractor.reading.frameworks.records import Base, Call, Relay, Text
+from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import SYMBOL
-from thrice.extractor.services.records import Base, Call, Relay, Text
-from thrice.extractor.services.scan import Scan
 
 _CLIENTS = {
     "requests": ("Session", "session"),

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from os.path import commonpath
 
-from thrice.extractor.endpoints.conventions import Conventions, Step
-from thrice.extractor.facts import SymbolFact
+from thrice.extractor.model.facts import SymbolFact
+from thrice.extractor.services.conventions import Conventions, WalkStep
 
 _APPLICATION = re.compile(r"[^=]*=\s*[\w.]*(?:FastAPI|APIRouter|Starlette)\(")
 _RELATIONSHIP = re.compile(r"""\brelationship\(\s*["'](?:\w+\.)*(\w+)""")
@@ -17,7 +17,7 @@ _DEPENDS = r"(?:(?:Depends|Security)\(|dependencies *=)\s*(?:\w+\.)*"
 class _Python(Conventions):
     bodies = ("module", "block")
 
-    def implied(self, symbol: SymbolFact) -> Iterator[Step]:
+    def implied(self, symbol: SymbolFact) -> Iterator[WalkStep]:
         if symbol.symbol_kind == "class":
             return
         node = self.declaration(symbol)
@@ -31,7 +31,7 @@ class _Python(Conventions):
             models = [it for it in self.graph.tables if it.endswith(f":{name}")]
             # The nearest, as an application may hold a copy in a migration or a test.
             if model := max(models, key=lambda it: len(commonpath([it, symbol.id])), default=""):
-                yield Step("association", model, symbol.file, symbol.line)
+                yield WalkStep("association", model, symbol.file, symbol.line)
 
 
 CONVENTIONS = _Python

@@ -12,10 +12,19 @@ from thrice.extractor.languages.python.frameworks.nodes import (
     methods_in,
     view_of,
 )
+from thrice.extractor.reading.frameworks.records import (
+    ANY,
+    GLUED,
+    REGEX,
+    Endpoint,
+    Mount,
+    Note,
+    Router,
+    Text,
+)
+from thrice.extractor.reading.frameworks.scan import Scan
+from thrice.extractor.reading.nodes import children_of
 from thrice.extractor.reading.records import MEMBER
-from thrice.extractor.reading.syntax import children_of
-from thrice.extractor.services.records import ANY, GLUED, REGEX, Endpoint, Mount, Note, Router, Text
-from thrice.extractor.services.scan import Scan
 
 _ENTRIES = {"path": GLUED, "re_path": GLUED | REGEX, "url": GLUED | REGEX}
 _LISTS = ("list", "tuple", "binary_operator", "parenthesized_expression", "list_splat")

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from thrice.extractor.languages.python.frameworks.views import handlers_of, is_class
-from thrice.extractor.linking.meanings import Module, Symbol
-from thrice.extractor.services.network import Key, Network, Served
+from thrice.extractor.linking.referents import Module, Symbol
+from thrice.extractor.reading.frameworks.records import ANY, GLUED, REGEX, Note
+from thrice.extractor.services.network import Key, LinkedEndpoint, Network
 from thrice.extractor.services.paths import HOLE
-from thrice.extractor.services.records import ANY, GLUED, REGEX, Note
 
 # What the frameworks' own classes answer, by how their names end. The first that fits counts.
 _GENERIC_VIEWS = {
@@ -73,7 +73,7 @@ class _Django:
         endings = (next((it for it in table if name.endswith(it)), "") for name in names)
         return [word for ending in endings for word in table.get(ending, "").split()]
 
-    def by_method(self, served: Served) -> list[Served]:
+    def by_method(self, served: LinkedEndpoint) -> list[LinkedEndpoint]:
         view = served.handler
         if served.framework != "django" or view is None:
             return [served]
@@ -89,7 +89,7 @@ class _Django:
             replace(served, method=m, handler=it) for m, it in (handlers or {ANY: view}).items()
         ]
 
-    def rest_routes(self) -> Iterator[Served]:
+    def rest_routes(self) -> Iterator[LinkedEndpoint]:
         network = self._network
         made: dict[Key | None, tuple[Module, Note]] = {
             network.key(module, note.router): (module, note)
@@ -101,7 +101,7 @@ class _Django:
             viewset, router = network.symbol(module, note.term), network.key(module, note.router)
             if viewset is None or not any("ViewSet" in it for it in network.base_names(viewset)):
                 continue
-            route = Served(
+            route = LinkedEndpoint(
                 framework="django",
                 module=module,
                 line=note.line,
@@ -121,13 +121,13 @@ class _Django:
             yield from self._viewset(route, viewset, own, slash)
 
     def _viewset(
-        self, route: Served, viewset: Symbol, router: Symbol | None, slash: str
-    ) -> Iterator[Served]:
+        self, route: LinkedEndpoint, viewset: Symbol, router: Symbol | None, slash: str
+    ) -> Iterator[LinkedEndpoint]:
         network = self._network
         named = (network.member(viewset, it) for it in ("lookup_url_kwarg", "lookup_field"))
         lookup = next((it for it in map(network.constant, named) if it != HOLE), "pk")
 
-        def served(method: str, is_detail: bool, handler: Symbol, tail: str = "") -> Served:
+        def served(method: str, is_detail: bool, handler: Symbol, tail: str = "") -> LinkedEndpoint:
             parts = (route.path, f"(?P<{lookup}>[^/.]+)" if is_detail else "", tail)
             path = "/".join(filter(None, parts))
             return replace(route, method=method, path=path and path + slash, handler=handler)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from thrice.extractor.languages.python.frameworks.nodes import hand_over, invocations
-from thrice.extractor.services.records import RPC, Base, Call, Note
-from thrice.extractor.services.scan import Scan
+from thrice.extractor.reading.frameworks.records import RPC, Base, Call, Note
+from thrice.extractor.reading.frameworks.scan import Scan
 
 
 def read(scan: Scan) -> None:

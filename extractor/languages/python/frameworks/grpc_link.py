@@ -1,8 +1,8 @@
 """The methods of a class that derives from a generated servicer are its routes."""
 
+from thrice.extractor.reading.frameworks.records import RPC
 from thrice.extractor.reading.records import FUNCTION
-from thrice.extractor.services.network import Network, Served
-from thrice.extractor.services.records import RPC
+from thrice.extractor.services.network import LinkedEndpoint, Network
 
 _GENERATED = "_pb2_grpc."
 
@@ -26,7 +26,7 @@ def link(network: Network) -> None:
             if declaring or (not generated and name[0].isupper()):
                 service = declaring[0].definition.name if declaring else services[0]
                 network.endpoints.append(
-                    Served(
+                    LinkedEndpoint(
                         framework="grpc",
                         module=servicer.module,
                         line=method.definition.sites[0][1],

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from thrice.extractor.reading.frameworks.records import Mount
+from thrice.extractor.reading.frameworks.scan import Scan
+from thrice.extractor.reading.nodes import children_of
 from thrice.extractor.reading.records import UNKNOWN
-from thrice.extractor.reading.syntax import children_of
-from thrice.extractor.services.records import Mount
-from thrice.extractor.services.scan import Scan
 
 _WRAPPERS = 8
 

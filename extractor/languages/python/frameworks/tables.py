@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from thrice.extractor.languages.python.frameworks.nodes import assignments
+from thrice.extractor.reading.frameworks.records import Note, Table
+from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import CLASS, NO_SYMBOL
-from thrice.extractor.services.records import Note, Table
-from thrice.extractor.services.scan import Scan
 
 _WORD_START = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])"
 

@@ -1,6 +1,6 @@
 """Django names a model's table after its application and its class, unless `Meta` does."""
 
-from thrice.extractor.services.network import Mapped, Network
+from thrice.extractor.services.network import LinkedTable, Network
 
 _MODELS = ("Model", "AbstractUser", "AbstractBaseUser")
 
@@ -21,7 +21,7 @@ def link(network: Network) -> None:
         label = options.get((model.id, "app_label")) or _application(model.module.path)
         table = options.get((model.id, "db_table")) or f"{label}_{model.definition.name.lower()}"
         if label or (model.id, "db_table") in options:
-            network.tables.append(Mapped("django", model, table))
+            network.tables.append(LinkedTable("django", model, table))
 
 
 def _application(path: str) -> str:

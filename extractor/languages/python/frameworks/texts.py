@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from thrice.extractor.services.texts import Texts
+from thrice.extractor.reading.frameworks.texts import Texts
 
 if TYPE_CHECKING:
-    from thrice.extractor.services.records import Text
+    from thrice.extractor.reading.frameworks.records import Text
 
 _WITH_DEFAULT = (b"getenv", b"environ.get", b"env", b"config")
 _UNCHANGED = (b"_", b"gettext_lazy", b"str", b"URL")

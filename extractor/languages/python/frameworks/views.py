@@ -1,6 +1,6 @@
 """A class view answers each HTTP method that it has a member for."""
 
-from thrice.extractor.linking.meanings import Symbol
+from thrice.extractor.linking.referents import Symbol
 from thrice.extractor.reading.records import CLASS
 from thrice.extractor.services.network import Network
 

@@ -13,8 +13,7 @@ from thrice.extractor.languages.python.frameworks.nodes import (
     methods_in,
     view_of,
 )
-from thrice.extractor.reading.syntax import children_of
-from thrice.extractor.services.records import (
+from thrice.extractor.reading.frameworks.records import (
     ANY,
     REPLACING,
     Base,
@@ -23,7 +22,8 @@ from thrice.extractor.services.records import (
     Note,
     Router,
 )
-from thrice.extractor.services.scan import Scan
+from thrice.extractor.reading.frameworks.scan import Scan
+from thrice.extractor.reading.nodes import children_of
 
 _MAKERS = {
     "flask": ("Flask", "Blueprint"),

@@ -3,14 +3,14 @@
 from msgspec.structs import replace
 
 from thrice.extractor.languages.python.frameworks.views import handlers_of, is_class
-from thrice.extractor.services.network import Network, Served
+from thrice.extractor.services.network import LinkedEndpoint, Network
 
 
 def link(network: Network) -> None:
     network.endpoints = [it for served in network.endpoints for it in _by_method(network, served)]
 
 
-def _by_method(network: Network, served: Served) -> list[Served]:
+def _by_method(network: Network, served: LinkedEndpoint) -> list[LinkedEndpoint]:
     view = served.handler
     if served.hint not in ("view", "listed view") or view is None or not is_class(view):
         return [served]

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from thrice.extractor import limits
 from thrice.extractor.languages.ruby.context import context_of
 from thrice.extractor.languages.ruby.frameworks.lowering import is_spec
 from thrice.extractor.languages.ruby.macros import arguments_of
 from thrice.extractor.languages.ruby.values import CONSTANT_NODES, callee
+from thrice.extractor.model import limits
+from thrice.extractor.reading.frameworks.records import RESULT, Base, Call, Relay, Router, Text
+from thrice.extractor.reading.frameworks.scan import Scan
+from thrice.extractor.reading.nodes import children_of
 from thrice.extractor.reading.records import UNKNOWN
-from thrice.extractor.reading.syntax import children_of
-from thrice.extractor.services.records import RESULT, Base, Call, Relay, Router, Text
-from thrice.extractor.services.scan import Scan
 
 _LIBRARIES = {
     "Net::HTTP": "net/http",

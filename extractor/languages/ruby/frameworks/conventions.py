@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from thrice.extractor.endpoints.conventions import Conventions, Step, step_of
-from thrice.extractor.facts import SymbolFact
 from thrice.extractor.languages.ruby.frameworks.models import JOINS, Macro, Models, nodes_in
 from thrice.extractor.languages.ruby.macros import arguments_of
+from thrice.extractor.model.facts import SymbolFact
+from thrice.extractor.services.conventions import Conventions, WalkStep, step_of
 
 _CALLBACK = re.compile(rb"\b(skip_|prepend_|append_|)(before|around|after)_(?:action|filter)\b")
 _WORD = re.compile(r"(?<![%\w])\w+[?!]?")
@@ -22,9 +22,9 @@ class _Rails(Conventions):
     def _models(self) -> Models:
         return Models(self)
 
-    def around(self, handler: SymbolFact) -> Iterator[Step]:
+    def around(self, handler: SymbolFact) -> Iterator[WalkStep]:
         lineage = self.own_classes
-        named: dict[tuple[bytes, str], Step] = {}
+        named: dict[tuple[bytes, str], WalkStep] = {}
         for holder in filter(None, map(self.graph.symbols.get, reversed(lineage))):
             for change, time, macro in self._callbacks(holder):
                 runs = _covers(macro, handler.name)
@@ -37,7 +37,9 @@ class _Rails(Conventions):
                     # Declared again, a callback replaces its earlier self.
                     named.pop((time, name), None)
                     if runs and (method := self.graph.member(lineage, name)):
-                        named[time, name] = Step("callback", method.id, holder.file, macro.lines[0])
+                        named[time, name] = WalkStep(
+                            "callback", method.id, holder.file, macro.lines[0]
+                        )
                 if runs and not macro.symbols:
                     yield from map(
                         step_of, self.graph.uses_within(holder.id, holder.file, macro.lines)
@@ -53,18 +55,18 @@ class _Rails(Conventions):
             if call and call.type == "call" and call.start_byte == found.start():
                 yield found[1], found[2], Macro(file, call)
 
-    def implied(self, symbol: SymbolFact) -> Iterator[Step]:
+    def implied(self, symbol: SymbolFact) -> Iterator[WalkStep]:
         if symbol.symbol_kind == "variable" or self._models.macro(symbol):
             yield from self.declared_with(symbol, self.declaration(symbol))
         through = self._models.through(symbol)
         for target in filter(
             None, (self._models.associated(symbol), through.id if through else "")
         ):
-            yield Step("association", target, symbol.file, symbol.line)
+            yield WalkStep("association", target, symbol.file, symbol.line)
         if symbol.symbol_kind == "method":
             yield from self._on_records(symbol)
 
-    def _on_records(self, method: SymbolFact) -> Iterator[Step]:
+    def _on_records(self, method: SymbolFact) -> Iterator[WalkStep]:
         """Calls that the index cannot resolve, since their receiver came from a query."""
         file, models = self.file(method), self._models
         for call in nodes_in(self.declaration(method), "call"):
@@ -72,13 +74,13 @@ class _Rails(Conventions):
             if name is None or model is None:
                 continue
             if called := models.member(model, file.text(name)):
-                yield Step("call", called.id, method.file, file.lines(name)[0])
+                yield WalkStep("call", called.id, method.file, file.lines(name)[0])
             else:
-                yield Step("record", model, method.file, file.lines(name)[0])
+                yield WalkStep("record", model, method.file, file.lines(name)[0])
             for it in arguments_of(call) if file.text(name) in JOINS else ():
                 key = it.child_by_field_name("key") or it
                 if joined := models.member(model, file.text(key).strip(":")):
-                    yield Step("call", joined.id, method.file, file.lines(key)[0])
+                    yield WalkStep("call", joined.id, method.file, file.lines(key)[0])
 
 
 def _covers(callback: Macro, action: str) -> bool:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from msgspec import Struct
 from msgspec.structs import replace
 
-from thrice.extractor import limits
 from thrice.extractor.languages.ruby.frameworks.code import VERBS
 from thrice.extractor.languages.ruby.frameworks.machine import Machine, Message
 from thrice.extractor.languages.ruby.frameworks.project import Project, cost_of
 from thrice.extractor.languages.ruby.frameworks.values import Name, listed, text, texts
-from thrice.extractor.linking.meanings import Symbol
+from thrice.extractor.linking.referents import Symbol
+from thrice.extractor.model import limits
+from thrice.extractor.reading.frameworks.records import ANY
 from thrice.extractor.services.paths import HOLE
-from thrice.extractor.services.records import ANY
 
 _NAMESPACES = ("namespace", "resource", "resources", "group", "segment")
 

@@ -6,10 +6,10 @@ import re
 
 from tree_sitter import Node
 
-from thrice.extractor import limits
 from thrice.extractor.languages.ruby.frameworks.code import VERBS, Code, Kind
-from thrice.extractor.reading.syntax import children_of
-from thrice.extractor.services.scan import Scan
+from thrice.extractor.model import limits
+from thrice.extractor.reading.frameworks.scan import Scan
+from thrice.extractor.reading.nodes import children_of
 
 _UNKNOWN, _NIL = Code("unknown"), Code("nil")
 _WORDS: dict[str, Kind] = {"nil": "nil", "true": "true", "false": "false", "self": "self"}

@@ -24,7 +24,7 @@ from thrice.extractor.languages.ruby.frameworks.values import (
     is_true,
     text,
 )
-from thrice.extractor.linking.meanings import Module, Symbol
+from thrice.extractor.linking.referents import Module, Symbol
 from thrice.extractor.services.paths import HOLE
 
 Scope = TypeVar("Scope")

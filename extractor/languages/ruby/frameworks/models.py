@@ -8,10 +8,10 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from thrice.extractor.endpoints.conventions import Conventions, File
-from thrice.extractor.facts import SymbolFact
 from thrice.extractor.languages.ruby.frameworks.inflector import Inflector
 from thrice.extractor.languages.ruby.macros import arguments_of
+from thrice.extractor.model.facts import SymbolFact
+from thrice.extractor.services.conventions import Conventions, File
 
 _ASSOCIATIONS = ("belongs_to", "has_one", "has_many", "has_and_belongs_to_many")
 # ActiveRecord's methods that give records of the model that they are called on.

@@ -10,13 +10,13 @@ from posixpath import commonpath
 
 from msgspec import json
 
-from thrice.extractor import limits
 from thrice.extractor.languages.ruby.frameworks.code import RACK, Code
 from thrice.extractor.languages.ruby.frameworks.inflector import inflector_of
 from thrice.extractor.languages.ruby.frameworks.values import Constant
-from thrice.extractor.linking.meanings import Module, Symbol
-from thrice.extractor.services.network import Key, Mounted, Network, Served, is_test
-from thrice.extractor.services.records import TRIMMED
+from thrice.extractor.linking.referents import Module, Symbol
+from thrice.extractor.model import limits
+from thrice.extractor.reading.frameworks.records import TRIMMED
+from thrice.extractor.services.network import Key, LinkedEndpoint, LinkedMount, Network, is_test
 
 _DECODER = json.Decoder(Code)
 _PARAMETER = re.compile(r"(\\?)([:*])([A-Za-z_]\w*+)")
@@ -64,7 +64,7 @@ class Project:
 
     def mount(self, parent: Key, child: Key, path: str, module: Module) -> None:
         self.network.mounts += [
-            Mounted(parent, child, it, test=is_test(module)) for it in variants(path)
+            LinkedMount(parent, child, it, test=is_test(module)) for it in variants(path)
         ]
 
     def serve(
@@ -80,7 +80,7 @@ class Project:
         """Add a route for each method and each form of the path, and give the cost in steps."""
         module, line = place
         served = [
-            Served(
+            LinkedEndpoint(
                 framework=framework,
                 module=module,
                 line=line,

@@ -12,11 +12,11 @@ from thrice.extractor.languages.ruby.frameworks.devise import routes_for
 from thrice.extractor.languages.ruby.frameworks.machine import Machine, Message
 from thrice.extractor.languages.ruby.frameworks.project import Project
 from thrice.extractor.languages.ruby.frameworks.values import Name, Options, is_true, text, texts
-from thrice.extractor.linking.meanings import Module, Symbol
+from thrice.extractor.linking.referents import Module, Symbol
 from thrice.extractor.linking.resolver import ancestors, join, parent_of
+from thrice.extractor.reading.frameworks.records import ANY
 from thrice.extractor.services.network import Key
 from thrice.extractor.services.paths import HOLE
-from thrice.extractor.services.records import ANY
 
 # Each action's place and methods.
 _ACTIONS = {

@@ -7,14 +7,14 @@ import re
 from msgspec import json
 from tree_sitter import Node
 
-from thrice.extractor import limits
 from thrice.extractor.languages.ruby.context import context_of
 from thrice.extractor.languages.ruby.frameworks.code import RACK, Code
 from thrice.extractor.languages.ruby.frameworks.lowering import is_spec, lower
+from thrice.extractor.model import limits
+from thrice.extractor.reading.frameworks.records import Note
+from thrice.extractor.reading.frameworks.scan import Scan
+from thrice.extractor.reading.nodes import children_of
 from thrice.extractor.reading.records import NO_SYMBOL
-from thrice.extractor.reading.syntax import children_of
-from thrice.extractor.services.records import Note
-from thrice.extractor.services.scan import Scan
 
 _SETS = rb"(routes)(?:\.(?:draw|append|prepend))? ?(?:do\b|\{)"
 _DECLARING = (

@@ -6,9 +6,9 @@ from thrice.extractor.languages.ruby.frameworks.grape import Grape
 from thrice.extractor.languages.ruby.frameworks.project import Project, superclass, superclass_names
 from thrice.extractor.languages.ruby.frameworks.rails import Rails
 from thrice.extractor.languages.ruby.frameworks.sinatra import CLASSIC, Rackup, Sinatra
-from thrice.extractor.linking.meanings import Module, Symbol
+from thrice.extractor.linking.referents import Module, Symbol
+from thrice.extractor.reading.frameworks.records import Base, Router
 from thrice.extractor.services.network import Key, Network, is_test
-from thrice.extractor.services.records import Base, Router
 
 _GRAPE = {"Grape::API", "Grape::API::Instance"}
 _SINATRA = {"Sinatra::Base", "Sinatra::Application"}

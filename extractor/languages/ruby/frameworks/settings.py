@@ -7,9 +7,9 @@ import re
 from tree_sitter import Node
 
 from thrice.extractor.languages.ruby.context import context_of
-from thrice.extractor.reading.syntax import children_of
-from thrice.extractor.services.records import Note, Text
-from thrice.extractor.services.scan import Scan
+from thrice.extractor.reading.frameworks.records import Note, Text
+from thrice.extractor.reading.frameworks.scan import Scan
+from thrice.extractor.reading.nodes import children_of
 
 _OF_MODELS = (
     rb"self\.(table_name(?:_prefix|_suffix)?|abstract_class\??|pluralize_table_names)(?!\w)"

@@ -8,10 +8,10 @@ from thrice.extractor.languages.ruby.frameworks.code import VERBS
 from thrice.extractor.languages.ruby.frameworks.machine import Machine, Message
 from thrice.extractor.languages.ruby.frameworks.project import Project
 from thrice.extractor.languages.ruby.frameworks.values import Pattern, listed, text
-from thrice.extractor.linking.meanings import Symbol
+from thrice.extractor.linking.referents import Symbol
+from thrice.extractor.reading.frameworks.records import REGEX
 from thrice.extractor.services.network import Key
 from thrice.extractor.services.paths import HOLE, spell
-from thrice.extractor.services.records import REGEX
 
 CLASSIC: Key = ("", "Sinatra::Application")
 

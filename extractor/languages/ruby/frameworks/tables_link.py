@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from thrice.extractor import limits
 from thrice.extractor.languages.ruby.frameworks.inflector import inflector_of
 from thrice.extractor.languages.ruby.frameworks.project import superclass
-from thrice.extractor.linking.meanings import Symbol
-from thrice.extractor.services.network import Mapped, Network, is_test
+from thrice.extractor.linking.referents import Symbol
+from thrice.extractor.model import limits
+from thrice.extractor.services.network import LinkedTable, Network, is_test
 
 _SETTINGS = (
     "table_name",
@@ -21,7 +21,7 @@ def link(network: Network) -> None:
     models = _Models(network)
     for model in models.classes:
         if models.lineage(model) and not models.is_abstract(model):
-            network.tables.append(Mapped("activerecord", model, models.table(model)))
+            network.tables.append(LinkedTable("activerecord", model, models.table(model)))
 
 
 class _Models:

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from thrice.extractor.languages.ruby.macros import arguments_of
-from thrice.extractor.services.texts import Texts
+from thrice.extractor.reading.frameworks.texts import Texts
 
 if TYPE_CHECKING:
-    from thrice.extractor.services.records import Text
+    from thrice.extractor.reading.frameworks.records import Text
 
 _UNCHANGED = (b"freeze", b"to_s", b"dup", b"strip", b"chomp", b"request_uri", b"path", b"presence")
 _PARSING = (b"URI", b"URI.parse", b"Addressable::URI.parse", b"URI::parse")

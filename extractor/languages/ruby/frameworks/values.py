@@ -6,7 +6,7 @@ from typing import Final
 
 from msgspec import Struct
 
-from thrice.extractor.linking.meanings import Module
+from thrice.extractor.linking.referents import Module
 from thrice.extractor.services.paths import HOLE
 
 Options = dict[object, object]

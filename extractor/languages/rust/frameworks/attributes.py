@@ -8,8 +8,8 @@ from thrice.extractor.languages.rust.frameworks import DOCUMENTED, HANDLER
 from thrice.extractor.languages.rust.frameworks.nodes import VERBS, Attribute, attributes, origin
 from thrice.extractor.languages.rust.frameworks.texts import of_tokens
 from thrice.extractor.languages.rust.frameworks.tokens import settings, split
-from thrice.extractor.services.records import ANY, TRIMMED, Base, Endpoint, Router, Text
-from thrice.extractor.services.scan import Scan
+from thrice.extractor.reading.frameworks.records import ANY, TRIMMED, Base, Endpoint, Router, Text
+from thrice.extractor.reading.frameworks.scan import Scan
 
 _FRAMEWORKS = {"actix_web": "actix", "actix_web_codegen": "actix", "rocket": "rocket"}
 

@@ -9,7 +9,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from thrice.extractor import limits
 from thrice.extractor.languages.rust.frameworks import DOCUMENTED, HANDLER
 from thrice.extractor.languages.rust.frameworks.nodes import (
     Invocation,
@@ -19,9 +18,10 @@ from thrice.extractor.languages.rust.frameworks.nodes import (
     origin,
 )
 from thrice.extractor.languages.rust.frameworks.tokens import macro_name, path_term, split
+from thrice.extractor.model import limits
+from thrice.extractor.reading.frameworks.records import ANY, Base, Mount, Router, Text
+from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import LITERAL
-from thrice.extractor.services.records import ANY, Base, Mount, Router, Text
-from thrice.extractor.services.scan import Scan
 
 _STEPS_NAMES = (
     "route route_service api_route routes nest nest_service merge layer route_layer with_state"

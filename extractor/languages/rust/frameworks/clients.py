@@ -6,7 +6,6 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
-from thrice.extractor import limits
 from thrice.extractor.languages.rust.frameworks.nodes import (
     Invocation,
     chain,
@@ -16,8 +15,18 @@ from thrice.extractor.languages.rust.frameworks.nodes import (
     method_named,
     origin,
 )
-from thrice.extractor.services.records import RESULT, RPC, Base, Call, Endpoint, Relay, Router, Text
-from thrice.extractor.services.scan import Scan
+from thrice.extractor.model import limits
+from thrice.extractor.reading.frameworks.records import (
+    RESULT,
+    RPC,
+    Base,
+    Call,
+    Endpoint,
+    Relay,
+    Router,
+    Text,
+)
+from thrice.extractor.reading.frameworks.scan import Scan
 
 _CRATES = ("reqwest", "reqwest_middleware")
 _CLIENTS = ("Client", "ClientBuilder", "ClientWithMiddleware")

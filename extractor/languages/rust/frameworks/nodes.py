@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from thrice.extractor import limits
-from thrice.extractor.services.scan import Scan
+from thrice.extractor.model import limits
+from thrice.extractor.reading.frameworks.scan import Scan
 
 VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "trace", "connect")
 

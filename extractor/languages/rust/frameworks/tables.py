@@ -8,8 +8,8 @@ from tree_sitter import Node
 
 from thrice.extractor.languages.rust.frameworks.nodes import annotated
 from thrice.extractor.languages.rust.frameworks.tokens import settings
-from thrice.extractor.services.records import Table
-from thrice.extractor.services.scan import Scan
+from thrice.extractor.reading.frameworks.records import Table
+from thrice.extractor.reading.frameworks.scan import Scan
 
 
 def read(scan: Scan) -> None:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from thrice.extractor import limits
 from thrice.extractor.languages.rust.frameworks.tokens import (
     Tokens,
     macro_name,
@@ -15,13 +14,14 @@ from thrice.extractor.languages.rust.frameworks.tokens import (
     settings,
     split,
 )
+from thrice.extractor.model import limits
+from thrice.extractor.reading.frameworks.texts import Texts
+from thrice.extractor.reading.nodes import node_at
 from thrice.extractor.reading.records import GLOBAL, UNKNOWN
 from thrice.extractor.reading.scopes import look_up
-from thrice.extractor.services.detect import node_at
-from thrice.extractor.services.texts import Texts
 
 if TYPE_CHECKING:
-    from thrice.extractor.services.records import Text
+    from thrice.extractor.reading.frameworks.records import Text
 
 _UNCHANGED_NAMES = (
     "as_str as_ref to_string to_owned into clone parse unwrap expect map_err context"

@@ -18,8 +18,7 @@ from thrice.extractor.languages.rust.frameworks.nodes import (
     method_named,
 )
 from thrice.extractor.languages.rust.frameworks.tokens import macro_name
-from thrice.extractor.reading.records import UNKNOWN
-from thrice.extractor.services.records import (
+from thrice.extractor.reading.frameworks.records import (
     ANY,
     RESULT,
     Base,
@@ -29,7 +28,8 @@ from thrice.extractor.services.records import (
     Router,
     Text,
 )
-from thrice.extractor.services.scan import Scan
+from thrice.extractor.reading.frameworks.scan import Scan
+from thrice.extractor.reading.records import UNKNOWN
 
 _TYPES = rb"\w{0,20}Router|ServiceConfig|Scope|Resource|App|Rocket|Route|HttpServiceFactory"
 _ROUTES = b"route|route_with_tsr|route_service|api_route"

@@ -1,8 +1,8 @@
 """Routers that pass through functions, and handlers that utoipa only describes."""
 
 from thrice.extractor.languages.rust.frameworks import DOCUMENTED
-from thrice.extractor.services.network import Mounted, Network, is_test
-from thrice.extractor.services.records import Router
+from thrice.extractor.reading.frameworks.records import Router
+from thrice.extractor.services.network import LinkedMount, Network, is_test
 
 
 def link(network: Network) -> None:
@@ -20,7 +20,7 @@ def link(network: Network) -> None:
             # Each caller gets its own router back, so the parameter must not join them.
             network.same.append((given, (module.path, call)))
         else:
-            network.mounts.append(Mounted(parameter, given, test=is_test(module)))
+            network.mounts.append(LinkedMount(parameter, given, test=is_test(module)))
     mounted = {mount.child for mount in network.mounts}
     network.endpoints = [
         it

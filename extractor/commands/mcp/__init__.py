@@ -1,0 +1,1 @@
+"""The MCP server that `serve` starts, and its tools."""

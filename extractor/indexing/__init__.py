@@ -1,0 +1,1 @@
+"""The pipeline of `index`: read what the cache lacks, link, find, and write."""

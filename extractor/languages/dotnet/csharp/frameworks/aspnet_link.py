@@ -1,0 +1,119 @@
+"""Give ASP.NET's actions their paths, and follow route groups into the methods that take them."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from thrice.extractor.languages.dotnet.csharp.frameworks.actions import Action, actions
+from thrice.extractor.linking.referents import Module, Symbol
+from thrice.extractor.linking.resolver import ancestors, parent_of
+from thrice.extractor.reading.frameworks.records import ANY, TRIMMED
+from thrice.extractor.services.network import LinkedEndpoint, LinkedMount, Network, is_test
+from thrice.extractor.services.paths import join
+
+_TOKEN = re.compile(r"\[(controller|action|area)\]", re.IGNORECASE)
+_PLACE = re.compile(r"\{(controller|action|area)\b([^{}]*+)\}", re.IGNORECASE)
+
+# A conventional route's pattern, and the tokens that it fixes.
+_Convention = tuple[str, dict[str, str]]
+
+
+def link(network: Network) -> None:
+    projects = {parent_of(it) for it in network.repository.manifests if it.endswith(".csproj")}
+
+    def project(module: Module) -> str:
+        return next((it for it in ancestors(parent_of(module.path)) if it in projects), "")
+
+    conventions = defaultdict[str, list[_Convention]](list)
+    for module, note in network.notes("aspnet", "convention"):
+        pattern, *texts = (network.text(module, it) for it in note.texts)
+        fixed = dict(zip(texts[::2], texts[1::2], strict=True))
+        conventions[project(module)].append((pattern, fixed))
+    for action in actions(network):
+        network.endpoints += [
+            LinkedEndpoint(
+                framework="aspnet",
+                module=action.method.symbol.module,
+                line=action.method.line,
+                method=method.upper(),
+                path=path,
+                handler=action.method.symbol,
+                style=TRIMMED,
+            )
+            for method, path in _routes(action, conventions[project(action.controller.module)])
+        ]
+    network.endpoints = [
+        replace(it, path=_plain(it.path)) if it.framework == "aspnet" else it
+        for it in network.endpoints
+    ]
+    _pass_groups(network)
+
+
+def _plain(template: str) -> str:
+    """Doubled braces only occur inside a constraint."""
+    return re.sub(r"\{\{[^{}]*+\}\}", "", template)
+
+
+def _routes(action: Action, conventions: list[_Convention]) -> Iterator[tuple[str, str]]:
+    routes, verbs = action.routed.routes(), action.routed.values("verb")
+    # A verb with no template belongs to each `Route`. If there is none, it is a route itself.
+    selectors: list[tuple[str, str | None]] = [
+        (verb, template) for own, template in routes for verb in ([own] if own else verbs or [ANY])
+    ]
+    if all(own for own, _ in routes):
+        selectors += [(verb, None) for verb in verbs or [ANY] * (not routes)]
+    for verb, template in selectors:
+        if template is None and not action.prefixes:
+            paths = (_conventional(action, *it) for it in conventions)
+            yield from ((verb, path) for path in paths if path is not None)
+            continue
+        is_absolute = template is not None and template.startswith(("/", "~/"))
+        for prefix in [""] if is_absolute else action.prefixes or [""]:
+            path = join(prefix, template or "").removeprefix("~")
+            yield verb, _TOKEN.sub(lambda it: action.tokens[it[1].lower()], path)
+
+
+def _conventional(action: Action, pattern: str, fixed: dict[str, str]) -> str | None:
+    places = {it[1].lower() for it in _PLACE.finditer(pattern)}
+    for name, value in action.tokens.items():
+        fits = bool(value) if name in places else fixed.get(name, "").lower() == value.lower()
+        if not fits:
+            return None
+    if "given id" not in action.method.values("is"):
+        pattern = pattern.removesuffix("/{id?}")
+    return _PLACE.sub(lambda it: action.tokens[it[1].lower()], pattern)
+
+
+def _pass_groups(network: Network) -> None:
+    extensions = defaultdict[str, list[Symbol]](list)
+    for module, note in network.notes("aspnet", "extension"):
+        if function := _function(network, module, note.term):
+            extensions[function.definition.name].append(function)
+    makers = {
+        function.id
+        for module, note in network.notes("aspnet", "maker")
+        if (function := _function(network, module, note.term))
+    }
+    for module, note in network.notes("aspnet", "passed"):
+        name, position, result = (network.text(module, it) for it in note.texts)
+        parent, test = network.key(module, note.router) or ("", ""), is_test(module)
+        function = _function(network, module, note.term)
+        # The builder's interfaces are outside the repository, so the linker cannot match them.
+        if function is None and result and len(extensions[name]) == 1:
+            function = extensions[name][0]
+        if function is not None:
+            is_shifted = not result and position.startswith("+") and function in extensions[name]
+            slot = f"#{int(position) + is_shifted}"
+            network.mounts.append(LinkedMount(parent, (function.id, slot), test=test))
+        if result:
+            made = (function.id, "group") if function and function.id in makers else parent
+            network.mounts.append(LinkedMount(made, (module.path, result)))
+
+
+def _function(network: Network, module: Module, term: int) -> Symbol | None:
+    found = network.linker.named(network.linker.resolve(module, term))
+    return found if isinstance(found, Symbol) else None

@@ -1,0 +1,71 @@
+"""What one file says of ASP.NET's controllers. Classes inherit routes, so the linker joins them."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from thrice.extractor.languages.dotnet.csharp.frameworks.nodes import (
+    attributes,
+    declarations,
+    items,
+    methods,
+    modifiers,
+)
+from thrice.extractor.languages.dotnet.csharp.variables import parameters_in
+from thrice.extractor.languages.dotnet.nodes import child_of_type, plain_name
+from thrice.extractor.reading.frameworks.records import Note, Text
+from thrice.extractor.reading.frameworks.scan import Scan
+
+_VERBS = {f"Http{it}": it for it in ("Get", "Post", "Put", "Patch", "Delete", "Head", "Options")}
+_MARKS = ("ApiController", "Controller", "NonController", "NonAction")
+_BASES = ("Controller", "ControllerBase", "ODataController", "ApiController")
+
+
+def read(scan: Scan) -> None:
+    for holder in declarations(scan, b"class"):
+        listed = child_of_type(holder, "base_list")
+        first = listed.named_child(0) if listed and listed.named_child_count else None
+        base = "" if first is None else plain_name(scan.declared, first).partition("(")[0]
+        name = scan.string(holder.child_by_field_name("name"))
+        own = _traits(scan, holder) + [("mark", ("Controller",))] * (base in _BASES)
+        actions = [(it, _traits(scan, it)) for it in methods(holder)]
+        is_routed = any(kind != "is" for _, its in [(holder, own), *actions] for kind, _ in its)
+        if is_routed or "Controller" in f"{name} {base}":
+            _note(scan, "controller", holder, own)
+            for method, traits in actions:
+                if ("is", ("public",)) in traits:
+                    _note(scan, "action", method, traits)
+
+
+def _note(scan: Scan, kind: str, node: Node, traits: list[tuple[str, Text]]) -> None:
+    line = scan.line(node.child_by_field_name("name") or node)
+    texts = tuple(it for trait, text in traits for it in ((trait,), text))
+    scan.wiring.notes.append(Note("aspnet", kind, line, scan.defined(node), texts))
+
+
+def _traits(scan: Scan, node: Node) -> list[tuple[str, Text]]:
+    """Pairs that `actions.Traits` describes."""
+    traits: list[tuple[str, Text]] = [("is", (it,)) for it in sorted(modifiers(scan, node))]
+    if child_of_type(node, "type_parameter_list") is not None:
+        traits.append(("is", ("generic",)))
+    names = (scan.string(it) for it, _ in parameters_in(node.child_by_field_name("parameters")))
+    traits += [("is", ("given id",)) for it in names if it.lower() == "id"]
+    for it in attributes(scan, node):
+        template, verbs = it.argument(0, "template"), list[str]()
+        if it.name in _VERBS:
+            verbs = [_VERBS[it.name]]
+        elif it.name == "AcceptVerbs":
+            template = it.named.get("Route")
+            listed = (item for argument in it.positional for item in items(scan, argument))
+            verbs = [verb for item in listed if (verb := scan.literal(item))]
+        if verbs and template is None:
+            traits += [("verb", (verb,)) for verb in verbs]
+        elif verbs:
+            traits += [(f"route {verb}", scan.text(template)) for verb in verbs]
+        elif it.name in ("Route", "RoutePrefix"):
+            traits.append(("route ", ("",) if template is None else scan.text(template)))
+        elif it.name in ("Area", "ActionName"):
+            traits.append((it.name, scan.text(template)))
+        elif it.name in _MARKS:
+            traits.append(("mark", (it.name.removeprefix("Api"),)))
+    return traits

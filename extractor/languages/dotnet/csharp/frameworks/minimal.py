@@ -1,0 +1,168 @@
+"""ASP.NET's minimal APIs, and the patterns of its conventional routes."""
+
+from __future__ import annotations
+
+from itertools import islice
+
+from tree_sitter import Node
+
+from thrice.extractor.languages.dotnet.csharp.frameworks.nodes import (
+    Invocation,
+    chained,
+    invocation,
+    invocations,
+    items,
+    type_name,
+)
+from thrice.extractor.model import limits
+from thrice.extractor.reading.frameworks.records import (
+    ANY,
+    TRIMMED,
+    Base,
+    Endpoint,
+    Mount,
+    Note,
+    Router,
+    Text,
+)
+from thrice.extractor.reading.frameworks.scan import Scan
+from thrice.extractor.reading.records import NO_SYMBOL, UNKNOWN
+
+_BUILDERS = ("IEndpointRouteBuilder", "RouteGroupBuilder", "WebApplication")
+_VERBS = ("MapGet", "MapPost", "MapPut", "MapPatch", "MapDelete")
+_ENDPOINTS = (*_VERBS, "MapMethods", "Map", "MapHub", "MapHealthChecks")
+_CONVENTIONS = ("MapControllerRoute", "MapAreaControllerRoute", "MapRoute")
+_DEFAULT_PATTERN = "{controller=Home}/{action=Index}/{id?}"
+_ROOT = Router(UNKNOWN, "application")
+
+
+def read(scan: Scan) -> None:
+    for call in invocations(scan, rb"[A-Z]\w*+"):
+        if call.receiver is not None and call.name in _ENDPOINTS:
+            _endpoint(scan, call, call.receiver)
+        elif call.receiver is not None and call.name == "MapGroup":
+            _group(scan, call, call.receiver)
+        elif call.name in _CONVENTIONS or call.name == "MapDefaultControllerRoute":
+            _convention(scan, call)
+        else:
+            _passed(scan, call)
+    for word in scan.words(rb"\b(this) +(?:%b)\b" % "|".join(_BUILDERS).encode()):
+        if (owner := scan.owner(word)) != NO_SYMBOL:
+            term = scan.declared.drafts[owner].term
+            scan.wiring.notes.append(Note("aspnet", "extension", scan.line(word), term))
+
+
+def _result(call: Invocation) -> Router:
+    return Router(UNKNOWN, f"@{call.node.end_byte}")
+
+
+def _builder(scan: Scan, node: Node) -> Router | None:
+    """The application or the group that an expression gives, if it is known to give one."""
+    outermost: Router | None = None
+    for _ in range(limits.EXPRESSION_DEPTH):
+        node = scan.bare(node)
+        if call := invocation(scan, node):
+            if call.name == "MapGroup":
+                return outermost or _result(call)
+            if call.name in ("Build", "Create") and b"WebApplication" in scan.source:
+                return outermost or _ROOT
+            if call.name in _ENDPOINTS or call.receiver is None:
+                return None
+            outermost, node = outermost or _result(call), call.receiver
+        elif parameter := scan.parameter(node):
+            if parameter[0].type == "lambda_expression":
+                return (outermost or _ROOT) if _is_given_endpoints(scan, parameter[0]) else None
+            is_builder = type_name(scan, node) in _BUILDERS
+            return (outermost or scan.received(*parameter)) if is_builder else None
+        elif (value := scan.assigned(node)) is not None:
+            node = value
+        else:
+            return (outermost or scan.router(node)) if type_name(scan, node) in _BUILDERS else None
+    return None
+
+
+def _is_given_endpoints(scan: Scan, function: Node) -> bool:
+    listed = function.parent and function.parent.parent
+    call = invocation(scan, listed and listed.parent)
+    return call is not None and call.name == "UseEndpoints"
+
+
+def _parent(scan: Scan, receiver: Node) -> Router:
+    router = _builder(scan, receiver) or _ROOT
+    # A group has a prefix, so a method that is handed one unseen has partial paths.
+    if "#" in router.slot and type_name(scan, receiver) == "RouteGroupBuilder":
+        scan.wiring.bases.append(Base("aspnet", router, needs_mount=True))
+    return router
+
+
+def _endpoint(scan: Scan, call: Invocation, receiver: Node) -> None:
+    pattern, methods = call.argument(0, "pattern"), [ANY]
+    handler = call.argument(2 if call.name == "MapMethods" else 1, "handler")
+    if call.name in ("MapHub", "MapHealthChecks"):
+        handler = next(iter(call.type_arguments), None)
+    elif handler is None or (call.name == "Map" and _builder(scan, receiver) is None):
+        return
+    elif call.name == "MapMethods":
+        listed = items(scan, call.argument(1, "httpMethods"))
+        methods = [it.upper() for item in listed if (it := scan.literal(item))] or methods
+    elif call.name in _VERBS:
+        methods = [call.name.removeprefix("Map").upper()]
+    router, path, term = _parent(scan, receiver), scan.text(pattern), scan.term(handler)
+    scan.wiring.endpoints += [
+        Endpoint("aspnet", router, method, path, call.line, term, TRIMMED) for method in methods
+    ]
+
+
+def _group(scan: Scan, call: Invocation, receiver: Node) -> None:
+    wiring, group = scan.wiring, _result(call)
+    wiring.mounts.append(
+        Mount(_parent(scan, receiver), group, scan.text(call.argument(0, "prefix")))
+    )
+    last = call
+    for after in islice(chained(scan, call), 1, None):
+        if after.name.startswith("Map"):
+            return
+        last = after
+    holder, owner = last.node.parent, scan.owner(call.node)
+    if holder is None:
+        return
+    name = holder.child_by_field_name("name") if holder.type == "variable_declarator" else None
+    is_returned = holder.type in ("return_statement", "arrow_expression_clause")
+    if owner != NO_SYMBOL and (is_returned or (name and _returns(scan, name, holder))):
+        term = scan.declared.drafts[owner].term
+        wiring.mounts.append(Mount(group, Router(term, "group")))
+        wiring.notes.append(Note("aspnet", "maker", call.line, term))
+
+
+def _returns(scan: Scan, name: Node, declarator: Node) -> bool:
+    """Whether the block that declares a local ends by returning it."""
+    statement = declarator.parent and declarator.parent.parent
+    block = statement and statement.parent
+    last = block and block.named_child(block.named_child_count - 1)
+    return scan.string(last).split() == ["return", f"{scan.string(name)};"]
+
+
+def _passed(scan: Scan, call: Invocation) -> None:
+    """A builder goes to another method, as its receiver or as an argument."""
+    given = [] if call.receiver is None else [(call.receiver, "0", _result(call).slot)]
+    # After a receiver, an extension method's arguments are one place further on.
+    is_extended = call.receiver is not None and scan.local(call.receiver) is not None
+    given += [(it, f"{'+' * is_extended}{at}", "") for at, it in enumerate(call.positional)]
+    for node, position, result in given:
+        if _builder(scan, node) is not None:
+            texts = ((call.name,), (position,), (result,))
+            term, router = scan.term(call.callee), _parent(scan, node)
+            scan.wiring.notes.append(Note("aspnet", "passed", call.line, term, texts, router))
+
+
+def _convention(scan: Scan, call: Invocation) -> None:
+    at = 2 if call.name == "MapAreaControllerRoute" else 1
+    pattern = call.argument(at, "pattern") or call.named.get("template") or call.named.get("url")
+    texts: list[Text] = [(_DEFAULT_PATTERN,) if "Default" in call.name else scan.text(pattern)]
+    if at == 2:
+        texts += [("area",), scan.text(call.argument(1, "areaName"))]
+    defaults = call.argument(at + 1, "defaults")
+    for sign in defaults.children if defaults is not None else ():
+        if sign.type == "=":
+            texts += [(scan.string(sign.prev_sibling).lower(),), scan.text(sign.next_sibling)]
+    scan.wiring.notes.append(Note("aspnet", "convention", call.line, texts=tuple(texts)))

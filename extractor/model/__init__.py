@@ -1,0 +1,1 @@
+"""The records that all other parts share: facts, findings, the receipt, languages and limits."""

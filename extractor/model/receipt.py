@@ -1,0 +1,94 @@
+"""receipt.json: what a run saw, what it made of each file, and what it wrote."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from msgspec import Struct
+
+from thrice.extractor.model.language import language_of
+
+Status = Literal["parsed", "parsed_with_errors", "skipped"]
+
+_UNREAD = ("too_large", "parse_budget", "unreadable", "internal_error")
+
+
+class CensusEntry(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    file: str
+    status: Status
+    language: str | None = None
+    reason: str | None = None
+    line: int | None = None
+
+
+class FileCounts(Struct, frozen=True, kw_only=True):
+    parsed: int
+    parsed_with_errors: int
+    skipped: int
+
+
+class Resolutions(Struct, frozen=True, kw_only=True):
+    resolved: int = 0
+    external: int = 0
+    unresolved: int = 0
+
+
+class CacheCounts(Struct, frozen=True, kw_only=True):
+    reused: int
+    read: int
+
+
+class Mistake(Struct, frozen=True, kw_only=True):
+    """Something wrong in the config or an intent page."""
+
+    file: str
+    line: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.message}"
+
+
+class ProviderRun(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    name: str
+    command: tuple[str, ...]
+    status: Literal["ok", "failed", "not_allowed"]
+    facts: int
+    error: str | None = None
+
+
+class Receipt(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    schema_version: int
+    snapshot_id: str
+    extractor_version: str
+    source_digest: str
+    # The SHA-256 of each output, by file name.
+    outputs: dict[str, str]
+    facts: int
+    findings: int
+    files: FileCounts
+    imports: Resolutions
+    references: Resolutions
+    cache: CacheCounts
+    census: tuple[CensusEntry, ...]
+    architectures: tuple[str, ...] = ()
+    config_file_digest: str | None = None
+    mistakes: tuple[Mistake, ...] = ()
+    providers: tuple[ProviderRun, ...] = ()
+
+    def unread_sources(self) -> list[CensusEntry]:
+        """What may be somebody's code, and was skipped though nothing asked for that."""
+        return [
+            it
+            for it in self.census
+            if it.reason in _UNREAD
+            or (it.reason == "name_not_utf8" and (it.file[-1] == "/" or language_of(it.file)))
+        ]
+
+    def errors(self) -> list[str]:
+        """Why the outputs lack something that the repository or the user asked for."""
+        failed = (it for it in self.providers if it.status == "failed")
+        return [
+            *map(str, self.mistakes),
+            *(f'provider "{it.name}" added nothing: {it.error}' for it in failed),
+        ]

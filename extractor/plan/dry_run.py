@@ -1,0 +1,79 @@
+"""The verdict that a diff would get, worked out on a scratch copy. The real tree is only read."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterable
+from tempfile import TemporaryDirectory
+
+from msgspec import Struct
+
+from thrice.extractor.gate.baseline import baseline_of
+from thrice.extractor.gate.check import Report, check
+from thrice.extractor.gate.policies import CONSTRAINTS, POLICIES
+from thrice.extractor.gate.snapshot import take_snapshot
+from thrice.extractor.indexing.cache import CACHE_FILE
+from thrice.extractor.indexing.output import FACTS_FILE, OutputFolder, require_folder
+from thrice.extractor.model.errors import GraphError
+from thrice.extractor.plan.patches import read_patch
+from thrice.extractor.sources.config import CONFIG_FILE
+from thrice.extractor.sources.inventory import take_inventory
+from thrice.extractor.sources.walk import OUTPUT_FOLDER, walk
+from thrice.extractor.support.console import warn
+
+
+class DryRun(Struct, frozen=True, kw_only=True):
+    paths: tuple[str, ...]
+    # Those from before the diff.
+    facts: bytes
+    report: Report
+
+
+def try_patch(repo: str, patch_file: str, fail_on: tuple[str, ...]) -> DryRun:
+    """With no `fail_on`, every policy that the repository has counts."""
+    require_folder(repo)
+    with TemporaryDirectory(prefix="thrice-plan-") as scratch:
+        patch = read_patch(patch_file, repo, scratch)
+        files = take_inventory(os.fsencode(repo)).files
+        _copy(repo, scratch, {*files, *patch.paths, CONFIG_FILE, f"{OUTPUT_FOLDER}/{CACHE_FILE}"})
+        # This keeps the rules of any work tree around the scratch folder out of it.
+        os.mkdir(os.path.join(scratch, ".git"))
+        # A diff can rewrite a provider, and to try a diff must not be to run it.
+        before = take_snapshot(scratch, allow_providers=False)
+        facts = OutputFolder(scratch).read(FACTS_FILE)
+        patch.apply_in(scratch)
+        if any(os.path.basename(it) == ".gitignore" for it in patch.paths):
+            _copy(repo, scratch, _uncovered(repo, scratch).difference(files, patch.paths))
+        after = take_snapshot(scratch, allow_providers=False)
+    if after.receipt.providers:
+        warn("providers are not run on a diff, so the verdict is without their facts.")
+    has_rules = before.rule_lines or after.rule_lines
+    fail_on = fail_on or tuple(it for it in POLICIES if it != CONSTRAINTS or has_rules)
+    return DryRun(paths=patch.paths, facts=facts, report=check(baseline_of(before), after, fail_on))
+
+
+def _uncovered(repo: str, scratch: str) -> set[str]:
+    """The files that the repository's own rules ignore now, and the edited rules do not."""
+    root = os.fsencode(repo)
+    then, now = (walk(root, rules_from=os.fsencode(it)).files for it in (scratch, repo))
+    return set(then).difference(now)
+
+
+def _copy(repo: str, scratch: str, paths: Iterable[str]) -> None:
+    # Deepest first, so that no link is in place when something is written below its name.
+    for path in sorted(paths, reverse=True):
+        source, target = os.path.join(repo, path), os.path.join(scratch, path)
+        try:
+            if os.path.islink(source) or os.path.isfile(source):
+                os.makedirs(os.path.dirname(target), exist_ok=True)
+                shutil.copyfile(source, target, follow_symlinks=False)
+            elif os.path.exists(source):
+                os.makedirs(target, exist_ok=True)
+        except PermissionError:
+            continue  # The index skips such a file too.
+        except OSError as error:
+            raise GraphError(
+                f"{source}: cannot be copied to {scratch}: {error.strerror}."
+                " Set TMPDIR to a folder with free space."
+            ) from error

@@ -1,0 +1,110 @@
+"""Find the symbol that a name means, and answer "where is this used?"."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from thrice.extractor.model.errors import GraphError
+from thrice.extractor.model.facts import SymbolFact
+from thrice.extractor.model.language import all_languages
+from thrice.extractor.queries.answers import Answer, EnclosedRow, place_of
+from thrice.extractor.queries.answers import Place as Place
+from thrice.extractor.queries.budget import shortened
+from thrice.extractor.queries.graph import Graph, Use
+
+
+class Reference(EnclosedRow, frozen=True, kw_only=True):
+    kinds: tuple[str, ...]
+
+
+class References(Answer, frozen=True, kw_only=True):
+    ROWS: ClassVar[str] = "references"
+
+    references: tuple[Reference, ...]
+
+
+class SymbolError(GraphError):
+    """The name fits no symbol, or several."""
+
+    def __init__(self, message: str, candidates: list[Place]) -> None:
+        super().__init__(message)
+        self.candidates = candidates
+
+
+def find_references(facts: bytes, wanted: str, limit: int | None) -> References:
+    graph = Graph(facts)
+    return shortened(references_to(graph, symbol_in(graph, wanted)), limit)
+
+
+def references_to(graph: Graph, symbol: SymbolFact) -> References:
+    by_line: dict[tuple[str, int], list[Use]] = {}
+    for use in graph.named(symbol.name).uses:
+        if use.target == symbol.id:
+            by_line.setdefault((use.file, use.line), []).append(use)
+    rows = tuple(
+        Reference(
+            file=file,
+            line=number,
+            kinds=tuple(sorted({use.kind for use in found})),
+            source=found[0].source,
+            test=found[0].test,
+        )
+        for (file, number), found in by_line.items()
+    )
+    return References(
+        symbol=place_of(symbol),
+        total_count=len(rows),
+        shown_count=len(rows),
+        unresolved_count=sum(graph.unresolved(symbol.name).values()),
+        references=rows,
+    )
+
+
+def find_symbol(facts: bytes, wanted: str) -> SymbolFact:
+    return symbol_in(Graph(facts), wanted)
+
+
+def symbol_in(graph: Graph, wanted: str) -> SymbolFact:
+    """The one symbol that an id, a name, the end of a qualified name or `path:name` means."""
+    wanted = wanted.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+    if ":" in wanted and (symbol := graph.symbol(wanted.removeprefix("./"))):
+        return symbol
+    path, _, name = wanted.removeprefix("./").rpartition(":")
+    last = name.rpartition(".")[2]
+    stem, _, ordinal = last.rpartition("#")
+    symbols: dict[str, SymbolFact] = {}
+    for fact in graph.named(stem if ordinal.isdigit() else last).symbols:
+        in_file = not path or f"/{fact.file}".endswith(f"/{path}")
+        qualified = (f".{fact.qualified_name}", f".{fact.qualified_name.rpartition('/')[2]}")
+        if in_file and (name == fact.name or any(it.endswith(f".{name}") for it in qualified)):
+            symbols.setdefault(fact.id, fact)
+    if not path:
+        # A component in a file of its own has no name but the file's.
+        symbols |= {it.id: it for it in graph.components if _stem(it.file) == name}
+    exact = [
+        it for it in symbols.values() if it.id == f"{path}:{name}" or it.qualified_name == name
+    ]
+    if path and not exact:
+        exact = [it for it in symbols.values() if it.id == f"{it.file}:{name}"]
+    # A constructor has the name of its type, and it is the type that such a name means.
+    found = exact or list(symbols.values())
+    candidates = [it for it in found if it.symbol_kind != "constructor" or it.parent not in symbols]
+    # A heading that names a symbol is about that symbol, and a schema is about the code.
+    candidates = [it for it in candidates if it.symbol_kind != "heading"] or candidates or found
+    formats = {language.name for language in all_languages() if language.is_format}
+    candidates = [it for it in candidates if it.language not in formats] or candidates
+    if len(candidates) == 1:
+        return candidates[0]
+    if not candidates:
+        raise SymbolError(
+            f'"{wanted}": no symbol has this name. Check the spelling, or give less of its path.',
+            [],
+        )
+    raise SymbolError(
+        f'"{wanted}": {len(candidates)} symbols have this name. Ask for one by its id.',
+        [place_of(candidate) for candidate in candidates],
+    )
+
+
+def _stem(path: str) -> str:
+    return path.rpartition("/")[2].rpartition(".")[0]

@@ -1,0 +1,1 @@
+"""What a framework's reader is given to find routes, calls and tables in one file."""

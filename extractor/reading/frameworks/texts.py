@@ -1,0 +1,126 @@
+"""Read an expression as a path or a URL, in any grammar."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from tree_sitter import Node
+
+from thrice.extractor.model.language import Language
+from thrice.extractor.reading.expressions import Expressions
+from thrice.extractor.reading.frameworks.locals import Locals
+from thrice.extractor.reading.records import UNKNOWN
+
+if TYPE_CHECKING:
+    from thrice.extractor.reading.frameworks.records import Text
+
+# Nodes that one expression may visit, which also bounds the recursion.
+_STEPS = 120
+_QUOTED = re.compile(rb"""[A-Za-z@$]{0,3}(#{0,4})(\"\"\"|'''|["'`])""")
+_SPLICES = ("interpolation", "template_substitution", "interpolated_expression")
+_JOINED = ("concatenated_string", "chained_string")
+_BINARY = ("binary_operator", "binary_expression", "binary", "additive_expression")
+_CHOICES = ("boolean_operator", "elvis_expression")
+
+
+class Texts(Locals):
+    def __init__(self, expressions: Expressions, roots: Sequence[Node], language: Language) -> None:
+        super().__init__(expressions, roots)
+        self._own: Callable[[Texts, Node], Text | None] | None = None
+        if language.texts_in is not None:
+            self._own = language.module(language.texts_in).text_of
+        self._steps = self._depth = 0
+
+    def text(self, node: Node | None) -> Text:
+        """Strings, templates, sums, locals and named constants. Anything else is a hole."""
+        self._steps = self._steps + 1 if self._depth else 0
+        if node is None or self._steps > _STEPS:
+            return (UNKNOWN,)
+        self._depth += 1
+        node = self.bare(node)
+        text = self._own(self, node) if self._own is not None else None
+        text = self._usual(node) if text is None else text
+        self._depth -= 1
+        return text
+
+    def literal(self, node: Node | None) -> str | None:
+        """The text, if this file alone says all of it."""
+        text = self.text(node)
+        return "".join(map(str, text)) if all(isinstance(it, str) for it in text) else None
+
+    def first_known(self, nodes: Iterable[Node | None]) -> Text:
+        """Of alternatives, such as a setting and its default, the first that has literal text."""
+        texts = [self.text(node) for node in nodes]
+        literal = (text for text in texts if any(isinstance(piece, str) for piece in text))
+        return next(literal, None) or next((text for text in texts if any(text)), (UNKNOWN,))
+
+    def formatted(self, template: Text, place: str, arguments: Sequence[Node]) -> Text:
+        """Put the arguments, in order, where the regular expression `place` is found."""
+        pieces: list[str | int] = []
+        waiting = iter(arguments)
+        for piece in template:
+            if isinstance(piece, int):
+                pieces.append(piece)
+                continue
+            first, *rest = re.split(place, piece)
+            pieces.append(first)
+            for after in rest:
+                pieces += (*self.text(next(waiting, None)), after)
+        return tuple(piece for piece in pieces if piece != "")
+
+    def _usual(self, node: Node) -> Text:
+        kind = node.type
+        if kind in _JOINED:
+            parts = (child for child in node.named_children if not child.is_extra)
+            return tuple(piece for child in parts for piece in self.text(child))
+        if "string" in kind:
+            return self._string(node)
+        if (kind in _BINARY or kind in _CHOICES) and node.child_count == 3:
+            left, operator, right = node.children
+            if operator.type in ("+", "."):
+                return self.text(left) + self.text(right)
+            is_choice = operator.type in ("||", "??", "or", "?:")
+            return self.first_known((left, right)) if is_choice else (UNKNOWN,)
+        if parameter := self.parameter(node):
+            is_own = self.number_of(parameter[0]) == self.declared.scopes.at(node.start_byte).owner
+            return (-1 - parameter[1] if is_own else UNKNOWN,)
+        value = self.assigned(node)
+        return (self.expressions.term(node),) if value is None else self.text(value)
+
+    def _string(self, node: Node) -> Text:
+        source, (start, end) = self.declared.source, node.byte_range
+        opening = _QUOTED.match(source, start, end)
+        if opening is None:
+            return (UNKNOWN,)
+        is_raw = b"r" in opening[0].lower() or b"@" in opening[0]
+        at, end = opening.end(), end - len(opening[1]) - len(opening[2])
+        pieces: list[str | int] = []
+        for child in node.named_children:
+            splice = self._splice(child)
+            if splice is not None:
+                before = source[at : child.start_byte]
+                # Kotlin and PHP leave the marks around a splice outside its node.
+                outside = child.type not in _SPLICES[:2]
+                mark = re.search(rb"\$?\{\Z|\$\Z", before[-2:]) if outside else None
+                pieces.append(
+                    _unescaped(before[: len(before) - len(mark[0] if mark else b"")], is_raw)
+                )
+                pieces += self.text(splice)
+                at = child.end_byte + bool(mark and mark[0].endswith(b"{"))
+        pieces.append(_unescaped(source[at:end], is_raw))
+        return tuple(piece for piece in pieces if piece != "") or ("",)
+
+    def _splice(self, child: Node) -> Node | None:
+        if child.type in _SPLICES:
+            inner = (it for it in child.named_children if it.type != "interpolation_brace")
+            return next(inner, child)
+        is_value = child.type.endswith(("_expression", "_identifier", "variable_name"))
+        return child if is_value else None
+
+
+def _unescaped(text: bytes, is_raw: bool) -> str:
+    if not is_raw and b"\\" in text:
+        text = re.sub(rb"""\\([\\"'/])""", rb"\1", text)
+    return text.decode("utf-8", "replace")

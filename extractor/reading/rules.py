@@ -1,0 +1,62 @@
+"""The fields of a language's `SYNTAX`: what it tells the reader, beside its queries."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from enum import Enum
+from typing import Any, Generic, TypeVar
+
+from msgspec import Struct
+from tree_sitter import Node
+
+from thrice.extractor.reading.annotations import NO_NOTATION, TypeNotation
+from thrice.extractor.reading.nodes import Captures, Marks
+
+# The readers hold these rules, and the rules' callbacks are given the readers. So the readers'
+# types are parameters here, and `syntax.py` fills them in.
+_Declarer = TypeVar("_Declarer")
+_Declarations = TypeVar("_Declarations")
+_Expressions = TypeVar("_Expressions")
+
+
+class MemberReach(Enum):
+    """Where a class's members can be named without a receiver."""
+
+    NOWHERE = "nowhere"
+    CLASS_BODY = "class body"
+    METHODS_TOO = "methods too"
+
+
+class Rules(Struct, Generic[_Declarer, _Declarations, _Expressions], frozen=True, kw_only=True):
+    # How each type of node becomes a term. Any other type is an unknown value.
+    forms: Mapping[str, Callable[[_Expressions, Node], int]]
+    # For each type of node captured as `@use.member`: the fields of its receiver and its name.
+    members: Mapping[str, tuple[str, str]]
+    # What `@hook.NAME` calls.
+    hooks: Mapping[str, Callable[[_Declarer, Node, Captures], None]]
+    types: TypeNotation = NO_NOTATION
+    # Reads a declared type from its node, in place of `types`. It gives a value of that type.
+    type_form: Callable[[_Expressions, Node], int] | None = None
+    # A regular expression for the start of a line that can only begin a top-level statement.
+    statement_start: bytes
+    member_reach: MemberReach
+    # Whether defaults and annotations see the function's own parameters.
+    signature_in_scope: bool
+    # Whether every top-level name can be imported, or only those that a hook exports.
+    exports_everything: bool
+    # The member of a class that stands for its instances.
+    instance_member: bytes | None = None
+    # Types of node that leave the value of their first child as it is, such as parentheses.
+    wrappers: frozenset[str] = frozenset()
+    # Gives what to parse in place of the source, of the same length, and the ranges of the
+    # names that it took out but that are still uses.
+    prepare: Callable[[bytes], tuple[bytes, list[tuple[int, int]]]] | None = None
+    # What goes before an unbound name at an offset, if its meaning depends on where it stands.
+    # It ends in a NUL, and reaches the resolver as part of the name.
+    context: Callable[[_Declarations, int], bytes] | None = None
+    # Gets the nodes of each `@use.own.NAME` once every name is bound, and adds to `extra_uses`.
+    # One loop over them costs far less than a hook for each.
+    find_uses: Callable[[_Expressions, Marks], None] | None = None
+
+
+AnyRules = Rules[Any, Any, Any]

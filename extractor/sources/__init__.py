@@ -1,0 +1,1 @@
+"""What a repository holds: its files, what is ignored, which are source, and its config."""

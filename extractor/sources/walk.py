@@ -1,0 +1,148 @@
+"""List a repository's files in path order, and say why any entry is left out."""
+
+from __future__ import annotations
+
+import os
+from typing import Final
+
+from msgspec import Struct
+
+from thrice.extractor.model import limits
+from thrice.extractor.sources.ignore import IgnoreFile, is_ignored, parse_ignore_file
+from thrice.extractor.sources.worktree import work_tree_of
+
+OUTPUT_FOLDER: Final = ".thrice"
+
+# These get no line in the census, which would otherwise change with the first run or with a clone.
+_UNSEEN = frozenset({OUTPUT_FOLDER, ".git", ".hg", ".svn"})
+_DEPENDENCY_FOLDERS = frozenset({"node_modules", "__pycache__"})
+_ENVIRONMENT_MARKS = (b"pyvenv.cfg", b"conda-meta")
+
+
+class Listing(Struct, frozen=True, kw_only=True):
+    files: list[str]
+    # The reason for each entry left out. A folder ends in a slash and stands for all within it.
+    skipped: dict[str, str]
+    # The folders that were listed and the ignore files that were read: all that decides the above.
+    consulted: list[str] = []
+
+
+class _Outer(Struct, frozen=True):
+    """What the work tree around the root ignores."""
+
+    # The root's path in the work tree, and the `.gitignore` files above it.
+    prefix: str = ""
+    rules: tuple[IgnoreFile, ...] = ()
+    ignored: set[bytes] = set()
+
+
+def read_bytes(root: bytes, path: str, limit: int) -> bytes | None:
+    """A file's content, or None if it is over the limit. Paths are UTF-8 in any locale."""
+    descriptor = os.open(root + b"/" + path.encode(), os.O_RDONLY)
+    try:
+        size = os.fstat(descriptor).st_size
+        if size > limit:
+            return None
+        content = os.read(descriptor, size)
+        while len(content) < size and (rest := os.read(descriptor, size - len(content))):
+            content += rest
+        return content
+    finally:
+        os.close(descriptor)
+
+
+def walk(root: bytes, *, catch_all: bool = True, rules_from: bytes | None = None) -> Listing:
+    """Without `catch_all`, a rule in the root's `.gitignore` that matches everything is dropped.
+
+    `rules_from` is an edited copy of the root, whose `.gitignore` files then decide alone.
+    """
+    listing = Listing(files=[], skipped={})
+    outer = _Outer() if rules_from else _outer_rules(root, listing)
+    pending = [("", outer.rules)]
+    while pending:
+        prefix, rules = pending.pop()
+        listing.consulted.append(prefix or "./")
+        try:
+            with os.scandir(root + b"/" + prefix.encode()) as found:
+                entries = {entry.name: entry for entry in found}
+        except OSError:
+            listing.skipped[prefix or "./"] = "unreadable"
+            continue
+        if prefix and any(mark in entries for mark in _ENVIRONMENT_MARKS):
+            listing.skipped[prefix] = "dependencies"
+            continue
+        if b".gitignore" in entries and entries[b".gitignore"].is_file(follow_symlinks=False):
+            listing.consulted.append(f"{prefix}.gitignore")
+            depth = (outer.prefix + prefix).count("/")
+            rules += _ignore_file(rules_from or root, prefix, depth, catch_all or bool(prefix))
+        for raw_name in sorted(entries):
+            folder = _sort_entry(listing, prefix, entries[raw_name], rules, outer)
+            if folder is not None:
+                pending.append((folder, rules))
+    listing.files.sort()
+    return listing
+
+
+def _outer_rules(root: bytes, listing: Listing) -> _Outer:
+    tree = work_tree_of(root)
+    if tree is None:
+        return _Outer()
+    prefix, rules = "", tuple[IgnoreFile, ...]()
+    for depth, name in enumerate(tree.folders):
+        above = "../" * (len(tree.folders) - depth)
+        if _is_plain_file(root, f"{above}.gitignore"):
+            listing.consulted.append(f"{above}.gitignore")
+            rules += _ignore_file(root, above, depth, catch_all=True)
+        prefix += os.fsdecode(name) + "/"
+        if is_ignored(rules, prefix[:-1], is_folder=True):
+            # The user asked for an ignored folder by name, so it is a repository of its own.
+            return _Outer()
+    if _is_plain_file(root, exclude := "../" * len(tree.folders) + ".git/info/exclude"):
+        listing.consulted.append(exclude)
+    return _Outer(prefix, rules, tree.ignored())
+
+
+def _is_plain_file(root: bytes, path: str) -> bool:
+    whole = root + b"/" + path.encode()
+    return os.path.isfile(whole) and not os.path.islink(whole)
+
+
+def _ignore_file(root: bytes, prefix: str, depth: int, catch_all: bool) -> tuple[IgnoreFile, ...]:
+    try:
+        content = read_bytes(root, f"{prefix}.gitignore", limits.IGNORE_FILE_BYTES)
+    except OSError:
+        return ()
+    file = parse_ignore_file(depth, content or b"")
+    rules = tuple(it for it in file.rules if catch_all or it.globs != ("*",) or not it.ignores)
+    return (IgnoreFile(file.depth, rules),)
+
+
+def _sort_entry(
+    listing: Listing,
+    prefix: str,
+    entry: os.DirEntry[bytes],
+    rules: tuple[IgnoreFile, ...],
+    outer: _Outer,
+) -> str | None:
+    """Add an entry to the listing, or return it if it is a folder to enter."""
+    name = entry.name.decode("utf-8", "backslashreplace")
+    if name in _UNSEEN:
+        return None
+    path, is_folder = prefix + name, entry.is_dir(follow_symlinks=False)
+    if name.encode() != entry.name:
+        reason = "name_not_utf8"
+    elif is_ignored(rules, outer.prefix + path, is_folder=is_folder) or (
+        outer.ignored and (path + "/" * is_folder).encode() in outer.ignored
+    ):
+        reason = "ignored"
+    elif is_folder:
+        if name not in _DEPENDENCY_FOLDERS:
+            return path + "/"
+        reason = "dependencies"
+    elif entry.is_file(follow_symlinks=False):
+        listing.files.append(path)
+        return None
+    else:
+        reason = "symbolic_link" if entry.is_symlink() else "special_file"
+    listing.skipped[path + "/" * is_folder] = reason
+    return None
