@@ -151,3 +151,8 @@ def test_deep_sources_are_read(tmp_path: Path) -> None:
         "Chain.kt": b"val a = f()" + b"\n.f()" * 1500 + b"\n",
     }
     assert set(census_of(write(tmp_path, files)).values()) <= {"parsed", "too_deep"}
+
+
+def test_what_an_enum_inherits_from_the_library_is_not_unresolved(tmp_path: Path) -> None:
+    source = 'enum class Mode { ON }\nval mode = Mode.valueOf("ON")\n'
+    assert [it for it in facts_of(tmp_path, {"a.kt": source}) if it["kind"] == "unresolved"] == []

@@ -35,7 +35,11 @@ from thrice.extractor.reading.records import (
 from thrice.extractor.reading.scopes import MEMBERS, Origin, Scope
 from thrice.extractor.reading.syntax import Hook
 
-_LITERALS = ("integer_literal", "long_literal", "real_literal", "boolean_literal", "hex_literal")
+# The keyword `enum` stands for the library's class that every enum extends.
+_LITERALS = (
+    *("integer_literal", "long_literal", "real_literal", "boolean_literal", "hex_literal"),
+    *("string_literal", "character_literal", "enum"),
+)
 _LONGEST_TARGET = 16
 
 # The id of the node `a.b`, then `a`, and the text and the offset of `b`.
