@@ -12,9 +12,9 @@ from pathlib import Path
 from msgspec import DecodeError, Struct, json
 
 from thrice.extractor.agents.text import UnreadableError
-from thrice.extractor.errors import GraphError
-from thrice.extractor.output import require_folder
-from thrice.extractor.walk import OUTPUT_FOLDER
+from thrice.extractor.indexing.output import require_folder
+from thrice.extractor.model.errors import GraphError
+from thrice.extractor.sources.walk import OUTPUT_FOLDER
 
 _NOTE = f"{OUTPUT_FOLDER}/install.json"
 
@@ -30,14 +30,15 @@ class Change(Struct, frozen=True):
     def action(self) -> str:
         return "create" if self.before is None else "delete" if self.after is None else "update"
 
-    def diff(self) -> str:
+    def diff(self) -> list[str]:
         before, after = ((it or "").splitlines() for it in (self.before, self.after))
         names = (
             "/dev/null" if self.before is None else f"a/{self.file}",
             "/dev/null" if self.after is None else f"b/{self.file}",
         )
-        text = "\n".join(difflib.unified_diff(before, after, *names, lineterm=""))
-        return text.encode(errors="replace").decode()
+        # No context: the lines beside ours may hold the keys of the user's other servers.
+        lines = difflib.unified_diff(before, after, *names, n=0, lineterm="")
+        return [it.encode(errors="replace").decode() for it in lines]
 
 
 class _Note(Struct, frozen=True, kw_only=True):

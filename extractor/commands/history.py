@@ -1,25 +1,24 @@
 """`thrice-graph history`."""
 
 import os
-import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 
 from thrice.extractor.commands.columns import columns
-from thrice.extractor.commands.console import (
+from thrice.extractor.commands.common import (
     COULD_NOT_BE_DONE,
     NOT_COMPARABLE,
     PASSED,
     count,
-    print_json,
-    print_text,
+    print_result,
 )
-from thrice.extractor.errors import GraphError
 from thrice.extractor.history.entries import describe
 from thrice.extractor.history.questions import LATEST, NOW, appearances, difference, log
 from thrice.extractor.history.recording import record_state
 from thrice.extractor.history.store import HISTORY_FOLDER, History, Record
-from thrice.extractor.output import require_folder
+from thrice.extractor.indexing.output import require_folder
+from thrice.extractor.model.errors import GraphError
+from thrice.extractor.support.console import print_errors
 
 _Action = Callable[[Namespace, History], int]
 _LIMIT = 100
@@ -145,9 +144,5 @@ def _name(record: Record) -> str:
 
 
 def _show(options: Namespace, answer: object, lines: list[str], warnings: list[str]) -> None:
-    for warning in warnings:
-        print(f"thrice-graph: {warning}", file=sys.stderr)
-    if options.json:
-        print_json(answer)
-    else:
-        print_text("\n".join(lines))
+    print_errors(warnings)
+    print_result(options, answer, lines)

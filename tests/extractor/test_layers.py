@@ -12,10 +12,10 @@ import pytest
 from msgspec import Struct, structs
 
 from tests.extractor.support import Files, outputs, write
-from thrice.extractor.cli import main
-from thrice.extractor.facts import ImportFact, ModuleFact
-from thrice.extractor.index import current_index
+from thrice.extractor.commands.cli import main
+from thrice.extractor.indexing.index import current_index
 from thrice.extractor.layers import report
+from thrice.extractor.layers.detection import detect
 from thrice.extractor.layers.stored import add_stored_facts
 from thrice.extractor.layers.survey import Survey
 from thrice.extractor.layers.taxonomy import (
@@ -24,6 +24,7 @@ from thrice.extractor.layers.taxonomy import (
     load_taxonomies,
     read_tables,
 )
+from thrice.extractor.model.facts import ImportFact, ModuleFact
 
 Capture = pytest.CaptureFixture[str]
 ROOT = Path(__file__).parents[2]
@@ -62,7 +63,7 @@ def report_of(repo: Path, files: Files, known: list[Taxonomy] | None = None) -> 
     facts, inventory = current_index(str(write(repo, files)))
     survey = Survey(inventory.files, inventory.manifests, known)
     add_stored_facts(survey, facts)
-    return survey.report()
+    return detect(survey)
 
 
 def summary(found: report.Report) -> list[str]:
@@ -353,7 +354,7 @@ def test_violations_are_exactly_the_imports_that_point_outward(seed: int) -> Non
             if source == path
         ]
         survey.add(ModuleFact("module", "typescript", path, 1, path, "."), imports)
-    assert [(it.file, it.target) for it in survey.report().violations] == [
+    assert [(it.file, it.target) for it in detect(survey).violations] == [
         (source, target)
         for source, target in pairs
         if tiers[source.partition("/")[0]] > tiers[target.partition("/")[0]]
@@ -396,7 +397,8 @@ def test_the_manual_has_every_key_and_order() -> None:
 
 def test_a_library_is_indexed_without_loading_detection(tmp_path: Path) -> None:
     script = (
-        "import sys; from thrice.extractor.index import index; index(sys.argv[1], cpus=1); "
+        "import sys; from thrice.extractor.indexing.index import index; "
+        "index(sys.argv[1], cpus=1); "
         "print([it for it in sys.modules if it.endswith(('tomllib', 'layers.detection'))])"
     )
     command = [sys.executable, "-c", script, str(write(tmp_path, {"lib/a.py": "x = 1\n"}))]

@@ -1,0 +1,39 @@
+"""What bounds the work on one file. No limit is a time, so each trips alike on any machine."""
+
+from typing import Final
+
+SOURCE_BYTES: Final = 2 * 1024 * 1024
+MANIFEST_BYTES: Final = 256 * 1024
+# Git's own limit. With a lower one, files that git ignores would be read.
+IGNORE_FILE_BYTES: Final = 100 * 1024 * 1024
+
+# A file is minified when it is at least this large and its lines are this long on average.
+MINIFIED_BYTES: Final = 16 * 1024
+MINIFIED_LINE_BYTES: Final = 1000
+
+# A parse may take this many steps. A step is a progress report, which tree-sitter makes after a
+# fixed amount of work, or a read of 4 KiB, which catches a scanner that looks far ahead many times.
+PARSE_STEPS_BASE: Final = 20_000
+PARSE_BYTES_PER_STEP: Final = 10
+# How many times a file with syntax errors may be cut to be parsed again.
+PARSE_PIECES: Final = 2000
+
+# Matches that the query may hold open at once. Each level of nesting can hold a few.
+OPEN_MATCHES: Final = 256
+
+# Tree-sitter's queries slow down without bound on trees deeper, or error nodes wider, than this.
+TREE_DEPTH: Final = 2000
+ERROR_WIDTH: Final = 20_000
+
+SCOPE_DEPTH: Final = 200
+EXPRESSION_DEPTH: Final = 60
+LINK_DEPTH: Final = 120
+
+# These two bound memory and skip nothing. Past the first, readings stay in the cache file until
+# they are needed. Past the second, an estimate, linked files are unloaded.
+DECODED_AT_ONCE_BYTES: Final = 128 * 1024 * 1024
+LOADED_BYTES: Final = 768 * 1024 * 1024
+
+# How many mounts deep a router may be, and how many prefixes it may be served under.
+MOUNT_DEPTH: Final = 40
+ROUTER_PREFIXES: Final = 64
