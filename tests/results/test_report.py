@@ -23,6 +23,7 @@ from thrice.results.store.archive import archive
 from thrice.results.store.prune import prune_blobs
 from thrice.results.store.sweeps import blob_key, open_store, plan_key, release_key
 from thrice.results.store.verify import verify
+from thrice.results.sweep import Checks
 
 FILES = ["data.js", "index.html", "plotly.min.js", "report.json"]
 
@@ -142,7 +143,9 @@ def test_the_times_of_an_ab_are_divided_as_ab_does(store):
         ]
         plan = plan_for([record], build=side)
         as_ab = {"id": f"3-{side}", "command": "ab", "checks": Checks(rounds=2)}
-        put_sweep(store, plan.model_copy(update=as_ab), [record.model_copy(update={"runs": tuple(runs)})])
+        put_sweep(
+            store, plan.model_copy(update=as_ab), [record.model_copy(update={"runs": tuple(runs)})]
+        )
     (total,) = texts([tables.subjects(*gather(store).pair).total])
     assert [it[:4] for it in total[5::3]] == ["1.00", "2.00", "2.00", "1.00"]
 
