@@ -119,7 +119,9 @@ def load_recipe(reference: str, mirrors: Mirrors, room: Path) -> Recipe:
         if not os.path.exists(copy.source):
             raise BuildError(f"{file.reference}, files: {copy.source} does not exist.")
         _copy(
-            Path(copy.source), folder / copy.to, is_checkout=Path(copy.source).is_relative_to(room)
+            Path(copy.source),
+            folder / copy.to,
+            is_checkout=Path(copy.source).is_relative_to(folder.parent),
         )
     subject, digest = _portable(subject), _digest(folder)
     chosen = subject.model_dump_json(exclude={"version"}, exclude_defaults=True)
