@@ -40,13 +40,14 @@ def watched() -> Iterator[Display]:
 
 def _way_back(display: Display, *, still_running: bool) -> Iterator[Line]:
     if still_running and (sent := display.submitted):
-        where = f"{sent.sweep_id} --address {sent.address}"
+        where = f"{sent.sweep_id} --address {shlex.quote(sent.address)}"
         yield Line(
             f"The sweep goes on. Follow it with `thrice attach {where}`, or `thrice cancel` it."
         )
     elif (planned := display.planned) and (plan := planned.plans[0]).is_resumable:
         where = f"--store {shlex.quote(planned.store)}"
-        where += f" --address {display.submitted.address}" if display.submitted else ""
+        if sent := display.submitted:
+            where += f" --address {shlex.quote(sent.address)}"
         resume = f"thrice {plan.command} --resume {plan.id} {where}"
         yield Line(f"What was recorded is kept. Go on with `{resume}`.")
 

@@ -1,7 +1,7 @@
 """Handing the head node's image to the workers.
 
-It is built once and copied, never rebuilt: an image id is a hash of content, so equal ids in
-the records prove that every node ran the same bytes.
+It is built once and copied, never rebuilt, so every node runs the same bytes. Its id may still
+differ: Docker's classic image store hashes an image's settings, and containerd's its manifest.
 """
 
 from collections.abc import Callable, Iterator
@@ -12,6 +12,7 @@ from typing import Any
 import docker
 import ray
 import zstandard
+from docker.errors import ImageLoadError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from thrice.images.engine import cached_image, connect, find_image
@@ -53,8 +54,8 @@ def open_depot() -> Iterator[Any]:
 @contextmanager
 def obtain_image(
     engine: docker.DockerClient, image: str, depot: Any, on_receive: Callable[[], None]
-) -> Iterator[None]:
-    """Load the image unless this node has it. Jobs that arrive meanwhile wait for that one load."""
+) -> Iterator[str]:
+    """The image's id on this node, which loads it if need be. Other jobs wait for that one load."""
 
     def pieces() -> Iterator[bytes]:
         offset, unpacker = 0, zstandard.ZstdDecompressor().decompressobj()
@@ -64,13 +65,14 @@ def obtain_image(
                 yield data
 
     def load(tag: str) -> None:
-        if not find_image(engine, image):
+        if not (found := find_image(engine, image)):
             on_receive()
-            for event in engine.api.load_image(pieces()) or ():  # type: ignore[no-untyped-call]
-                if "error" in event:
-                    raise SandboxLostError(f"the image did not load: {event['error']}")
+            try:
+                (found,) = engine.images.load(pieces())
+            except ImageLoadError as error:
+                raise SandboxLostError(f"the image did not load: {error}") from error
         repository, _, name = tag.partition(":")
-        engine.api.tag(image, repository, name)
+        found.tag(repository, name)
 
-    with cached_image(engine, "received", [image], load):
-        yield
+    with cached_image(engine, "received", [image], load) as here:
+        yield str(here.id)

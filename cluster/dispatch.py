@@ -9,9 +9,10 @@ from typing import Any
 import ray
 from ray.exceptions import RayError, RayTaskError
 
+from thrice.cluster.autoscaler import why_no_worker
 from thrice.cluster.budget import Budget
 from thrice.cluster.collect import Collector, Inbox
-from thrice.cluster.events import Observer, Progress, Recorded, Retrying
+from thrice.cluster.events import Notice, Observer, Progress, Recorded, Retrying
 from thrice.cluster.nodes import Nodes, working_nodes
 from thrice.cluster.version import harness_version
 from thrice.cluster.worker import Trouble, job_task
@@ -49,6 +50,7 @@ class Dispatcher:
         self._task: Any = ray.remote(job_task)
         self._queued: deque[tuple[JobSpec, int]] = deque()
         self._running: dict[Any, _Attempt] = {}
+        self._said: set[str] = set()
         self._had_room_at = self._looked_at = time.monotonic()
 
     def run(self, specs: Sequence[JobSpec]) -> int:
@@ -145,7 +147,18 @@ class Dispatcher:
             for job in waiting
         ):
             self._had_room_at = now
+        slots = sum(int(offer["CPU"]) // self._nodes.cpus_to_ask(spec) for offer in offers)
+        why = None
+        if self._nodes.startable and slots < len(waiting):
+            why = why_no_worker()
+            self._say_once(f"Waiting for the autoscaler to add workers. {why or ''}".strip())
         patience = LAUNCH_S if self._nodes.startable else RETURN_S
         if now - self._had_room_at > patience:
-            raise ThriceError(f"No node has fitted the jobs for {format_duration(patience)}.")
-        return sum(int(offer["CPU"]) // self._nodes.cpus_to_ask(spec) for offer in offers)
+            waited = f"No node has fitted the jobs for {format_duration(patience)}."
+            raise ThriceError(f"{waited} {why or ''}".strip())
+        return slots
+
+    def _say_once(self, text: str) -> None:
+        if text not in self._said:
+            self._said.add(text)
+            self._observe(Notice(text=text))

@@ -19,9 +19,11 @@ from thrice.jobs.slot import Slot
 from thrice.results.disk import cache_folder
 from thrice.results.errors import ThriceError, explained
 from thrice.results.model import Record
-from thrice.results.programs import run_program
+from thrice.results.programs import last_lines, run_program
 from thrice.results.store.sweeps import open_store
 from thrice.results.text import GIB, MIB, format_size, plural
+
+CHECKUP_PREFIX = "thrice-checkup "
 
 # Whether the engine can apply each limit, by its name in `docker info`.
 _LIMITS = {"MemoryLimit": "memory", "CPUSet": "cpuset", "PidsLimit": "pids"}
@@ -42,11 +44,11 @@ class Checkup(Record):
 
 
 def doctor(options: Options) -> Iterator[Checkup]:
-    yield _attempt("git", _git, "Install git.")
+    yield attempt("git", _git, "Install git.")
     try:
         with closing(connect()) as engine:
             yield Checkup(name="docker", status=Health.OK, detail=engine.version()["Version"])
-            yield _attempt(
+            yield attempt(
                 "cgroups",
                 lambda: _cgroups(engine),
                 "Use an engine run by root, or delegate memory, cpuset and pids on cgroup v2.",
@@ -56,20 +58,45 @@ def doctor(options: Options) -> Iterator[Checkup]:
         yield Checkup(
             name="docker",
             status=Health.FAILED if options.sandbox == "docker" else Health.WARNING,
-            detail=f"{error} Jobs would not be isolated, and no cgroups would limit them.",
+            detail=f"{error} A Docker that is set up but down stops every run here. With none "
+            "at all, only the shipped `graph` subject runs without --sandbox process, which "
+            "neither isolates nor limits a job.",
             fix="Start Docker, join the docker group, or set DOCKER_HOST.",
         )
         yield _slots(options, None)
-    yield _attempt("ray", _ray, "Reinstall thrice, and check that /tmp and /dev/shm have room.")
+    yield attempt("ray", _ray, "Reinstall thrice, and check that /tmp and /dev/shm have room.")
     yield _disk()
-    yield _attempt("store", lambda: _store(options), "Mend that, or choose another with --store.")
-    if address := options.address:
-        yield _attempt(
-            "cluster", lambda: Cluster(address).address, "Check --address and the token."
+    yield attempt("store", lambda: try_store(options), "Mend that, or choose another with --store.")
+    if options.address:
+        yield from _cluster(options.address, options)
+
+
+def _cluster(address: str, options: Options) -> Iterator[Checkup]:
+    """The head node looks at itself and at its workers."""
+    asked = options.model_dump_json(include={"sandbox", "store"})
+    try:
+        said = Cluster(address).output_of("thrice.cluster.head_doctor", harness_version(), asked)
+    except ThriceError as error:
+        fix = "Check --address and the token."
+        yield Checkup(name="cluster", status=Health.FAILED, detail=str(error), fix=fix)
+        return
+    yield Checkup(name="cluster", status=Health.OK, detail=address)
+    found = [
+        Checkup.model_validate_json(line.removeprefix(CHECKUP_PREFIX))
+        for line in said.splitlines()
+        if line.startswith(CHECKUP_PREFIX)
+    ]
+    yield from found
+    if not found or found[-1].name != "workers":
+        yield Checkup(
+            name="workers",
+            status=Health.FAILED,
+            detail=f"The head node could not say: {last_lines(said, 1)}",
+            fix="Install this version of thrice there.",
         )
 
 
-def _attempt(name: str, check: Callable[[], str], fix: str) -> Checkup:
+def attempt(name: str, check: Callable[[], str], fix: str) -> Checkup:
     try:
         with explained():
             return Checkup(name=name, status=Health.OK, detail=check())
@@ -134,7 +161,7 @@ def _disk() -> Checkup:
     )
 
 
-def _store(options: Options) -> str:
+def try_store(options: Options) -> str:
     store, key = open_store(options.store), f"activity/doctor-{secrets.token_hex(8)}"
     store.backend.create(key, b"thrice")
     try:

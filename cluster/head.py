@@ -6,9 +6,11 @@ from contextlib import ExitStack
 
 from thrice.cluster.driver import drive
 from thrice.cluster.events import EVENT_PREFIX, Event, Failed, Notice
-from thrice.cluster.options import Options
+from thrice.cluster.options import Options, Request
 from thrice.cluster.parcel import unpack
 from thrice.cluster.venue import ThisCluster
+from thrice.corpus.groups import Group
+from thrice.corpus.sources import pinned
 from thrice.images.recipe import BuildError
 from thrice.results.errors import ThriceError, explained
 
@@ -22,7 +24,8 @@ def main() -> int:
     try:
         with explained(), ExitStack() as held:
             request = unpack(held)
-            request = request.model_copy(update={"options": _with_own_settings(request.options)})
+            own = {"options": with_own_settings(request.options), "groups": _pinned(request)}
+            request = request.model_copy(update=own)
             venue = ThisCluster(request.options, held, lambda text: _print(Notice(text=text)))
             drive(request, venue, _print)
     except ThriceError as error:
@@ -31,13 +34,23 @@ def main() -> int:
     return 0
 
 
-def _with_own_settings(options: Options) -> Options:
+def with_own_settings(options: Options) -> Options:
     """What the submitter left open comes from the head node's environment."""
     names = ("store", "base_image", "registry")
     own = {
         name: getattr(options, name) or os.environ.get(f"THRICE_{name.upper()}") for name in names
     }
     return options.model_copy(update=own)
+
+
+def _pinned(request: Request) -> tuple[Group, ...]:
+    """A submitter that is not on Debian has left the Debian packages without a pin."""
+    return tuple(
+        group.model_copy(
+            update={"repos": tuple(pinned(it) if it.apt else it for it in group.repos)}
+        )
+        for group in request.groups
+    )
 
 
 if __name__ == "__main__":

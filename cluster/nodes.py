@@ -68,8 +68,13 @@ class Nodes:
         return min(shares, default=spec.cpus)
 
 
+def launch_file() -> Path:
+    """The copy of the cluster file that Ray's launcher leaves on the head node."""
+    return Path.home() / "ray_bootstrap_config.yaml"
+
+
 def startable_kinds(config_file: Path) -> tuple[NodeKind, ...]:
-    """The worker types in the file that Ray's cluster launcher leaves on the head node."""
+    """The worker types in a cluster file."""
     try:
         config = yaml.safe_load(config_file.read_text()) or {}
     except FileNotFoundError:
@@ -133,5 +138,4 @@ def inspect_cluster(version: str, needs_docker: bool) -> Nodes:
                 problems.append(f"Node {name}: {report.problem}")
     if problems:
         raise ThriceError("\n".join(problems))
-    startable = startable_kinds(Path.home() / "ray_bootstrap_config.yaml")
-    return Nodes(alive=tuple(alive), startable=startable)
+    return Nodes(alive=tuple(alive), startable=startable_kinds(launch_file()))

@@ -1,10 +1,13 @@
 """What a submitter sends to a cluster: the request, and all that exists only on its machine.
 
-Ray delivers the parcel to each node once, as the job's working directory.
+Ray delivers the parcel to each node once, as the job's working directory. One that is too large
+for a request to the dashboard travels in pieces, which Ray takes for Python modules.
 """
 
 import json
+import sys
 import tarfile
+import tempfile
 import zipfile
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -14,30 +17,34 @@ from thrice.cluster.version import harness_version
 from thrice.corpus.sources import cache_key, open_source
 from thrice.corpus.tree import SourceError
 from thrice.images.recipe import Recipe
-from thrice.results.cache import scratch_folder
+from thrice.results.cache import locked, scratch_folder
+from thrice.results.disk import sha256_of
 from thrice.results.errors import ThriceError
 from thrice.results.locations import local_path
-from thrice.results.text import MIB, format_size
+from thrice.results.text import GIB, MIB, format_size
 
-# Ray's own limit on an upload.
-LARGEST_PARCEL = 500 * MIB
+# The dashboard takes 100 MiB in a request.
+PIECE = 64 * MIB
+# Ray keeps every upload in the head node's memory.
+LARGEST_PARCEL = 4 * GIB
 
-_REQUEST, _SHIPPED = "request.json", Path("shipped")
+_REQUEST, _SHIPPED, _PIECES = "request.json", Path("shipped"), Path("pieces.txt")
 
 
 def pack(request: Request, room: Path) -> Path:
     options, path = request.options, room / "parcel.zip"
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as parcel:
+        # Sources first: their pieces are then the same from sweep to sweep, and are sent once.
+        for key, repo in {cache_key(repo): repo for repo in request.repos if repo.is_local}.items():
+            # A source that is not here is not there either, and its job will say why.
+            with suppress(SourceError), open_source(repo, options.mirrors) as source:
+                for file in sorted(source.folder.glob("[!.]*")):
+                    parcel.write(file, _SHIPPED / key / file.name)
         for recipe in {recipe.files_digest: recipe for recipe in request.recipes}.values():
             # A tar inside the zip, since Ray's unzip drops links and the executable bit.
             with tarfile.open(room / "subject.tar", "w") as tar:
                 tar.add(recipe.folder, ".")
             parcel.write(room / "subject.tar", _files_of(recipe))
-        for key, repo in {cache_key(repo): repo for repo in request.repos if repo.is_local}.items():
-            # A source that is not here is not there either, and its job will say why.
-            with suppress(SourceError), open_source(repo, options.mirrors) as source:
-                for file in source.folder.glob("[!.]*"):
-                    parcel.write(file, _SHIPPED / key / file.name)
         reachable = {prefix: url for prefix, url in options.mirrors.items() if not local_path(url)}
         sent = request.model_copy(
             update={
@@ -50,12 +57,45 @@ def pack(request: Request, room: Path) -> Path:
     if path.stat().st_size > LARGEST_PARCEL:
         raise ThriceError(
             f"The subject and the local repositories pack to {format_size(path.stat().st_size)}, "
-            f"and Ray takes {format_size(LARGEST_PARCEL)}. Serve the large ones by git or URL."
+            f"and the head node keeps at most {format_size(LARGEST_PARCEL)} in its memory. "
+            "Serve the large ones by git or URL."
         )
     return path
 
 
+def runtime_env(parcel: Path) -> dict[str, object]:
+    """What has Ray deliver the parcel. Pieces are written beside it."""
+    if parcel.stat().st_size <= PIECE:
+        return {"working_dir": str(parcel)}
+    folders = []
+    with parcel.open("rb") as stream:
+        while piece := stream.read(PIECE):
+            folders.append(parcel.with_name(f"thrice_piece_{sha256_of(piece)[:32]}"))
+            folders[-1].mkdir(exist_ok=True)
+            (folders[-1] / "piece").write_bytes(piece)
+    with zipfile.ZipFile(parcel.with_name("pieces.zip"), "w") as listing:
+        listing.writestr(str(_PIECES), "\n".join(folder.name for folder in folders))
+    return {"working_dir": listing.filename, "py_modules": [str(it) for it in folders]}
+
+
+def assemble() -> None:
+    """Unpack into the working directory a parcel that came in pieces, once on each node."""
+    if not _PIECES.exists():
+        return
+    with locked(_PIECES.with_suffix(".lock")):
+        if (done := _PIECES.with_suffix(".done")).exists():
+            return
+        with tempfile.TemporaryFile(dir=".") as whole:
+            for name in _PIECES.read_text().split():
+                places = (Path(folder, name, "piece") for folder in sys.path)
+                whole.write(next(filter(Path.exists, places)).read_bytes())
+            with zipfile.ZipFile(whole) as parcel:
+                parcel.extractall()
+        done.touch()
+
+
 def unpack(held: ExitStack) -> Request:
+    assemble()
     # The version is checked first: another version's request may not even parse.
     envelope = json.loads(Path(_REQUEST).read_bytes())
     if envelope["version"] != harness_version():

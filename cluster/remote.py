@@ -3,44 +3,58 @@
 import asyncio
 import logging
 import os
+import shlex
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import requests
 from pydantic import ValidationError
 
 from thrice.cluster.events import EVENT, EVENT_PREFIX, Notice, Observer
+from thrice.cluster.launch.file import SUFFIXES
+from thrice.cluster.launch.tunnel import NoTunnelError, tunnel_to
 from thrice.cluster.options import Request
 from thrice.cluster.outcome import Outcome
-from thrice.cluster.parcel import pack
+from thrice.cluster.parcel import pack, runtime_env
 from thrice.results.cache import scratch_folder
 from thrice.results.errors import ThriceError, suggestion
 from thrice.results.programs import last_lines
 from thrice.results.sweep import Sweep
 
-RECONNECT_S = 120
+RECONNECT_S, ANSWER_S = 120, 300
 _SWEEP_KEY = "thrice_sweep"
 
 
 class Cluster:
     def __init__(self, address: str) -> None:
-        self.address = (address if "://" in address else f"http://{address}").rstrip("/")
-        if not self.address.startswith(("http://", "https://")):
+        """`address` is that of the dashboard, or a cluster file."""
+        self._tunnel = None
+        if "://" not in address and address.endswith(SUFFIXES):
+            self._tunnel = tunnel_to(Path(address).expanduser().absolute())
+            self.address, url = address, self._tunnel.url
+        else:
+            self.address = url = (address if "://" in address else f"http://{address}").rstrip("/")
+        if not url.startswith(("http://", "https://")):
             raise ThriceError(
-                f"{address} is not the address of a Ray dashboard, such as http://127.0.0.1:8265."
+                f"{address} is neither a cluster file nor the address of a Ray dashboard, "
+                "such as http://127.0.0.1:8265."
             )
+        from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
         from ray.job_submission import JobSubmissionClient
 
+        # Ray keeps the first token that it loads, which may have been that of a private Ray.
+        AuthenticationTokenLoader.instance().reset_cache()
         logging.getLogger("ray").setLevel(logging.ERROR)
         logging.getLogger("ray.dashboard.modules.dashboard_sdk").setLevel(logging.ERROR)
         # Ray lets these overrule the address that it is given.
         for name in ("RAY_ADDRESS", "RAY_API_SERVER_ADDRESS"):
             os.environ.pop(name, None)
         with self._translated():
-            requests.head(self.address, timeout=10)  # Ray's client would wait for ever
-            self._client: Any = JobSubmissionClient(self.address)
+            requests.head(url, timeout=10)  # Ray's client would wait for ever
+            self._client: Any = JobSubmissionClient(url)
 
     def submit(self, request: Request) -> None:
         with scratch_folder() as folder, self._translated():
@@ -50,7 +64,7 @@ class Cluster:
             self._client.submit_job(
                 entrypoint="python -m thrice.cluster.head",
                 submission_id=f"thrice-{request.sweep_ids[0]}-{len(earlier) + 1}",
-                runtime_env={"working_dir": str(pack(request, folder))},
+                runtime_env=runtime_env(pack(request, folder)),
                 metadata={_SWEEP_KEY: request.sweep_ids[0]},
             )
 
@@ -90,7 +104,7 @@ class Cluster:
                         log.feed(self._client.get_job_logs(job) + "\n", outcome, from_start=True)
                         break
                     asyncio.run(self._tail(job, log, outcome))
-            except _UnreachableError:
+            except (_UnreachableError, NoTunnelError):
                 if time.monotonic() - answered_at > RECONNECT_S:
                     raise
                 observe(Notice(text=f"Lost contact with {self.address}. Trying again."))
@@ -105,6 +119,19 @@ class Cluster:
         async for text in self._client.tail_job_logs(job):
             log.feed(text, outcome, from_start=first)
             first = False
+
+    def output_of(self, module: str, *arguments: str) -> str:
+        """Run one of our modules on the head node, to its end."""
+        with self._translated():
+            command = shlex.join(["python", "-m", module, *arguments])
+            job = self._client.submit_job(entrypoint=command)
+            deadline = time.monotonic() + ANSWER_S
+            while not self._client.get_job_status(job).is_terminal():
+                if time.monotonic() > deadline:
+                    self._client.stop_job(job)
+                    raise ThriceError(f"The head node of {self.address} did not finish a job.")
+                time.sleep(0.3)
+            return str(self._client.get_job_logs(job))
 
     def _ended_early(self, sweep_id: str, job: str, log: "_Log") -> ThriceError:
         info = self._client.get_job_info(job)
@@ -129,6 +156,8 @@ class Cluster:
         from ray.exceptions import AuthenticationError
 
         try:
+            if self._tunnel:
+                self._tunnel.keep_open()
             yield
         except AuthenticationError as error:
             raise ThriceError(
@@ -137,8 +166,7 @@ class Cluster:
             ) from error
         except (requests.RequestException, ConnectionError, aiohttp.ClientError) as error:
             raise _UnreachableError(
-                f"No Ray dashboard answers at {self.address}. Is the cluster up, and the tunnel "
-                "from `ray dashboard` open?"
+                f"No Ray dashboard answers at {self.address}. Is the cluster up?"
             ) from error
         except RuntimeError as error:
             raise ThriceError(f"{self.address}: {last_lines(str(error))}") from error

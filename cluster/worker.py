@@ -13,7 +13,7 @@ from functools import partial
 import docker
 
 from thrice.cluster.depot import obtain_image
-from thrice.cluster.parcel import arrived
+from thrice.cluster.parcel import arrived, assemble
 from thrice.cluster.version import harness_version
 from thrice.images.engine import ENGINE_ERRORS, NoEngineError, connect
 from thrice.images.on_host import build_on_host
@@ -67,11 +67,14 @@ def job_task(spec: JobSpec, version: str, depot: object) -> Iterator[Message | T
 def _work(spec: JobSpec, version: str, depot: object, say: Say) -> None:
     with ExitStack() as held:
         engine = _checked(version, bool(spec.sides[0].build.image), held)
+        if spec.shipped:
+            assemble()
         sides = []
         for side in spec.sides:
             if engine and depot and side.build.image:
                 receiving = partial(say, Step(slot=None, doing="receiving the image"))
-                held.enter_context(obtain_image(engine, side.build.image, depot, receiving))
+                here = held.enter_context(obtain_image(engine, side.build.image, depot, receiving))
+                side = replace(side, build=side.build.model_copy(update={"image": here}))
             elif not engine:
                 recipe = arrived(side.build.recipe, held) if spec.shipped else side.build.recipe
                 build = held.enter_context(build_on_host(recipe, lambda _: None))

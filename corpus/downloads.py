@@ -7,7 +7,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 import requests
 from packaging.utils import canonicalize_name, canonicalize_version
@@ -39,11 +39,23 @@ def obtain_sdist(requirement: str, sha256: str, room: Path) -> Path:
             # A release can have a .tar.gz and a .zip.
             found.sort(key=lambda package: package.digests.get("sha256") != sha256)
             if found:
-                return _obtain(session, found[0].url, sha256, room)
+                return _obtain(session, _with_login_of(page, found[0].url), sha256, room)
             problems.append(f"{redacted(page)} has no source distribution of {requirement}")
         except SourceError as error:
             problems.append(str(error))
     raise SourceError("; ".join(problems) or "pip is set to use no index and no find-links")
+
+
+def _with_login_of(page: str, link: str) -> str:
+    """An index's login goes to the files on its own host, and to no other."""
+    index, file = urlsplit(page), urlsplit(link)
+    same = (index.scheme, _host(index)) == (file.scheme, _host(file))
+    return file._replace(netloc=index.netloc).geturl() if same and not file.username else link
+
+
+def _host(url: SplitResult) -> str:
+    usual_port = {"http": ":80", "https": ":443"}.get(url.scheme, "")
+    return url.netloc.rpartition("@")[2].lower().removesuffix(usual_port)
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,11 @@
 """Fetching the source archive in a Debian package, from where apt would. Nothing is installed."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from thrice.corpus.tree import SourceError
+from thrice.results.cache import scratch_folder
 from thrice.results.disk import sha256_of_file
 from thrice.results.programs import ProgramError, run_program
 
@@ -30,11 +32,31 @@ def obtain_source_archive(package: str, sha256: str, room: Path) -> Path:
 
 
 def _apt(package: str, *command: str, cwd: Path | None = None) -> str:
-    try:
+    """With the system's lists of packages, or else fresh ones of our own: an image has none."""
+    with suppress(ProgramError):
         return run_program(command, cwd=cwd).decode(errors="replace")
+    try:
+        with scratch_folder() as room:
+            settings = ("--config-file", _own_settings(room))
+            run_program(["apt-get", *settings, "--quiet", "update"])
+            return run_program([*command, *settings], cwd=cwd).decode(errors="replace")
     except ProgramError as error:
         raise SourceError(
             f"apt cannot fetch {package}: {error}\n"
-            "It needs a Debian system that has run `apt-get update`. "
+            "It needs a release of Debian that has the package. "
             "Elsewhere, name the source as an archive in a corpus file of your own"
         ) from error
+
+
+def _own_settings(room: Path) -> Path:
+    """An update with these needs no root, and neither changes the system nor runs its hooks."""
+    (room / "lists/partial").mkdir(parents=True)
+    hooks = ("Pre-Invoke", "Post-Invoke", "Post-Invoke-Success")
+    lines = [
+        f'Dir::State::Lists "{room}/lists";',
+        f'Dir::Cache "{room}";',
+        'Acquire::Languages "none";',
+        *(f"#clear APT::Update::{hook};" for hook in hooks),
+    ]
+    (room / "apt.conf").write_text("\n".join([*lines, ""]))
+    return room / "apt.conf"

@@ -12,7 +12,7 @@ from pathlib import Path
 import docker
 from docker.models.images import Image
 
-from thrice.images.engine import ENGINE_ERRORS, Notify, build_image, find_image
+from thrice.images.engine import ENGINE_ERRORS, Notify, build_image, find_image, with_login
 from thrice.results.cache import locked
 from thrice.results.disk import cache_folder
 from thrice.results.errors import ThriceError
@@ -36,7 +36,7 @@ def pulled(client: docker.DockerClient, name: str, notify: Notify) -> Image:
         return image
     notify(f"Pulling {name}.")
     try:
-        client.images.pull(name)
+        with_login(lambda login: client.images.pull(name, auth_config=login))
         return client.images.get(name)
     except ENGINE_ERRORS as error:
         cause = last_lines(str(getattr(error, "explanation", None) or error))

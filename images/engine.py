@@ -6,10 +6,11 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import docker
 import requests
+from docker.credentials import StoreError
 from docker.errors import DockerException, ImageNotFound
 from docker.models.images import Image
 
@@ -22,6 +23,7 @@ from thrice.results.programs import last_lines
 ENGINE_ERRORS = (DockerException, requests.RequestException)
 
 Notify = Callable[[str], None]
+T = TypeVar("T")
 
 
 class NoEngineError(ThriceError):
@@ -37,7 +39,20 @@ def connect(timeout_s: int = 600) -> docker.DockerClient:
         cause = "refused this user" if "Permission denied" in str(error) else "did not answer"
         raise NoEngineError(f"The Docker engine at {where} {cause}.") from error
     client.api.timeout = timeout_s
+    # Before a build, docker-py asks every credential helper for all its logins, and fails if one
+    # is gone. Our builds start from images that are here already, and need none.
+    client.api._set_auth_headers = lambda headers: None  # type: ignore[attr-defined]
     return client
+
+
+def with_login(call: Callable[[dict[str, str] | None], T]) -> T:
+    """Call with the user's registry login, or with none if the helper that keeps it is broken."""
+    try:
+        return call(None)
+    except DockerException as error:
+        if not isinstance(error.__cause__, StoreError):
+            raise
+        return call({})
 
 
 def find_image(client: docker.DockerClient, name: str) -> Image | None:

@@ -112,7 +112,8 @@ def _create(
     limits = client.api.create_host_config(
         mem_limit=slot.memory_bytes,
         memswap_limit=slot.memory_bytes,
-        mem_swappiness=0,
+        # It stops swap on a cgroup v1 that does not count it. On v2, crun refuses the setting.
+        mem_swappiness=0 if str(client.info().get("CgroupVersion", 1)) == "1" else None,
         cpuset_cpus=",".join(map(str, slot.cpus)),
         pids_limit=MOST_PROCESSES,
         network_mode=network or "none",

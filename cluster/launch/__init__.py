@@ -1,0 +1,1 @@
+"""Writing the file that `ray up` launches a cluster from, and reaching that cluster."""
