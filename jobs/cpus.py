@@ -51,13 +51,14 @@ def physical_cores(allowed: Iterable[int], topology: Path = TOPOLOGY) -> tuple[C
 
 def capacity(engine: docker.DockerClient | None) -> Capacity:
     """Of this machine, or of the engine's if that is another, such as Docker Desktop's."""
+    if hasattr(os, "sched_getaffinity"):
+        allowed = os.sched_getaffinity(os.getpid())
+    else:
+        allowed = set(range(psutil.cpu_count(logical=False) or 1))
     if engine:
         info = engine.info()
-        if (info["KernelVersion"], info["NCPU"]) != (platform.release(), os.cpu_count()):
+        counts = (os.cpu_count(), len(allowed))  # a host can be held to some of its CPUs
+        if info["KernelVersion"] != platform.release() or info["NCPU"] not in counts:
             cores = tuple(Core(cpu, cpu) for cpu in range(info["NCPU"]))
             return Capacity(cores=cores, memory_bytes=info["MemTotal"], is_this_machine=False)
-    if hasattr(os, "sched_getaffinity"):
-        allowed: Iterable[int] = os.sched_getaffinity(os.getpid())
-    else:
-        allowed = range(psutil.cpu_count(logical=False) or 1)
     return Capacity(cores=physical_cores(allowed), memory_bytes=psutil.virtual_memory().total)
