@@ -32,7 +32,7 @@ def why_no_worker() -> str | None:
     """Asked on the head node, with Ray joined."""
     from ray._private.worker import global_worker
 
-    logs = Path(global_worker.node.get_logs_dir_path())  # type: ignore[attr-defined]
+    logs = Path(global_worker.node.get_logs_dir_path())  # type: ignore[union-attr]
     commands = (it.info["cmdline"] or () for it in psutil.process_iter(["cmdline"]))
     if not any(re.search(r"autoscaler/.*monitor\.py$", word) for it in commands for word in it):
         return f"The autoscaler is not running. {last_error(logs) or ''}".strip()

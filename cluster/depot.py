@@ -68,7 +68,7 @@ def obtain_image(
         if not (found := find_image(engine, image)):
             on_receive()
             try:
-                (found,) = engine.images.load(pieces())
+                (found,) = engine.images.load(pieces())  # type: ignore[arg-type]
             except ImageLoadError as error:
                 raise SandboxLostError(f"the image did not load: {error}") from error
         repository, _, name = tag.partition(":")

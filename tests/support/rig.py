@@ -9,7 +9,7 @@ import json
 import os
 import subprocess
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import requests
@@ -21,8 +21,12 @@ from tests.support.s3 import SeaweedFS
 from thrice.cluster.launch.tunnel import tunnel_to
 from thrice.corpus.downloads import obtain_sdist
 from thrice.corpus.files import load_corpus
+from thrice.images.in_docker import system_of
+from thrice.images.wheels import download_wheels
 from thrice.jobs.container import SWEEP_LABEL
+from thrice.jobs.tokens.scripts import JEDI
 
+NODE = "thrice-node"
 WORKERS = ("worker-1", "worker-2")
 ENGINES = {
     "head": {"log-driver": "none", "features": {"containerd-snapshotter": False}},
@@ -43,6 +47,11 @@ file = pathlib.Path.home() / "ray_bootstrap_config.yaml"
 changed = json.loads(file.read_text()) | {"idle_timeout_minutes": float(sys.argv[1])}
 file.with_suffix(".new").write_text(json.dumps(changed))
 file.with_suffix(".new").replace(file)
+"""
+_ASK_FOR_WORKERS = """
+import ray, ray.autoscaler.sdk
+ray.init(address="auto")
+ray.autoscaler.sdk.request_resources(num_cpus=2)
 """
 
 
@@ -77,7 +86,7 @@ class Rig:
         (self.folder / "s3").mkdir()
         self.s3 = SeaweedFS(self._weed, self.folder / "s3", self.hosts.gateway)
         self._held.enter_context(self.s3)
-        self.store, self._mirror = self.s3.new_store(), self._serve_quick_corpus()
+        self.store, self._mirror = self.s3.new_store(), self._serve_mirror()
         cpus = sorted(os.sched_getaffinity(0))
         self.hosts.add("head", ENGINES["head"], self._aws_settings())
         for name, cpu in zip(WORKERS, (cpus[0], cpus[-1]), strict=True):
@@ -95,8 +104,11 @@ class Rig:
         lines = (f"{k} = {self.s3.environment[n]}" for k, n in zip(keys, names, strict=True))
         return "\n".join(["[default]", "region = us-east-1", *lines])
 
-    def _serve_quick_corpus(self):
+    def _serve_mirror(self):
+        """The quick corpus, and the packages that `thrice tokens` adds to a subject."""
         (folder := self.folder / "mirror").mkdir()
+        system = system_of(self._engine, self._engine.images.get(self._base))
+        download_wheels([JEDI, "pip"], system, folder)
         for repo in load_corpus("quick").repos:
             name = repo.pypi.replace("-", "_").replace("==", "-")
             found = obtain_sdist(repo.pypi, repo.sha256, self.folder)
@@ -161,7 +173,7 @@ class Rig:
 
     def on_node(self, name, *command):
         """In the container that Ray started on this host."""
-        return self.hosts.run(name, "docker", "exec", "thrice-node", *command)
+        return self.hosts.run(name, "docker", "exec", NODE, *command)
 
     def kill(self, name, command):
         """Kill the processes of one of our own nodes whose command line starts this way."""
@@ -173,16 +185,49 @@ class Rig:
 
     def workers(self):
         """Those that Ray holds to be alive."""
-        tunnel = tunnel_to(self.file)
-        tunnel.keep_open()
-        login = {"Authorization": f"Bearer {self._token.read_text().strip()}"}
-        answer = requests.get(f"{tunnel.url}/api/v0/nodes", headers=login, timeout=120)
-        rows = answer.json()["data"]["result"]["result"]
-        alive = {row["node_ip"] for row in rows if row["state"] == "ALIVE"}
+        alive = self._alive()
         return tuple(name for name in WORKERS if self.hosts.ips[name] in alive)
 
-    def wait_for(self, workers):
-        eventually(lambda: self.workers() == tuple(workers), 300, pause=1)
+    def dashboard(self):
+        tunnel = tunnel_to(self.file)
+        tunnel.keep_open()
+        return tunnel.url
+
+    def _alive(self):
+        login = {"Authorization": f"Bearer {self._token.read_text().strip()}"}
+        answer = requests.get(f"{self.dashboard()}/api/v0/nodes", headers=login, timeout=120)
+        rows = answer.json()["data"]["result"]["result"]
+        return [row["node_ip"] for row in rows if row["state"] == "ALIVE"]
+
+    def keep_both_workers(self):
+        """Whether or not jobs are pending."""
+        if self.workers() != WORKERS:
+            self.on_node("head", "python", "-c", _ASK_FOR_WORKERS)
+            eventually(lambda: self.workers() == WORKERS, 300, pause=1)
+
+    @contextmanager
+    def node_without_docker(self, name):
+        """Started by hand, beside the first worker's node."""
+        ip, head = self.hosts.ips[WORKERS[0]], self.hosts.ips["head"]
+        self.hosts.run(
+            WORKERS[0],
+            *("docker", "run", "--detach", "--rm", "--init", "--network=host", f"--name={name}"),
+            *(f"--hostname={name}", f"--env=RAY_AUTH_TOKEN={self._token.read_text().strip()}"),
+            *("--shm-size=200m", self.written["image"], "ray", "start", "--block", "--num-cpus=1"),
+            *(f"--address={head}:6379", f"--node-ip-address={ip}", "--disable-usage-stats"),
+            *("--object-store-memory=100000000", "--dashboard-agent-listen-port=0"),
+        )
+        try:
+            eventually(lambda: self._alive().count(ip) == 2, 300, pause=1)
+            yield
+        finally:
+            self.hosts.run(WORKERS[0], "docker", "stop", name)
+
+    def mount_small_disk(self, path):
+        """In the head's node, which cannot mount anything itself."""
+        pid = self.hosts.run("head", "docker", "inspect", "-f", "{{.State.Pid}}", NODE).strip()
+        script = f"mkdir {path} && mount -t tmpfs -o size=1m small {path}"
+        self.hosts.run("head", "nsenter", "--target", pid, "--mount", "sh", "-c", script)
 
     def job_containers(self, name, sweep_id):
         wanted = f"--filter=label={SWEEP_LABEL}={sweep_id}"
