@@ -9,10 +9,11 @@ install: .venv/installed
 sweep: .venv/installed
 	$(BIN)/thrice sweep $(ARGS)
 
-test: .venv/installed-dev build/seaweedfs
+test: .venv/installed-dev build/seaweedfs build/actionlint
 	$(BIN)/pytest -m 'not cluster and not docs' $(ARGS)
 
-# A head and two workers in containers, swept through every fault that we know how to cause.
+# Ray's launcher and autoscaler, on hosts in containers and against moto, and every fault that we
+# know how to cause.
 test-cluster: .venv/installed-dev build/seaweedfs
 	$(BIN)/pytest -m cluster $(ARGS)
 
@@ -29,6 +30,7 @@ lint: .venv/installed-dev links
 	cd build/links && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p thrice
 	PYTHONPATH=build/links $(BIN)/lint-imports --no-logo
 	$(BIN)/thrice-graph constraints .
+	$(BIN)/cfn-lint cloudformation.yaml
 
 .venv/installed: pyproject.toml requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "thrice needs Python 3.11 or later: make PYTHON=python3.11")'
@@ -40,11 +42,13 @@ lint: .venv/installed-dev links
 	$(BIN)/pip install --quiet --requirement requirements-dev.txt
 	touch $@
 
-# The S3 server for tests. Without one they skip, except in CI.
-build/seaweedfs:
-	@if command -v weed >/dev/null; then :; \
-	elif command -v micromamba >/dev/null; then micromamba create -qy -p "$(CURDIR)/$@" -c conda-forge seaweedfs; \
-	else echo 'Neither weed nor micromamba is installed, so there is no S3 server to test with.'; fi
+# The S3 server and the workflow's linter. Without them their tests skip, except in CI.
+build/seaweedfs: PROGRAM := weed
+build/actionlint: PROGRAM := actionlint
+build/seaweedfs build/actionlint:
+	@if command -v $(PROGRAM) >/dev/null; then :; \
+	elif command -v micromamba >/dev/null; then micromamba create -qy -p "$(CURDIR)/$@" -c conda-forge $(@F); \
+	else echo 'Neither $(PROGRAM) nor micromamba is installed, so some tests cannot run.'; fi
 
 # Type checkers do not follow setuptools' package-dir table, so they get a folder of links.
 links:

@@ -34,6 +34,8 @@ Resources:
   Repository:
     Type: AWS::ECR::Repository
     Properties:
+      # From the stack's id, since its name may have capitals.
+      RepositoryName: !Join ["-", [thrice-node, !Select [2, !Split [/, !Ref AWS::StackId]]]]
       EmptyOnDelete: true
 
   # A network of its own, since an account may have no default one.

@@ -165,7 +165,7 @@ def aws(
 @click.option("--user", metavar="NAME", help="The login on all of them. [default: yours]")
 @click.option(
     "--key",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=click.Path(path_type=Path),
     metavar="FILE",
     required=True,
     help="Its private key, which Ray copies to the head.",
@@ -195,10 +195,10 @@ def ssh(
     thrice cluster ssh --head lab1 --workers lab2,lab3 --key ~/.ssh/lab \\
         --repository registry.example/thrice-node --store s3://bucket/thrice
     """
-    machines.require_usable(name, store)
+    login = Login(user=user or getpass.getuser(), key=key.expanduser().resolve())
+    machines.require_usable(name, store, login)
     if not split_list(workers):
         raise ThriceError("--workers names no machine, and the head runs no jobs.")
-    login = Login(user=user or getpass.getuser(), key=key.resolve())
     found = machines.survey([head, *split_list(workers)], login)
     pushed = image.publish(repository, found[0].platform, None, _notify)
     return machines.cluster_file(name, found, login, pushed, store, settings), store

@@ -3,6 +3,7 @@
 import os
 import tarfile
 import tempfile
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -48,7 +49,8 @@ def connect(timeout_s: int = 600) -> docker.DockerClient:
 def with_login(call: Callable[[dict[str, str] | None], T]) -> T:
     """Call with the user's registry login, or with none if the helper that keeps it is broken."""
     try:
-        return call(None)
+        with warnings.catch_warnings(action="ignore"):  # of the same helper
+            return call(None)
     except DockerException as error:
         if not isinstance(error.__cause__, StoreError):
             raise

@@ -85,7 +85,9 @@ def workers_of(machines: Sequence[Machine]) -> Workers:
     )
 
 
-def require_usable(name: str, store: str) -> None:
+def require_usable(name: str, store: str, login: Login) -> None:
+    if not login.key.is_file():
+        raise ThriceError(f"--key {login.key} is not a file.")
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9-]*", name):
         raise ThriceError(f"--name {name!r} should be a letter, then letters, digits and hyphens.")
     if not re.fullmatch(r"s3://[^/\s].*|/[^:\n]+", store):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -9,8 +10,9 @@ import pytest
 import yaml
 
 from tests.support.inside import thrice_inside
-from tests.support.machine import ROOT, THRICE, commit, git, write
+from tests.support.machine import ROOT, THRICE, commit, git, lacking, write
 
+(WORKFLOW,) = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/release.md").read_text(), re.S)
 TOOL = """\
 import json
 for kind in {}:
@@ -43,16 +45,15 @@ def run_workflow(project, changes):
         "PATH": f"{Path(THRICE).parent}:{os.environ['PATH']}",
         "GITHUB_ENV": str(runner / "env"),
         "GITHUB_STEP_SUMMARY": str(runner / "summary"),
-        # The repository's variable. It is installed already, so pip needs no index.
+        # In place of the URL. It is installed already, so pip needs no index.
         "PACKAGE": "thrice",
         "PIP_NO_INDEX": "1",
         "THRICE_ROUNDS": "2",
         "THRICE_SANDBOX": "process",
         "THRICE_STORE": str(runner / "store"),
     }
-    (text,) = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/release.md").read_text(), re.S)
     codes = []
-    for step in yaml.safe_load(text)["jobs"]["ab"]["steps"]:
+    for step in yaml.safe_load(WORKFLOW)["jobs"]["ab"]["steps"]:
         if "run" in step:
             handed_on = dict(it.split("=", 1) for it in (runner / "env").read_text().splitlines())
             shell = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]]
@@ -70,3 +71,16 @@ def test_a_change_that_loses_facts_fails_on_its_own_repositories(project):
 def test_a_change_to_the_docs_runs_nothing(project):
     said = "No repository is affected, so thrice did not run.\n"
     assert run_workflow(project, {"docs/a b.txt": "", "README.md": ""}) == ([0, 0, 0], said)
+
+
+def test_it_uses_nothing_that_a_forks_pull_request_lacks():
+    assert re.findall(r"\$\{\{ *(.*?) *\}\}", WORKFLOW) == ["hashFiles('corpus.toml')"]
+
+
+def test_actionlint_passes_it():
+    path = f"{ROOT / 'build/actionlint/bin'}:{os.environ['PATH']}"
+    program = shutil.which("actionlint", path=path) or lacking("actionlint is not installed.")
+    done = subprocess.run(
+        [program, "-"], input=WORKFLOW, env={"PATH": path}, capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout) == (0, "")

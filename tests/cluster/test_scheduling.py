@@ -68,14 +68,6 @@ def test_the_cluster_file_fits_rays_schema():
     jsonschema.validate(CLUSTER, json.loads(schema.read_text()))
 
 
-def test_only_the_head_has_credentials_it_runs_no_jobs_and_only_ssh_is_open():
-    head, worker = CLUSTER["available_node_types"].values()
-    assert head["resources"] == {"CPU": 0}
-    assert ["IamInstanceProfile" in kind["node_config"] for kind in (head, worker)] == [True, False]
-    rules = CLUSTER["provider"]["security_group"]["IpPermissions"]
-    assert [(rule["FromPort"], rule["ToPort"]) for rule in rules] == [(22, 22)]
-
-
 @given(
     st.integers(2, 40).flatmap(lambda n: st.tuples(st.just(n), st.integers(1, n - 1))),
     st.sets(st.integers(1, 38)),

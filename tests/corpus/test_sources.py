@@ -7,6 +7,7 @@ import tarfile
 import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -157,6 +158,27 @@ def test_a_source_distribution_comes_from_pips_index_and_is_verified(tmp_path, s
         content(Repo(name="x", pypi="my-lib==1.0", sha256="0" * 64))
 
 
+@pytest.mark.parametrize(("host", "login"), [("127.0.0.1", "Basic bWU6dEBr"), ("localhost", None)])
+def test_an_indexs_login_goes_to_files_on_its_own_host_only(
+    tmp_path, served, monkeypatch, host, login
+):
+    packed = tarball(tmp_path / "www/my_lib-1.0.tar.gz", ("my_lib-1.0/a.py", FILE, b"a"))
+    link = f"{served.replace('127.0.0.1', host)}/my_lib-1.0.tar.gz"
+    write(tmp_path / "www", {"simple/my-lib/index.html": f'<a href="{link}">my_lib-1.0.tar.gz</a>'})
+    for name in ("PIP_EXTRA_INDEX_URL", "PIP_FIND_LINKS", "PIP_NO_INDEX"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    monkeypatch.setenv("PIP_INDEX_URL", f"{served.replace('//', '//me:t%40k@')}/simple")
+    seen = []
+    monkeypatch.setattr(
+        http.server.SimpleHTTPRequestHandler,
+        "log_request",
+        lambda self, *_: seen.append((self.path, self.headers["Authorization"])),
+    )
+    assert content(Repo(name="x", pypi="my-lib==1.0", sha256=packed.sha256)) == {"a.py": b"a"}
+    assert seen == [("/simple/my-lib/", "Basic bWU6dEBr"), ("/my_lib-1.0.tar.gz", login)]
+
+
 def test_a_folder_is_pinned_by_content_without_what_git_ignores(tmp_path):
     files = {".gitignore": b"cache\n", "a.py": b"a"}
     commit(tmp_path / "mine", files)
@@ -222,3 +244,11 @@ def test_a_debian_package_is_pinned_to_what_apt_offers(apt_offers):
         content(Repo(name="x", apt="demo-source", sha256="0" * 64))
     with pytest.raises(SourceError, match="apt cannot fetch absent"):
         content(pinned(Repo(name="x", apt="absent")))
+
+
+def test_a_debian_package_comes_to_a_system_that_has_no_lists(apt_offers):
+    apt_offers("1.0-1", b"one")
+    lists = Path(os.environ["APT_CONFIG"]).with_name("lists")
+    shutil.rmtree(lists)
+    assert content(pinned(Repo(name="x", apt="demo-source"))) == {"a.c": b"one"}
+    assert not list(lists.glob("*Packages*"))

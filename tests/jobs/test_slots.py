@@ -123,6 +123,20 @@ def test_limits_that_did_not_take_are_refused(open_one, engine, monkeypatch, ign
         pass
 
 
+@pytest.mark.parametrize(("version", "asked"), [("1", 0), ("2", None)])
+def test_swappiness_is_set_only_on_cgroup_v1(open_one, engine, monkeypatch, version, asked):
+    said, real, sent = engine.info() | {"CgroupVersion": version}, engine.api.create_container, []
+
+    def create(*arguments, **settings):
+        sent.append(settings["host_config"].get("MemorySwappiness"))
+        return real(*arguments, **settings)
+
+    monkeypatch.setattr(engine, "info", lambda: said)
+    monkeypatch.setattr(engine.api, "create_container", create)
+    with open_one():
+        assert sent == [asked]
+
+
 def test_a_removed_container_is_our_loss_and_not_the_subjects_crash(open_one, engine):
     with open_one() as sandbox:
         threading.Timer(0.3, container.remove_containers_of, (engine, "t")).start()

@@ -13,35 +13,69 @@ from pathlib import Path
 import docker
 import requests
 
-from tests.support.machine import NOBODY_LISTENS, ROOT, eventually, free_port
+from tests.support.machine import NOBODY_LISTENS, eventually, free_port
 from thrice.images.base import BaseChoice, base_image
-from thrice.images.in_docker import system_of
-from thrice.images.wheels import download_wheels
 from thrice.jobs.leases import lease_folder
 
 HOST_IMAGE = "thrice-test-host"
 USER = "team"
 
+_REGISTRY_FILE = "/etc/docker/registry/config.yml"
+
 
 def build_host_image(engine):
-    """Also gathers what the node image needs to build with no index. Returns the base's name."""
+    """Returns the name of its base."""
     base = base_image(engine, BaseChoice(registry=NOBODY_LISTENS), print)
     build = ("docker", "build", "--network=host", "--force-rm", f"--build-arg=BASE={base.tags[0]}")
     subprocess.run([*build, "-t", HOST_IMAGE, Path(__file__).with_name("host")], check=True)
-    wanted = [*(ROOT / "requirements.txt").read_text().splitlines(), "setuptools"]
-    (ROOT / "build/wheels").mkdir(parents=True, exist_ok=True)
-    download_wheels(wanted, system_of(engine, base), ROOT / "build/wheels")
     return base.tags[0]
+
+
+@contextmanager
+def registry(engine, folder, *, login=None, volumes=()):
+    """A real one on loopback. Yields its address."""
+    address, serve = f"127.0.0.1:{free_port()}", f"exec docker-registry serve {_REGISTRY_FILE}"
+    settings = {
+        "version": "0.1",
+        "storage": {"filesystem": {"rootdirectory": "/images"}},
+        "http": {"addr": address},
+    }
+    if login:
+        settings["auth"] = {"htpasswd": {"realm": "test", "path": "/logins"}}
+        serve = f"htpasswd -Bbc /logins {login.replace(':', ' ')} && {serve}"
+    (folder / "registry.yml").write_text(json.dumps(settings))
+    server = engine.containers.run(
+        HOST_IMAGE,
+        ["sh", "-c", serve],
+        network_mode="host",
+        volumes=[*volumes, f"{folder}/registry.yml:{_REGISTRY_FILE}:ro"],
+        detach=True,
+    )
+
+    def status():
+        with suppress(requests.ConnectionError):
+            return requests.get(f"http://{address}/v2/", timeout=30).status_code
+
+    try:
+        assert eventually(status) == (401 if login else 200)
+        yield address
+    finally:
+        server.remove(force=True, v=True)
+        for image in engine.images.list(f"{address}/*"):
+            for tag in [it for it in image.tags if it.startswith(address)]:
+                engine.images.remove(tag, noprune=True)  # its layers serve the next run
 
 
 class Hosts:
     def __init__(self, engine, folder, held):
-        self._engine, self._folder, self._held = engine, folder, held
+        self._engine, self._held = engine, held
         self.name, self.containers, self.ips = f"thrice-test-{secrets.token_hex(3)}", {}, {}
         self.key = folder / "key"
         subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", self.key], check=True)
         self._make_network()
-        self._start_registry()
+        held.callback(engine.volumes.create(self.name).remove)
+        self._images = [f"{self.name}:/images", f"{folder}/registry.yml:{_REGISTRY_FILE}:ro"]
+        self.registry = held.enter_context(registry(engine, folder, volumes=self._images[:1]))
 
     def _make_network(self):
         # A container keeps a fixed address only in a subnet that was named, so Docker picks first.
@@ -55,32 +89,6 @@ class Hosts:
         ipam = docker.types.IPAMConfig(pool_configs=[pool])
         self._network = self._engine.networks.create(self.name, internal=True, ipam=ipam)
         self._held.callback(self._network.remove)
-
-    def _start_registry(self):
-        self.registry = f"127.0.0.1:{free_port()}"
-        self._held.callback(self._engine.volumes.create(self.name).remove)
-        settings = {
-            "version": "0.1",
-            "storage": {"filesystem": {"rootdirectory": "/images"}},
-            "http": {"addr": self.registry},
-        }
-        (self._folder / "registry.yml").write_text(json.dumps(settings))
-        config = "/etc/docker/registry/config.yml"
-        self._images = [f"{self.name}:/images", f"{self._folder}/registry.yml:{config}:ro"]
-        server = self._engine.containers.run(
-            HOST_IMAGE,
-            ["docker-registry", "serve", config],
-            network_mode="host",
-            volumes=self._images,
-            detach=True,
-        )
-        self._held.callback(server.remove, force=True, v=True)
-
-        def answers():
-            with suppress(requests.ConnectionError):
-                return requests.get(f"http://{self.registry}/v2/", timeout=30).ok
-
-        eventually(answers)
 
     def add(self, name, engine_settings, aws_settings="", **more):
         self.ips[name] = next(self._free)

@@ -5,8 +5,8 @@ The hosts' engines differ: the head's keeps no logs, and one worker's has contai
 
 import functools
 import http.server
-import json
 import os
+import shutil
 import subprocess
 import threading
 from contextlib import ExitStack, contextmanager
@@ -16,7 +16,15 @@ import requests
 
 from tests.support.hosts import USER, Hosts, build_host_image
 from tests.support.images import build_subjects
-from tests.support.machine import NOBODY_LISTENS, THRICE, eventually, thrice_json, write
+from tests.support.machine import (
+    NOBODY_LISTENS,
+    ROOT,
+    THRICE,
+    eventually,
+    lacking,
+    thrice_json,
+    write,
+)
 from tests.support.s3 import SeaweedFS
 from thrice.cluster.launch.tunnel import tunnel_to
 from thrice.corpus.downloads import obtain_sdist
@@ -55,6 +63,17 @@ ray.autoscaler.sdk.request_resources(num_cpus=2)
 """
 
 
+def private_ray_settings(home):
+    """For Ray's own commands, so that they keep their state in this folder and contact nobody."""
+    write(home, {"ray_bootstrap_config.yaml": "{}\n"})
+    return {
+        **dict.fromkeys(("HOME", "TMPDIR", "RAY_TMPDIR"), str(home)),
+        "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_USAGE_STATS_REPORT_URL": f"http://{NOBODY_LISTENS}",
+        "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+    }
+
+
 class _Quiet(http.server.SimpleHTTPRequestHandler):
     def log_message(self, *_):
         pass
@@ -67,6 +86,9 @@ class Rig:
         self._token = folder / "home/.ray/auth_token"
 
     def __enter__(self):
+        for program in ("ssh", "rsync"):
+            if not shutil.which(program):
+                lacking(f"{program} is not installed.")
         with ExitStack() as self._held:
             self._start()
             self._held = self._held.pop_all()
@@ -82,6 +104,10 @@ class Rig:
 
     def _start(self):
         self._base = build_host_image(self._engine)
+        self._system = system_of(self._engine, self._engine.images.get(self._base))
+        # With these, the node image builds with no index.
+        wanted = [*(ROOT / "requirements.txt").read_text().splitlines(), "setuptools"]
+        download_wheels(wanted, self._system, write(ROOT / "build/wheels", {}))
         self.hosts = Hosts(self._engine, self.folder, self._held)
         (self.folder / "s3").mkdir()
         self.s3 = SeaweedFS(self._weed, self.folder / "s3", self.hosts.gateway)
@@ -95,7 +121,6 @@ class Rig:
             self.hosts.wait_for(name)
         # The head has no route to a compiler or to packages, so it needs these layers.
         self.hosts.load("head", [self._base, *build_subjects(self._engine)])
-        self._held.callback(self._forget_node_images)
         self.launch()
 
     def _aws_settings(self):
@@ -107,8 +132,7 @@ class Rig:
     def _serve_mirror(self):
         """The quick corpus, and the packages that `thrice tokens` adds to a subject."""
         (folder := self.folder / "mirror").mkdir()
-        system = system_of(self._engine, self._engine.images.get(self._base))
-        download_wheels([JEDI, "pip"], system, folder)
+        download_wheels([JEDI, "pip"], self._system, folder)
         for repo in load_corpus("quick").repos:
             name = repo.pypi.replace("-", "_").replace("==", "-")
             found = obtain_sdist(repo.pypi, repo.sha256, self.folder)
@@ -119,11 +143,6 @@ class Rig:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         self._held.callback(server.shutdown)
         return f"http://{self.hosts.gateway}:{server.server_port}/"
-
-    def _forget_node_images(self):
-        for image in self._engine.images.list(f"{self.hosts.registry}/thrice-node"):
-            for tag in [it for it in image.tags if it.startswith(self.hosts.registry)]:
-                self._engine.images.remove(tag, noprune=True)  # its layers serve the next run
 
     @property
     def machines(self):
@@ -150,20 +169,11 @@ class Rig:
         self.ray("up", "--yes", self.file)
 
     def ray(self, *arguments):
-        home = write(self.folder / "home", {"ray_bootstrap_config.yaml": "{}\n"})
-        private = {
-            "HOME": str(home),
-            "TMPDIR": str(home),
-            "RAY_TMPDIR": str(home),
-            "RAY_USAGE_STATS_ENABLED": "0",
-            "RAY_USAGE_STATS_REPORT_URL": f"http://{NOBODY_LISTENS}",
-            "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
-        }
         # To a file: ssh's shared connection would hold a pipe open.
         with (self.folder / "ray.log").open("w+") as log:
             done = subprocess.run(
                 [Path(THRICE).with_name("ray"), *arguments],
-                env=os.environ | private,
+                env=os.environ | private_ray_settings(self.folder / "home"),
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

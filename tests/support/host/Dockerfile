@@ -8,7 +8,7 @@ RUN sed -i '/ bookworm main/ { p; s/bookworm/trixie/ }' /etc/apt/sources.list \
     && DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends \
         -o Dpkg::Options::=--force-unsafe-io \
         docker.io $(apt-cache pkgnames docker-cli | grep -x docker-cli) docker-registry \
-        iproute2 mount openssh-server procps rsync \
+        apache2-utils iproute2 mount openssh-server procps rsync \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --shell /bin/bash --groups docker --password '*' team
 
