@@ -3,6 +3,7 @@
 moto's instances are only records, so ssh and rsync are stand-ins here that connect to nothing.
 """
 
+import ast
 import json
 import os
 import re
@@ -116,7 +117,16 @@ def cloud(engine, tmp_path_factory):
             home,
         )
         calls = json.loads((home / "calls.json").read_text())
-        yield SimpleNamespace(**locals())
+        yield SimpleNamespace(
+            home=home,
+            file=file,
+            outputs=outputs,
+            write_file=write_file,
+            written=written,
+            env=env,
+            run=run,
+            calls=calls,
+        )
 
 
 def instances(kind):
@@ -135,13 +145,12 @@ def statements(profile):
     (role,) = found["InstanceProfile"]["Roles"]
     name = {"RoleName": role["RoleName"]}
     assert iam.list_attached_role_policies(**name)["AttachedPolicies"] == []
-    return role["Arn"], [
-        statement
+    # moto keeps a template's policy as the text of a Python value.
+    documents = (
+        ast.literal_eval(iam.get_role_policy(**name, PolicyName=policy)["PolicyDocument"])
         for policy in iam.list_role_policies(**name)["PolicyNames"]
-        for statement in iam.get_role_policy(**name, PolicyName=policy)["PolicyDocument"][
-            "Statement"
-        ]
-    ]
+    )
+    return role["Arn"], [statement for it in documents for statement in it["Statement"]]
 
 
 def needs(service, operation, given, worker_role):
@@ -238,18 +247,19 @@ def test_workers_are_spot_instances_with_their_own_role_and_the_head_is_not(clou
     (asked,) = (given for _, operation, given in cloud.calls if operation == "RunInstances")
     assert asked["SecurityGroupIds"] == [cloud.outputs["SecurityGroup"]]
     assert asked["MetadataOptions"] == {"HttpTokens": "required", "HttpPutResponseHopLimit": 1}
+    (head,) = instances("head")
+    profiles = [it["IamInstanceProfile"]["Arn"] for it in (head, asked)]
+    assert profiles == [cloud.outputs["HeadProfile"], cloud.outputs["WorkerProfile"]]
     found = [
-        (it["InstanceType"], it.get("InstanceLifecycle"), it["IamInstanceProfile"]["Arn"])
-        for it in (*instances("head"), *instances("worker"))
+        (it["InstanceType"], it.get("InstanceLifecycle")) for it in (head, *instances("worker"))
     ]
-    worker = ("m5.2xlarge", "spot", cloud.outputs["WorkerProfile"])
-    assert found == [("m7a.large", None, cloud.outputs["HeadProfile"]), worker, worker]
+    assert found == [("m7a.large", None), ("m5.2xlarge", "spot")]
 
 
-def test_the_file_has_physical_cores_and_the_pushed_image_by_digest(cloud):
+def test_the_file_has_physical_cores_and_the_pushed_image_by_digest(cloud, engine):
     written = yaml.safe_load(cloud.file.read_text())
     assert written["available_node_types"]["worker"]["resources"] == {"CPU": 4, "memory": 26 * GIB}
-    image = cloud.engine.images.get(written["docker"]["image"])
+    image = engine.images.get(written["docker"]["image"])
     assert image.attrs["RepoDigests"] == [cloud.written["image"]]
     show = f". {shlex.quote(cloud.written['variables'])}; printenv THRICE_ADDRESS THRICE_STORE"
     assert subprocess.check_output(["sh", "-c", show], text=True).splitlines() == [

@@ -42,7 +42,7 @@ def autoscale(reader, provider):
             k for k, it in cloud.get_non_terminated().items() if it.node_kind == NodeKind.WORKER
         ]
 
-    cloud.launch({"worker": 2}, "first")
+    cloud.launch({"worker": 1}, "first")
     eventually(workers)
     worker = Instance(instance_type="worker", cloud_instance_id=workers()[0])
     RayInstaller(provider, reader.get_cached_autoscaling_config()).install_ray(worker, "127.0.0.1")
