@@ -44,7 +44,7 @@ _SHARED: dict[str, dict[str, Any]] = {
         "help": "Also vary the path, hash seed, locale, time zone and files.",
     },
     "edits": {"is_flag": True, "help": "Also change files, and require warm to equal cold."},
-    "address": {"metavar": "URL", "help": "The dashboard of a Ray cluster to run on."},
+    "address": {"metavar": "FILE|URL", "help": "The cluster to run on: its file or its dashboard."},
     "store": {"metavar": "DIR|s3://...", "help": "Where sweeps are kept."},
     "store_patience": {
         "metavar": "SECONDS",
