@@ -185,6 +185,11 @@ header = "["
 service = '{"name": {name}, "path": {path}, "hosts": {hosts}}'
 separator = ","
 footer = "]"
+
+[offer]
+mcp = ["true"]
+used_when = ["moody"]
+agents.claude.mcp = ".mcp.json"
 """
 AGENT = """
 name = "sure"
@@ -194,7 +199,7 @@ estimate = 0.5
 transcript = { said.value = "said", turns.value = "turns", cost.value = "usd" }
 """
 PROJECT = {
-    "corpus.toml": '[[repo]]\nname = "web"\npath = "web"\n',
+    "corpus.toml": "".join(f'[[repo]]\nname = "{it}"\npath = "web"\n' for it in ("web", "api")),
     "web/a.py": "import b\nb.often()\n",
     "web/b.py": "def often(): ...\n",
     "web/calls.txt": "",
@@ -202,9 +207,7 @@ PROJECT = {
         {"found": [{"name": "mvc", "tiers": ["controller", "view", "service", "model"]}]}
     ),
     "rows.toml": row("web"),
-    "clusters.toml": cluster(
-        "pair", service("one", "isolated", "web"), service("two", "isolated", "web")
-    ),
+    "clusters.toml": cluster("pair", service("web", "isolated"), service("api", "isolated")),
     "contracts.toml": '[[case]]\nname = "runs"\nstep = [{ run = ["true"] }]\n',
     "questions.toml": '[[question]]\nname = "callers"\nrepo = "web"\nask = "Who calls often?"\n'
     'key = ["a.py"]\nmethod = "by construction"\n',
@@ -255,11 +258,13 @@ def test_shrink_brings_back_the_files_that_matter(project, tmp_path):
 
 @pytest.mark.parametrize("check", OWN_FILES)
 def test_a_check_passes(project, check):
-    assert project(check, "--subject", "asked.toml", *OWN_FILES[check])["verdict"] == "pass"
+    assert set(project(check, "--subject", "asked.toml", *OWN_FILES[check])["verdicts"]) == {"pass"}
 
 
 def test_tokens_builds_its_image_on_a_head_that_keeps_no_logs(project):
-    sweep = project("tokens", "--subject", MOODY.with_name("capped.toml"), "--no-probe")
+    sweep = project(
+        "tokens", "--subject", MOODY.with_name("capped.toml"), "--no-probe", "--repos=web"
+    )
     scores = by_name(sweep)["web"]["scores"]
     assert [(it["symbol"], it["completeness"]) for it in scores] == [("often", "complete")]
 
@@ -267,8 +272,8 @@ def test_tokens_builds_its_image_on_a_head_that_keeps_no_logs(project):
 def test_variance_runs_a_trial(project):
     study = ("--agent", "agent.toml", "--questions", "questions.toml", "--arms", "none")
     allowed = ("--trials", 1, "--network", "none", "--budget", 1)
-    sweep = project("variance", "--subject", MOODY, *study, *allowed)
-    assert [(arm["arm"], arm["exact"]) for arm in sweep["arms"]] == [("none", 1)]
+    sweep = project("variance", "--subject", "asked.toml", *study, *allowed)
+    assert [(arm["arm"], arm["f1"]) for arm in sweep["variance"]["arms"]] == [("none", 1)]
 
 
 def test_a_release_goes_into_s3(project, sweeper):
@@ -292,8 +297,7 @@ def test_a_worker_process_is_killed(rig, sweeper):
 
 def test_a_jobs_container_is_removed(rig, sweeper):
     sweeper.start_until("cold [worker-1")
-    containers = rig.job_containers("worker-1", sweeper.id)
-    rig.hosts.run("worker-1", "docker", "rm", "--force", *containers)
+    rig.remove_job_container("worker-1")
     assert sweeper.assert_whole() == [1, 1, 1, 2]
 
 

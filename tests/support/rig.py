@@ -42,13 +42,6 @@ ENGINES = {
     "worker-2": {"features": {"containerd-snapshotter": True}},
 }
 
-_KILL = """
-import psutil, sys
-everything = psutil.process_iter(["cmdline"])
-found = [p for p in everything if " ".join(p.info["cmdline"] or ()).startswith(sys.argv[1])]
-for process in found: process.kill()
-sys.exit(not found)
-"""
 _IDLE_MINUTES = """
 import json, pathlib, sys
 file = pathlib.Path.home() / "ray_bootstrap_config.yaml"
@@ -158,6 +151,7 @@ class Rig:
             "THRICE_REGISTRY": NOBODY_LISTENS,
             "PIP_NO_INDEX": "1",
             "PIP_FIND_LINKS": self._mirror,
+            "PIP_TRUSTED_HOST": self.hosts.gateway,
             "AUTOSCALER_UPDATE_INTERVAL_S": "1",
         }
         self.written = thrice_json(
@@ -186,8 +180,16 @@ class Rig:
         return self.hosts.run(name, "docker", "exec", NODE, *command)
 
     def kill(self, name, command):
-        """Kill the processes of one of our own nodes whose command line starts this way."""
-        self.on_node(name, "python", "-c", _KILL, command)
+        """Kill the processes on one of our own hosts whose command line starts this way."""
+        self._once_found(name, f"pgrep -f '^{command}'", "kill -9")
+
+    def remove_job_container(self, name):
+        self._once_found(name, f"docker ps --quiet --filter=label={SWEEP_LABEL}", "docker rm -f")
+
+    def _once_found(self, name, find, act):
+        """In one shell on the host, so that a short job cannot end in between."""
+        script = f'until found=$({find}); [ -n "$found" ]; do sleep 0.1; done; {act} $found'
+        self.hosts.run(name, "timeout", "300", "sh", "-c", script)
 
     def set_idle_minutes(self, minutes):
         """The autoscaler reads its file again in every round."""
