@@ -13,6 +13,7 @@ from thrice.extractor.agents.session import Session
 from thrice.extractor.commands.common import PASSED
 from thrice.extractor.gate.wording import describe, witness_lines
 from thrice.extractor.model.errors import GraphError
+from thrice.extractor.reading.decoding import decode
 from thrice.extractor.support.console import as_text, print_errors, print_json
 
 _HOOKS = {name: agent.hooks for name, agent in AGENTS.items() if agent.hooks}
@@ -63,7 +64,7 @@ def run(options: Namespace) -> int:
 def _read_event() -> _Event:
     content = sys.stdin.buffer.read() if sys.stdin and not sys.stdin.isatty() else b""
     try:
-        return json.decode(content.removeprefix(b"\xef\xbb\xbf").strip() or b"{}", type=_Event)
+        return json.decode(decode(content, "strict").strip() or "{}", type=_Event)
     except (DecodeError, UnicodeDecodeError) as error:
         raise GraphError(f"its input is not an agent's JSON event ({error}).") from error
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
+import tomllib
 from collections.abc import Iterable, Mapping, Sequence, Set
-from typing import Any
 
-from msgspec import Struct, json
+from msgspec import Struct
 
 TAXONOMIES_FILE = os.path.join(os.path.dirname(__file__), "taxonomies.toml")
 
@@ -73,24 +73,9 @@ class Taxonomy(Struct, frozen=True, kw_only=True):
 
 
 def load_taxonomies() -> list[Taxonomy]:
-    with open(TAXONOMIES_FILE, encoding="utf-8") as stream:
-        tables = read_tables(stream.read())
+    with open(TAXONOMIES_FILE, "rb") as stream:
+        tables = tomllib.load(stream)["taxonomy"]
     return [Taxonomy(rules=[Rule(**it) for it in table.pop("rule")], **table) for table in tables]
-
-
-def read_tables(text: str) -> list[dict[str, Any]]:
-    """What tomllib would give for `taxonomy`. It takes ten times as long, on every run."""
-    taxonomies: list[dict[str, Any]] = []
-    table: dict[str, Any] = {}
-    for line in text.replace("\n  ", " ").splitlines():
-        if line == "[[taxonomy]]":
-            taxonomies.append(table := {"rule": []})
-        elif line == "[[taxonomy.rule]]":
-            taxonomies[-1]["rule"].append(table := {})
-        elif line and line[0] != "#":
-            key, _, value = line.partition(" = ")
-            table[key] = json.decode(value)
-    return taxonomies
 
 
 def candidates(

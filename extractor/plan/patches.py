@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 import re
 import subprocess
@@ -11,6 +10,7 @@ import sys
 from msgspec import Struct
 
 from thrice.extractor.model.errors import GraphError
+from thrice.extractor.reading.decoding import decode
 from thrice.extractor.sources.walk import OUTPUT_FOLDER
 
 _WITH_PREFIXES = re.compile(rb'(?m)^(?:--- "?a/|\+\+\+ "?b/)')
@@ -66,13 +66,15 @@ def _content_of(name: str) -> bytes:
         else:
             with open(name, "rb") as stream:
                 content = stream.read()
+        # Bytes that are not UTF-8 stay as they are, to match the file that they came from.
+        content = decode(content, "surrogateescape").encode(errors="surrogateescape")
     except OSError as error:
         raise GraphError(
             f"{name}: {error.strerror}. Give --patch a diff, or - for stdin."
         ) from error
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        content = content.decode("utf-16", "replace").encode()
-    content = content.removeprefix(codecs.BOM_UTF8).removesuffix(b"\n") + b"\n"
+    except UnicodeDecodeError as error:
+        raise GraphError(f"{name}: it is not text. Save the diff as UTF-8.") from error
+    content = content.removesuffix(b"\n") + b"\n"
     # A terminal pads the lines that are copied from it, and git would take that for part of a name.
     return _HEADER.sub(lambda it: re.sub(rb" *\r?\n", b"\n", it[0]), content)
 

@@ -42,12 +42,11 @@ class Unclaimed:
                 os.close(descriptor)
         except OSError:
             return b""
-        is_plain = head[:1].isascii() and 0 not in head[:4]
-        return head if is_plain else to_utf8(head) or b""
+        return to_utf8(head) or b""
 
 
 def _first_line(head: bytes) -> bytes:
-    start, head = 0, head.replace(b"\r", b"\n") + b"\n"
+    start, head = 0, head + b"\n"
     while (end := head.find(b"\n", start)) >= 0:
         line = head[start:end].lstrip(b" \t{")
         if line and not line.startswith((b"#", b"---", b"%")):

@@ -18,12 +18,7 @@ from thrice.extractor.layers import report
 from thrice.extractor.layers.detection import detect
 from thrice.extractor.layers.stored import add_stored_facts
 from thrice.extractor.layers.survey import Survey
-from thrice.extractor.layers.taxonomy import (
-    TAXONOMIES_FILE,
-    Taxonomy,
-    load_taxonomies,
-    read_tables,
-)
+from thrice.extractor.layers.taxonomy import Taxonomy, load_taxonomies
 from thrice.extractor.model.facts import ImportFact, ModuleFact
 
 Capture = pytest.CaptureFixture[str]
@@ -359,11 +354,6 @@ def test_violations_are_exactly_the_imports_that_point_outward(seed: int) -> Non
         for source, target in pairs
         if tiers[source.partition("/")[0]] > tiers[target.partition("/")[0]]
     ]
-
-
-def test_the_quick_reader_agrees_with_tomllib() -> None:
-    text = Path(TAXONOMIES_FILE).read_text(encoding="utf-8")
-    assert read_tables(text) == tomllib.loads(text)["taxonomy"]
 
 
 def test_taxonomies_name_only_what_exists() -> None:

@@ -1,14 +1,10 @@
 """Say where a `package:` URI leads, by the pubspec.yaml files of the repository."""
 
-import re
 from collections.abc import Mapping
 
 from thrice.extractor.linking.extended import shared_depth
 from thrice.extractor.linking.resolver import ancestors, join, parent_of
-
-_NAME = re.compile(r"""^name[ \t]*:[ \t]*["']?(\w+)""", re.MULTILINE)
-# Both `name:` above an indented `path: x`, and `name: {path: x}`.
-_PATH = re.compile(r"""^[ \t]+(\w+):[\s{]{1,80}path:[ \t]*["']?([^\s"'}#,]+)""", re.MULTILINE)
+from thrice.extractor.reading.documents import Document
 
 
 class Packages:
@@ -19,11 +15,16 @@ class Packages:
         self._holders: dict[str, str | None] = {}
         for path, content in manifests.items():
             if path.rpartition("/")[2] == "pubspec.yaml":
-                text, root = content.decode(), parent_of(path)
-                if found := _NAME.search(text):
-                    self.names[root] = found[1]
-                    self._roots.setdefault(found[1], []).append(root)
-                    self._paths[root] = {name: join(root, it) for name, it in _PATH.findall(text)}
+                pubspec, root = Document(content).root, parent_of(path)
+                if name := pubspec.get("name").text:
+                    self.names[root] = name
+                    self._roots.setdefault(name, []).append(root)
+                    self._paths[root] = {
+                        package.text: join(root, source.get("path").text)
+                        for _, section in pubspec.entries()
+                        for package, source in section.entries()
+                        if source.has("path")
+                    }
 
     def holding(self, file: str) -> str | None:
         """The folder of the package that a file is in."""

@@ -8,11 +8,9 @@ from fnmatch import translate
 from msgspec import Struct
 
 from thrice.extractor.linking.resolver import Repository, ancestors, join, parent_of
+from thrice.extractor.reading.elements import parse_xml
 
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_ITEM = re.compile(r"<(ProjectReference|Using|Import|Compile)\s([^<>]*)>")
-_ATTRIBUTE = re.compile(r"""\b(\w+)\s*=\s*["']([^"']*)["']""")
-_ROOT_NAMESPACE = re.compile(r"<RootNamespace\s*(?:/>|>([^<]*)<)")
+_ITEMS = ("ProjectReference", "Using", "Import", "Compile")
 _SHARED_SETTINGS = "Directory.Build.props"
 _PROJECT_FILES = (".csproj", ".fsproj", ".vbproj")
 
@@ -82,20 +80,19 @@ class Projects:
         name, _, suffix = path.rpartition("/")[2].rpartition(".")
         root = name
         for manifest in [*[it for it in shared if it in self._manifests][:1], path]:
-            text = _COMMENT.sub("", self._manifests[manifest].decode())
-            if stated := _ROOT_NAMESPACE.search(text):
-                root = (stated[1] or "").strip().replace("$(MSBuildProjectName)", name)
-            for sort, written in _ITEM.findall(text):
-                item = dict(_ATTRIBUTE.findall(written))
+            document = parse_xml(self._manifests[manifest])
+            if (stated := document.findtext(".//RootNamespace")) is not None:
+                root = stated.strip().replace("$(MSBuildProjectName)", name)
+            for item in (it for it in document.iter() if it.tag in _ITEMS):
                 for value in filter(None, item.get("Include", "").replace("\\", "/").split(";")):
                     place = _locate(value.strip(), folder, parent_of(manifest))
-                    if sort == "Compile":
+                    if item.tag == "Compile":
                         for file in self._matching(place):
                             project.linked.add(file)
                             project.order.setdefault(file, len(project.order))
-                    elif sort == "ProjectReference":
+                    elif item.tag == "ProjectReference":
                         project.references += self._referenced(place)
-                    elif "Alias" not in item:
+                    elif "Alias" not in item.attrib:
                         is_static = item.get("Static", "").lower() == "true"
                         (project.statics if is_static else project.usings).append(value.strip())
         project.roots[suffix[:2]] = re.sub(r"[^\w.]", "_", name if "$(" in root else root)

@@ -2,29 +2,30 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 from msgspec import DecodeError, json
 
-_STRING = rb'("(?:[^"\\\n]|\\.)*+")'
-_REMARK = rb"|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
-_COMMENT = _STRING + _REMARK
-_TRAILING_COMMA = _STRING + rb"|,(?=\s*[\]}])"
+_STRING_OR_COMMENT = (
+    rb"""("(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|`[^`]*+`?)"""
+    rb"|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
+)
 
 
 def parse_object(content: bytes) -> dict[str, object]:
     """The file's top-level object, despite comments and trailing commas; empty if it is broken."""
-    for extra in (_COMMENT, _TRAILING_COMMA, None):
-        try:
-            return table(json.decode(content))
-        except (DecodeError, RecursionError):
-            if extra is not None:
-                content = re.sub(extra, rb"\1", content)
+    with suppress(DecodeError, RecursionError):
+        return table(json.decode(content))
+    # Most manifests are plain JSON, and should not pay for this import.
+    import pyjson5
+
+    with suppress(pyjson5.Json5DecoderException, ValueError):
+        return table(pyjson5.decode(content.decode()))
     return {}
 
 
 def without_comments(code: bytes) -> str:
-    quoted = rb"""("(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|`[^`]*+`?)"""
-    return re.sub(quoted + _REMARK, rb"\1", code).decode("utf-8", "replace")
+    return re.sub(_STRING_OR_COMMENT, rb"\1", code).decode()
 
 
 def table(value: object) -> dict[str, object]:

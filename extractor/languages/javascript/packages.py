@@ -18,8 +18,6 @@ _ENTRY_FIELDS = ("source", "types", "typings", "module", "main")
 _DEPENDENCY_FIELDS = ("dependencies", "devDependencies", "peerDependencies")
 _BUILT = r"^(?:dist|lib|build|out|esm|cjs)/(?:(?:esm?|cjs|types|src|dev|prod)/)*"
 _BUILT_SUFFIX = r"(?:\.d)?\.[cm]?[jt]sx?$"
-_PNPM_LIST = r"(?m)^packages:[^\n]*\n?((?:[ \t]*(?:[-#][^\n]*)?\n)*)"
-_PNPM_ENTRY = r"""(?m)^\s*-\s*["']?([^\s"'#]+)"""
 
 
 class Packages:
@@ -90,8 +88,10 @@ class Packages:
         if name == "lerna.json":
             return strings(parse_object(content).get("packages"))
         if name == "pnpm-workspace.yaml":
-            listing = re.search(_PNPM_LIST, content.decode() + "\n")
-            return re.findall(_PNPM_ENTRY, listing[1]) if listing else []
+            # Most workspaces need no YAML parser, which is slow to import.
+            from thrice.extractor.reading.documents import Document
+
+            return [it.text for it in Document(content).root.get("packages").items]
         return []
 
     def _members(self, root: str, globs: list[str]) -> dict[str, str]:

@@ -4,13 +4,12 @@ import re
 from functools import cached_property
 
 from thrice.extractor.linking.resolver import Repository, ancestors, join, parent_of
+from thrice.extractor.reading.elements import parse_xml
 
 _BUILD_FILES = ("pom.xml", "build.gradle", "build.gradle.kts")
 _SOURCE_SET = r"(?:(.*?)/)??src/([^/]+)/"
 _MAIN_SETS = ("main", "common")
-_XML_COMMENT = r"(?s)<!--.*?(?:-->|\Z)"
-_NOT_DEPENDENCIES = r"(?s)<(parent|dependencyManagement|exclusions|build)>.*?(?:</\1>|\Z)"
-_ARTIFACT = r"<artifactId>\s*([^<\s]+)"
+_DEPENDENCIES = ("project/dependencies/*", "project/profiles/*/dependencies/*")
 _PROJECT = r"""\bproject\s?\(\s*(?:path\s*[:=]\s*)?["']([\w:.-]+)|\bprojects\.([\w.]+)"""
 
 
@@ -74,16 +73,15 @@ class Modules:
         projects = {_loosely(folder): folder for folder in sorted(self._folders)}
         found: dict[str, list[str]] = {}
         for path, content in self._manifests.items():
-            folder, text = parent_of(path), content.decode("utf-8", "replace")
+            folder = parent_of(path)
             if path.endswith(".xml"):
-                text = re.sub(_NOT_DEPENDENCIES, "", re.sub(_XML_COMMENT, "", text))
-                before, _, rest = text.partition("<dependencies>")
-                listed, _, after = rest.rpartition("</dependencies>")
-                for own in re.findall(_ARTIFACT, before + after)[:1]:
-                    artifacts.setdefault(own, folder)
-                wanted[folder] = re.findall(_ARTIFACT, listed)
+                pom = parse_xml(content)
+                if own := pom.findtext("project/artifactId"):
+                    artifacts.setdefault(own.strip(), folder)
+                listed = (it for place in _DEPENDENCIES for it in pom.iterfind(place))
+                wanted[folder] = [it.findtext("artifactId", "").strip() for it in listed]
                 continue
-            for quoted, accessor in re.findall(_PROJECT, text):
+            for quoted, accessor in re.findall(_PROJECT, content.decode()):
                 keys = (_loosely(join(root, quoted or accessor)) for root in ancestors(folder))
                 keys = (key.replace("//", "/") for key in keys)
                 known = [projects[key] for key in keys if key in projects]

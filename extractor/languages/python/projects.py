@@ -1,14 +1,11 @@
 """Where a repository's Python projects say that their sources are."""
 
-import re
-
 from msgspec import Struct
 
 from thrice.extractor.linking.resolver import Repository, join, parent_of
 
 _PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 _LAYOUT_KEYS = ("package-dir", "where", "pythonpath", "from", "source", "packages")
-_SETUP_CFG_ROOT = r"(?m)^package_dir\s*=\s*=\s*(\S+)"
 
 
 class Layout(Struct, frozen=True, kw_only=True):
@@ -40,7 +37,17 @@ def read_layout(repository: Repository) -> Layout:
 
 
 def _setup_cfg(text: str) -> tuple[list[str], dict[str, str]]:
-    return re.findall(_SETUP_CFG_ROOT, text) if "package_dir" in text else [], {}
+    if "package_dir" not in text:
+        return [], {}
+    import configparser
+
+    parser = configparser.RawConfigParser(strict=False)
+    try:
+        parser.read_string(text)
+    except configparser.Error:
+        return [], {}
+    places = parser.get("options", "package_dir", fallback="").splitlines()
+    return [it[1:].strip() for it in places if it.startswith("=")], {}
 
 
 def _pyproject(text: str) -> tuple[list[str], dict[str, str]]:
