@@ -43,19 +43,17 @@ class Language(Struct, frozen=True, kw_only=True):
     # Files that it reads whatever their suffix, such as `Rakefile`.
     file_names: tuple[str, ...] = ()
     queries: tuple[str, ...] = ()
-    # The folder's module whose `read` takes the place of the usual one, for a format that needs
-    # no grammar or that holds code among other text.
-    read_by: str | None = None
-    # The folder's module that holds `SYNTAX`.
-    syntax_in: str = "syntax"
+    # A regular expression for the start of a line that can only begin a top-level statement. After
+    # a syntax error, a file is parsed again in pieces that start there.
+    statement_start: bytes = b""
+    # The folder's module that reads a file. It has a `SYNTAX` for the queries, or else a `read`.
+    reader: str = "reader"
     # A regular expression, searched for in a file's path.
     tests: str
     # Files that the resolver needs, as pairs of a path's ending and a text that the file holds.
     manifests: tuple[tuple[str, bytes], ...] = ()
     # Whether the compiler drops an import whose names are never used as values.
     erases_type_imports: bool = False
-    # Whether a file is parsed again in pieces after a syntax error.
-    parses_in_pieces: bool = True
     # A regular expression, and the language of this folder that reads the files that match it.
     dialect: tuple[bytes, Language] | None = None
     # The folder's module whose `claim` picks, by content, among the files that no suffix names.

@@ -126,12 +126,6 @@ class Declarer(Declarations):
             origin = Origin(part(node, captures, "type"), part(node, captures, "value"))
             self.bind(scope, text, Binding(0, None, origin))
 
-    def field(self, node: Node, captures: Captures, flavour: str) -> None:
-        name, receiver = part(node, captures, "name"), captures.get("receiver")
-        if name is not None:
-            origin = Origin(part(node, captures, "type"), part(node, captures, "value"))
-            self.assign_field(receiver[0] if receiver else None, name, origin)
-
     def assign_field(self, written: Node | None, name: Node, origin: Origin) -> None:
         """An assignment to a member of the receiver declares it, if nothing else has."""
         receiver: int | None = self.scopes.current.receiver
@@ -176,10 +170,6 @@ class Declarer(Declarations):
             operation, number = self.terms.parts(binding.term)
             if operation == SYMBOL and self.drafts[number].nature == VARIABLE:
                 self.drafts[number].origins.append(origin)
-
-    def outer(self, node: Node, captures: Captures, flavour: str) -> None:
-        if self.scopes.current.parent is not None:
-            self.scopes.current.names[self.text(node)] = []
 
     def base(self, node: Node, captures: Captures, flavour: str) -> None:
         scope = self.scopes.current
@@ -230,8 +220,6 @@ class Declarer(Declarations):
         scope, name = self.scopes.current, part(node, captures, "name")
         if name is None or name.is_missing or (scope.sort == MEMBERS and scope.symbol == NO_SYMBOL):
             return NO_SYMBOL
-        if "holder" in captures:
-            return self.extend(captures["holder"][0], name, nature, kind)
         text = self.claim(name)
         number = self.define(
             text, nature, kind, name.start_byte, parent=scope.owner, home=home_of(scope)
@@ -298,10 +286,8 @@ HANDLERS: dict[str, Handler] = {
     "define.alias": Declarer.alias,
     "define.variable": Declarer.variable,
     "define.parameter": Declarer.parameter,
-    "define.field": Declarer.field,
     "scope.block": Declarer.block,
     "scope.body": Declarer.body,
-    "flow.outer": Declarer.outer,
     "flow.base": Declarer.base,
     "flow.return": Declarer.returned,
 }

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from functools import cache
 from operator import itemgetter
 
@@ -16,6 +15,7 @@ from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.frameworks.detect import read_strings, read_wiring
 from thrice.extractor.reading.grammar import grammar_of
 from thrice.extractor.reading.matches import Matches
+from thrice.extractor.reading.nodes import Marks
 from thrice.extractor.reading.records import (
     AS_CALLEE,
     AS_VALUE,
@@ -30,22 +30,18 @@ from thrice.extractor.reading.scopes import principal
 from thrice.extractor.reading.syntax import Syntax
 from thrice.extractor.reading.uses import Uses
 
-_Marks = Mapping[str, list[Node]]
-
 _ORIGINS_READ = 6
 
 
-def read(source: bytes, language: Language, syntax: Syntax | None = None) -> Reading:
-    """`syntax` gives other hooks to the language's query, for code that another format holds."""
+def read(source: bytes, language: Language, syntax: Syntax) -> Reading:
     grammar = grammar_of(language)
-    prepare = grammar.syntax.prepare
-    prepared, hidden = (source, []) if prepare is None else prepare(source)
+    prepared, hidden = (source, []) if syntax.prepare is None else syntax.prepare(source)
     parsed = grammar.parse(prepared)
     if parsed is None:
         return Reading(skipped="parse_budget")
     roots, error_at = parsed.roots, parsed.error_at
     matches, is_whole = grammar.match(roots)
-    declared = _declare(Declarer(source, syntax or grammar.syntax), matches)
+    declared = _declare(Declarer(source, syntax), matches)
     for start, end in hidden:
         role = AS_CALLEE if source.startswith(b"(", end) else AS_VALUE
         declared.extra_uses.append((start, (source[start:end],), role))
@@ -93,7 +89,7 @@ def _declare(declarer: Declarer, matches: Matches) -> Declarer:
     return declarer
 
 
-def _finish(declared: Declarer, marks: _Marks, language: Language, roots: list[Node]) -> Reading:
+def _finish(declared: Declarer, marks: Marks, language: Language, roots: list[Node]) -> Reading:
     expressions = Expressions(declared)
     if declared.syntax.find_uses is not None:
         declared.syntax.find_uses(expressions, marks)

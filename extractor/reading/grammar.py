@@ -20,7 +20,6 @@ from thrice.extractor.model import limits
 from thrice.extractor.model.language import Language
 from thrice.extractor.reading.brackets import blanked, unclosed_lines
 from thrice.extractor.reading.matches import Matcher, Matches
-from thrice.extractor.reading.syntax import Syntax
 
 if TYPE_CHECKING:
     from tree_sitter_language_pack import SupportedLanguage
@@ -76,8 +75,7 @@ class Grammar:
         self._grammar = _load(language.grammar)
         self._matcher = Matcher(Query(self._grammar, language.query_source()))
         self._parser = Parser(self._grammar)
-        self._parses_in_pieces = language.parses_in_pieces
-        self.syntax: Syntax = language.module(language.syntax_in).SYNTAX
+        self._statement_start = language.statement_start
 
     def parse(self, source: bytes) -> Parsed | None:
         """None if the budget ran out.
@@ -92,12 +90,12 @@ class Grammar:
             roots = self._parse_pieces(blanked(source, line), [0, len(source)])
             if roots is not None and not roots[0].has_error:
                 return Parsed(roots, line[0], line)
-        cuts = self._swallowed_statements(source, whole[0]) if self._parses_in_pieces else []
+        cuts = self._swallowed_statements(source, whole[0]) if self._statement_start else []
         roots = (cuts and self._parse_pieces(source, [0, *cuts, len(source)])) or whole
         return Parsed(roots, _first_error(next((it for it in roots if it.has_error), roots[-1])))
 
     def _swallowed_statements(self, source: bytes, root: Node) -> list[int]:
-        starts = re.compile(b"\n(?=%b)" % self.syntax.statement_start)
+        starts = re.compile(b"\n(?=%b)" % self._statement_start)
         faulty = [root] if root.is_error else [it for it in root.children if it.has_error]
         offsets = (
             found.end()

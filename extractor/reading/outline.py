@@ -1,9 +1,12 @@
-"""Build the reading of a format that has names and links, but no scopes and no expressions."""
+"""Build a reading directly, for a reader that finds the definitions and uses by itself."""
 
 from __future__ import annotations
 
+import sys
 from array import array
 from bisect import bisect_right
+from collections.abc import Callable
+from functools import partial
 from itertools import accumulate
 
 from msgspec import Struct
@@ -37,6 +40,13 @@ class Entry(Struct, gc=False):
     members: dict[str, int]
     bases: list[int]
     value: int = UNKNOWN
+    alias: int = UNKNOWN
+
+
+def line_finder(source: bytes) -> Callable[[int], int]:
+    """Gives the line of an offset. One that is outside the source has the nearest line."""
+    ends = list(accumulate(map(len, source.splitlines(keepends=True))))
+    return partial(bisect_right, [-sys.maxsize, *ends[:-1]])
 
 
 class Outline:
@@ -45,14 +55,21 @@ class Outline:
         self.imports: list[Import] = []
         self.exports: dict[str, int] = {}
         self.notes: dict[str, tuple[str, ...]] = {}
-        # Where the file first breaks the rules of its format.
-        self.error_at: int | None = None
+        # Members of a type that another file may define: its term, and the member's number.
+        self.extensions: list[tuple[int, int]] = []
+        self.line = line_finder(source)
+        self._problems: dict[str, int] = {}
         self._entries: dict[str, Entry] = {}
         self._uses: list[tuple[int, int, int, int]] = []
-        self._line_ends = list(accumulate(map(len, source.splitlines(keepends=True))))[:-1]
 
-    def line(self, offset: int) -> int:
-        return bisect_right(self._line_ends, offset) + 1
+    def syntax_error(self, offset: int | None) -> None:
+        """Note where the file breaks the rules of its format, if it does. The first one counts."""
+        if offset is not None:
+            self._problems.setdefault("syntax_error", offset)
+
+    def too_deep(self, offset: int) -> None:
+        """Note where nesting passes a limit. It outranks a syntax error."""
+        self._problems.setdefault("too_deep", offset)
 
     def define(
         self,
@@ -95,9 +112,11 @@ class Outline:
 
     def finish(self) -> Reading:
         names, terms = self.terms.pack()
+        problem = next((it for it in ("too_deep", "syntax_error") if it in self._problems), None)
         return Reading(
-            problem=None if self.error_at is None else "syntax_error",
-            problem_line=None if self.error_at is None else self.line(self.error_at),
+            problem=problem,
+            problem_line=None if problem is None else self.line(self._problems[problem]),
+            extensions=tuple(self.extensions),
             definitions=tuple(map(_definition, self._entries.values())),
             imports=tuple(self.imports),
             exports=self.exports,
@@ -116,7 +135,7 @@ def _definition(entry: Entry) -> Definition:
         tuple(entry.sites),
         entry.parent,
         entry.value,
-        UNKNOWN,
+        entry.alias,
         entry.nature == CLASS,
         tuple(entry.bases),
         entry.members or None,

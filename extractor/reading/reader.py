@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from typing import cast
 
 from msgspec.structs import replace
@@ -12,9 +11,6 @@ from thrice.extractor.model import limits
 from thrice.extractor.model.language import Language
 from thrice.extractor.reading.decoding import to_utf8
 from thrice.extractor.reading.records import Reading
-
-# It is given clean UTF-8.
-_Reader = Callable[[bytes, Language], Reading]
 
 
 def read(content: bytes, language: Language) -> Reading:
@@ -25,17 +21,18 @@ def read(content: bytes, language: Language) -> Reading:
         return Reading(skipped="minified")
     if language.dialect is not None and re.search(language.dialect[0], source):
         dialect = language.dialect[1]
-        return replace(_reader_of(dialect)(source, dialect), dialect=dialect.name)
-    return _reader_of(language)(source, language)
+        return replace(_read_text(source, dialect), dialect=dialect.name)
+    return _read_text(source, language)
 
 
-def _reader_of(language: Language) -> _Reader:
-    if language.read_by:
-        return cast(_Reader, language.module(language.read_by).read)
+def _read_text(source: bytes, language: Language) -> Reading:
+    reader = language.module(language.reader)
+    if not hasattr(reader, "SYNTAX"):
+        return cast(Reading, reader.read(source, language))
     # A warm run reads nothing, and should not import tree-sitter.
     from thrice.extractor.reading import code
 
-    return code.read
+    return code.read(source, language, reader.SYNTAX)
 
 
 def _is_minified(source: bytes) -> bool:

@@ -37,8 +37,6 @@ class Rules(Struct, Generic[_Declarer, _Declarations, _Expressions], frozen=True
     types: TypeNotation = NO_NOTATION
     # Reads a declared type from its node, in place of `types`. It gives a value of that type.
     type_form: Callable[[_Expressions, Node], int] | None = None
-    # A regular expression for the start of a line that can only begin a top-level statement.
-    statement_start: bytes
     member_reach: MemberReach
     # Whether defaults and annotations see the function's own parameters.
     signature_in_scope: bool

@@ -39,8 +39,7 @@ class Tokens:
 
     def reject(self) -> None:
         """Note a syntax error at the token that was taken last."""
-        if self._outline.error_at is None:
-            self._outline.error_at = self._offset()
+        self._outline.syntax_error(self._offset())
 
     def group(self) -> list[bytes]:
         """Take a bracket and all up to its partner, or nothing if no bracket is next."""

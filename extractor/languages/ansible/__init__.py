@@ -9,7 +9,6 @@ LANGUAGES = TASKS, HANDLERS, VARIABLES, META, TEMPLATE = tuple(
         folder="ansible",
         grammar=sort,
         suffixes=(),
-        read_by="reader",
         tests=r"(?:^|/)(?:tests?|molecule)/",
         is_format=True,
         claimed_by="claims" if sort == "tasks" else None,

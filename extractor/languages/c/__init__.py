@@ -13,9 +13,9 @@ _CPP = Language(
     grammar="cpp",
     suffixes=(".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx", ".ipp", ".tcc"),
     queries=("common.scm", "cpp.scm"),
+    # It has no `statement_start`: a piece of a namespace would not know that it is in one.
+    reader="syntax",
     tests=_TESTS,
-    # A piece of a namespace would not know that it is in one.
-    parses_in_pieces=False,
 )
 
 LANGUAGES = (
@@ -27,6 +27,8 @@ LANGUAGES = (
             grammar="c",
             suffixes=(suffix,),
             queries=("common.scm", "c.scm"),
+            statement_start=rb"(?:static|typedef|void|int|extern) ",
+            reader="syntax",
             tests=_TESTS,
             dialect=dialect,
         )

@@ -198,7 +198,6 @@ SYNTAX = Syntax(
     type_form=_value_of,
     prepare=prepare,
     context=names.context,
-    statement_start=rb"(?:static|typedef|void|int|extern) ",
     member_reach=MemberReach.NOWHERE,
     signature_in_scope=True,
     exports_everything=False,

@@ -94,7 +94,7 @@ def alias(dart: Dart, node: Node) -> None:
             functions.parameters(dart, child)
     target = dart.type_between(equals.end_byte, node.end_byte - 1) if equals else 0
     if dart.terms.parts(target)[0] in (MANY, KEYED):
-        dart.aliases[entry.number] = target
+        entry.alias = target
     elif target:
         entry.bases.append(target)
 

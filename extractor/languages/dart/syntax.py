@@ -6,11 +6,8 @@ import re
 from typing import ClassVar
 
 from thrice.extractor.languages.dart import declarations, directives, functions
-from thrice.extractor.languages.dart.reader import (
-    Dart,
-)
+from thrice.extractor.languages.dart.reader import Dart
 from thrice.extractor.model.language import Language
-from thrice.extractor.reading.flow.reader import flow_syntax, read_with
 from thrice.extractor.reading.records import Reading
 
 # What the grammar rejects: a pattern with no fields, `library;` and a null-aware element.
@@ -20,7 +17,7 @@ _NULL_AWARE = re.compile(rb"\n[ \t]+\?(?=[\w(])")
 _LOOK_BACK = 120
 
 
-def _prepare(source: bytes) -> tuple[bytes, list[tuple[int, int]]]:
+def _prepare(source: bytes) -> bytes:
     def empty_pattern(found: re.Match[bytes]) -> bytes:
         start = _PATTERN_START.search(source, max(0, found.start() - _LOOK_BACK), found.start())
         return b" _" if start and (start[1] or not found[1]) else b"()"
@@ -31,7 +28,7 @@ def _prepare(source: bytes) -> tuple[bytes, list[tuple[int, int]]]:
 
     mended = _NULL_AWARE.sub(element, _EMPTY_PATTERN.sub(empty_pattern, source))
     # Lines are counted in the source, so the name may take the place of two line ends.
-    return (b"\n" + mended).replace(b"\nlibrary;\n\n", b"\nlibrary a;", 1)[1:], []
+    return (b"\n" + mended).replace(b"\nlibrary;\n\n", b"\nlibrary a;", 1)[1:]
 
 
 class _WithHooks(Dart):
@@ -72,10 +69,4 @@ class _WithHooks(Dart):
 
 
 def read(source: bytes, language: Language) -> Reading:
-    return read_with(_WithHooks(source), language)
-
-
-SYNTAX = flow_syntax(
-    statement_start=rb"[A-Za-z_]",
-    prepare=_prepare,
-)
+    return _WithHooks(source).read(language, _prepare(source))

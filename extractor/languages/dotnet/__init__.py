@@ -54,7 +54,8 @@ CSHARP = Language(
     grammar="csharp",
     suffixes=(".cs",),
     queries=("csharp/csharp.scm",),
-    syntax_in="csharp.syntax",
+    statement_start=rb"(?:public|internal|class|namespace|using) ",
+    reader="csharp.syntax",
     tests=_TESTS,
     manifests=((".csproj", b""), ("Directory.Build.props", b"")),
     frameworks=_FRAMEWORKS,
@@ -66,7 +67,9 @@ FSHARP = Language(
     grammar="fsharp",
     suffixes=(".fs", ".fsx"),
     queries=("fsharp/fsharp.scm",),
-    syntax_in="fsharp.syntax",
+    # A declaration stays with its attributes, and a file's header with its `open`s.
+    statement_start=rb"(?<!>\]\n)(?:let |type |module .*=|namespace |\[<)",
+    reader="fsharp.syntax",
     tests=_TESTS,
     manifests=((".fsproj", b""),),
 )
@@ -74,7 +77,7 @@ VISUAL_BASIC = Language(
     name="visualbasic",
     folder=_FOLDER,
     suffixes=(".vb",),
-    read_by="visualbasic.reader",
+    reader="visualbasic.reader",
     tests=_TESTS,
     manifests=((".vbproj", b""),),
 )
@@ -82,11 +85,11 @@ RAZOR = Language(
     name="razor",
     folder=_FOLDER,
     suffixes=(".razor", ".cshtml"),
-    read_by="razor.reader",
+    reader="razor.reader",
     tests=_TESTS,
 )
 XAML = Language(
-    name="xaml", folder=_FOLDER, suffixes=(".xaml", ".axaml"), read_by="xaml.reader", tests=_TESTS
+    name="xaml", folder=_FOLDER, suffixes=(".xaml", ".axaml"), reader="xaml.reader", tests=_TESTS
 )
 
 LANGUAGES = (CSHARP, FSHARP, VISUAL_BASIC, RAZOR, XAML)

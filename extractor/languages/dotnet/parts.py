@@ -1,7 +1,5 @@
 """Build, without a grammar, a reading whose types the resolver joins to their other parts."""
 
-from msgspec.structs import replace
-
 from thrice.extractor.reading.outline import Entry, Outline
 from thrice.extractor.reading.records import LITERAL, Reading
 
@@ -9,15 +7,8 @@ from thrice.extractor.reading.records import LITERAL, Reading
 class Parts(Outline):
     def __init__(self, source: bytes) -> None:
         super().__init__(source)
-        # Members of a type that another file may define: its term, and the member's number.
-        self.extensions: list[tuple[int, int]] = []
-        self.too_deep_at: int | None = None
         self._rows: dict[str, list[str]] = {}
         self._asked: dict[str, int] = {}
-
-    def fail(self, at: int) -> None:
-        if self.error_at is None:
-            self.error_at = at
 
     def note(self, key: str, *fields: str) -> None:
         self._rows.setdefault(key, []).extend(fields)
@@ -42,7 +33,4 @@ class Parts(Outline):
 
     def finish(self) -> Reading:
         self.notes.update({key: tuple(fields) for key, fields in self._rows.items()})
-        reading = replace(super().finish(), extensions=tuple(self.extensions))
-        if self.too_deep_at is None:
-            return reading
-        return replace(reading, problem="too_deep", problem_line=self.line(self.too_deep_at))
+        return super().finish()

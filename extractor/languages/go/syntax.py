@@ -144,7 +144,6 @@ SYNTAX = Syntax(
         "variables": variables.variables,
     },
     type_form=_value_of,
-    statement_start=rb"(?:func|type|var|const|import) ",
     member_reach=MemberReach.NOWHERE,
     signature_in_scope=True,
     exports_everything=False,

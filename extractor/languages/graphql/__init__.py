@@ -7,7 +7,6 @@ LANGUAGES = (
         name="graphql",
         folder="graphql",
         suffixes=(".graphql", ".graphqls", ".gql"),
-        read_by="reader",
         tests=r"(?:^|/)(?:tests?|testdata|__tests__)/",
         is_format=True,
         frameworks=(Framework(name="graphql", link_in="routes"),),

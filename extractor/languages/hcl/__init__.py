@@ -7,7 +7,6 @@ LANGUAGES = (
         name="hcl",
         folder="hcl",
         suffixes=(".tf", ".tfvars", ".hcl"),
-        read_by="reader",
         tests=r"(?:^|/)(?:tests?|testdata|__tests__)/|\.tftest\.hcl$",
         is_format=True,
     ),

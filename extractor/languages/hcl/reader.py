@@ -149,5 +149,4 @@ class _File:
         return self._outline.line(self._offsets[at])
 
     def _reject(self, at: int) -> None:
-        if self._outline.error_at is None:
-            self._outline.error_at = self._offsets[min(at, len(self._offsets) - 1)]
+        self._outline.syntax_error(self._offsets[min(at, len(self._offsets) - 1)])

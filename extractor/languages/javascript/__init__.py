@@ -2,6 +2,7 @@
 
 from thrice.extractor.model.language import Framework, Language
 
+_STATEMENT_START = rb"(?:export|import|async|function|class|interface|type|enum|const|let|var) "
 _TESTS = r"(?:^|/)(?:tests?|__tests__|__mocks__|e2e|cypress)/|[.-](?:test|spec|test-d|cy)\.\w+$"
 _MANIFESTS = (
     ("package.json", b""),
@@ -118,6 +119,8 @@ JAVASCRIPT = Language(
     grammar="javascript",
     suffixes=(".js", ".jsx", ".mjs", ".cjs"),
     queries=("common.scm", "javascript.scm", "jsx.scm"),
+    statement_start=_STATEMENT_START,
+    reader="syntax",
     tests=_TESTS,
     frameworks=_FRAMEWORKS,
     texts_in="frameworks.texts",
@@ -129,6 +132,8 @@ TYPESCRIPT = Language(
     grammar="typescript",
     suffixes=(".ts", ".mts", ".cts"),
     queries=("common.scm", "typescript.scm"),
+    statement_start=_STATEMENT_START,
+    reader="syntax",
     tests=_TESTS,
     frameworks=_FRAMEWORKS,
     texts_in="frameworks.texts",
@@ -140,6 +145,8 @@ TSX = Language(
     grammar="tsx",
     suffixes=(".tsx",),
     queries=("common.scm", "typescript.scm", "jsx.scm"),
+    statement_start=_STATEMENT_START,
+    reader="syntax",
     tests=_TESTS,
     frameworks=_FRAMEWORKS,
     texts_in="frameworks.texts",
@@ -155,7 +162,7 @@ LANGUAGES = (
             name=name,
             folder="javascript",
             suffixes=(f".{name}",),
-            read_by=f"components.{name}",
+            reader=f"components.{name}",
             tests=_TESTS,
             frameworks=_FRAMEWORKS,
             texts_in="frameworks.texts",
@@ -167,7 +174,7 @@ LANGUAGES = (
         name="stimulus",
         folder="javascript",
         suffixes=(".html", ".erb", ".haml", ".slim", ".twig"),
-        read_by="stimulus",
+        reader="stimulus",
         tests=r"(?:^|/)(?:tests?|spec|__tests__|e2e|cypress)/",
     ),
 )

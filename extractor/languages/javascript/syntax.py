@@ -130,7 +130,6 @@ SYNTAX = Syntax(
         receiver=b"this",
         noise=rb"^:|\breadonly\s|//[^\n]*",
     ),
-    statement_start=rb"(?:export|import|async|function|class|interface|type|enum|const|let|var) ",
     member_reach=MemberReach.NOWHERE,
     signature_in_scope=True,
     exports_everything=False,

@@ -5,6 +5,10 @@ Each has a folder here. The modules beside those folders, and `frameworks/`, are
 
 from thrice.extractor.model.language import Framework, Language
 
+_STATEMENT_START = (
+    rb"(?:import |(?:(?:public|private|internal|abstract|final|open|sealed|data) )*"
+    rb"(?:class|interface|enum|record|object|fun) )"
+)
 # A source set such as `test`, `androidTest` or `testFixtures`; with no `src`, a `test` folder.
 _TESTS = (
     r"(?:^|/)src/(?:it|tests?|test[A-Z]\w*|[a-z]\w*Test(?:[A-Z]\w*)?)/"
@@ -56,7 +60,8 @@ LANGUAGES = (
         grammar="java",
         suffixes=(".java",),
         queries=("java/java.scm",),
-        syntax_in="java.syntax",
+        statement_start=_STATEMENT_START,
+        reader="java.syntax",
         tests=_TESTS,
         manifests=tuple((name, b"") for name in _MANIFESTS.split()),
         frameworks=_FRAMEWORKS,
@@ -68,7 +73,8 @@ LANGUAGES = (
         grammar="kotlin",
         suffixes=(".kt", ".kts"),
         queries=("kotlin/kotlin.scm",),
-        syntax_in="kotlin.syntax",
+        statement_start=_STATEMENT_START,
+        reader="kotlin.syntax",
         tests=_TESTS,
         frameworks=_FRAMEWORKS,
         texts_in="frameworks.texts",
@@ -79,7 +85,11 @@ LANGUAGES = (
         grammar="scala",
         suffixes=(".scala", ".sc", ".sbt"),
         queries=("scala/scala.scm",),
-        syntax_in="scala.syntax",
+        statement_start=(
+            rb"(?:import |(?:(?:private(?:\[\w+\])?|abstract|final|sealed|case|implicit) )*"
+            rb"(?:class|trait|enum|object|def) )"
+        ),
+        reader="scala.syntax",
         # Also sbt's tests in several JVMs, Mill's test modules, and Scala CLI's test files.
         tests=_TESTS + r"|(?:^|/)(?:src/multi-jvm|test/src)/|\.test\.scala$",
     ),

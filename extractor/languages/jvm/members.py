@@ -30,10 +30,6 @@ ITSELF: Final = b"this."
 MOST_ARGUMENTS: Final = 9
 NO_ORIGIN: Final = Origin()
 # The start of a line that begins a top-level statement in Java or Kotlin.
-STATEMENT_START: Final = (
-    rb"(?:import |(?:(?:public|private|internal|abstract|final|open|sealed|data) )*"
-    rb"(?:class|interface|enum|record|object|fun) )"
-)
 
 _CALLS = tuple(b"(%d" % count for count in range(MOST_ARGUMENTS + 1))
 

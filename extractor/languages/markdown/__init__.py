@@ -7,7 +7,6 @@ LANGUAGES = (
         name="markdown",
         folder="markdown",
         suffixes=(".md", ".mdx", ".markdown"),
-        read_by="reader",
         tests=r"(?:^|/)(?:tests?|testdata|__tests__)/",
         is_format=True,
         import_kind="link",

@@ -7,7 +7,6 @@ LANGUAGES = (
         name="openapi",
         folder="openapi",
         suffixes=(),
-        read_by="reader",
         tests=r"(?:^|/)(?:tests?|testdata|__tests__)/",
         is_format=True,
         claimed_by="claims",

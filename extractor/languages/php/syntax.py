@@ -117,8 +117,6 @@ SYNTAX = Syntax(
         "use": imports.use,
     },
     types=docs.NOTATION,
-    # A piece that lacks `<?php` would be read as text, so a file is cut only before one.
-    statement_start=rb"<\?php",
     member_reach=MemberReach.NOWHERE,
     signature_in_scope=True,
     exports_everything=False,

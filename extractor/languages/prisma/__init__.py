@@ -7,7 +7,6 @@ LANGUAGES = (
         name="prisma",
         folder="prisma",
         suffixes=(".prisma",),
-        read_by="reader",
         tests=r"(?:^|/)(?:tests?|testdata|__tests__)/",
         is_format=True,
     ),

@@ -7,7 +7,6 @@ LANGUAGES = (
         name="protobuf",
         folder="protobuf",
         suffixes=(".proto",),
-        read_by="reader",
         tests=r"(?:^|/)(?:tests?|testdata|__tests__)/",
         is_format=True,
     ),

@@ -72,6 +72,8 @@ LANGUAGES = (
         grammar="python",
         suffixes=(".py", ".pyi", ".pyw"),
         queries=("python.scm",),
+        statement_start=rb"(?:async |def |class |import |from [\w.]+ import |\w+ = )",
+        reader="syntax",
         tests=r"(?:^|/)(?:tests/|test_[^/]*$|[^/]*_test\.py$|(?:tests|conftest)\.py$)|^test/",
         manifests=(("pyproject.toml", b""), ("setup.cfg", b"")),
         frameworks=_FRAMEWORKS,

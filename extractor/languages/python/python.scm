@@ -52,8 +52,8 @@
 (except_clause) @hook.fallback
 (except_clause (as_pattern) @hook.caught)
 (case_clause (case_pattern) @hook.case)
-(global_statement (identifier) @flow.outer)
-(nonlocal_statement (identifier) @flow.outer)
+(global_statement (identifier) @hook.outer)
+(nonlocal_statement (identifier) @hook.outer)
 (return_statement) @flow.return
 
 ; Imports

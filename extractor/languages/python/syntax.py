@@ -96,6 +96,12 @@ def _bases(declarer: Declarer, node: Node, captures: Captures) -> None:
             declarer.base(named, captures, "")
 
 
+def _outer(declarer: Declarer, node: Node, captures: Captures) -> None:
+    """After `global` or `nonlocal`, an assignment to the name binds nothing in this scope."""
+    if declarer.scopes.current.parent is not None:
+        declarer.scopes.current.names[declarer.text(node)] = []
+
+
 def _bind_target(declarer: Declarer, pattern: Node, origin: Origin) -> None:
     alias = pattern.child_by_field_name("alias")
     pending = [(child, origin) for child in alias.named_children] if alias is not None else []
@@ -198,6 +204,7 @@ SYNTAX = Syntax(
         "import": statements.plain_import,
         "import_from": statements.import_from,
         "more_public": statements.more_public,
+        "outer": _outer,
     },
     types=TypeNotation(
         generics={
@@ -213,7 +220,6 @@ SYNTAX = Syntax(
         receiver=b"Self",
         noise=rb"""["']|#[^\n]*|\b(?:typing|t)\.""",
     ),
-    statement_start=rb"(?:async |def |class |import |from [\w.]+ import |\w+ = )",
     member_reach=MemberReach.CLASS_BODY,
     signature_in_scope=False,
     exports_everything=True,

@@ -163,7 +163,6 @@ SYNTAX = Syntax(
         "super": _super,
         "word": _word,
     },
-    statement_start=rb"(?:class|module|def|require|require_relative) ",
     member_reach=MemberReach.NOWHERE,
     signature_in_scope=True,
     exports_everything=False,

@@ -123,7 +123,6 @@ SYNTAX: Syntax = Syntax(
         "use": modules.use,
         "value": items.value,
     },
-    statement_start=rb"(?:pub|fn|impl|struct|enum|trait|mod|use|const|static|async)[ (<]",
     member_reach=MemberReach.NOWHERE,
     signature_in_scope=True,
     exports_everything=False,

@@ -7,7 +7,6 @@ LANGUAGES = (
         name="sql",
         folder="sql",
         suffixes=(".sql",),
-        read_by="reader",
         tests=r"(?:^|/)(?:tests?|testdata|__tests__)/",
         is_format=True,
     ),

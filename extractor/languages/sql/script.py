@@ -35,7 +35,7 @@ class Script:
     def __init__(self, source: bytes) -> None:
         scanned = scan(source)
         self.outline = Outline(source)
-        self.outline.error_at = scanned.error_at
+        self.outline.syntax_error(scanned.error_at)
         self.size = len(scanned.texts)
         self.texts = scanned.texts + [b";"] * _PADDING
         self._exports: dict[str, int] = {}

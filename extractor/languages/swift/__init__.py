@@ -9,7 +9,11 @@ LANGUAGES = (
         grammar="swift",
         suffixes=(".swift",),
         queries=("swift.scm",),
-        read_by="syntax",
+        statement_start=(
+            rb"(?:(?:public|private|fileprivate|final|open|package) )*"
+            rb"(?:class|struct|enum|protocol|extension|actor|func|import) "
+        ),
+        reader="syntax",
         tests=r"Tests/|Tests?\.swift$",
         manifests=(("Package.swift", b"PackageDescription"),),
     ),

@@ -134,7 +134,7 @@ def alias(swift: Swift, node: Node) -> None:
             _type_parameters(swift, child, None)
     target = type_of(swift, parts[1]) if len(parts) > 1 else UNKNOWN
     if swift.terms.parts(target)[0] in (MANY, KEYED):
-        swift.aliases[entry.number] = target
+        entry.alias = target
     elif target:
         entry.bases.append(target)
 

@@ -6,12 +6,8 @@ import re
 from typing import ClassVar
 
 from thrice.extractor.languages.swift import declarations, statements
-from thrice.extractor.languages.swift.reader import (
-    Swift,
-    blank,
-)
+from thrice.extractor.languages.swift.reader import Swift, blank
 from thrice.extractor.model.language import Language
-from thrice.extractor.reading.flow.reader import flow_syntax, read_with
 from thrice.extractor.reading.records import Reading
 
 # What the grammar rejects. It takes a directive only between whole declarations.
@@ -23,7 +19,7 @@ _TYPE_ATTRIBUTE = re.compile(rb"@(?:Sendable|MainActor|escaping|autoclosure)(?= 
 _LAST_COMMA = re.compile(rb",(?=\s{0,200}\))")
 
 
-def _prepare(source: bytes) -> tuple[bytes, list[tuple[int, int]]]:
+def _prepare(source: bytes) -> bytes:
     def directive(found: re.Match[bytes]) -> bytes:
         before = source[max(0, found.start() - 100) : found.start()].rpartition(b"\n")[2]
         return found[0] if before.strip() else b"//".ljust(len(found[0]))
@@ -32,7 +28,7 @@ def _prepare(source: bytes) -> tuple[bytes, list[tuple[int, int]]]:
     mended = _THROWN.sub(lambda found: b"throws".ljust(len(found[0])), mended)
     mended = _TYPE_ATTRIBUTE.sub(blank, mended).replace(b"#_", b"__")
     mended = mended.replace(b" await ", b"       ").replace(b"nonisolated(unsafe)", b" " * 19)
-    return _LAST_COMMA.sub(b" ", _VOID.sub(b"[]", mended)), []
+    return _LAST_COMMA.sub(b" ", _VOID.sub(b"[]", mended))
 
 
 class _WithHooks(Swift):
@@ -71,11 +67,4 @@ class _WithHooks(Swift):
 
 
 def read(source: bytes, language: Language) -> Reading:
-    return read_with(_WithHooks(source), language)
-
-
-SYNTAX = flow_syntax(
-    statement_start=rb"(?:(?:public|private|fileprivate|final|open|package) )*"
-    rb"(?:class|struct|enum|protocol|extension|actor|func|import) ",
-    prepare=_prepare,
-)
+    return _WithHooks(source).read(language, _prepare(source))

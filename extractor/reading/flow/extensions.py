@@ -15,7 +15,6 @@ from thrice.extractor.reading.records import CLASS, NO_SYMBOL
 
 class Extensions:
     def __init__(self) -> None:
-        self.attached: list[tuple[int, int]] = []
         self._views: dict[str, tuple[Entry, Entry]] = {}
 
     def view(self, names: Names, path: str) -> Entry:
@@ -35,7 +34,7 @@ class Extensions:
         """Let other files find a member of the view on the type."""
         if not view.sites:
             holder = names.outline.unbound((HOLDER + view.path).encode())
-            self.attached.append((holder, member.number))
+            names.outline.extensions.append((holder, member.number))
 
     def finish(self, names: Names, *, adds_bases: bool) -> None:
         outline, extended, conforming = names.outline, [], []

@@ -78,7 +78,6 @@ class Names:
         self.prefixes: dict[int, bytes] = {}
         self.has_prefixes = False
         self.entries: dict[str, Entry] = {}
-        self.too_deep_at: int | None = None
         # A heap of what is to be done at an offset, the latest to be added first.
         self.due: list[tuple[int, int, Callable[[Any], None], Any]] = []
         # The terms that `extensible` made for each name.
@@ -126,8 +125,8 @@ class Names:
         self.owner = NO_SYMBOL if place.owner is None else place.owner.number
 
     def has_room(self, node: Node) -> bool:
-        if len(self._outer) >= limits.SCOPE_DEPTH and self.too_deep_at is None:
-            self.too_deep_at = node.start_byte
+        if len(self._outer) >= limits.SCOPE_DEPTH:
+            self.outline.too_deep(node.start_byte)
         return len(self._outer) < limits.SCOPE_DEPTH
 
     def bind(self, name: bytes, term: int) -> None:

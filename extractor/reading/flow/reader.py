@@ -9,11 +9,8 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from array import array
-from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
 from heapq import heappop
-from itertools import accumulate
 from typing import ClassVar
 
 from msgspec.structs import replace
@@ -27,8 +24,6 @@ from thrice.extractor.reading.grammar import grammar_of
 from thrice.extractor.reading.matches import Event, Matches
 from thrice.extractor.reading.outline import Entry
 from thrice.extractor.reading.records import AS_TYPE, ELEMENT, Reading
-from thrice.extractor.reading.rules import MemberReach
-from thrice.extractor.reading.syntax import Syntax
 
 # A `?` or `!` that only unwraps is no token. Bytes 1 to 3 are brackets that `_code` writes.
 _TOKEN = re.compile(
@@ -48,8 +43,6 @@ class Flow(Chains, ABC):
     def __init__(self, source: bytes) -> None:
         super().__init__(source)
         self.extensions = Extensions()
-        # What each alias of a collection stands for, by definition.
-        self.aliases: dict[int, int] = {}
         # The tokens before this offset are passed over.
         self.skip_to = 0
 
@@ -114,7 +107,22 @@ class Flow(Chains, ABC):
                 if self.has_room(node):
                     self.hooks[node.type](self, node)
 
-    def run(self, matches: Matches, root: Node) -> None:
+    def read(self, language: Language, prepared: bytes) -> Reading:
+        """`prepared` is parsed in place of the source, and has the same length."""
+        grammar = grammar_of(language)
+        parsed = grammar.parse(prepared)
+        if parsed is None:
+            return Reading(skipped="parse_budget")
+        matches, is_whole = grammar.match(parsed.roots)
+        self.outline.syntax_error(parsed.error_at)
+        self.source = blanked(self.source, parsed.left_out)
+        self._run(matches, parsed.roots[0])
+        reading = self.finish()
+        if is_whole or reading.problem == "too_deep":
+            return reading
+        return replace(reading, problem="too_deep", problem_line=None)
+
+    def _run(self, matches: Matches, root: Node) -> None:
         captured = matches.marks
         code, size = self._code(captured) + b" ", len(self.source)
         self.roles = dict.fromkeys([it.start_byte for it in captured["use.type"]], AS_TYPE)
@@ -151,53 +159,6 @@ class Flow(Chains, ABC):
     def finish(self) -> Reading:
         self.due.clear()
         self.extensions.finish(self, adds_bases=self.adds_bases)
-        starts = list(accumulate(map(len, self.source.splitlines(keepends=True)), initial=0))
-        self.uses[::4] = map(partial(bisect_right, starts), self.uses[::4])
+        self.uses[::4] = map(self.outline.line, self.uses[::4])
         reading = self.outline.finish()
-        definitions = list(reading.definitions)
-        for number, alias in self.aliases.items():
-            definitions[number] = replace(definitions[number], alias=alias)
-        reading = replace(
-            reading,
-            definitions=tuple(definitions),
-            extensions=tuple(self.extensions.attached),
-            uses=reading.uses + array("i", self.uses).tobytes(),
-        )
-        if self.too_deep_at is None:
-            return reading
-        return replace(
-            reading, problem="too_deep", problem_line=self.outline.line(self.too_deep_at)
-        )
-
-
-def flow_syntax(
-    statement_start: bytes, prepare: Callable[[bytes], tuple[bytes, list[tuple[int, int]]]]
-) -> Syntax:
-    """The pass does the work of forms and hooks, so only what parsing needs is given."""
-    return Syntax(
-        forms={},
-        members={},
-        hooks={},
-        statement_start=statement_start,
-        member_reach=MemberReach.METHODS_TOO,
-        signature_in_scope=True,
-        exports_everything=True,
-        prepare=prepare,
-    )
-
-
-def read_with(flow: Flow, language: Language) -> Reading:
-    grammar = grammar_of(language)
-    prepare = grammar.syntax.prepare
-    source = flow.source if prepare is None else prepare(flow.source)[0]
-    parsed = grammar.parse(source)
-    if parsed is None:
-        return Reading(skipped="parse_budget")
-    matches, is_whole = grammar.match(parsed.roots)
-    flow.outline.error_at = parsed.error_at
-    flow.source = blanked(flow.source, parsed.left_out)
-    flow.run(matches, parsed.roots[0])
-    reading = flow.finish()
-    if is_whole or reading.problem == "too_deep":
-        return reading
-    return replace(reading, problem="too_deep", problem_line=None)
+        return replace(reading, uses=reading.uses + array("i", self.uses).tobytes())

@@ -143,7 +143,6 @@ SYNTAX = Syntax(
         "using": namespaces.using,
         "variables": members.variables,
     },
-    statement_start=rb"(?:public|internal|class|namespace|using) ",
     member_reach=MemberReach.METHODS_TOO,
     signature_in_scope=True,
     exports_everything=False,

@@ -140,8 +140,6 @@ SYNTAX = Syntax(
     },
     type_form=typed,
     prepare=_prepare,
-    # A declaration stays with its attributes, and a file's header with its `open`s.
-    statement_start=rb"(?<!>\]\n)(?:let |type |module .*=|namespace |\[<)",
     member_reach=MemberReach.NOWHERE,
     signature_in_scope=True,
     exports_everything=False,

@@ -110,15 +110,15 @@ class Blocks:
                 self._code(statement)
             found.append(statement)
         if len(self._open) > 1:
-            self._parts.fail(self._lines[-1][0][0].at)
+            self._parts.syntax_error(self._lines[-1][0][0].at)
         return found
 
     def _enter(self, statement: Statement, block: str, owner: Entry | None = None) -> Scope:
         statement.inner = self._open[-1].inner(block, owner)
         if len(self._open) < limits.SCOPE_DEPTH:
             self._open.append(statement.inner)
-        elif self._parts.too_deep_at is None:
-            self._parts.too_deep_at = statement.tokens[0].at
+        else:
+            self._parts.too_deep(statement.tokens[0].at)
         return statement.inner
 
     def _close(self, statement: Statement) -> None:
@@ -132,7 +132,7 @@ class Blocks:
         for _ in range(1 + (block == "for") * sum(it.word == "," for it in tokens)):
             blocks = [it.block for it in self._open]
             if blocks[-1] != block:
-                self._parts.fail(tokens[0].at)
+                self._parts.syntax_error(tokens[0].at)
             if block in blocks[1:]:
                 del self._open[len(blocks) - 1 - blocks[::-1].index(block) :]
         # What follows the end of a lambda belongs to the statement around it.
@@ -160,7 +160,7 @@ class Blocks:
 
     def _recover(self, statement: Statement) -> None:
         """A member begins, so the one before it lacks its `End`."""
-        self._parts.fail(statement.tokens[0].at)
+        self._parts.syntax_error(statement.tokens[0].at)
         while len(self._open) > 1 and not self._open[-1].key:
             self._open.pop()
         statement.outer = statement.inner = self._open[-1]

@@ -73,8 +73,8 @@ class Cursor:
 
     def has_room(self) -> bool:
         """Whether to go into a bracket. If not, the file is marked as too deep."""
-        if self.depth >= limits.EXPRESSION_DEPTH and self.parts.too_deep_at is None:
-            self.parts.too_deep_at = self.peek().at
+        if self.depth >= limits.EXPRESSION_DEPTH:
+            self.parts.too_deep(self.peek().at)
         return self.depth < limits.EXPRESSION_DEPTH
 
     def type_arguments(self) -> list[int]:

@@ -68,13 +68,13 @@ class _Reader:
             if tag is None:
                 continue
             if not end or (closes and (not opened or opened[-1].tag != tag)):
-                self._parts.fail(found.start())
+                self._parts.syntax_error(found.start())
             if not closes:
                 opened.append(self._element(found, opened[-1].place if opened else None))
             if opened and (closes or found[0].endswith(b"/>")):
                 self._values.prefixes = opened.pop().prefixes_before
         if opened:
-            self._parts.fail(len(self._source))
+            self._parts.syntax_error(len(self._source))
         for value, offset, place, prefixes in self._extensions:
             self._values.prefixes = prefixes
             self._values.extension(value, offset, place)

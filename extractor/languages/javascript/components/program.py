@@ -2,17 +2,11 @@
 
 from __future__ import annotations
 
-import re
-from array import array
-from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-
-from msgspec import msgpack
-from msgspec.structs import replace
+from collections.abc import Mapping
 
 from thrice.extractor.languages.javascript import JAVASCRIPT, TSX, TYPESCRIPT
-from thrice.extractor.reading import code
+from thrice.extractor.reading.embedded import Piece, read_pieces
 from thrice.extractor.reading.records import Reading
 from thrice.extractor.reading.syntax import Syntax
 
@@ -21,18 +15,16 @@ TEMPLATE = b"for(const $event of $template){"
 
 _VOID = frozenset(b"area base br col embed hr img input link meta source track wbr".split())
 _GRAMMARS = {b"ts": TYPESCRIPT, b"typescript": TYPESCRIPT, b"tsx": TSX}
-_LINE_END = re.compile(rb"\n")
 
 
 class Program:
-    """Each piece of code starts a line of its own, and remembers the line that it came from."""
+    """The pieces of code in a component, with a scope for each block of its template."""
 
     def __init__(self, source: bytes) -> None:
         self.source = source
-        self._ends = [found.end() for found in _LINE_END.finditer(source)]
         self._language = JAVASCRIPT
-        self._scripts: list[tuple[int, bytes]] = []
-        self._template: list[tuple[int, bytes]] = []
+        self._scripts: list[Piece] = []
+        self._template: list[Piece] = []
         # Each open element or block, and how many scopes it opened.
         self._open: list[tuple[bytes, int]] = []
         self._open_count: Counter[bytes] = Counter()
@@ -95,46 +87,10 @@ class Program:
         while self._open:
             self.close(self._open[-1][0])
         pieces = [(0, b";"), *self._scripts, (0, b";" + TEMPLATE), *self._template, (0, b"}")]
-        reading = code.read(b"\n".join(text for _, text in pieces), self._language, syntax)
-        return _with_lines(reading, [0, *self._lines(pieces)])
-
-    def _lines(self, pieces: list[tuple[int, bytes]]) -> Iterator[int]:
-        for at, text in pieces:
-            first = bisect_right(self._ends, at) + 1
-            yield from range(first, first + text.count(b"\n") + 1)
+        return read_pieces(self.source, pieces, self._language, syntax)
 
 
 def end_of_text(source: bytes, tag: bytes, start: int) -> int:
     """Where an element that holds no markup ends."""
     end = source.find(b"</" + tag, start)
     return len(source) if end < 0 else end
-
-
-def _with_lines(reading: Reading, lines: list[int]) -> Reading:
-    def moved(line: int) -> int:
-        return lines[min(line, len(lines) - 1)]
-
-    uses = array("i", reading.uses)
-    uses[::4] = array("i", map(moved, uses[::4]))
-    return replace(
-        reading,
-        problem_line=reading.problem_line and moved(reading.problem_line),
-        definitions=tuple(
-            replace(it, sites=tuple((kind, moved(line)) for kind, line in it.sites))
-            for it in reading.definitions
-        ),
-        imports=tuple(replace(it, line=moved(it.line)) for it in reading.imports),
-        uses=uses.tobytes(),
-        wiring=reading.wiring and _moved_wiring(reading.wiring, moved),
-    )
-
-
-def _moved_wiring(encoded: bytes, moved: Callable[[int], int]) -> bytes:
-    from thrice.extractor.reading.frameworks.records import Wiring
-
-    wiring = msgpack.decode(encoded, type=Wiring)
-    wiring.endpoints = [replace(it, line=moved(it.line)) for it in wiring.endpoints]
-    wiring.calls = [replace(it, line=moved(it.line)) for it in wiring.calls]
-    wiring.relays = [replace(it, line=moved(it.line)) for it in wiring.relays]
-    wiring.notes = [replace(it, line=moved(it.line)) for it in wiring.notes]
-    return wiring.encode()

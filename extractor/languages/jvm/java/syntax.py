@@ -36,7 +36,6 @@ SYNTAX = Syntax(
     hooks={"anonymous_body": members.enter_adopted, **declarations.HOOKS, **expressions.HOOKS},
     type_form=declarations.type_form,
     find_uses=_find_uses,
-    statement_start=members.STATEMENT_START,
     member_reach=MemberReach.METHODS_TOO,
     signature_in_scope=True,
     exports_everything=False,

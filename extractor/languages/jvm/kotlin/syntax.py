@@ -45,7 +45,6 @@ SYNTAX = Syntax(
         **types.HOOKS,
     },
     find_uses=_find_uses,
-    statement_start=members.STATEMENT_START,
     member_reach=MemberReach.METHODS_TOO,
     signature_in_scope=True,
     exports_everything=False,

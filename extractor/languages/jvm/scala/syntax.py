@@ -34,10 +34,6 @@ SYNTAX = Syntax(
     find_uses=expressions.find_uses,
     prepare=_prepare,
     type_form=types.typed,
-    statement_start=(
-        rb"(?:import |(?:(?:private(?:\[\w+\])?|abstract|final|sealed|case|implicit) )*"
-        rb"(?:class|trait|enum|object|def) )"
-    ),
     member_reach=MemberReach.METHODS_TOO,
     signature_in_scope=True,
     exports_everything=False,

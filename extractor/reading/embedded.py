@@ -1,0 +1,55 @@
+"""Read code that lies among other text: join its pieces into a program, and keep their lines."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Callable
+
+from msgspec import msgpack
+from msgspec.structs import replace
+
+from thrice.extractor.model.language import Language
+from thrice.extractor.reading import code
+from thrice.extractor.reading.outline import line_finder
+from thrice.extractor.reading.records import Reading
+from thrice.extractor.reading.syntax import Syntax
+
+# An offset in the file, and code. With a negative offset, it has the line of the piece before it.
+Piece = tuple[int, bytes]
+
+
+def read_pieces(source: bytes, pieces: list[Piece], language: Language, syntax: Syntax) -> Reading:
+    """Each piece starts a new line of the program, so each such line has one line in the file."""
+    reading = code.read(b"\n".join(text for _, text in pieces), language, syntax)
+    line_of, lines = line_finder(source), [1]
+    for at, text in pieces:
+        first = lines[-1] if at < 0 else line_of(at)
+        lines += range(first, first + text.count(b"\n") + 1)
+    return _with_lines(reading, [*lines, lines[-1]].__getitem__)
+
+
+def _with_lines(reading: Reading, moved: Callable[[int], int]) -> Reading:
+    uses = array("i", reading.uses)
+    uses[::4] = array("i", map(moved, uses[::4]))
+    return replace(
+        reading,
+        problem_line=reading.problem_line and moved(reading.problem_line),
+        definitions=tuple(
+            replace(it, sites=tuple((kind, moved(line)) for kind, line in it.sites))
+            for it in reading.definitions
+        ),
+        imports=tuple(replace(it, line=moved(it.line)) for it in reading.imports),
+        uses=uses.tobytes(),
+        wiring=reading.wiring and _moved_wiring(reading.wiring, moved),
+    )
+
+
+def _moved_wiring(encoded: bytes, moved: Callable[[int], int]) -> bytes:
+    from thrice.extractor.reading.frameworks.records import Wiring
+
+    wiring = msgpack.decode(encoded, type=Wiring)
+    wiring.endpoints = [replace(it, line=moved(it.line)) for it in wiring.endpoints]
+    wiring.calls = [replace(it, line=moved(it.line)) for it in wiring.calls]
+    wiring.relays = [replace(it, line=moved(it.line)) for it in wiring.relays]
+    wiring.notes = [replace(it, line=moved(it.line)) for it in wiring.notes]
+    return wiring.encode()
