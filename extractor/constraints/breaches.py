@@ -13,6 +13,7 @@ from thrice.extractor.layers.survey import Survey
 from thrice.extractor.model.cycles import cycles_in, tour_of
 from thrice.extractor.model.facts import Fact, ModuleFact
 from thrice.extractor.model.findings import Finding, WitnessStep, finding_id
+from thrice.extractor.model.language import language_of
 
 
 class _Uses(Survey):
@@ -35,9 +36,9 @@ class RuleChecker:
         self._holders = cache(self._holders_of)
 
     def add(self, module: ModuleFact, facts: Sequence[Fact]) -> None:
+        language = language_of(module.file)
         for with_tests, uses in self._uses.items():
-            # A page that links to code does not depend on it.
-            counted = facts if module.language != "markdown" else ()
+            counted = () if language and language.is_prose else facts
             if not with_tests:
                 counted = [it for it in counted if not getattr(it, "test", False)]
             uses.add(replace(module, test=False), counted)

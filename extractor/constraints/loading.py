@@ -55,7 +55,7 @@ def unread_pages(root: bytes, inventory: Inventory, declarations: Declarations) 
         f"This page is not read. End its name in {PAGE_SUFFIX},"
         f" or, if {CONFIG_FILE} has `pages`, add it there."
     )
-    for page in _markdown(inventory):
+    for page in _prose_files(inventory):
         with suppress(UnreadableError):
             if page not in declarations.files and PAGE_KEY in (text := _page_text(root, page)):
                 front = Table(page, parse_front_matter(text), []).values
@@ -79,7 +79,7 @@ def _config_table(config: Config, mistakes: list[Mistake]) -> Table | None:
 def _pages(top: Table | None, inventory: Inventory) -> list[str]:
     if top is None or "pages" not in top.values:
         return [it for it in inventory.files if it.endswith(PAGE_SUFFIX)]
-    selected = read_selectors(top, "pages", _markdown(inventory)) if top.items("pages") else {}
+    selected = read_selectors(top, "pages", _prose_files(inventory)) if top.items("pages") else {}
     return sorted(set[str]().union(*selected.values()))
 
 
@@ -127,8 +127,8 @@ def _distinct(files: Iterable[Table], key: str) -> Iterator[Table]:
         yield table
 
 
-def _markdown(inventory: Inventory) -> list[str]:
-    return [it.path for it in inventory.sources if it.language.folder == "markdown"]
+def _prose_files(inventory: Inventory) -> list[str]:
+    return [it.path for it in inventory.sources if it.language.is_prose]
 
 
 def _page_text(root: bytes, page: str) -> str:

@@ -7,12 +7,13 @@ from collections.abc import Set
 from thrice.extractor.layers.projects import folder_of
 from thrice.extractor.layers.survey import Survey
 from thrice.extractor.model.facts import ImportFact, ReferenceFact
+from thrice.extractor.model.language import language_of
 
 Use = ImportFact | ReferenceFact
 
 
 def dependencies(path: str, survey: Survey) -> dict[str, Use]:
-    """Each file that it uses, with the first use. A Go package that it only loads is `folder/`."""
+    """Each file that it uses, with the first use. A package that it only loads is `folder/`."""
     found: dict[str, Use] = {}
     imports = survey.imports.get(path, [])
     # A target that is a folder, as a package or namespace is, is in no layer.
@@ -26,8 +27,8 @@ def dependencies(path: str, survey: Survey) -> dict[str, Use]:
     for target, use in uses:
         if target not in found or use.line < found[target].line:
             found[target] = use
-    # Elsewhere, opening a package or namespace loads nothing, and it may span layers.
-    if path.endswith(".go"):
+    # In most languages, opening a package or namespace loads nothing, and it may span layers.
+    if (language := language_of(path)) and language.imports_load_packages:
         used = {folder_of(target) for target in found if target in survey.sources}
         for fact in imports:
             if fact.target is not None and f"{fact.target}/" not in used:

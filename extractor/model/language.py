@@ -9,6 +9,8 @@ from types import ModuleType
 
 from msgspec import Struct
 
+from thrice.extractor.model.renaming import Renaming
+
 _FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "languages")
 _PACKAGE = "thrice.extractor.languages"
 
@@ -60,6 +62,11 @@ class Language(Struct, frozen=True, kw_only=True):
     claimed_by: str | None = None
     # Whether it describes things that code may define under the same name, as a schema does.
     is_format: bool = False
+    # Whether its files are pages of prose. They mention code, and do not depend on it.
+    is_prose: bool = False
+    # Whether importing a package depends on it, even if none of its names is used.
+    imports_load_packages: bool = False
+    renaming: Renaming = Renaming()
     # The kind of its import facts. Only those of kind `import` count in cycles.
     import_kind: str = "import"
     frameworks: tuple[Framework, ...] = ()
@@ -93,3 +100,9 @@ def _by_ending() -> dict[str, Language]:
 def language_of(path: str) -> Language | None:
     known = _by_ending()
     return known.get(path[path.rfind(".") :]) or known.get(path[path.rfind("/") + 1 :])
+
+
+@cache
+def renaming_of(name: str) -> Renaming:
+    """By a fact's `language`, which a provider may have made up."""
+    return next((it.renaming for it in all_languages() if it.name == name), Renaming())

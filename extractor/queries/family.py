@@ -3,16 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Final
 
 from thrice.extractor.model.facts import SymbolFact
+from thrice.extractor.model.language import renaming_of
 from thrice.extractor.queries.graph import Graph
-
-# Elsewhere a field and a method can share a name, and neither overrides the other.
-_ONE_NAMESPACE: Final = frozenset({"python", "javascript", "typescript", "scala", "dart", "ruby"})
-# Partial classes and platform variants have one qualified name in several files.
-_QUALIFIED_PARTS: Final = frozenset({"csharp", "visualbasic", "razor", "go"})
-_REOPENED: Final = frozenset({("ruby", "class"), ("ruby", "module"), ("cpp", "namespace")})
 
 
 def family_of(graph: Graph, symbol: SymbolFact) -> dict[str, str]:
@@ -24,7 +18,7 @@ def family_of(graph: Graph, symbol: SymbolFact) -> dict[str, str]:
     members: dict[str | None, list[str]] = {}
     for it in named:
         is_alike = (it.symbol_kind == "method") == (symbol.symbol_kind == "method")
-        if is_alike or it.language in _ONE_NAMESPACE:
+        if is_alike or renaming_of(it.language).fields_override_methods:
             members.setdefault(_holder(graph, it), []).append(it.id)
     if (holder := _holder(graph, symbol)) is None or len(members) == 1:
         return parts
@@ -48,7 +42,7 @@ def constructors_of(graph: Graph, symbol: SymbolFact, family: Iterable[str]) -> 
     if symbol.symbol_kind not in ("class", "struct", "enum"):
         return []
     found = list(graph.constructors)
-    if symbol.language in ("java", "csharp", "cpp"):
+    if renaming_of(symbol.language).constructors_spell_type:
         names = (symbol.name, f"~{symbol.name}", "<init>")
         found += [it for name in names for it in graph.named(name).symbols]
     types = set(family)
@@ -65,9 +59,10 @@ def _path(symbol: SymbolFact) -> str:
 
 def _whole(symbol: SymbolFact) -> tuple[str, ...]:
     """What the parts of one thing have in common."""
-    if (symbol.language, symbol.symbol_kind) in _REOPENED:
+    rules = renaming_of(symbol.language)
+    if symbol.symbol_kind in rules.reopened_kinds:
         return symbol.language, _path(symbol)
-    if symbol.language in _QUALIFIED_PARTS and "#" not in symbol.id:
+    if rules.joins_qualified_names and "#" not in symbol.id:
         return symbol.symbol_kind, symbol.qualified_name
     return (symbol.id,)
 

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from thrice.extractor.model.errors import GraphError
 from thrice.extractor.model.facts import SymbolFact
+from thrice.extractor.model.language import renaming_of
 from thrice.extractor.queries import sites
 from thrice.extractor.queries.answers import Answer, EnclosedRow, Row, place_of
 from thrice.extractor.queries.family import constructors_of, family_of
@@ -20,7 +21,6 @@ from thrice.extractor.queries.lexing import Context, Word, find_words
 from thrice.extractor.queries.sites import Choice, File, Line
 from thrice.extractor.queries.texts import Texts
 
-_SCRIPTS = ("javascript", "typescript", "vue", "svelte")
 _LINE, _COLUMN = attrgetter("line"), attrgetter("column")
 _HEADINGS = ("", "same name in code, not resolved:", "mentions in strings, comments and docs:")
 
@@ -71,18 +71,19 @@ def plan_rename(graph: Graph, texts: Texts, symbol: SymbolFact) -> RenamePlan:
     files = _facts_by_file(graph, symbol)
     named = graph.named(symbol.name).symbols
     has_namesake = any(it.parent == it.file and it.id != symbol.id for it in named)
-    any_case = symbol.language in ("sql", "visualbasic")
+    own_rules = renaming_of(symbol.language)
+    any_case = own_rules.ignores_case
     found: list[Site] = []
     mentions: list[Mention] = []
     for path, text in texts.holding(symbol.name, any_case=any_case):
         language = texts.language_of(path)
-        folder = language.folder if language and language.name != "markdown" else None
+        rules = language.renaming if language and not language.is_prose else None
         file = files[path]
-        if not (words := find_words(text, symbol.name, folder, file.lines, any_case=any_case)):
+        if not (words := find_words(text, symbol.name, rules, file.lines, any_case=any_case)):
             continue
         edits = [_site(path, it) for it in sites.choose(words, file, symbol)]
-        entries = sites.listed_as_public(text, words) if folder == "python" else []
-        if entries and _is_exported(text, file, edits, symbol):
+        entries = sites.listed_as_public(text, words, rules.export_list) if rules else []
+        if rules and entries and _is_exported(rules.star_import in text, file, edits, symbol):
             is_guess = has_namesake and not edits
             edits = _with_exports(
                 path, edits, entries, words, is_test=texts.is_test(path), is_guess=is_guess
@@ -98,7 +99,7 @@ def plan_rename(graph: Graph, texts: Texts, symbol: SymbolFact) -> RenamePlan:
             and (it.context is not Context.CODE or _may_be(symbol, it, file))
         ]
         mentions += _mentions(path, left, texts.is_test(path))
-    is_keyword = symbol.id == f"{symbol.file}:default" and symbol.language in _SCRIPTS
+    is_keyword = symbol.id == f"{symbol.file}:{own_rules.nameless_export}"
     if is_keyword or not any("definition" in it.kinds for it in found):
         raise GraphError(
             f"{symbol.id}: its definition does not spell a name of its own, so there is none to"
@@ -159,12 +160,12 @@ def _site(path: str, choice: Choice) -> Site:
     )
 
 
-def _is_exported(text: str, file: File, edits: list[Site], symbol: SymbolFact) -> bool:
-    """Whether the name in this module's `__all__` is the symbol's."""
+def _is_exported(imports_all: bool, file: File, edits: list[Site], symbol: SymbolFact) -> bool:
+    """Whether the name in this module's list of exports is the symbol's."""
     if symbol.parent != symbol.file:
         return False
     kinds = {kind for site in edits for kind in site.kinds}
-    is_imported = "import_use" in kinds or "import *" in text
+    is_imported = "import_use" in kinds or imports_all
     return "definition" in kinds or (is_imported and not file.is_taken)
 
 

@@ -9,21 +9,17 @@ from typing import Final
 from msgspec import Struct
 
 from thrice.extractor.model.facts import SymbolFact
+from thrice.extractor.model.language import renaming_of
 from thrice.extractor.queries.lexing import Context, Word
 
 _ACCESS: Final = (".", "->", "::")
 _OWN: Final = ("self.", "this.", "cls.", "this->", "self::", "Self::")
 _DEFINING: Final = frozenset({"definition", "override", "overridden", "constructor"})
 _MEMBERS: Final = frozenset({"method", "field", "property", "variant"})
-# In the first, a bare name is never a member. In the second, `name:` in a literal is a field.
-_WITH_RECEIVERS: Final = frozenset({"python", "javascript", "typescript", "go", "rust", "php"})
-_WITH_KEYED_FIELDS: Final = frozenset({"go", "rust"})
-_WITH_TYPES_FIRST: Final = frozenset({"c", "cpp", "csharp", "dart", "java"})
 
 _DECLARED = re.compile(r"\s*(?:[=;,(){]|$)")
 _IN_PARENTHESES = re.compile(r"\([^(){}]*$")
 _RENAMED = re.compile(r"(?:\s+as\s+|\s*=>\s*|\s*:\s*)(\w+)")
-_PUBLIC = re.compile(r"__all__\b[^\n\[(]*+(?:\((?=\[))?[\[(](?:#[^\n]*+|[^\])#]++)*+")
 _INTERPOLATED = re.compile(r"""(?:\b[fF][rR]?["'].*\{|[$#]\{|\$@?".*\{|\\\()[^{}]*(?<!["'])$""")
 _QUOTED_TYPE = re.compile(r"""(?::|->|\[|\||\bcast\(|\[[^\]]*,)\s*["'][\w.\[\], |]*$""")
 
@@ -93,15 +89,16 @@ def choose(words: list[Word], file: File, symbol: SymbolFact) -> Iterator[Choice
 def _among(
     code: list[Word], line: Line, symbol: SymbolFact, has_unresolved: bool
 ) -> tuple[list[Word], bool]:
-    """Of several words in code. Uses of one kind are one fact, so their number is not known."""
-    if line.defines and symbol.language in _WITH_TYPES_FIRST:
+    """Choose among a line's words. Its uses of one kind are one fact, so they cannot be counted."""
+    rules = renaming_of(symbol.language)
+    if line.defines and rules.types_come_first:
         code.sort(key=lambda it: not (it.before[-1:] in " *&" and _DECLARED.match(it.after)))
     if len(code) == len(line.order) and not all(line.order):
         return [it for it, is_ours in zip(code, line.order, strict=True) if is_ours], True
     if line.kinds <= _DEFINING:
         return code[:1], False
     keys = [it for it in code if is_key(it, symbol.language)]
-    if symbol.symbol_kind == "field" and symbol.language in _WITH_KEYED_FIELDS:
+    if symbol.symbol_kind == "field" and rules.has_keyed_fields:
         fields = [it for it in keys if not _IN_PARENTHESES.search(it.before)]
         if fields:
             return [*fields, *filter(_is_accessed, code)], any(map(_is_accessed, code))
@@ -118,17 +115,17 @@ def _among(
         through = [it for it in accessed if re.findall(r"\w*(?=\W+$)", it.before)[0] in modules]
         bare = [it for it in bare if not it.after.lstrip(".:").startswith(symbol.name)]
         return [*through, *bare] or accessed, True
-    is_guess = bool(bare) and symbol.language not in _WITH_RECEIVERS
+    is_guess = bool(bare) and not rules.members_need_receiver
     if _receivers(accessed) == 1:
         return accessed, is_guess
     own = [it for it in accessed if it.before.endswith(_OWN)]
     return own if own and has_unresolved else accessed, True
 
 
-def listed_as_public(text: str, words: Sequence[Word]) -> list[Word]:
-    """The words that are entries of Python's `__all__`."""
+def listed_as_public(text: str, words: Sequence[Word], export_list: str) -> list[Word]:
+    """The words that are entries of a list of exports, such as Python's `__all__`."""
     quoted = [it for it in words if it.context is Context.STRING and it.after[:1] in ("'", '"')]
-    spans = [it.span() for it in _PUBLIC.finditer(text)] if quoted else []
+    spans = [it.span() for it in re.finditer(export_list, text)] if quoted and export_list else []
     return [
         word
         for word in quoted
@@ -139,9 +136,7 @@ def listed_as_public(text: str, words: Sequence[Word]) -> list[Word]:
 def is_key(word: Word, language: str) -> bool:
     """Whether it names an argument or an entry, as in `f(run=run)` and `{run: run}`."""
     opens = word.before.rstrip()[-1:] in ("", "(", ",", "{")
-    # The key of a Python dictionary is an expression.
-    mark = r"=(?![=>])" if language == "python" else r"=(?![=>])|:(?![:=])"
-    return opens and re.match(mark, word.after) is not None
+    return opens and re.match(renaming_of(language).after_key, word.after) is not None
 
 
 def _is_code(word: Word, line: Line) -> bool:

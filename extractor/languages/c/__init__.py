@@ -1,6 +1,7 @@
 """C and C++. They share headers, and so a resolver."""
 
 from thrice.extractor.model.language import Language
+from thrice.extractor.model.renaming import Renaming
 
 _TESTS = r"(?:^|/)(?:(?:unit_?)?tests?/|test[-_][^/]*$|[^/]*[-_](?:unit)?tests?\.\w+$)"
 _ONLY_CPP = (
@@ -15,6 +16,9 @@ _CPP = Language(
     queries=("common.scm", "cpp.scm"),
     # It has no `statement_start`: a piece of a namespace would not know that it is in one.
     reader="syntax",
+    renaming=Renaming(
+        types_come_first=True, constructors_spell_type=True, reopened_kinds=("namespace",)
+    ),
     tests=_TESTS,
 )
 
@@ -29,6 +33,7 @@ LANGUAGES = (
             queries=("common.scm", "c.scm"),
             statement_start=rb"(?:static|typedef|void|int|extern) ",
             reader="syntax",
+            renaming=Renaming(types_come_first=True),
             tests=_TESTS,
             dialect=dialect,
         )

@@ -1,6 +1,11 @@
 """Dart."""
 
 from thrice.extractor.model.language import Language
+from thrice.extractor.model.renaming import DOUBLE_QUOTED, SINGLE_QUOTED, Renaming
+
+_RENAMING = Renaming(
+    strings=(DOUBLE_QUOTED, SINGLE_QUOTED), types_come_first=True, fields_override_methods=True
+)
 
 LANGUAGES = (
     Language(
@@ -11,6 +16,7 @@ LANGUAGES = (
         queries=("dart.scm",),
         statement_start=(rb"[A-Za-z_]"),
         reader="syntax",
+        renaming=_RENAMING,
         tests=r"_test\.dart$|(?:^|/)(?:test|integration_test|test_driver)/",
         manifests=(("pubspec.yaml", b"name"),),
     ),

@@ -4,6 +4,7 @@ Each has a folder here. The modules beside those folders are what they share.
 """
 
 from thrice.extractor.model.language import Framework, Language
+from thrice.extractor.model.renaming import Renaming
 
 _FOLDER = "dotnet"
 _TESTS = (
@@ -56,6 +57,9 @@ CSHARP = Language(
     queries=("csharp/csharp.scm",),
     statement_start=rb"(?:public|internal|class|namespace|using) ",
     reader="csharp.syntax",
+    renaming=Renaming(
+        types_come_first=True, constructors_spell_type=True, joins_qualified_names=True
+    ),
     tests=_TESTS,
     manifests=((".csproj", b""), ("Directory.Build.props", b"")),
     frameworks=_FRAMEWORKS,
@@ -78,6 +82,7 @@ VISUAL_BASIC = Language(
     folder=_FOLDER,
     suffixes=(".vb",),
     reader="visualbasic.reader",
+    renaming=Renaming(ignores_case=True, joins_qualified_names=True),
     tests=_TESTS,
     manifests=((".vbproj", b""),),
 )
@@ -86,6 +91,7 @@ RAZOR = Language(
     folder=_FOLDER,
     suffixes=(".razor", ".cshtml"),
     reader="razor.reader",
+    renaming=Renaming(joins_qualified_names=True),
     tests=_TESTS,
 )
 XAML = Language(

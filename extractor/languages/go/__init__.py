@@ -1,6 +1,7 @@
 """Go."""
 
 from thrice.extractor.model.language import Framework, Language
+from thrice.extractor.model.renaming import CHARACTER, DOUBLE_QUOTED, Renaming
 
 _ROUTERS = {
     "gin": "gin-gonic/gin",
@@ -80,6 +81,14 @@ _FRAMEWORKS = (
     ),
 )
 
+_RENAMING = Renaming(
+    strings=(DOUBLE_QUOTED, CHARACTER, r"`[^`]*+`"),
+    members_need_receiver=True,
+    has_keyed_fields=True,
+    # Each platform's file has its own variant of a symbol.
+    joins_qualified_names=True,
+)
+
 LANGUAGES = (
     Language(
         name="go",
@@ -89,6 +98,8 @@ LANGUAGES = (
         queries=("go.scm",),
         statement_start=rb"(?:func|type|var|const|import) ",
         reader="syntax",
+        imports_load_packages=True,
+        renaming=_RENAMING,
         tests=r"_test\.go$|(?:^|/)testdata/",
         manifests=(("go.mod", b""), ("go.work", b"")),
         frameworks=_FRAMEWORKS,

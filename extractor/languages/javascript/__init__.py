@@ -1,6 +1,15 @@
 """JavaScript, TypeScript and the templates that use them. They share a folder and a resolver."""
 
+from msgspec.structs import replace
+
 from thrice.extractor.model.language import Framework, Language
+from thrice.extractor.model.renaming import (
+    BLOCK_COMMENT,
+    DOUBLE_QUOTED,
+    SINGLE_QUOTED,
+    SLASH_COMMENT,
+    Renaming,
+)
 
 _STATEMENT_START = rb"(?:export|import|async|function|class|interface|type|enum|const|let|var) "
 _TESTS = r"(?:^|/)(?:tests?|__tests__|__mocks__|e2e|cypress)/|[.-](?:test|spec|test-d|cy)\.\w+$"
@@ -113,6 +122,13 @@ _FRAMEWORKS = (
     ),
 )
 
+_IN_TEMPLATES = Renaming(
+    comments=(SLASH_COMMENT, BLOCK_COMMENT, r"<!--.*?-->"),
+    strings=(DOUBLE_QUOTED, SINGLE_QUOTED, r"`(?:[^`\\]++|\\.)*+`"),
+    nameless_export="default",
+)
+_RENAMING = replace(_IN_TEMPLATES, members_need_receiver=True, fields_override_methods=True)
+
 JAVASCRIPT = Language(
     name="javascript",
     folder="javascript",
@@ -121,6 +137,7 @@ JAVASCRIPT = Language(
     queries=("common.scm", "javascript.scm", "jsx.scm"),
     statement_start=_STATEMENT_START,
     reader="syntax",
+    renaming=_RENAMING,
     tests=_TESTS,
     frameworks=_FRAMEWORKS,
     texts_in="frameworks.texts",
@@ -134,6 +151,7 @@ TYPESCRIPT = Language(
     queries=("common.scm", "typescript.scm"),
     statement_start=_STATEMENT_START,
     reader="syntax",
+    renaming=_RENAMING,
     tests=_TESTS,
     frameworks=_FRAMEWORKS,
     texts_in="frameworks.texts",
@@ -147,6 +165,7 @@ TSX = Language(
     queries=("common.scm", "typescript.scm", "jsx.scm"),
     statement_start=_STATEMENT_START,
     reader="syntax",
+    renaming=_RENAMING,
     tests=_TESTS,
     frameworks=_FRAMEWORKS,
     texts_in="frameworks.texts",
@@ -163,6 +182,7 @@ LANGUAGES = (
             folder="javascript",
             suffixes=(f".{name}",),
             reader=f"components.{name}",
+            renaming=_IN_TEMPLATES,
             tests=_TESTS,
             frameworks=_FRAMEWORKS,
             texts_in="frameworks.texts",
@@ -175,6 +195,7 @@ LANGUAGES = (
         folder="javascript",
         suffixes=(".html", ".erb", ".haml", ".slim", ".twig"),
         reader="stimulus",
+        renaming=_IN_TEMPLATES,
         tests=r"(?:^|/)(?:tests?|spec|__tests__|e2e|cypress)/",
     ),
 )

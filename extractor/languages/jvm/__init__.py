@@ -4,6 +4,7 @@ Each has a folder here. The modules beside those folders, and `frameworks/`, are
 """
 
 from thrice.extractor.model.language import Framework, Language
+from thrice.extractor.model.renaming import Renaming
 
 _STATEMENT_START = (
     rb"(?:import |(?:(?:public|private|internal|abstract|final|open|sealed|data) )*"
@@ -62,6 +63,7 @@ LANGUAGES = (
         queries=("java/java.scm",),
         statement_start=_STATEMENT_START,
         reader="java.syntax",
+        renaming=Renaming(types_come_first=True, constructors_spell_type=True),
         tests=_TESTS,
         manifests=tuple((name, b"") for name in _MANIFESTS.split()),
         frameworks=_FRAMEWORKS,
@@ -91,6 +93,7 @@ LANGUAGES = (
         ),
         reader="scala.syntax",
         # Also sbt's tests in several JVMs, Mill's test modules, and Scala CLI's test files.
+        renaming=Renaming(fields_override_methods=True),
         tests=_TESTS + r"|(?:^|/)(?:src/multi-jvm|test/src)/|\.test\.scala$",
     ),
 )

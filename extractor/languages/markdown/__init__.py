@@ -9,6 +9,7 @@ LANGUAGES = (
         suffixes=(".md", ".mdx", ".markdown"),
         tests=r"(?:^|/)(?:tests?|testdata|__tests__)/",
         is_format=True,
+        is_prose=True,
         import_kind="link",
     ),
 )

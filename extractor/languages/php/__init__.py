@@ -1,6 +1,13 @@
 """PHP."""
 
 from thrice.extractor.model.language import Framework, Language
+from thrice.extractor.model.renaming import (
+    BLOCK_COMMENT,
+    DOUBLE_QUOTED,
+    SINGLE_QUOTED,
+    SLASH_COMMENT,
+    Renaming,
+)
 
 _TESTS = r"(?:^|/)[Tt]ests?/|(?:^|/)spec/|[a-z0-9](?:Test|Cest)\.php$"
 _SYMFONY = Framework(
@@ -44,6 +51,12 @@ _FRAMEWORKS = (
     ),
 )
 
+_RENAMING = Renaming(
+    comments=(r"#(?!\[)[^\n]*+\n", SLASH_COMMENT, BLOCK_COMMENT),
+    strings=(DOUBLE_QUOTED, SINGLE_QUOTED),
+    members_need_receiver=True,
+)
+
 PHP = Language(
     name="php",
     folder="php",
@@ -52,6 +65,7 @@ PHP = Language(
     queries=("php.scm",),
     statement_start=rb"<\?php",
     reader="syntax",
+    renaming=_RENAMING,
     tests=_TESTS,
     manifests=(("composer.json", b"psr-"), ("/doctrine.yaml", b"naming_strategy.underscore")),
     frameworks=_FRAMEWORKS,
@@ -62,6 +76,7 @@ ROUTE_FILE = Language(
     folder="php",
     suffixes=(),
     reader="frameworks.symfony_yaml",
+    renaming=_RENAMING,
     tests=_TESTS,
     claimed_by="claims",
     frameworks=(_SYMFONY,),

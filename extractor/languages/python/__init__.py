@@ -1,6 +1,7 @@
 """Python."""
 
 from thrice.extractor.model.language import Framework, Language
+from thrice.extractor.model.renaming import DOUBLE_QUOTED, HASH_COMMENT, SINGLE_QUOTED, Renaming
 
 _FRAMEWORKS = (
     Framework(
@@ -65,6 +66,17 @@ _FRAMEWORKS = (
     ),
 )
 
+_RENAMING = Renaming(
+    comments=(HASH_COMMENT,),
+    strings=(DOUBLE_QUOTED, SINGLE_QUOTED),
+    # The key of a dictionary is an expression.
+    after_key=r"=(?![=>])",
+    export_list=r"__all__\b[^\n\[(]*+(?:\((?=\[))?[\[(](?:#[^\n]*+|[^\])#]++)*+",
+    star_import="import *",
+    members_need_receiver=True,
+    fields_override_methods=True,
+)
+
 LANGUAGES = (
     Language(
         name="python",
@@ -74,6 +86,7 @@ LANGUAGES = (
         queries=("python.scm",),
         statement_start=rb"(?:async |def |class |import |from [\w.]+ import |\w+ = )",
         reader="syntax",
+        renaming=_RENAMING,
         tests=r"(?:^|/)(?:tests/|test_[^/]*$|[^/]*_test\.py$|(?:tests|conftest)\.py$)|^test/",
         manifests=(("pyproject.toml", b""), ("setup.cfg", b"")),
         frameworks=_FRAMEWORKS,

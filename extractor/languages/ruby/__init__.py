@@ -1,6 +1,7 @@
 """Ruby."""
 
 from thrice.extractor.model.language import Framework, Language
+from thrice.extractor.model.renaming import DOUBLE_QUOTED, HASH_COMMENT, SINGLE_QUOTED, Renaming
 
 TESTS = r"(?:^|/)(?:spec|test|tests)/|_(?:spec|test)\.rb$|(?:^|/)features/(?:step_def|support/)"
 
@@ -64,6 +65,14 @@ _FRAMEWORKS = (
     ),
 )
 
+_RENAMING = Renaming(
+    comments=(HASH_COMMENT,),
+    strings=(DOUBLE_QUOTED, SINGLE_QUOTED),
+    name_goes_on=r"\w|[?!](?!=)",
+    fields_override_methods=True,
+    reopened_kinds=("class", "module"),
+)
+
 LANGUAGES = (
     Language(
         name="ruby",
@@ -74,6 +83,7 @@ LANGUAGES = (
         queries=("ruby.scm",),
         statement_start=rb"(?:class|module|def|require|require_relative) ",
         reader="syntax",
+        renaming=_RENAMING,
         tests=TESTS,
         manifests=(("Gemfile", b"gem"), ("Gemfile.lock", b"specs:"), (".gemspec", b"dependency")),
         frameworks=_FRAMEWORKS,

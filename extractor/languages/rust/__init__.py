@@ -1,6 +1,7 @@
 """Rust."""
 
 from thrice.extractor.model.language import Framework, Language
+from thrice.extractor.model.renaming import Renaming
 
 _FRAMEWORKS = (
     Framework(
@@ -44,6 +45,7 @@ LANGUAGES = (
         queries=("rust.scm",),
         statement_start=rb"(?:pub|fn|impl|struct|enum|trait|mod|use|const|static|async)[ (<]",
         reader="syntax",
+        renaming=Renaming(members_need_receiver=True, has_keyed_fields=True),
         tests=r"(?:^|/)(?:tests/|benches/|(?:[^/]*_)?tests?\.rs$)",
         manifests=(("Cargo.toml", b""),),
         frameworks=_FRAMEWORKS,

@@ -7,9 +7,7 @@ import re
 from msgspec import Struct
 
 from thrice.extractor.languages.dotnet.razor.placing import CLASS_NAME, RENDER_NAME
-
-# Some C#, and the offset in the page at which it begins. Negative if it is not from the page.
-Piece = tuple[int, bytes]
+from thrice.extractor.reading.embedded import Piece
 
 _NAME_AT_END = re.compile(rb"\s@?[\w\x80-\xff]+$")
 
