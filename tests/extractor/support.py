@@ -78,10 +78,11 @@ def copy_of_the_extractor(folder: Path) -> Path:
     return package
 
 
-def run_copy(package: Path, repo: Path, **environment: str) -> str:
+def run_copy(package: Path, repo: Path, *query: str, **environment: str) -> str:
     # -S keeps an installed thrice from being found first; its dependencies are named instead.
     path = [str(package.parent.parent), *(it for it in sys.path if it.endswith("-packages"))]
-    command = [sys.executable, "-S", "-m", "thrice.extractor", "index", str(repo)]
+    words = [*query, f"--repo={repo}", "--json"] if query else ["index", str(repo)]
+    command = [sys.executable, "-S", "-m", "thrice.extractor", *words]
     environment["PYTHONPATH"] = os.pathsep.join(path)
     return subprocess.check_output(command, env=environment, cwd=repo.parent, text=True)
 

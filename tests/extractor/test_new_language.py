@@ -1,4 +1,4 @@
-"""A language is one folder, also one whose packages and types span several files."""
+"""A language is one folder, with a grammar or without. No shared code has to change."""
 
 import json
 import shutil
@@ -31,3 +31,17 @@ def test_a_new_folder_is_a_new_language(tmp_path: Path) -> None:
     ]
     cycles = [(it["kind"], it["members"]) for it in json.loads(findings)["findings"]]
     assert cycles == [("package_cycle", ["app", "shop"])]
+    answer = json.loads(run_copy(package, repo, "references", "Box.Add"))
+    assert [(it["file"], it["line"]) for it in answer["references"]] == [("app/main.toy", 5)]
+
+
+def test_a_format_brings_its_own_reader_and_comments(tmp_path: Path) -> None:
+    files = {"all.tasks": "use more.tasks\nship: pack ; pack it first\n", "more.tasks": "pack:\n"}
+    package, repo = copy_of_the_extractor(tmp_path / "copy"), write(tmp_path / "repo", files)
+    shutil.copytree(FIXTURES / "new_language/toy_tasks", package / "languages/toy_tasks")
+    plan = json.loads(run_copy(package, repo, "rename-plan", "pack"))
+    assert [(it["source"], it["kinds"], it["columns"]) for it in plan["sites"]] == [
+        ("all.tasks:ship", ["call"], [7]),
+        ("more.tasks:pack", ["definition"], [1]),
+    ]
+    assert [(it["context"], it["columns"]) for it in plan["mentions"]] == [("comment", [14])]
