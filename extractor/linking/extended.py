@@ -20,7 +20,7 @@ from thrice.extractor.reading.flow.markers import (
 from thrice.extractor.reading.records import Import
 
 Found = tuple[Unit | External, str] | None
-# The file that defines a type, or for an external one the realm that extends it; and its name.
+# The file that defines a type, or for an external one the package that extends it; and its name.
 _Type = tuple[str, str]
 
 
@@ -39,7 +39,7 @@ def shared_depth(one: str, other: str) -> int:
 
 
 class ExtendingResolver(Resolver):
-    """The first link of an external type holds the members that its realm adds to it."""
+    """An external type has no file, so the first file of a package to extend it stands in."""
 
     def __init__(self, repository: Repository, suffix: str) -> None:
         super().__init__(repository)
@@ -60,8 +60,8 @@ class ExtendingResolver(Resolver):
     def lookup(self, file: str, name: str) -> Found:
         """What `implied` gives for a name that is not about extensions."""
 
-    def realms(self, file: str) -> Sequence[str]:
-        """Whose extensions of external types the file sees, its own realm first."""
+    def visible_packages(self, file: str) -> Sequence[str]:
+        """The packages whose extensions of external types the file sees, its own first."""
         return ("",)
 
     def link_extensions(self) -> None:
@@ -70,7 +70,7 @@ class ExtendingResolver(Resolver):
         for file, reading in self.readings.items():
             for name in reading.notes.get("extended", ()):
                 defined = self.definer(file, name)
-                key = defined or ("\0" + self.realms(file)[0], name)
+                key = defined or ("\0" + self.visible_packages(file)[0], name)
                 if name in reading.notes["conforming"] or not (defined or key in last):
                     link = (self.units[file], LINK + name)
                     if key in last:
@@ -78,9 +78,11 @@ class ExtendingResolver(Resolver):
                     else:
                         self._first[key] = link
                     last[key] = (file, name)
-        for (realm, _), (file, name) in last.items():
-            if realm.startswith("\0"):
-                others = (self._first.get(("\0" + it, name)) for it in self.realms(file)[1:])
+        for (package, _), (file, name) in last.items():
+            if package.startswith("\0"):
+                others = (
+                    self._first.get(("\0" + it, name)) for it in self.visible_packages(file)[1:]
+                )
                 self._next[file, name] = next(filter(None, others), (EXTERNAL, ""))
 
     def implied(self, file: str, name: str) -> Found:
@@ -99,7 +101,7 @@ class ExtendingResolver(Resolver):
         return self.lookup(file, name)
 
     def _external(self, file: str, name: str) -> Found:
-        for realm in self.realms(file):
-            if found := self._first.get(("\0" + realm, name)):
+        for package in self.visible_packages(file):
+            if found := self._first.get(("\0" + package, name)):
                 return found
         return None

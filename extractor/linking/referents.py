@@ -67,7 +67,7 @@ class Symbol(Struct, eq=False, gc=False):
     number: int
     definition: Definition
     id: str
-    # Members that are defined apart from it.
+    # Members that are defined outside its body, perhaps in another file.
     extensions: dict[str, Symbol] | None = None
     # Itself and its base classes, in the order that members are looked up.
     lineage: tuple[Symbol | External, ...] | None = None

@@ -29,7 +29,7 @@ class Framework(Struct, frozen=True, kw_only=True):
     # The folder's module whose `link(network)` runs if a record names the framework, or if a file
     # fits `found_by`.
     link_in: str = ""
-    # Pairs of a path's ending and a text. With a text, the file must be a manifest that holds it.
+    # Files that show it, as (end of the path, text in the file). Only a manifest's text is read.
     found_by: tuple[tuple[str, bytes], ...] = ()
     # The client libraries whose calls it reads, as imports spell them.
     clients: tuple[str, ...] = ()
@@ -52,7 +52,7 @@ class Language(Struct, frozen=True, kw_only=True):
     reader: str = "reader"
     # A regular expression, searched for in a file's path.
     tests: str
-    # Files that the resolver needs, as pairs of a path's ending and a text that the file holds.
+    # Files that the resolver needs, as (end of the path, text that the file must contain).
     manifests: tuple[tuple[str, bytes], ...] = ()
     # Whether the compiler drops an import whose names are never used as values.
     erases_type_imports: bool = False

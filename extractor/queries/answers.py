@@ -58,7 +58,7 @@ class EnclosedRow(Row, frozen=True, kw_only=True):
 
 
 class Answer(Struct, frozen=True, kw_only=True):
-    # The field that holds the rows that the counts are of.
+    # The name of the field whose rows are counted.
     ROWS: ClassVar[str]
 
     symbol: Place

@@ -14,7 +14,7 @@ from thrice.extractor.support.console import as_json
 
 DEFAULT_TOKENS: Final = 8000
 CHARACTERS_PER_TOKEN: Final = 4
-# Rows that are listed apart are leads, not results. A common word would fill any budget with them.
+# Mentions are hints and not results, and those of a common word would fill any budget.
 _ASIDES_SHARE: Final = 1 / 8
 # For the last newline, and the digits that the counts of shown rows gain.
 _MARGIN: Final = 16
@@ -43,7 +43,7 @@ def shortened(answer: _Answer, limit: int | None, budget: int = 0, form: Form = 
     if budget:
         kept = _fitting(answer, orders, budget, form)
         if kept != orders:
-            # To say so takes room too.
+            # The note that rows were left out takes room too.
             answer = replace(answer, over_budget=True)
             kept = _fitting(answer, kept, budget, form)
     return answer.showing(

@@ -108,7 +108,7 @@ class Graph:
         return list(map(json.Decoder(UnresolvedFact).decode, lines))
 
     def _lines_with(self, needle: bytes) -> Iterator[bytes]:
-        # Inside a string the quotes of a needle would be escaped, so it only matches keys.
+        # Quotes inside a JSON string are escaped, so a quoted search text only matches keys.
         facts, end = self.facts, 0
         while (found := facts.find(needle, end)) >= 0:
             start, end = facts.rfind(b"\n", 0, found) + 1, facts.index(b"\n", found)

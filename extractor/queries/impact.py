@@ -92,7 +92,7 @@ def _rings(graph: Graph, starts: set[str]) -> Iterator[dict[str, Use]]:
         if not ring:
             return
         yield ring
-        # A file is an end. Most are here for an import, which does not reach their own importers.
+        # The walk stops at a file: that it imports the symbol does not affect its importers.
         nearer = [source for source, use in ring.items() if source != use.file]
 
 

@@ -80,7 +80,7 @@ def choose(words: list[Word], file: File, symbol: SymbolFact) -> Iterator[Choice
         elif len(code) > 1:
             chosen, is_guess = _among(code, line, symbol, file.has_unresolved)
         else:
-            # A template's attribute or a doc comment's type is code to the graph alone.
+            # A use in a template's attribute or a doc comment looks like a string or a comment.
             chosen, is_guess = code if code or has_alias else same, not code
         if chosen:
             yield Choice(line, chosen, len(chosen) < len(same), is_guess or not all(line.order))

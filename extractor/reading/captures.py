@@ -1,4 +1,4 @@
-"""What each declaring capture of a query means. docs/languages/adding.md lists them."""
+"""The ready-made hooks that a query can name. docs/languages/adding.md lists them."""
 
 from __future__ import annotations
 

@@ -78,7 +78,7 @@ class Declarations:
         # What `@trait.NAME` says of a function, by node id.
         self.traits: dict[int, str] = {}
         self.too_deep_at: int | None = None
-        # Terms that hooks have settled, by node id.
+        # The terms that hooks have already worked out, by node id.
         self.settled: dict[int, int] = {}
         # Statements whose definitions are exported, as a range of offsets.
         self.exporting = range(0)
@@ -125,7 +125,7 @@ class Declarations:
         return scope
 
     def stand_in(self, term: int) -> Node:
-        """Bases and origins are nodes, of which only the id is read once their term is settled."""
+        """A placeholder node for a term that is already known, to use as a base or an origin."""
         self.settled[-1 - term] = term
         return cast("Node", _StandIn(-1 - term))
 

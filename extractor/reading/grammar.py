@@ -63,7 +63,7 @@ class _MeteredSource:
 
 
 class Parsed(Struct, frozen=True):
-    # Of one or more trees that cover the source.
+    # The root of each tree. There are several if the file was parsed in pieces.
     roots: list[Node]
     error_at: int | None = None
     # The span of a line that was parsed as if it were blank.
@@ -120,7 +120,7 @@ class Grammar:
                 self._parser = Parser(self._grammar)
                 return None
             roots.append(tree.root_node)
-        # The trees go on reading through it, for the predicates of the query.
+        # The query's predicates fetch text through this reader too, and must not run out.
         reader.steps_left = sys.maxsize
         return roots
 

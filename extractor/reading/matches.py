@@ -30,8 +30,8 @@ class Matcher:
     def __init__(self, query: Query) -> None:
         self._query = query
         names = [query.capture_name(number) for number in range(query.capture_count)]
-        # If no pattern has parts, each capture's nodes can be had in one list, for a quarter of
-        # the objects. The first pattern with that capture then gives the rank of all.
+        # If each pattern has only one capture, `captures()` gives the same nodes as `matches()`
+        # with a quarter of the allocations. Ties then go by the order of the capture names.
         has_parts = any("." not in name for name in names)
         self._ranks = None if has_parts else {name: rank for rank, name in enumerate(names)}
 

@@ -31,7 +31,7 @@ OR_INSIDE: Final = 15  # like OR_ELSE, but the second also outranks a first that
 UNKNOWN: Final = 0
 LITERAL: Final = 1
 
-# Natures: how a definition behaves, whatever its language calls it.
+# Natures. A definition's nature is how it behaves when linked, whatever its language calls it.
 VARIABLE: Final = 0
 FUNCTION: Final = 1
 CLASS: Final = 2

@@ -1,7 +1,7 @@
 """The rules of `.gitignore` files, without git.
 
-Most rules are a plain name or `*.suffix`, and are compared as strings. A general matcher would
-compile a regular expression for each, which on a small repository costs more than linking it.
+`fnmatch` does the matching. pathspec and dulwich are not used: they take a hundred times as long
+for each path, and their regular expressions never finish on a rule such as `*a*a*a...*b`.
 """
 
 from __future__ import annotations

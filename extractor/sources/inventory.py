@@ -17,7 +17,7 @@ class Source(Struct, frozen=True, gc=False):
     path: str
     language: Language
     size: int
-    # Names the content and the way it is read, and so the reading.
+    # The cache's key for its reading: a hash of the content, the language and the grammar.
     key: bytes
 
 
@@ -51,7 +51,7 @@ def reading_key(language: Language, content: bytes) -> bytes:
 def take_inventory(root: bytes) -> Inventory:
     listing = walk(root)
     if not any(map(language_of, listing.files)):
-        # A packager's tree ignores all that it does not track itself, which is all the source.
+        # A distribution's packaging can ignore `*`, and with it all the upstream source.
         listing = walk(root, catch_all=False)
     inventory = Inventory(files=listing.files, sources=[], manifests={}, skipped=listing.skipped)
     inventory.consulted.extend(listing.consulted)

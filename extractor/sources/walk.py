@@ -23,7 +23,7 @@ class Listing(Struct, frozen=True, kw_only=True):
     files: list[str]
     # The reason for each entry left out. A folder ends in a slash and stands for all within it.
     skipped: dict[str, str]
-    # The folders that were listed and the ignore files that were read: all that decides the above.
+    # The folders that were listed and the ignore files that were read: what a watcher must check.
     consulted: list[str] = []
 
 

@@ -52,7 +52,7 @@ class DartResolver(ExtendingResolver):
             self._open |= fresh
             pending += fresh
         self._offers: dict[str, dict[str, str]] = {}
-        self._realms: dict[str, tuple[str, ...]] = {}
+        self._visible_packages: dict[str, tuple[str, ...]] = {}
         self.link_extensions()
 
     def _read_directives(self, file: str, notes: Sequence[str]) -> None:
@@ -112,14 +112,14 @@ class DartResolver(ExtendingResolver):
     def passes_star(self, reading: Reading, name: str) -> bool:
         return False
 
-    def realms(self, file: str) -> Sequence[str]:
+    def visible_packages(self, file: str) -> Sequence[str]:
         """Its own package, and then those that it imports."""
-        if file not in self._realms:
+        if file not in self._visible_packages:
             imports = self._imports[self._libraries[file]].get("", ())
             files = [file, *(it.target.path for it in imports if isinstance(it.target, Unit))]
             roots = (self._packages.holding(it) or "" for it in files)
-            self._realms[file] = tuple(dict.fromkeys(roots))
-        return self._realms[file]
+            self._visible_packages[file] = tuple(dict.fromkeys(roots))
+        return self._visible_packages[file]
 
     def _offered(self, name: str) -> dict[str, str]:
         """Each library that exports the name, itself or along a chain, and the file behind it."""

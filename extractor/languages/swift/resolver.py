@@ -69,7 +69,7 @@ class SwiftResolver(ExtendingResolver):
     def passes_star(self, reading: Reading, name: str) -> bool:
         return False
 
-    def realms(self, file: str) -> Sequence[str]:
+    def visible_packages(self, file: str) -> Sequence[str]:
         """What tests add to a library's type is not there for the code that they test."""
         return ("tests", "") if _TESTS.search(self._modules.of[file].name) else ("",)
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Final
 
 # A reader puts one of these before a type's name, and the resolver answers with a definition.
-# The one that holds the extension members that this file can see.
+# The definition with the extension members that this file can see.
 EXTENDED: Final = "=\0"
-# The one that other files attach their extension members to.
+# The definition that other files attach their extension members to.
 HOLDER: Final = "^\0"
-# The first and the next in the chain of those that hold the bases which extensions add.
+# Each file's added bases are in one definition. These ask for the first, and for the next file's.
 FIRST_LINK: Final = "+\0"
 NEXT_LINK: Final = ">\0"
 

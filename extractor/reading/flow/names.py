@@ -24,7 +24,7 @@ from thrice.extractor.reading.records import (
     UNKNOWN,
 )
 
-# Beside the roles of uses: a name that is being declared.
+# In `roles`, it marks a name that is being declared, and so is not a use.
 CLAIMED: Final = -1
 
 
