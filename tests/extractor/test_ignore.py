@@ -50,3 +50,11 @@ def test_a_rule_that_ignores_all_source_is_dropped(tmp_path: Path) -> None:
         "debian/rules": "no_language",
     }
     assert census_of(write(tmp_path, {"debian/b.c": ""}))["a.c"] == "ignored"
+
+
+def test_a_rule_with_many_stars_takes_no_time(tmp_path: Path) -> None:
+    name = "a" * 200 + "b.py"
+    files = {".gitignore": "*a" * 30 + "*c*.py\n" + "*a" * 30 + "*b.py\n!*a*z*\n", name: ""}
+    kept = name.replace("b", "d")
+    census = census_of(write(tmp_path, files | {kept: ""}))
+    assert census == {".gitignore": "no_language", name: "ignored", kept: "parsed"}
