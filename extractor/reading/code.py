@@ -112,7 +112,7 @@ def _finish(declared: Declarer, marks: Marks, language: Language, roots: list[No
         definitions=definitions,
         imports=tuple(imports),
         exports=exports,
-        notes=declared.notes,
+        notes=declared.notes.frozen(),
         test_lines=tuple(declared.test_lines),
         names=names,
         terms=terms,

@@ -22,6 +22,7 @@ from thrice.extractor.reading.records import (
     SYMBOL,
     VARIABLE,
     Import,
+    Notes,
 )
 from thrice.extractor.reading.rules import AnyRules
 from thrice.extractor.reading.scopes import Binding, Origin, Scope, ScopeMap
@@ -62,7 +63,7 @@ class Declarations:
         self.imports: list[Import] = []
         self.exports: dict[str, Binding] = {}
         self.extensions: list[tuple[Node, int]] = []
-        self.notes: dict[str, tuple[str, ...]] = {}
+        self.notes = Notes()
         # The start offsets of names that are not references, such as those being declared.
         self.claimed: set[int] = set()
         # Uses that no capture shows, as (offset, a term, path of names or origin, role).

@@ -22,6 +22,7 @@ from thrice.extractor.reading.records import (
     UNKNOWN,
     Definition,
     Import,
+    Notes,
     Reading,
 )
 from thrice.extractor.reading.terms import Terms
@@ -54,7 +55,7 @@ class Outline:
         self.terms = Terms()
         self.imports: list[Import] = []
         self.exports: dict[str, int] = {}
-        self.notes: dict[str, tuple[str, ...]] = {}
+        self.notes = Notes()
         # Members of a type that another file may define: its term, and the member's number.
         self.extensions: list[tuple[int, int]] = []
         self.line = line_finder(source)
@@ -120,7 +121,7 @@ class Outline:
             definitions=tuple(map(_definition, self._entries.values())),
             imports=tuple(self.imports),
             exports=self.exports,
-            notes=self.notes,
+            notes=self.notes.frozen(),
             names=names,
             terms=terms,
             uses=array("i", [number for use in sorted(self._uses) for number in use]).tobytes(),

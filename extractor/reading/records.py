@@ -5,6 +5,7 @@ already replaced by what they were bound to, so the linker never sees a scope. E
 one number, so the linker works each out once.
 """
 
+from collections.abc import Sequence
 from typing import Final
 
 from msgspec import Struct
@@ -79,6 +80,18 @@ class Import(Struct, frozen=True, array_like=True, gc=False):
     deferred: bool = False
     # Another import brings it along, as Python's `import a.b` binds `a`. It makes no fact.
     implied: bool = False
+
+
+class Notes(dict[str, Sequence[str]]):
+    """A reading's `notes` while they can still grow."""
+
+    def add(self, key: str, *fields: str) -> None:
+        if not isinstance(listed := self.get(key, ()), list):
+            listed = self[key] = list(listed)
+        listed += fields
+
+    def frozen(self) -> dict[str, tuple[str, ...]]:
+        return {key: tuple(fields) for key, fields in self.items()}
 
 
 class Reading(Struct, frozen=True, array_like=True, weakref=True):

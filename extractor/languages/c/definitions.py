@@ -11,7 +11,6 @@ from thrice.extractor.languages.c.names import (
     exactly,
     home_scope,
     key_of,
-    note,
     scope_key,
     spelled,
     steps_of,
@@ -261,7 +260,7 @@ def macro(declarer: Declarer, node: Node, captures: Captures) -> None:
     declarer.exports[f"#{declarer.drafts[number].name}"] = declarer.binding_of(number)
     declarer.enter(BLOCK, node, number)
     if opened := _OPENS_NAMESPACE.match(declarer.source, name.end_byte, node.end_byte):
-        note(declarer, "opened", opened[1].decode())
+        declarer.notes.add("opened", opened[1].decode())
     own = {text, *map(declarer.claim, listed.named_children if listed else ())}
     for word in _MACRO_WORD.finditer(declarer.source, (listed or name).end_byte, node.end_byte):
         used, before, after = word["name"], word["before"], (word["after"] or b"").strip()

@@ -59,10 +59,6 @@ def home_scope(declared: Declarations) -> Scope:
     return scope
 
 
-def note(declared: Declarations, key: str, *values: str) -> None:
-    declared.notes[key] = declared.notes.get(key, ()) + values
-
-
 def steps_of(node: Node | None) -> list[Node]:
     """The names in `a::b<T>::c`."""
     found: list[Node] = []

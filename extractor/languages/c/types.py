@@ -10,7 +10,6 @@ from thrice.extractor.languages.c.names import (
     dotted,
     home_scope,
     key_of,
-    note,
     scope_key,
     steps_of,
 )
@@ -181,9 +180,9 @@ def namespace(declarer: Declarer, node: Node, captures: Captures) -> None:
             text, NAMESPACE, "namespace", name.start_byte, parent=owner, home=2 * owner
         )
         key = key_of(declarer.drafts[number].path)
-        note(declarer, "namespaces", key)
+        declarer.notes.add("namespaces", key)
         if declarer.source.startswith(b"inline", node.start_byte):
-            note(declarer, "inline", key)
+            declarer.notes.add("inline", key)
         declarer.enter(TOP, node, number)
 
 
@@ -194,7 +193,7 @@ def using(declarer: Declarer, node: Node, captures: Captures) -> None:
     scope, path = scope_key(declarer, home_scope(declarer).owner), dotted(declarer, names)
     if any(child.type in ("namespace", "enum") for child in node.children):
         declarer.claimed.update([name.start_byte for name in names])
-        note(declarer, "using", scope, path)
+        declarer.notes.add("using", scope, path)
         return
     declarer.roles[names[-1].end_byte] = AS_IMPORT
     if home_scope(declarer).sort != MEMBERS:

@@ -38,7 +38,7 @@ def directive(dart: Dart, node: Node) -> None:
         for name in shown.split() or ["" if prefix or keyword == "part" else STAR]:
             dart.outline.add_import(uri, name, line, deferred=deferred)
     uri = uris[0][0]
-    dart.directives += (keyword, uri, prefix, shown, hidden)
+    dart.outline.notes.add("directives", keyword, uri, prefix, shown, hidden)
     dart.has_prefixes |= bool(prefix)
     for name, line in words[b"show"] + words[b"hide"]:
         dart.outline.use(dart.outline.unbound(f"@{uri}\0{name}".encode()), line, AS_IMPORT)

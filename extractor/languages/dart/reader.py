@@ -11,7 +11,7 @@ from thrice.extractor.languages.dart.types import steps_of
 from thrice.extractor.reading.flow.chains import DOT, KEEPS, PICKS, PUNCTUATION, VALUE, VISITS
 from thrice.extractor.reading.flow.reader import Flow
 from thrice.extractor.reading.outline import Entry
-from thrice.extractor.reading.records import SUPER, UNKNOWN, Reading
+from thrice.extractor.reading.records import SUPER, UNKNOWN
 
 _STATEMENTS = (
     b"assert break catch class continue default do else enum extends finally for if implements in"
@@ -31,6 +31,8 @@ _VISITING = b"map forEach any every expand indexWhere removeWhere listen"
 
 
 class Dart(Flow):
+    # Where the condition of the latest `if` ends.
+    condition_end = 0
     members_first = nests_types = False
     soft_keywords = frozenset(_SOFT_KEYWORDS.split())
     collection_methods: ClassVar = {
@@ -38,12 +40,6 @@ class Dart(Flow):
         **dict.fromkeys(_KEEPING.split(), KEEPS),
         **dict.fromkeys(_VISITING.split(), VISITS),
     }
-
-    def __init__(self, source: bytes) -> None:
-        super().__init__(source)
-        self.directives: list[str] = []
-        # Where the condition of the latest `if` ends.
-        self.condition_end = 0
 
     def interpolations(self, string: Node) -> Iterable[tuple[int, int]]:
         if not string.named_child_count:
@@ -74,10 +70,6 @@ class Dart(Flow):
 
     def super_(self, start: int) -> None:
         self.current, self.last = self.terms.apply(SUPER, self.place.body.receiver), VALUE
-
-    def finish(self) -> Reading:
-        self.outline.notes["directives"] = tuple(self.directives)
-        return super().finish()
 
     actions: ClassVar = {
         **PUNCTUATION,

@@ -1,17 +1,13 @@
 """Build, without a grammar, a reading whose types the resolver joins to their other parts."""
 
 from thrice.extractor.reading.outline import Entry, Outline
-from thrice.extractor.reading.records import LITERAL, Reading
+from thrice.extractor.reading.records import LITERAL
 
 
 class Parts(Outline):
     def __init__(self, source: bytes) -> None:
         super().__init__(source)
-        self._rows: dict[str, list[str]] = {}
         self._asked: dict[str, int] = {}
-
-    def note(self, key: str, *fields: str) -> None:
-        self._rows.setdefault(key, []).extend(fields)
 
     def ask(self, sort: str, namespace: str, name: str) -> int:
         """The term of a name that the resolver looks for from a namespace."""
@@ -30,7 +26,3 @@ class Parts(Outline):
         self.exports[key] = entry.term
         entry.bases[:] = [leading, *entry.bases, LITERAL]
         return leading
-
-    def finish(self) -> Reading:
-        self.notes.update({key: tuple(fields) for key, fields in self._rows.items()})
-        return super().finish()

@@ -41,10 +41,6 @@ def _enter(declarer: Declarer, sort: int, node: Node, number: int) -> bool:
     return True
 
 
-def _note(declarer: Declarer, key: str, *values: str) -> None:
-    declarer.notes[key] = declarer.notes.get(key, ()) + values
-
-
 def _read_signature(declarer: Declarer, node: Node, method_of: str = "") -> None:
     """Bind the parameters of the function whose scope is open, and tell it of its results."""
     scope, body = declarer.scopes.current, node.child_by_field_name("body")
@@ -61,7 +57,7 @@ def _read_signature(declarer: Declarer, node: Node, method_of: str = "") -> None
         else:
             draft.origins.append(Origin(declared))
     if method_of:
-        _note(declarer, f"methods {method_of}", draft.name, signature(declarer, taken, given))
+        declarer.notes.add(f"methods {method_of}", draft.name, signature(declarer, taken, given))
 
 
 def function(declarer: Declarer, node: Node, captures: Captures) -> None:
@@ -162,14 +158,14 @@ def _embed_interfaces(declarer: Declarer, interface: Node) -> None:
             else:
                 # A union of types is a constraint that no methods can meet.
                 holder = declarer.drafts[declarer.scopes.current.symbol]
-                _note(declarer, f"embeds {holder.path}", "~")
+                declarer.notes.add(f"embeds {holder.path}", "~")
 
 
 def _embed(declarer: Declarer, named: Node) -> None:
     holder = declarer.drafts[declarer.scopes.current.symbol]
     holder.bases.append(named)
     declarer.roles[named.end_byte] = AS_BASE
-    _note(declarer, f"embeds {holder.path}", declarer.string(named))
+    declarer.notes.add(f"embeds {holder.path}", declarer.string(named))
 
 
 def field(declarer: Declarer, node: Node, captures: Captures) -> None:

@@ -95,7 +95,7 @@ def _import(declarer: Declarer, node: Node, captures: Captures) -> None:
         return
     name = "" if alias is None else declarer.string(alias)
     term = declarer.add_import(specifier, STAR if name == "." else "", node.start_byte)
-    declarer.notes["imports"] = (*declarer.notes.get("imports", ()), name, specifier)
+    declarer.notes.add("imports", name, specifier)
     if name not in ("", ".", "_"):
         declarer.bind(declarer.scopes.top, name.encode(), Binding(0, term, None, True))
 

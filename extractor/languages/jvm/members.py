@@ -166,11 +166,6 @@ def enter_adopted(declarer: Declarer, node: Node, captures: Captures) -> None:
         enter_class(declarer, node, number, node)
 
 
-def note(declarer: Declarer, key: str, number: int) -> None:
-    """List a definition's name for the resolver."""
-    declarer.notes[key] = (*declarer.notes.get(key, ()), declarer.drafts[number].name)
-
-
 def bind_type_parameter(declarer: Declarer, name: Node, bound: Origin) -> None:
     declarer.scopes.current.names[declarer.claim(name) + TYPE] = [Binding(0, None, bound)]
 

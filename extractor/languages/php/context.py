@@ -74,7 +74,7 @@ class Context:
         """Let other files find a definition. A file exports one for each last name."""
         declared, binding = self.declared, self.declared.binding_of(number)
         if declared.exports.setdefault(full_name.rpartition("\\")[2], binding) is binding:
-            declared.notes["declares"] = (*declared.notes.get("declares", ()), table + full_name)
+            declared.notes.add("declares", table + full_name)
 
     def doc_of(self, node: Node) -> Node | None:
         doc = self.doc

@@ -60,7 +60,7 @@ def class_(declarer: Declarer, node: Node, captures: Captures) -> None:
         _inherit(context, number, node)
         if any(child.type == "abstract_modifier" for child in node.children):
             own = declarer.drafts[number].name
-            declarer.notes["abstract"] = (*declarer.notes.get("abstract", ()), own)
+            declarer.notes.add("abstract", own)
         if doc := context.doc_of(node):
             _magic(context, number, doc)
 

@@ -18,7 +18,7 @@ def namespace(declarer: Declarer, node: Node, captures: Captures) -> None:
     name = node.child_by_field_name("name")
     prefix = "" if name is None else declarer.string(name) + "\\"
     context_of(declarer).namespaces.append(Namespace(node.start_byte, prefix))
-    declarer.notes["namespaces"] = (*declarer.notes.get("namespaces", ()), prefix[:-1])
+    declarer.notes.add("namespaces", prefix[:-1])
 
 
 def _table(node: Node, otherwise: str) -> str:

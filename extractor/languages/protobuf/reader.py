@@ -41,7 +41,6 @@ class _File:
         # Each open block: its keyword, and the definition that owns what is in it.
         self._open: list[tuple[bytes, Entry | None]] = [(b"", None)]
         self._types: dict[str, int] = {}
-        self._public: list[str] = []
         self._rpcs: list[Entry] = []
         self._wiring = Wiring()
 
@@ -51,7 +50,6 @@ class _File:
         if len(self._open) > 1:
             self._tokens.reject()
         self._outline.exports = self._types
-        self._outline.notes["public"] = tuple(self._public)
         for rpc in self._rpcs:
             service = ".".join([*self._outline.notes.get("package", ()), rpc.path])
             self._serve(rpc, RPC, "/" + "/".join(service.rsplit(".", 1)))
@@ -82,7 +80,8 @@ class _File:
             line, rest = tokens.line(), self._rest()
             for path in [_text(it) for it in rest if it[:1] in b"\"'"][:1]:
                 self._outline.add_import(path, "", line)
-                self._public += [path] * (rest[0] == b"public")
+                if rest[0] == b"public":
+                    self._outline.notes.add("public", path)
         elif word == b"rpc" and block == b"service":
             self._rpc(owner)
         elif block == b"enum" and is_name(word) and tokens.peek() == b"=":

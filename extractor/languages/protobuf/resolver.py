@@ -79,7 +79,7 @@ class ProtobufResolver(PlainResolver):
                 visible.setdefault(package, None)
                 package = package.rpartition(".")[0]
             for wanted in reading.imports:
-                if path == file or wanted.specifier in reading.notes["public"]:
+                if path == file or wanted.specifier in reading.notes.get("public", ()):
                     unit = self.resolve(path, wanted.specifier)
                     has_external |= unit is EXTERNAL
                     if isinstance(unit, Unit) and unit.path not in files:

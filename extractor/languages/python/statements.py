@@ -71,4 +71,4 @@ def set_public(declarer: Declarer, value: Node | None, earlier: tuple[str, ...] 
 
 def more_public(declarer: Declarer, node: Node, captures: Captures) -> None:
     if "__all__" in declarer.notes:
-        set_public(declarer, node.child_by_field_name("right"), declarer.notes["__all__"])
+        set_public(declarer, node.child_by_field_name("right"), tuple(declarer.notes["__all__"]))

@@ -61,12 +61,12 @@ def _define(context: Context, written: str, nature: int, kind: str, offset: int)
         # Other files ask by the last name alone, and most often mean the outermost.
         if full.count("::") < full_name(namesakes[0]).count("::"):
             namesakes[0], namesakes[-1] = nesting, namesakes[0]
-        context.note("hidden", namesakes[-1])
+        context.declared.notes.add("hidden", namesakes[-1])
     if namesakes[0] == nesting:
         declared.exports[last] = binding
     if parent != NO_SYMBOL and written == last:
         declared.drafts[parent].members[last.encode()] = binding
-    context.note("constants", nesting)
+    context.declared.notes.add("constants", nesting)
     return number
 
 
@@ -96,7 +96,7 @@ def fill(context: Context, opening: Opening) -> None:
     """Chain an opening to the class's others. Most only hold constants, and need no chain."""
     if not opening.following:
         opening.following = context.ask(f"\0+{opening.nesting}", f"::{full_name(opening.nesting)}")
-        context.note("filled", opening.nesting)
+        context.declared.notes.add("filled", opening.nesting)
         _set_bases(context, opening)
 
 
@@ -150,7 +150,7 @@ def _inherit(context: Context, opening: Opening, base: Node | None) -> None:
         opening.superclass = context.expressions.term(base)
     context.declared.drafts[opening.number].members[SUPERCLASS] = fixed(opening.superclass)
     if opening.nesting:
-        context.note("superclasses", f"{opening.nesting}\t{written}")
+        context.declared.notes.add("superclasses", f"{opening.nesting}\t{written}")
     fill(context, opening)
     _set_bases(context, opening)
 
@@ -171,7 +171,7 @@ def mix_in(context: Context, opening: Opening, module: Node, how: bytes) -> None
             if known.is_definition and known.term:
                 context.expose(opening, name, known.term)
     if written and opening.nesting and not on_class:
-        context.note("mixins", f"{opening.nesting}\t{written}")
+        context.declared.notes.add("mixins", f"{opening.nesting}\t{written}")
     # An included module may bring class methods too.
     side(context, opening, on_class or opening.is_class, module.start_byte)
     _set_bases(context, opening)
@@ -252,7 +252,9 @@ def assign_constant(context: Context, name: Node, value: Node | None) -> None:
     if declared.drafts[number].nature == VARIABLE:
         declared.drafts[number].origins.append(Origin(None, value))
     if original := constant_path(context, value):
-        context.note("aliases", f"{context.frame.nesting} {written}".strip() + f"\t{original}")
+        context.declared.notes.add(
+            "aliases", f"{context.frame.nesting} {written}".strip() + f"\t{original}"
+        )
 
 
 def anonymous_class(context: Context, call: Node) -> None:

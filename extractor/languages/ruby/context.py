@@ -92,9 +92,6 @@ class Context:
         if scope := self.declared.enter(sort, node, owner):
             self.frames[id(scope)] = frame
 
-    def note(self, key: str, entry: str) -> None:
-        self.declared.notes[key] = (*self.declared.notes.get(key, ()), entry)
-
     def ask(self, question: str, export: str) -> int:
         """The term for a constant that the resolver finds. See `constants.py` for the questions."""
         term = self._lookups.get((question, export))

@@ -42,10 +42,10 @@ def _program(declarer: Declarer, node: Node, captures: Captures) -> None:
                 break
             folder = folder.parent
         if folder is not None and (path := path_of(declarer, folder)):
-            context.note("load path", path)
+            context.declared.notes.add("load path", path)
     for found in _GEM_PATHS.finditer(source, *node.byte_range):
         for path in re.findall(r"(?<![%\w])[\w./-]+", found[1].decode().replace(".freeze", "")):
-            context.note("load path", path)
+            context.declared.notes.add("load path", path)
 
 
 def _call(declarer: Declarer, node: Node, captures: Captures) -> None:

@@ -75,10 +75,6 @@ def enter(declarer: Declarer, node: Node, owner: int = NO_SYMBOL) -> Scope | Non
     return scope
 
 
-def note(declarer: Declarer, key: str, *fields: str) -> None:
-    declarer.notes[key] = declarer.notes.get(key, ()) + fields
-
-
 def implied_import(declared: Declarations, specifier: str, name: str = "") -> int:
     known = context_of(declared).implied
     if (specifier, name) not in known:

@@ -8,7 +8,6 @@ from thrice.extractor.languages.rust.context import (
     context_of,
     enter,
     is_public,
-    note,
     publish,
 )
 from thrice.extractor.languages.rust.patterns import bind_parameters
@@ -50,7 +49,7 @@ def _define(declarer: Declarer, node: Node, nature: int, kind: str, member_kind:
         if nature in (CLASS, ALIAS) and not text[:1].isupper():
             publish(declarer, scope, text + b"::", binding)
         if scope.parent is None and not is_public(node):
-            note(declarer, "private", declarer.drafts[number].name)
+            declarer.notes.add("private", declarer.drafts[number].name)
         return number
     block = context_of(declarer).implementations.get(id(scope))
     if block is not None and block.number == NO_SYMBOL:
@@ -204,4 +203,4 @@ def macro(declarer: Declarer, node: Node, captures: Captures) -> None:
     if scope.parent is None or scope.symbol != NO_SYMBOL:
         declarer.exports.setdefault(f"{declarer.string(name)}!", binding)
         is_exported = b"macro_export" in attributes_of(declarer, node)
-        note(declarer, "exported_macros" if is_exported else "macros", declarer.string(name))
+        declarer.notes.add("exported_macros" if is_exported else "macros", declarer.string(name))

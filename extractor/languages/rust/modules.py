@@ -11,7 +11,6 @@ from thrice.extractor.languages.rust.context import (
     enter,
     implied_import,
     is_public,
-    note,
     publish,
 )
 from thrice.extractor.languages.rust.values import module_key, parent_module
@@ -52,9 +51,9 @@ def module(declarer: Declarer, node: Node, captures: Captures) -> None:
     placed = _PATH.search(attributes)
     has_body = node.child_by_field_name("body") is not None
     place = placed[1].decode("utf-8", "replace") if placed else ""
-    note(declarer, "inline_modules" if has_body else "file_modules", "::".join(path), place)
+    declarer.notes.add("inline_modules" if has_body else "file_modules", "::".join(path), place)
     if b"macro_use" in attributes:
-        note(declarer, "macro_use", "::".join(path))
+        declarer.notes.add("macro_use", "::".join(path))
     if has_body:
         number = declarer.define(
             text, NAMESPACE, "namespace", name.start_byte, parent=scope.owner, home=-id(scope) - 2
@@ -84,7 +83,7 @@ def extern_crate(declarer: Declarer, node: Node, captures: Captures) -> None:
         specifier = "crate" if written == "self" else f"::{written}"
         binding = Binding(0, declarer.add_import(specifier, "", node.start_byte), None, True)
         publish(declarer, declarer.scopes.current, module_key(declarer.text(bound)), binding)
-        note(declarer, "aliases", declarer.string(bound), specifier)
+        declarer.notes.add("aliases", declarer.string(bound), specifier)
 
 
 def _segments(node: Node | None) -> Path:
@@ -155,7 +154,7 @@ def _use_one(declarer: Declarer, statement: Node, path: Path, alias: Node | None
             binding = Binding(0, implied_import(declarer, f"::{specifier.lstrip(':')}"), None, True)
             publish(declarer, scope, module_key(name), binding, weak=True)
             publish(declarer, scope, name, binding, weak=True)
-            note(declarer, "aliases", declarer.string(path[0]), f"::{specifier.lstrip(':')}")
+            declarer.notes.add("aliases", declarer.string(path[0]), f"::{specifier.lstrip(':')}")
         return
     origin = _origin(declarer, path, last)
     if len(path) == 1 and path[0].type == "identifier" and not head[:1].isupper():
@@ -168,13 +167,13 @@ def _use_one(declarer: Declarer, statement: Node, path: Path, alias: Node | None
     publish(declarer, scope, name, Binding(0, None, origin, True), weak=is_for_tests)
     text = name.decode("utf-8", "replace")
     if scope.parent is None and not is_public(statement):
-        note(declarer, "private", text)
+        declarer.notes.add("private", text)
     if not name[:1].isupper():
         context_of(declarer).imported[name] = (head, last)
         if name != head:
             as_module = _origin(declarer, path, module_key(last)) if len(path) > 1 else origin
             publish(declarer, scope, name + b"::", Binding(0, None, as_module, True), weak=True)
-            note(declarer, "aliases", text, _specifier(declarer, path))
+            declarer.notes.add("aliases", text, _specifier(declarer, path))
 
 
 def _use_all(declarer: Declarer, statement: Node, path: Path) -> None:

@@ -51,7 +51,7 @@ def import_(swift: Swift, node: Node) -> None:
             swift.outline.use(term, line, AS_IMPORT)
         for attribute in ("testable", "_exported"):
             if b"@" + attribute.encode() in text:
-                swift.listed[attribute].append(module)
+                swift.outline.notes.add(attribute, module)
 
 
 def _visibility(swift: Swift, node: Node) -> bytes:
@@ -76,7 +76,7 @@ def _define(swift: Swift, node: Node, name: bytes, kind: str, at: int, nature: i
         is_private = visibility.endswith(b"private")
         if body.extended is None:
             if visibility:
-                swift.listed["private" if is_private else "public"].append(entry.path)
+                swift.outline.notes.add("private" if is_private else "public", entry.path)
         elif not is_private and name != b"init":  # It would hide all of a library's own.
             swift.extensions.attach(swift, body.extended, entry)
     return entry

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 from typing import ClassVar
 
@@ -52,11 +51,6 @@ class Swift(Flow):
         **dict.fromkeys(_VISITING.split(), VISITS),
     }
 
-    def __init__(self, source: bytes) -> None:
-        super().__init__(source)
-        # Modules by the attribute of their import, and top-level names by their visibility.
-        self.listed: dict[str, list[str]] = defaultdict(list)
-
     def interpolations(self, string: Node) -> Iterable[tuple[int, int]]:
         if self.source.find(b"(", *string.byte_range) < 0:
             return ()
@@ -90,7 +84,6 @@ class Swift(Flow):
         for entry in self.entries.values():
             if entry.sites and entry.sites[0][0] == "struct":
                 entry.members.setdefault("init", entry.term)  # The memberwise one.
-        self.outline.notes.update({key: tuple(names) for key, names in self.listed.items()})
         return super().finish()
 
     actions: ClassVar = {

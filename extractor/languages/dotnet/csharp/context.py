@@ -3,7 +3,6 @@
 from msgspec import Struct
 from tree_sitter import Node
 
-from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.scopes import Scope
 
@@ -51,10 +50,6 @@ def context_of(declared: Declarations) -> Context:
 
 def _new_context(_: Declarations) -> Context:
     return Context()
-
-
-def note(declarer: Declarer, key: str, *fields: str) -> None:
-    declarer.notes[key] = declarer.notes.get(key, ()) + fields
 
 
 def ask(declared: Declarations, question: str, name: str = "") -> int:

@@ -6,7 +6,6 @@ from thrice.extractor.languages.dotnet.csharp.context import (
     TypeBody,
     ask,
     context_of,
-    note,
     with_arity,
 )
 from thrice.extractor.languages.dotnet.csharp.variables import (
@@ -95,7 +94,7 @@ def type_(declarer: Declarer, node: Node, captures: Captures) -> None:
     if around is None or body.is_partial:
         declarer.exports[path] = binding
         traits = [it.decode() for it in (b"partial", b"file") if it in modifiers]
-        note(declarer, "types", namespace, path, " ".join(traits + ["derived"] * bool(bases)))
+        declarer.notes.add("types", namespace, path, " ".join(traits + ["derived"] * bool(bases)))
     if body.is_partial:
         declarer.settled[name.id] = ask(declarer, f"part {namespace} {path}", path)
         bases.insert(0, name)
@@ -173,8 +172,7 @@ def _note_extension(
     count = len(parameters_in(listed)) - 1
     least = count - sum(token.type == "=" for it in listed.named_children for token in it.children)
     is_open = b"params " in declarer.text(listed)
-    note(
-        declarer,
+    declarer.notes.add(
         "extensions",
         context_of(declarer).place(declarer.scopes.current)[1],
         declarer.drafts[number].name,

@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.dotnet.csharp.context import context_of, key_of, note
+from thrice.extractor.languages.dotnet.csharp.context import context_of, key_of
 from thrice.extractor.languages.dotnet.nodes import TYPE_MARK
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures, children_of
@@ -40,13 +40,13 @@ def namespace(declarer: Declarer, node: Node, captures: Captures) -> None:
             name.encode(), NAMESPACE, "namespace", offset, parent=owner, home=-id(outer)
         )
     else:
-        note(declarer, "module", name)
+        declarer.notes.add("module", name)
     scope = declarer.enter_block(node, number)
     if scope is not None:
         if node.child_by_field_name("body") is None:
             scope.end = outer.end
         context.namespaces[id(scope)] = f"{context.place(outer)[1]}.{name}".lstrip(".")
-        note(declarer, "namespaces", context.namespaces[id(scope)])
+        declarer.notes.add("namespaces", context.namespaces[id(scope)])
 
 
 def using(declarer: Declarer, node: Node, captures: Captures) -> None:
@@ -62,14 +62,14 @@ def using(declarer: Declarer, node: Node, captures: Captures) -> None:
         declarer.add_import(name, "", node.start_byte)
     if alias is None and "static" not in words:
         declarer.claimed.update(segment.start_byte for segment in segments)
-        note(declarer, f"{reach} usings", inside, name)
+        declarer.notes.add(f"{reach} usings", inside, name)
         return
     declarer.roles[target.end_byte] = AS_IMPORT
     if alias is None:
-        note(declarer, f"{reach} statics", inside, name)
+        declarer.notes.add(f"{reach} statics", inside, name)
     elif alias != target:
         text, binding = declarer.claim(alias), Binding(0, None, Origin(None, target), True)
         scope.names[text] = scope.names[text + TYPE_MARK] = [binding]
         if reach == "global":
             declarer.exports.setdefault(declarer.string(alias), binding)
-            note(declarer, "global aliases", declarer.string(alias))
+            declarer.notes.add("global aliases", declarer.string(alias))

@@ -8,8 +8,7 @@ from tree_sitter import Node
 from thrice.extractor.languages.dotnet.nodes import TYPE_MARK
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
-from thrice.extractor.reading.expressions import Expressions
-from thrice.extractor.reading.records import AS_VALUE, NO_SYMBOL, UNKNOWN
+from thrice.extractor.reading.records import NO_SYMBOL
 from thrice.extractor.reading.scopes import Binding, Origin, Scope, look_up
 
 # A name that no code can have. Each scope binds it to the number of its latest `open`.
@@ -48,7 +47,6 @@ class Context(Struct):
     # By the offset of a name: what stands before its dot, or else what sort of name it is.
     receivers: dict[int, Node] = {}
     sorts: dict[int, str] = {}
-    rows: dict[str, list[str]] = {}
 
 
 def context_of(declared: Declarations) -> Context:
@@ -56,19 +54,7 @@ def context_of(declared: Declarations) -> Context:
 
 
 def _new_context(declared: Declarations) -> Context:
-    declared.late_uses.append((0, _write_notes, AS_VALUE))
     return Context({id(declared.scopes.top): Container("", "")})
-
-
-def note(declared: Declarations, key: str, *fields: str) -> None:
-    context_of(declared).rows.setdefault(key, []).extend(fields)
-
-
-def _write_notes(expressions: Expressions) -> int:
-    """Runs after the last hook. Growing a tuple for each definition would take quadratic time."""
-    declared = expressions.declared
-    declared.notes.update({key: tuple(it) for key, it in context_of(declared).rows.items()})
-    return UNKNOWN
 
 
 def container_of(declared: Declarations) -> tuple[Container, Scope]:
@@ -80,7 +66,7 @@ def container_of(declared: Declarations) -> tuple[Container, Scope]:
 
 def bring(declared: Declarer, sort: str, name: str, at: int) -> None:
     """Note that from here on the scope sees into a namespace or a module."""
-    note(declared, "opens", str(opened_at(declared.scopes.current, at)), sort, name)
+    declared.notes.add("opens", str(opened_at(declared.scopes.current, at)), sort, name)
     row = len(context_of(declared).rows["opens"]) // 3
     declared.bind(declared.scopes.current, _OPENED, Binding(at, row, is_hoisted=False))
 
@@ -135,4 +121,4 @@ def publish(declared: Declarer, number: int, sort: str, at: int, name: bytes = b
         # In `type Id = Id of int`, the type keeps the name: the case is its member.
         if draft.parent == container.number or name not in members:
             members[name] = binding
-    note(declared, "members", container.name, text, sort, draft.path)
+    declared.notes.add("members", container.name, text, sort, draft.path)

@@ -12,7 +12,6 @@ from thrice.extractor.languages.dotnet.fsharp.context import (
     context_of,
     has_attribute,
     name_of,
-    note,
     publish,
     segments,
 )
@@ -62,7 +61,7 @@ def module(declarer: Declarer, node: Node, captures: Captures) -> None:
 def _note_namespace(declarer: Declarer, name: str, *, is_only: bool) -> None:
     declarer.notes["module"] = ((is_only and name) or "global",)
     if name:
-        note(declarer, "namespaces", name)
+        declarer.notes.add("namespaces", name)
 
 
 def _namespace(declarer: Declarer, name: str, at: int) -> Container:
@@ -85,7 +84,7 @@ def _module(declarer: Declarer, node: Node, name: str, at: int) -> Container:
     declarer.drafts[number].bases.append(declarer.stand_in(LITERAL))
     offer_type(declarer, number, node.end_byte)
     full, is_auto = f"{outer.name}.{name}".lstrip("."), has_attribute(declarer, node, b"AutoOpen")
-    note(declarer, "modules", outer.name, name, "auto" * is_auto)
+    declarer.notes.add("modules", outer.name, name, "auto" * is_auto)
     return Container(full, outer.namespace, number, outer.is_open and is_auto)
 
 
@@ -96,7 +95,7 @@ def offer_type(declarer: Declarer, number: int, at: int, arity: int = 0) -> None
     key, binding = draft.name + f"`{arity}" * bool(arity), declarer.binding_of(number)
     if container.number == NO_SYMBOL:
         declarer.exports[key] = binding
-        note(declarer, "types", container.namespace, key, "")
+        declarer.notes.add("types", container.namespace, key, "")
     elif arity:
         declarer.drafts[container.number].members[key.encode()] = binding
 
@@ -121,4 +120,4 @@ def load(declarer: Declarer, node: Node, captures: Captures) -> None:
     if found := _LOAD.match(declarer.source, node.start_byte):
         for path in _QUOTED.findall(found[0]):
             declarer.add_import(path.decode("utf-8", "replace"), "", node.start_byte)
-            note(declarer, "loads", path.decode("utf-8", "replace"))
+            declarer.notes.add("loads", path.decode("utf-8", "replace"))

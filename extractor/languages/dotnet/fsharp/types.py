@@ -15,7 +15,6 @@ from thrice.extractor.languages.dotnet.fsharp.context import (
     context_of,
     has_attribute,
     name_of,
-    note,
     publish,
     segments,
 )
@@ -114,7 +113,7 @@ def _define_parts(declarer: Declarer, holder: int, listed: Node, group: Node | N
             b" ".join(sorted(labels)).decode("utf-8", "replace"),
             declarer.drafts[holder].path,
         )
-        note(declarer, "members", container_of(declarer)[0].name, key, "record", path)
+        declarer.notes.add("members", container_of(declarer)[0].name, key, "record", path)
 
 
 def _define_member(
@@ -250,7 +249,7 @@ def _extend(
     if holder != NO_SYMBOL:
         key = f"{plain_type(declarer, extended)} {declarer.drafts[number].name}"
         path = declarer.drafts[holder].path
-        note(declarer, "members", body.container.name, key, "extension", path)
+        declarer.notes.add("members", body.container.name, key, "extension", path)
 
 
 def braces(declarer: Declarer, node: Node, captures: Captures) -> None:

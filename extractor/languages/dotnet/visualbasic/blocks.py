@@ -192,9 +192,9 @@ class Blocks:
             entry = self._parts.define(name, "namespace", line, outer.owner, NAMESPACE)
             self._parts.exports.pop(name, None)
         else:
-            self._parts.note("module", full)
+            self._parts.notes.add("module", full)
         self._enter(statement, "namespace", entry).namespace = full
-        self._parts.note("namespaces", full)
+        self._parts.notes.add("namespaces", full)
 
     def _type(self, statement: Statement, index: int) -> None:
         parts, outer, tokens = self._parts, statement.outer, statement.tokens
@@ -212,7 +212,7 @@ class Blocks:
             entry = parts.define(name.name, TYPES[word], parts.line(name.at), outer.owner, CLASS)
             statement.entries[name.at] = entry
             if not outer.namespace:
-                parts.note("namespaces", "")
+                parts.notes.add("namespaces", "")
         scope = self._enter(statement, word, entry)
         scope.key, scope.receiver = (
             f"{outer.key}.{key}".lstrip("."),
@@ -257,7 +257,7 @@ class Blocks:
             if is_shared or scope.block in ("module", "enum"):
                 parts.exports.setdefault(text, entry.term)
             if scope.block == "module":
-                parts.note("promoted", scope.namespace, text)
+                parts.notes.add("promoted", scope.namespace, text)
         return entry
 
 

@@ -27,7 +27,7 @@ def read(source: bytes, language: Language) -> Reading:
     for statement in statements:
         scope = statement.inner
         if scope.key and scope is not statement.outer:
-            parts.note(
+            parts.notes.add(
                 "types", scope.namespace, scope.key, "partial" + " derived" * bool(scope.base)
             )
     return parts.finish()
@@ -95,8 +95,8 @@ class _Reader(Expressions):
             name = name.removeprefix("Global.")
             parts.add_import(name, "", line)
             if alias is None:
-                parts.note("local usings", ".", name)
-                parts.note("local statics", ".", name)
+                parts.notes.add("local usings", ".", name)
+                parts.notes.add("local statics", ".", name)
                 self.type_arguments()
                 continue
             self.index = start
@@ -161,7 +161,7 @@ class _Reader(Expressions):
         if operation == INSTANCE:
             self.parts.extensions.append((extended, number))
         written = first.written if first.term else "*"
-        self.parts.note("extensions", self.scope.namespace, name, written, str(least), most)
+        self.parts.notes.add("extensions", self.scope.namespace, name, written, str(least), most)
 
     def _variables(self, home: Scope) -> None:
         """Read `a, b As T, c = 1`, where `a` is a `T` too."""

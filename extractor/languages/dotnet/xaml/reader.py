@@ -159,9 +159,9 @@ class _Reader:
         owner.bases += [base] * bool(base)
         self._leading = parts.share(owner, namespace, name)
         self._values.receiver = parts.terms.add(SELF, owner.number)
-        parts.note("module", namespace)
-        parts.note("namespaces", namespace)
-        parts.note("types", namespace, name, "partial markup" + " derived" * bool(base))
+        parts.notes.add("module", namespace)
+        parts.notes.add("namespaces", namespace)
+        parts.notes.add("types", namespace, name, "partial markup" + " derived" * bool(base))
         self._values.use(parts.terms.add(OR_ELSE, self._leading, LITERAL), at, AS_TYPE)
 
     def _define_field(self, at: int, name: bytes, element: int, place: Place) -> None:

@@ -63,9 +63,9 @@ def _offer(declarer: Declarer, children: dict[str, Node], name: bytes, number: i
     if scope.parent is not None:
         return
     if receiver is not None:
-        members.note(declarer, "extensions", number)
+        declarer.notes.add("extensions", declarer.drafts[number].name)
     if not _has(declarer, children, b"private"):
-        members.note(declarer, "public", number)
+        declarer.notes.add("public", declarer.drafts[number].name)
         origin = typed(declarer, receiver)
         if origin.value is not None and origin.steps == (INSTANCE,):
             declarer.extensions.append((origin.value, number))

@@ -43,7 +43,7 @@ def declare_infix(declarer: Declarer, node: Node) -> bool:
     else:
         number = members.define_type(declarer, text, name, kind)
     if declarer.scopes.current.parent is None and words[0] != b"private":
-        members.note(declarer, "public", number)
+        declarer.notes.add("public", declarer.drafts[number].name)
     if body is not None and body.type == "lambda_literal":
         declarer.adopted[body.id] = (number, None)
     return True

@@ -192,7 +192,6 @@ def _generic(expressions: Expressions, node: Node) -> int:
 
 def find_uses(expressions: Expressions, marks: Marks) -> None:
     declared = expressions.declared
-    declared.notes.update({key: tuple(it) for key, it in declared.context(ScalaFile).notes.items()})
     selections = _claim_members(declared, marks["use.own.member"])
     _use_names(expressions, marks["use.own.type"], AS_TYPE, TYPE)
     _use_names(expressions, marks["use.own.value"], AS_EVALUATED, b"")

@@ -20,10 +20,6 @@ _LONGEST_PACKAGE = 1000
 _MOST_WILDCARDS = 64
 
 
-def _note(declarer: Declarer, key: str, text: bytes) -> None:
-    declarer.context(ScalaFile).notes.setdefault(key, []).append(text.decode("utf-8", "replace"))
-
-
 def _package_of(declarer: Declarer, scope: Scope) -> bytes | None:
     """The package that a scope's definitions belong to, if they are top-level ones."""
     opened = declarer.context(ScalaFile).packages.get(id(scope))
@@ -35,7 +31,7 @@ def offer(declarer: Declarer, scope: Scope, name: bytes, binding: Binding) -> No
     package = _package_of(declarer, scope)
     if package is not None:
         declarer.exports.setdefault(name.decode("utf-8", "replace"), binding)
-        _note(declarer, "declared", b"%b %b" % (package, name))
+        declarer.notes.add("declared", (b"%b %b" % (package, name)).decode())
 
 
 def open_package(declarer: Declarer, outer: Scope, scope: Scope, name: bytes) -> bytes:
@@ -45,9 +41,9 @@ def open_package(declarer: Declarer, outer: Scope, scope: Scope, name: bytes) ->
         return around or b""
     opened = declarer.context(ScalaFile).packages.setdefault(id(scope), [])
     opened[:] = (*opened[-_LONGEST_PATH:], package)
-    _note(declarer, "open", package)
+    declarer.notes.add("open", package.decode())
     if scope is not outer:
-        _note(declarer, "packages", package)
+        declarer.notes.add("packages", package.decode())
     return package
 
 
@@ -156,7 +152,7 @@ def _record(declarer: Declarer, path: list[bytes], name: bytes, at: Node) -> byt
         if not start or len(start) > _LONGEST_PACKAGE:
             return b""
         expanded = b".".join((start, *path[1:]))
-        _note(declarer, "expanded", b"%b\0%b" % (written, expanded))
+        declarer.notes.add("expanded", (b"%b\0%b" % (written, expanded)).decode())
     elif path[0] in (b"this", b"super"):
         return b""
     specifier, text = written.decode("utf-8", "replace"), name.decode("utf-8", "replace")

@@ -43,7 +43,6 @@ class ScalaFile:
         self.lent: dict[int, Origin] = {}
         # The type that the methods of each scope extend.
         self.extended: dict[int, Node] = {}
-        self.notes: dict[str, list[str]] = {}
         self.references: dict[int, int] = {}
         # Between two of these offsets, an unbound name is looked for in the same holders.
         self.borders: list[int] = []
