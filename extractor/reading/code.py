@@ -33,8 +33,9 @@ from thrice.extractor.reading.uses import Uses
 _ORIGINS_READ = 6
 
 
-def read(source: bytes, language: Language, syntax: Syntax) -> Reading:
-    grammar = grammar_of(language)
+def read(source: bytes, language: Language, syntax: Syntax | None = None) -> Reading:
+    """`syntax` gives other hooks to the language's query, for code that another format holds."""
+    grammar, syntax = grammar_of(language), syntax or language.module(language.reader).SYNTAX
     prepared, hidden = (source, []) if syntax.prepare is None else syntax.prepare(source)
     parsed = grammar.parse(prepared)
     if parsed is None:

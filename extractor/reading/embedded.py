@@ -18,7 +18,9 @@ from thrice.extractor.reading.syntax import Syntax
 Piece = tuple[int, bytes]
 
 
-def read_pieces(source: bytes, pieces: list[Piece], language: Language, syntax: Syntax) -> Reading:
+def read_pieces(
+    source: bytes, pieces: list[Piece], language: Language, syntax: Syntax | None = None
+) -> Reading:
     """Each piece starts a new line of the program, so each such line has one line in the file."""
     reading = code.read(b"\n".join(text for _, text in pieces), language, syntax)
     line_of, lines = line_finder(source), [1]

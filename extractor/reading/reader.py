@@ -32,7 +32,7 @@ def _read_text(source: bytes, language: Language) -> Reading:
     # A warm run reads nothing, and should not import tree-sitter.
     from thrice.extractor.reading import code
 
-    return code.read(source, language, reader.SYNTAX)
+    return code.read(source, language)
 
 
 def _is_minified(source: bytes) -> bool:

@@ -88,7 +88,7 @@ class Notes(dict[str, Sequence[str]]):
     def add(self, key: str, *fields: str) -> None:
         if not isinstance(listed := self.get(key, ()), list):
             listed = self[key] = list(listed)
-        listed += fields
+        listed.extend(fields)
 
     def frozen(self) -> dict[str, tuple[str, ...]]:
         return {key: tuple(fields) for key, fields in self.items()}

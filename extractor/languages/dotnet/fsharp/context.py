@@ -67,7 +67,7 @@ def container_of(declared: Declarations) -> tuple[Container, Scope]:
 def bring(declared: Declarer, sort: str, name: str, at: int) -> None:
     """Note that from here on the scope sees into a namespace or a module."""
     declared.notes.add("opens", str(opened_at(declared.scopes.current, at)), sort, name)
-    row = len(context_of(declared).rows["opens"]) // 3
+    row = len(declared.notes["opens"]) // 3
     declared.bind(declared.scopes.current, _OPENED, Binding(at, row, is_hoisted=False))
 
 

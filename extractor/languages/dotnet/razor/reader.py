@@ -9,7 +9,6 @@ from functools import reduce
 from msgspec.structs import replace
 
 from thrice.extractor.languages.dotnet import CSHARP
-from thrice.extractor.languages.dotnet.csharp import syntax
 from thrice.extractor.languages.dotnet.razor.page import Page
 from thrice.extractor.languages.dotnet.razor.placing import RENDER_NAME
 from thrice.extractor.languages.dotnet.razor.scanner import Scanner, TooDeepError
@@ -27,7 +26,7 @@ def read(source: bytes, language: Language) -> Reading:
         too_deep_at = scanner.at
     page = scanner.page
     pieces = page.pieces(len(source) - len(source.lstrip()))
-    reading = read_pieces(source, pieces, CSHARP, syntax.SYNTAX)
+    reading = read_pieces(source, pieces, CSHARP)
     if reading.skipped:
         return reading
     reading = _with_tags(reading, page, line_of)
