@@ -64,7 +64,8 @@ def test_a_name_means_what_is_open_or_bound_before_it(
 def test_a_file_sees_those_before_it_and_the_latest_wins(tmp_path: Path) -> None:
     files = {f"{it}.fs": f"[<AutoOpen>]\nmodule N.{it}\nlet f () = 1\n" for it in "ABD"}
     files["C.fs"] = "module N.C\nlet a = f ()\n"
-    files["P.fsproj"] = "".join(f'<Compile Include="{it}.fs" />' for it in "ABCD")
+    listed = "".join(f'<Compile Include="{it}.fs" />' for it in "ABCD")
+    files["P.fsproj"] = f"<Project>{listed}</Project>"
     assert targets(tmp_path, files, "C.fs") == ["2 B.fs:B.f"]
 
 

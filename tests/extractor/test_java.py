@@ -132,10 +132,15 @@ def test_imports_follow_declared_packages(tmp_path: Path) -> None:
     }
 
 
+POM = """<project xmlns="http://maven.apache.org/POM/4.0.0">
+<parent><artifactId>all</artifactId></parent><artifactId>{}</artifactId>
+<dependencies><dependency><artifactId>{}</artifactId></dependency></dependencies></project>"""
+
+
 @pytest.mark.parametrize(
     ("name", "build", "expected"),
     [
-        ("pom.xml", "<dependencies><artifactId>two</artifactId></dependencies>", "new-two"),
+        ("pom.xml", POM.format("app", "two"), "new-two"),
         ("build.gradle", "implementation project(':new-two')", "new-two"),
         ("build.gradle.kts", "implementation(projects.newTwo)", "new-two"),
         ("build.gradle", "", None),
@@ -147,7 +152,7 @@ def test_a_dependency_decides_between_modules(
     files = {
         "one/src/main/java/Box.java": LIBRARY,
         "new-two/src/main/java/Box.java": LIBRARY,
-        "new-two/pom.xml": "<parent><artifactId>all</artifactId></parent><artifactId>two<",
+        "new-two/pom.xml": POM.format("two", "junit"),
         f"app/{name}": build,
         "app/src/main/java/A.java": "import lib.Box;",
     }

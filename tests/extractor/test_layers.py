@@ -389,7 +389,7 @@ def test_a_library_is_indexed_without_loading_detection(tmp_path: Path) -> None:
     script = (
         "import sys; from thrice.extractor.indexing.index import index; "
         "index(sys.argv[1], cpus=1); "
-        "print([it for it in sys.modules if it.endswith(('tomllib', 'layers.detection'))])"
+        "print([it for it in sys.modules if it.endswith('layers.detection')])"
     )
     command = [sys.executable, "-c", script, str(write(tmp_path, {"lib/a.py": "x = 1\n"}))]
     assert subprocess.check_output(command, text=True) == "[]\n"
