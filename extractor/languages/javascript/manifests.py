@@ -6,6 +6,8 @@ from contextlib import suppress
 
 from msgspec import DecodeError, json
 
+from thrice.extractor.reading.manifests import table
+
 _STRING_OR_COMMENT = (
     rb"""("(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|`[^`]*+`?)"""
     rb"|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
@@ -26,18 +28,6 @@ def parse_object(content: bytes) -> dict[str, object]:
 
 def without_comments(code: bytes) -> str:
     return re.sub(_STRING_OR_COMMENT, rb"\1", code).decode()
-
-
-def table(value: object) -> dict[str, object]:
-    return value if isinstance(value, dict) else {}
-
-
-def items(value: object) -> list[object]:
-    return value if isinstance(value, list) else [value]
-
-
-def strings(value: object) -> list[str]:
-    return [item for item in items(value) if isinstance(item, str)]
 
 
 def best_pattern(patterns: Iterable[str], text: str) -> tuple[str, str] | None:

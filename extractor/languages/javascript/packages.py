@@ -5,13 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from thrice.extractor.languages.javascript.manifests import (
-    best_pattern,
-    parse_object,
-    strings,
-    table,
-)
+from thrice.extractor.languages.javascript.manifests import best_pattern, parse_object
 from thrice.extractor.linking.resolver import ancestors, join, parent_of
+from thrice.extractor.reading.manifests import strings, table
 from thrice.extractor.sources.ignore import matches_path
 
 _ENTRY_FIELDS = ("source", "types", "typings", "module", "main")

@@ -6,15 +6,10 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from thrice.extractor.languages.javascript.manifests import (
-    best_pattern,
-    items,
-    parse_object,
-    strings,
-    table,
-)
+from thrice.extractor.languages.javascript.manifests import best_pattern, parse_object
 from thrice.extractor.languages.javascript.packages import Packages
 from thrice.extractor.linking.resolver import ancestors, join, parent_of
+from thrice.extractor.reading.manifests import items, strings, table
 
 _EXTENDS_DEPTH = 32
 

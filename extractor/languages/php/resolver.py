@@ -16,6 +16,7 @@ from thrice.extractor.linking.resolver import (
     parent_of,
 )
 from thrice.extractor.model.language import language_of
+from thrice.extractor.reading.manifests import strings, table
 
 
 class PhpResolver(Resolver):
@@ -122,23 +123,18 @@ def _key(name: str) -> str:
     return name if name.startswith(CONSTANTS) else name.lower()
 
 
-def _table(value: object) -> dict[str, object]:
-    return value if isinstance(value, dict) else {}
-
-
 def _autoload_rules(folder: str, content: bytes) -> list[tuple[str, str, bool]]:
     """Each prefix with a folder for it, and whether the rule is PSR-4 or else PSR-0."""
     try:
-        manifest = _table(json.decode(content))
+        manifest = json.decode(content)
     except (DecodeError, RecursionError):
         return []
     return [
         (prefix, join(folder, place), standard == "psr-4")
         for section in ("autoload", "autoload-dev")
         for standard in ("psr-4", "psr-0")
-        for prefix, places in _table(_table(manifest.get(section)).get(standard)).items()
-        for place in (places if isinstance(places, list) else [places])
-        if isinstance(place, str)
+        for prefix, places in table(manifest, section, standard).items()
+        for place in strings(places)
     ]
 
 

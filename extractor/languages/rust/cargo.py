@@ -1,19 +1,17 @@
 """What Cargo's manifests say: each package's crate roots, and where its dependencies are."""
 
 import re
-import tomllib
 
 from msgspec import Struct
 
 from thrice.extractor.linking.resolver import Repository, ancestors, join, parent_of
+from thrice.extractor.reading.manifests import Table, dig, parse_toml, table
 
 _DEPENDENCIES = ("dependencies", "dev-dependencies", "build-dependencies")
 _TARGETS = ("bin", "test", "example", "bench")
 _DISCOVERED = re.compile(
     r"src/main\.rs|build\.rs|(?:src/bin|tests|examples|benches)/[^/]+(?:\.rs|/main\.rs)"
 )
-
-Table = dict[str, object]
 
 
 class Dependency(Struct, frozen=True):
@@ -37,7 +35,7 @@ class Package(Struct, frozen=True, kw_only=True):
 
 def read_packages(repository: Repository) -> dict[str, Package]:
     manifests = {
-        parent_of(path): _parse(content)
+        parent_of(path): parse_toml(content)
         for path, content in repository.manifests.items()
         if path.rpartition("/")[2] == "Cargo.toml"
     }
@@ -48,32 +46,18 @@ def read_packages(repository: Repository) -> dict[str, Package]:
     }
 
 
-def _parse(content: bytes) -> Table:
-    try:
-        return tomllib.loads(content.decode())
-    except (ValueError, RecursionError):
-        return {}
-
-
-def _table(value: object, *keys: str) -> Table:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
-
-
-def _text(table: Table, key: str) -> str:
-    value = table.get(key)
-    return value if isinstance(value, str) else ""
+def _text(value: object, *keys: str) -> str:
+    return found if isinstance(found := dig(value, *keys), str) else ""
 
 
 def _package(folder: str, manifests: dict[str, Table]) -> Package:
     manifest = manifests[folder]
-    library, package = _table(manifest, "lib"), _table(manifest, "package")
+    library, package = table(manifest, "lib"), table(manifest, "package")
     listed = [_text(package, "build")]
     for kind in _TARGETS:
         targets = manifest.get(kind)
         if isinstance(targets, list):
-            listed += [_text(_table(target), "path") for target in targets]
+            listed += [_text(target, "path") for target in targets]
     return Package(
         folder=folder,
         library_name=(_text(library, "name") or _text(package, "name")).replace("-", "_"),
@@ -86,19 +70,19 @@ def _package(folder: str, manifests: dict[str, Table]) -> Package:
 def _dependencies(folder: str, manifests: dict[str, Table]) -> dict[str, Dependency]:
     manifest = manifests[folder]
     top = next((it for it in ancestors(folder) if "workspace" in manifests.get(it, ())), folder)
-    if named := _text(_table(manifest, "package"), "workspace"):
+    if named := _text(manifest, "package", "workspace"):
         top = join(folder, named)
     workspace = manifests.get(top, {})
     found = {}
-    for section in (manifest, *_table(manifest, "target").values()):
+    for section in (manifest, *table(manifest, "target").values()):
         for kind in _DEPENDENCIES:
-            for name, written in _table(section, kind).items():
-                entry, base = _table(written), folder
+            for name, written in table(section, kind).items():
+                entry, base = table(written), folder
                 if entry.get("workspace") is True:
-                    entry, base = _table(workspace, "workspace", "dependencies", name), top
+                    entry, base = table(workspace, "workspace", "dependencies", name), top
                 real_name = _text(entry, "package")
                 if "path" not in entry:
-                    entry, base = _table(workspace, "patch", "crates-io", real_name or name), top
+                    entry, base = table(workspace, "patch", "crates-io", real_name or name), top
                 place = join(base, _text(entry, "path")) if "path" in entry else None
                 found[name.replace("-", "_")] = Dependency(place, bool(real_name))
     return found
