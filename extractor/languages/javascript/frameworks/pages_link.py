@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from thrice.extractor.languages.javascript.manifests import parse_object, table, without_comments
+from thrice.extractor.languages.javascript.manifests import parse_object, without_comments
 from thrice.extractor.languages.javascript.projects import Projects, literals, option
 from thrice.extractor.linking.referents import Module, Symbol
 from thrice.extractor.linking.resolver import Unit, join
 from thrice.extractor.reading.frameworks.records import ANY, TRIMMED
+from thrice.extractor.reading.manifests import table
 from thrice.extractor.reading.records import WHOLE
 from thrice.extractor.services.network import LinkedEndpoint, Network
 
