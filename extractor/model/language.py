@@ -9,6 +9,8 @@ from types import ModuleType
 
 from msgspec import Struct
 
+from thrice.extractor.model.renaming import Renaming
+
 _FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "languages")
 _PACKAGE = "thrice.extractor.languages"
 
@@ -27,7 +29,7 @@ class Framework(Struct, frozen=True, kw_only=True):
     # The folder's module whose `link(network)` runs if a record names the framework, or if a file
     # fits `found_by`.
     link_in: str = ""
-    # Pairs of a path's ending and a text. With a text, the file must be a manifest that holds it.
+    # Files that show it, as (end of the path, text in the file). Only a manifest's text is read.
     found_by: tuple[tuple[str, bytes], ...] = ()
     # The client libraries whose calls it reads, as imports spell them.
     clients: tuple[str, ...] = ()
@@ -43,25 +45,28 @@ class Language(Struct, frozen=True, kw_only=True):
     # Files that it reads whatever their suffix, such as `Rakefile`.
     file_names: tuple[str, ...] = ()
     queries: tuple[str, ...] = ()
-    # The folder's module whose `read` takes the place of the usual one, for a format that needs
-    # no grammar or that holds code among other text.
-    read_by: str | None = None
-    # The folder's module that holds `SYNTAX`.
-    syntax_in: str = "syntax"
+    # A regular expression for the start of a line that can only begin a top-level statement. After
+    # a syntax error, a file is parsed again in pieces that start there.
+    statement_start: bytes = b""
+    # The folder's module that reads a file. It has a `SYNTAX` for the queries, or else a `read`.
+    reader: str = "reader"
     # A regular expression, searched for in a file's path.
     tests: str
-    # Files that the resolver needs, as pairs of a path's ending and a text that the file holds.
+    # Files that the resolver needs, as (end of the path, text that the file must contain).
     manifests: tuple[tuple[str, bytes], ...] = ()
     # Whether the compiler drops an import whose names are never used as values.
     erases_type_imports: bool = False
-    # Whether a file is parsed again in pieces after a syntax error.
-    parses_in_pieces: bool = True
     # A regular expression, and the language of this folder that reads the files that match it.
     dialect: tuple[bytes, Language] | None = None
     # The folder's module whose `claim` picks, by content, among the files that no suffix names.
     claimed_by: str | None = None
     # Whether it describes things that code may define under the same name, as a schema does.
     is_format: bool = False
+    # Whether its files are pages of prose. They mention code, and do not depend on it.
+    is_prose: bool = False
+    # Whether importing a package depends on it, even if none of its names is used.
+    imports_load_packages: bool = False
+    renaming: Renaming = Renaming()
     # The kind of its import facts. Only those of kind `import` count in cycles.
     import_kind: str = "import"
     frameworks: tuple[Framework, ...] = ()
@@ -95,3 +100,9 @@ def _by_ending() -> dict[str, Language]:
 def language_of(path: str) -> Language | None:
     known = _by_ending()
     return known.get(path[path.rfind(".") :]) or known.get(path[path.rfind("/") + 1 :])
+
+
+@cache
+def renaming_of(name: str) -> Renaming:
+    """By a fact's `language`, which a provider may have made up."""
+    return next((it.renaming for it in all_languages() if it.name == name), Renaming())

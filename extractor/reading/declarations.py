@@ -22,6 +22,7 @@ from thrice.extractor.reading.records import (
     SYMBOL,
     VARIABLE,
     Import,
+    Notes,
 )
 from thrice.extractor.reading.rules import AnyRules
 from thrice.extractor.reading.scopes import Binding, Origin, Scope, ScopeMap
@@ -62,7 +63,7 @@ class Declarations:
         self.imports: list[Import] = []
         self.exports: dict[str, Binding] = {}
         self.extensions: list[tuple[Node, int]] = []
-        self.notes: dict[str, tuple[str, ...]] = {}
+        self.notes = Notes()
         # The start offsets of names that are not references, such as those being declared.
         self.claimed: set[int] = set()
         # Uses that no capture shows, as (offset, a term, path of names or origin, role).
@@ -78,7 +79,7 @@ class Declarations:
         # What `@trait.NAME` says of a function, by node id.
         self.traits: dict[int, str] = {}
         self.too_deep_at: int | None = None
-        # Terms that hooks have settled, by node id.
+        # The terms that hooks have already worked out, by node id.
         self.settled: dict[int, int] = {}
         # Statements whose definitions are exported, as a range of offsets.
         self.exporting = range(0)
@@ -125,7 +126,7 @@ class Declarations:
         return scope
 
     def stand_in(self, term: int) -> Node:
-        """Bases and origins are nodes, of which only the id is read once their term is settled."""
+        """A placeholder node for a term that is already known, to use as a base or an origin."""
         self.settled[-1 - term] = term
         return cast("Node", _StandIn(-1 - term))
 

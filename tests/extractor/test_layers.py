@@ -18,12 +18,7 @@ from thrice.extractor.layers import report
 from thrice.extractor.layers.detection import detect
 from thrice.extractor.layers.stored import add_stored_facts
 from thrice.extractor.layers.survey import Survey
-from thrice.extractor.layers.taxonomy import (
-    TAXONOMIES_FILE,
-    Taxonomy,
-    load_taxonomies,
-    read_tables,
-)
+from thrice.extractor.layers.taxonomy import Taxonomy, load_taxonomies
 from thrice.extractor.model.facts import ImportFact, ModuleFact
 
 Capture = pytest.CaptureFixture[str]
@@ -361,11 +356,6 @@ def test_violations_are_exactly_the_imports_that_point_outward(seed: int) -> Non
     ]
 
 
-def test_the_quick_reader_agrees_with_tomllib() -> None:
-    text = Path(TAXONOMIES_FILE).read_text(encoding="utf-8")
-    assert read_tables(text) == tomllib.loads(text)["taxonomy"]
-
-
 def test_taxonomies_name_only_what_exists() -> None:
     names = {it.name for it in load_taxonomies()}
     for it in load_taxonomies():
@@ -399,7 +389,7 @@ def test_a_library_is_indexed_without_loading_detection(tmp_path: Path) -> None:
     script = (
         "import sys; from thrice.extractor.indexing.index import index; "
         "index(sys.argv[1], cpus=1); "
-        "print([it for it in sys.modules if it.endswith(('tomllib', 'layers.detection'))])"
+        "print([it for it in sys.modules if it.endswith('layers.detection')])"
     )
     command = [sys.executable, "-c", script, str(write(tmp_path, {"lib/a.py": "x = 1\n"}))]
     assert subprocess.check_output(command, text=True) == "[]\n"

@@ -1,6 +1,7 @@
 """C and C++. They share headers, and so a resolver."""
 
 from thrice.extractor.model.language import Language
+from thrice.extractor.model.renaming import Renaming
 
 _TESTS = r"(?:^|/)(?:(?:unit_?)?tests?/|test[-_][^/]*$|[^/]*[-_](?:unit)?tests?\.\w+$)"
 _ONLY_CPP = (
@@ -13,9 +14,12 @@ _CPP = Language(
     grammar="cpp",
     suffixes=(".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx", ".ipp", ".tcc"),
     queries=("common.scm", "cpp.scm"),
+    # It has no `statement_start`: a piece of a namespace would not know that it is in one.
+    reader="syntax",
+    renaming=Renaming(
+        types_come_first=True, constructors_spell_type=True, reopened_kinds=("namespace",)
+    ),
     tests=_TESTS,
-    # A piece of a namespace would not know that it is in one.
-    parses_in_pieces=False,
 )
 
 LANGUAGES = (
@@ -27,6 +31,9 @@ LANGUAGES = (
             grammar="c",
             suffixes=(suffix,),
             queries=("common.scm", "c.scm"),
+            statement_start=rb"(?:static|typedef|void|int|extern) ",
+            reader="syntax",
+            renaming=Renaming(types_come_first=True),
             tests=_TESTS,
             dialect=dialect,
         )

@@ -1,6 +1,11 @@
 """Dart."""
 
 from thrice.extractor.model.language import Language
+from thrice.extractor.model.renaming import DOUBLE_QUOTED, SINGLE_QUOTED, Renaming
+
+_RENAMING = Renaming(
+    strings=(DOUBLE_QUOTED, SINGLE_QUOTED), types_come_first=True, fields_override_methods=True
+)
 
 LANGUAGES = (
     Language(
@@ -9,7 +14,9 @@ LANGUAGES = (
         grammar="dart",
         suffixes=(".dart",),
         queries=("dart.scm",),
-        read_by="syntax",
+        statement_start=(rb"[A-Za-z_]"),
+        reader="syntax",
+        renaming=_RENAMING,
         tests=r"_test\.dart$|(?:^|/)(?:test|integration_test|test_driver)/",
         manifests=(("pubspec.yaml", b"name"),),
     ),

@@ -1,7 +1,17 @@
 """JavaScript, TypeScript and the templates that use them. They share a folder and a resolver."""
 
-from thrice.extractor.model.language import Framework, Language
+from msgspec.structs import replace
 
+from thrice.extractor.model.language import Framework, Language
+from thrice.extractor.model.renaming import (
+    BLOCK_COMMENT,
+    DOUBLE_QUOTED,
+    SINGLE_QUOTED,
+    SLASH_COMMENT,
+    Renaming,
+)
+
+_STATEMENT_START = rb"(?:export|import|async|function|class|interface|type|enum|const|let|var) "
 _TESTS = r"(?:^|/)(?:tests?|__tests__|__mocks__|e2e|cypress)/|[.-](?:test|spec|test-d|cy)\.\w+$"
 _MANIFESTS = (
     ("package.json", b""),
@@ -112,12 +122,22 @@ _FRAMEWORKS = (
     ),
 )
 
+_IN_TEMPLATES = Renaming(
+    comments=(SLASH_COMMENT, BLOCK_COMMENT, r"<!--.*?-->"),
+    strings=(DOUBLE_QUOTED, SINGLE_QUOTED, r"`(?:[^`\\]++|\\.)*+`"),
+    nameless_export="default",
+)
+_RENAMING = replace(_IN_TEMPLATES, members_need_receiver=True, fields_override_methods=True)
+
 JAVASCRIPT = Language(
     name="javascript",
     folder="javascript",
     grammar="javascript",
     suffixes=(".js", ".jsx", ".mjs", ".cjs"),
     queries=("common.scm", "javascript.scm", "jsx.scm"),
+    statement_start=_STATEMENT_START,
+    reader="syntax",
+    renaming=_RENAMING,
     tests=_TESTS,
     frameworks=_FRAMEWORKS,
     texts_in="frameworks.texts",
@@ -129,6 +149,9 @@ TYPESCRIPT = Language(
     grammar="typescript",
     suffixes=(".ts", ".mts", ".cts"),
     queries=("common.scm", "typescript.scm"),
+    statement_start=_STATEMENT_START,
+    reader="syntax",
+    renaming=_RENAMING,
     tests=_TESTS,
     frameworks=_FRAMEWORKS,
     texts_in="frameworks.texts",
@@ -140,6 +163,9 @@ TSX = Language(
     grammar="tsx",
     suffixes=(".tsx",),
     queries=("common.scm", "typescript.scm", "jsx.scm"),
+    statement_start=_STATEMENT_START,
+    reader="syntax",
+    renaming=_RENAMING,
     tests=_TESTS,
     frameworks=_FRAMEWORKS,
     texts_in="frameworks.texts",
@@ -155,7 +181,8 @@ LANGUAGES = (
             name=name,
             folder="javascript",
             suffixes=(f".{name}",),
-            read_by=f"components.{name}",
+            reader=f"components.{name}",
+            renaming=_IN_TEMPLATES,
             tests=_TESTS,
             frameworks=_FRAMEWORKS,
             texts_in="frameworks.texts",
@@ -167,7 +194,8 @@ LANGUAGES = (
         name="stimulus",
         folder="javascript",
         suffixes=(".html", ".erb", ".haml", ".slim", ".twig"),
-        read_by="stimulus",
+        reader="stimulus",
+        renaming=_IN_TEMPLATES,
         tests=r"(?:^|/)(?:tests?|spec|__tests__|e2e|cypress)/",
     ),
 )

@@ -4,7 +4,12 @@ Each has a folder here. The modules beside those folders, and `frameworks/`, are
 """
 
 from thrice.extractor.model.language import Framework, Language
+from thrice.extractor.model.renaming import Renaming
 
+_STATEMENT_START = (
+    rb"(?:import |(?:(?:public|private|internal|abstract|final|open|sealed|data) )*"
+    rb"(?:class|interface|enum|record|object|fun) )"
+)
 # A source set such as `test`, `androidTest` or `testFixtures`; with no `src`, a `test` folder.
 _TESTS = (
     r"(?:^|/)src/(?:it|tests?|test[A-Z]\w*|[a-z]\w*Test(?:[A-Z]\w*)?)/"
@@ -56,7 +61,9 @@ LANGUAGES = (
         grammar="java",
         suffixes=(".java",),
         queries=("java/java.scm",),
-        syntax_in="java.syntax",
+        statement_start=_STATEMENT_START,
+        reader="java.syntax",
+        renaming=Renaming(types_come_first=True, constructors_spell_type=True),
         tests=_TESTS,
         manifests=tuple((name, b"") for name in _MANIFESTS.split()),
         frameworks=_FRAMEWORKS,
@@ -68,7 +75,8 @@ LANGUAGES = (
         grammar="kotlin",
         suffixes=(".kt", ".kts"),
         queries=("kotlin/kotlin.scm",),
-        syntax_in="kotlin.syntax",
+        statement_start=_STATEMENT_START,
+        reader="kotlin.syntax",
         tests=_TESTS,
         frameworks=_FRAMEWORKS,
         texts_in="frameworks.texts",
@@ -79,8 +87,13 @@ LANGUAGES = (
         grammar="scala",
         suffixes=(".scala", ".sc", ".sbt"),
         queries=("scala/scala.scm",),
-        syntax_in="scala.syntax",
+        statement_start=(
+            rb"(?:import |(?:(?:private(?:\[\w+\])?|abstract|final|sealed|case|implicit) )*"
+            rb"(?:class|trait|enum|object|def) )"
+        ),
+        reader="scala.syntax",
         # Also sbt's tests in several JVMs, Mill's test modules, and Scala CLI's test files.
+        renaming=Renaming(fields_override_methods=True),
         tests=_TESTS + r"|(?:^|/)(?:src/multi-jvm|test/src)/|\.test\.scala$",
     ),
 )

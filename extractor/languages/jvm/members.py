@@ -30,10 +30,6 @@ ITSELF: Final = b"this."
 MOST_ARGUMENTS: Final = 9
 NO_ORIGIN: Final = Origin()
 # The start of a line that begins a top-level statement in Java or Kotlin.
-STATEMENT_START: Final = (
-    rb"(?:import |(?:(?:public|private|internal|abstract|final|open|sealed|data) )*"
-    rb"(?:class|interface|enum|record|object|fun) )"
-)
 
 _CALLS = tuple(b"(%d" % count for count in range(MOST_ARGUMENTS + 1))
 
@@ -168,11 +164,6 @@ def enter_adopted(declarer: Declarer, node: Node, captures: Captures) -> None:
     number, _ = declarer.adopted.get(node.id, (NO_SYMBOL, None))
     if number != NO_SYMBOL:
         enter_class(declarer, node, number, node)
-
-
-def note(declarer: Declarer, key: str, number: int) -> None:
-    """List a definition's name for the resolver."""
-    declarer.notes[key] = (*declarer.notes.get(key, ()), declarer.drafts[number].name)
 
 
 def bind_type_parameter(declarer: Declarer, name: Node, bound: Origin) -> None:

@@ -7,9 +7,9 @@ LANGUAGES = (
         name="markdown",
         folder="markdown",
         suffixes=(".md", ".mdx", ".markdown"),
-        read_by="reader",
         tests=r"(?:^|/)(?:tests?|testdata|__tests__)/",
         is_format=True,
+        is_prose=True,
         import_kind="link",
     ),
 )

@@ -1,6 +1,13 @@
 """PHP."""
 
 from thrice.extractor.model.language import Framework, Language
+from thrice.extractor.model.renaming import (
+    BLOCK_COMMENT,
+    DOUBLE_QUOTED,
+    SINGLE_QUOTED,
+    SLASH_COMMENT,
+    Renaming,
+)
 
 _TESTS = r"(?:^|/)[Tt]ests?/|(?:^|/)spec/|[a-z0-9](?:Test|Cest)\.php$"
 _SYMFONY = Framework(
@@ -44,12 +51,21 @@ _FRAMEWORKS = (
     ),
 )
 
+_RENAMING = Renaming(
+    comments=(r"#(?!\[)[^\n]*+\n", SLASH_COMMENT, BLOCK_COMMENT),
+    strings=(DOUBLE_QUOTED, SINGLE_QUOTED),
+    members_need_receiver=True,
+)
+
 PHP = Language(
     name="php",
     folder="php",
     grammar="php",
     suffixes=(".php", ".phtml"),
     queries=("php.scm",),
+    statement_start=rb"<\?php",
+    reader="syntax",
+    renaming=_RENAMING,
     tests=_TESTS,
     manifests=(("composer.json", b"psr-"), ("/doctrine.yaml", b"naming_strategy.underscore")),
     frameworks=_FRAMEWORKS,
@@ -59,7 +75,8 @@ ROUTE_FILE = Language(
     name="symfony",
     folder="php",
     suffixes=(),
-    read_by="frameworks.symfony_yaml",
+    reader="frameworks.symfony_yaml",
+    renaming=_RENAMING,
     tests=_TESTS,
     claimed_by="claims",
     frameworks=(_SYMFONY,),

@@ -68,13 +68,13 @@ class _Reader:
             if tag is None:
                 continue
             if not end or (closes and (not opened or opened[-1].tag != tag)):
-                self._parts.fail(found.start())
+                self._parts.syntax_error(found.start())
             if not closes:
                 opened.append(self._element(found, opened[-1].place if opened else None))
             if opened and (closes or found[0].endswith(b"/>")):
                 self._values.prefixes = opened.pop().prefixes_before
         if opened:
-            self._parts.fail(len(self._source))
+            self._parts.syntax_error(len(self._source))
         for value, offset, place, prefixes in self._extensions:
             self._values.prefixes = prefixes
             self._values.extension(value, offset, place)
@@ -159,9 +159,9 @@ class _Reader:
         owner.bases += [base] * bool(base)
         self._leading = parts.share(owner, namespace, name)
         self._values.receiver = parts.terms.add(SELF, owner.number)
-        parts.note("module", namespace)
-        parts.note("namespaces", namespace)
-        parts.note("types", namespace, name, "partial markup" + " derived" * bool(base))
+        parts.notes.add("module", namespace)
+        parts.notes.add("namespaces", namespace)
+        parts.notes.add("types", namespace, name, "partial markup" + " derived" * bool(base))
         self._values.use(parts.terms.add(OR_ELSE, self._leading, LITERAL), at, AS_TYPE)
 
     def _define_field(self, at: int, name: bytes, element: int, place: Place) -> None:
