@@ -3,18 +3,30 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from tree_sitter import Node
 
 from thrice.extractor.model import limits
 from thrice.extractor.model.language import Language
 from thrice.extractor.reading.expressions import Expressions
+from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.locals import parameter_list
 from thrice.extractor.reading.frameworks.names import written_name
-from thrice.extractor.reading.frameworks.records import RESULT, Router, Wiring
+from thrice.extractor.reading.frameworks.records import (
+    RESULT,
+    RPC,
+    Base,
+    Call,
+    Endpoint,
+    Note,
+    Relay,
+    Router,
+    Text,
+    Wiring,
+)
 from thrice.extractor.reading.frameworks.texts import Texts
-from thrice.extractor.reading.nodes import first_named, node_at
+from thrice.extractor.reading.nodes import first_named
 from thrice.extractor.reading.records import (
     CALL,
     FUNCTION,
@@ -26,6 +38,8 @@ from thrice.extractor.reading.records import (
 )
 from thrice.extractor.reading.scopes import BLOCK
 
+_RELAYED_ARGUMENTS = 3
+
 
 class Scan(Texts):
     def __init__(self, expressions: Expressions, roots: Sequence[Node], language: Language) -> None:
@@ -34,22 +48,6 @@ class Scan(Texts):
         self._values: dict[Node, Router] = {}
         # The routers of locals whose value is not known, by binding.
         self._unset: dict[int, Router] = {}
-
-    def words(self, pattern: bytes) -> Iterator[Node]:
-        """Each token that is exactly the pattern's first group, or else its whole match.
-
-        Comments and strings give none.
-        """
-        for found in re.finditer(pattern, self.source):
-            span = found.span(1 if found.re.groups else 0)
-            node = node_at(self.roots, *span)
-            is_token = node is not None and node.byte_range == span
-            if node and is_token and "string" not in node.type and "comment" not in node.type:
-                yield node
-
-    def string(self, node: Node | None) -> str:
-        """A node's source."""
-        return "" if node is None else self.declared.string(node)
 
     def line(self, node: Node) -> int:
         return self.declared.line(node.start_byte)
@@ -60,6 +58,11 @@ class Scan(Texts):
     def owner(self, node: Node) -> int:
         """The number of the innermost definition around a node."""
         return self.declared.scopes.at(node.start_byte).owner
+
+    def enclosing(self, node: Node) -> int:
+        """The term of the innermost definition around a node."""
+        owner = self.owner(node)
+        return UNKNOWN if owner == NO_SYMBOL else self.declared.drafts[owner].term
 
     def defined(self, definition: Node) -> int:
         """The term of the function or class that a node defines."""
@@ -106,10 +109,8 @@ class Scan(Texts):
 
     def returned(self, node: Node) -> None:
         """Say that an expression is its function's result. `return` says so already."""
-        owner = self.owner(node)
-        if owner != NO_SYMBOL:
-            result = Router(self.declared.drafts[owner].term, RESULT)
-            self.wiring.same.append((result, self.router(node)))
+        if function := self.enclosing(node):
+            self.wiring.same.append((Router(function, RESULT), self.router(node)))
 
     def value(self, node: Node) -> Router:
         """The router that this very expression makes, whatever its term says."""
@@ -121,6 +122,56 @@ class Scan(Texts):
             if operation == CALL:
                 self.wiring.results.append((router, callee))
         return router
+
+    def client(self, library: str, router: Router, base_url: Text = ()) -> None:
+        """Record that a value is an HTTP client."""
+        self.wiring.bases.append(Base(library, router, base_url, is_client=True))
+
+    def request(
+        self, library: str, method: Text, url: Text, at: Node, client: Router | None = None
+    ) -> None:
+        """Record an outbound call. With no library, it counts only if its client is recorded."""
+        self.wiring.calls.append(Call(library, method, url, self.line(at), self.owner(at), client))
+
+    def relay(self, call: Invocation, callee: int, count: int = _RELAYED_ARGUMENTS) -> None:
+        """Record a call of a function that may put its arguments in a request's URL."""
+        if callee:
+            given, at = tuple(map(self.method, call.arguments[:count])), call.word
+            self.wiring.relays.append(Relay(callee, given, self.line(at), self.owner(at)))
+
+    def wrapper_calls(self, is_relayed: Callable[[Text], bool]) -> Iterator[Invocation]:
+        """The calls, by name, of the functions here that send a request to such a URL."""
+        owners = {it.owner for it in self.wiring.calls if is_relayed(it.url)} - {NO_SYMBOL}
+        names = sorted({re.escape(self.declared.drafts[it].name.encode()) for it in owners})
+        return self.calls(b"|".join(names)) if names else iter(())
+
+    def stub(self, library: str, router: Router, service: str) -> None:
+        """Record that a value is a gRPC client of a service."""
+        base = Base(library, router, (f"/{service}",), is_client=True, protocol="grpc")
+        self.wiring.bases.append(base)
+
+    def rpc_call(self, library: str, path: str, at: Node, stub: Router | None = None) -> None:
+        """Record a gRPC call. With a stub, the path is only the method's name."""
+        line, owner = self.line(at), self.owner(at)
+        self.wiring.calls.append(Call(library, (RPC,), (path,), line, owner, stub, "grpc"))
+
+    def rpc_endpoint(self, library: str, path: str, line: int, handler: int) -> None:
+        endpoint = Endpoint(library, Router(), RPC, (path,), line, handler, protocol="grpc")
+        self.wiring.endpoints.append(endpoint)
+
+    def note(
+        self,
+        framework: str,
+        kind: str,
+        at: Node | int,
+        *texts: Text | str,
+        term: int = UNKNOWN,
+        router: Router | None = None,
+    ) -> None:
+        """Leave something for the framework's link hook. `at` is a node or a line."""
+        line = at if isinstance(at, int) else self.line(at)
+        given = tuple([(it,) if isinstance(it, str) else it for it in texts])
+        self.wiring.notes.append(Note(framework, kind, line, term, given, router))
 
     def finish(self) -> Wiring:
         """Tie each variable, field and result to the router that is its value."""

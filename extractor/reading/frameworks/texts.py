@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from msgspec import Struct
 from tree_sitter import Node
 
 from thrice.extractor.model.language import Language
 from thrice.extractor.reading.expressions import Expressions
-from thrice.extractor.reading.frameworks.locals import Locals
+from thrice.extractor.reading.frameworks.calls import Calls, CallSyntax, Invocation
+from thrice.extractor.reading.frameworks.records import Text
 from thrice.extractor.reading.records import UNKNOWN
 
-if TYPE_CHECKING:
-    from thrice.extractor.reading.frameworks.records import Text
-
-# Nodes that one expression may visit, which also bounds the recursion.
+# The most nodes that are visited for one expression. It also bounds the recursion.
 _STEPS = 120
+_LONGEST_CALLEE = 100
 _QUOTED = re.compile(rb"""[A-Za-z@$]{0,3}(#{0,4})(\"\"\"|'''|["'`])""")
 _SPLICES = ("interpolation", "template_substitution", "interpolated_expression")
 _JOINED = ("concatenated_string", "chained_string")
@@ -25,12 +24,26 @@ _BINARY = ("binary_operator", "binary_expression", "binary", "additive_expressio
 _CHOICES = ("boolean_operator", "elvis_expression")
 
 
-class Texts(Locals):
+# The text that a call gives, or None if the rule does not apply to it.
+TextRule = Callable[["Texts", Invocation], Text | None]
+
+
+class TextSyntax(Struct, frozen=True, kw_only=True):
+    """How a language builds text, beyond literals, interpolation and concatenation."""
+
+    # Tried in this order: the callee as it is written, `.name` for a method, and `*` for any call.
+    calls: Mapping[str, TextRule] = {}
+    # The adapter for other expressions. None leaves one to the usual forms.
+    expression: Callable[[Texts, Node], Text | None] = lambda texts, node: None
+    # The HTTP method that a library's constant stands for, as in `Method::POST`.
+    http_method: Callable[[Texts, Node], str] = lambda texts, node: ""
+
+
+class Texts(Calls):
     def __init__(self, expressions: Expressions, roots: Sequence[Node], language: Language) -> None:
-        super().__init__(expressions, roots)
-        self._own: Callable[[Texts, Node], Text | None] | None = None
-        if language.texts_in is not None:
-            self._own = language.module(language.texts_in).text_of
+        dialect = language.module(language.texts_in) if language.texts_in else None
+        super().__init__(expressions, roots, dialect.CALL_SYNTAX if dialect else CallSyntax())
+        self._texts: TextSyntax = dialect.TEXT_SYNTAX if dialect else TextSyntax()
         self._steps = self._depth = 0
 
     def text(self, node: Node | None) -> Text:
@@ -40,7 +53,8 @@ class Texts(Locals):
             return (UNKNOWN,)
         self._depth += 1
         node = self.bare(node)
-        text = self._own(self, node) if self._own is not None else None
+        call = self.call(node)
+        text = self._called(call) if call else self._texts.expression(self, node)
         text = self._usual(node) if text is None else text
         self._depth -= 1
         return text
@@ -50,17 +64,26 @@ class Texts(Locals):
         text = self.text(node)
         return "".join(map(str, text)) if all(isinstance(it, str) for it in text) else None
 
+    def method(self, node: Node | None) -> Text:
+        """Like `text`, for an expression that may be a library's constant for an HTTP method."""
+        name = node and self._texts.http_method(self, node)
+        return (name,) if name else self.text(node)
+
+    def optional(self, node: Node | None) -> Text:
+        """Like `text`, but what is absent is empty, rather than a hole."""
+        return () if node is None else self.text(node)
+
     def first_known(self, nodes: Iterable[Node | None]) -> Text:
         """Of alternatives, such as a setting and its default, the first that has literal text."""
         texts = [self.text(node) for node in nodes]
         literal = (text for text in texts if any(isinstance(piece, str) for piece in text))
         return next(literal, None) or next((text for text in texts if any(text)), (UNKNOWN,))
 
-    def formatted(self, template: Text, place: str, arguments: Sequence[Node]) -> Text:
+    def formatted(self, template: Node | None, place: str, arguments: Sequence[Node]) -> Text:
         """Put the arguments, in order, where the regular expression `place` is found."""
         pieces: list[str | int] = []
         waiting = iter(arguments)
-        for piece in template:
+        for piece in self.text(template):
             if isinstance(piece, int):
                 pieces.append(piece)
                 continue
@@ -69,6 +92,16 @@ class Texts(Locals):
             for after in rest:
                 pieces += (*self.text(next(waiting, None)), after)
         return tuple(piece for piece in pieces if piece != "")
+
+    def _called(self, call: Invocation) -> Text | None:
+        start, end = (call.receiver or call.callee).start_byte, call.word.end_byte
+        written = self.source[start:end] if end - start < _LONGEST_CALLEE else b""
+        # A leading `::` or backslash only says that the name is global.
+        name = written.decode("utf-8", "replace").lstrip(":\\")
+        for key in (name, f".{call.name}" if call.receiver else "", "*"):
+            if (rule := self._texts.calls.get(key)) and (text := rule(self, call)) is not None:
+                return text
+        return None
 
     def _usual(self, node: Node) -> Text:
         kind = node.type

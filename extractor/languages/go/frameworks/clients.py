@@ -4,22 +4,20 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.go.frameworks.nodes import (
-    CHAIN,
-    Invocation,
-    Packages,
-    field_of,
-    held,
-    holders,
-    invocation,
-    invocations,
-    is_from_protoc,
-)
-from thrice.extractor.reading.frameworks.records import Base, Call, Relay, Router, Text
+from thrice.extractor.languages.go.frameworks.packages import Packages, is_from_protoc
+from thrice.extractor.languages.go.frameworks.values import CHAIN, field_of, held, holders
+from thrice.extractor.reading.frameworks.calls import Invocation
+from thrice.extractor.reading.frameworks.http import HttpClient, Sender, verbs
+from thrice.extractor.reading.frameworks.records import Router
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import node_at
 
-_SENDERS = b"Get|Head|Post|PostForm|Put|Patch|Delete|Options|Execute|NewRequest(?:WithContext)?"
+_HTTP = HttpClient(
+    verbs("Get Head Post Put Patch Delete Options")
+    | {"PostForm": "POST", "Execute": 0, "NewRequest": 0, "NewRequestWithContext": 1}
+)
+# `Get()` and `Get("Content-Type")` send nothing.
+_MAY_SEND = rb'(?!\(\)|\("[\w-]*+"\))'
 _PATH = b'"/'
 _RELAYED_ARGUMENTS = 4
 _PATH_WRAPPERS = 5
@@ -30,27 +28,26 @@ def read(scan: Scan) -> None:
         return
     packages = Packages(scan)
     _find_clients(scan, packages)
-    for call in invocations(scan, _SENDERS, rb'(?!\)|"[\w-]*+"\))'):
-        _send(scan, packages, call)
+    _HTTP.read(scan, lambda scan, call: _sender(scan, packages, call.receiver), _MAY_SEND)
     _relay(scan)
 
 
 def _find_clients(scan: Scan, packages: Packages) -> None:
-    bases = scan.wiring.bases
     for written, library, name in packages.types(b"Client|Request"):
         if library == "resty" or (library, name) == ("net/http", "Client"):
-            bases += [Base(library, it, is_client=True) for _, it in holders(scan, written)]
+            for _, holder in holders(scan, written):
+                scan.client(library, holder)
     if not any("resty" in path for path in packages.paths.values()):
         return
-    for call in invocations(scan, b"New|NewWithClient"):
+    for call in scan.calls(b"New|NewWithClient"):
         if packages.library(call.receiver) == "resty":
-            bases.append(Base("resty", scan.value(call.node), is_client=True))
-    for call in invocations(scan, rb"Set\w++|Enable\w++|On\w++|Add\w++"):
+            scan.client("resty", scan.value(call.node))
+    for call in scan.calls(rb"Set\w++|Enable\w++|On\w++|Add\w++"):
         if call.receiver is not None:
             client = scan.router(call.receiver)
             scan.wiring.same.append((scan.value(call.node), client))
             if call.name in ("SetBaseURL", "SetHostURL") and call.arguments:
-                bases.append(Base("resty", client, scan.text(call.arguments[0]), is_client=True))
+                scan.client("resty", client, scan.text(call.arguments[0]))
     for word in scan.words(rb"\b(\w++): ++(?=\w)"):
         _store(scan, word)
 
@@ -65,35 +62,22 @@ def _store(scan: Scan, key: Node) -> None:
             scan.wiring.same.append((field, scan.router(value.named_children[0])))
 
 
-def _send(scan: Scan, packages: Packages, call: Invocation) -> None:
-    arguments, receiver = call.arguments[call.name == "NewRequestWithContext" :], call.receiver
-    names_method = call.name == "Execute" or call.name.startswith("NewRequest")
-    if receiver is None or len(arguments) <= names_method:
-        return
-    client, library = None, ""
+def _sender(scan: Scan, packages: Packages, receiver: Node | None) -> Sender | None:
+    if receiver is None:
+        return None
     origin = scan.assigned(receiver) or receiver
     if scan.string(origin).endswith(".DefaultClient"):
         receiver = origin.named_children[0]
-    if packages.path(receiver):
-        library = packages.library(receiver)
-        if library != "net/http":
-            return
-    else:
-        client = _client(scan, receiver)
-    method: Text = scan.text(arguments[0]) if names_method else (call.name.removesuffix("Form"),)
-    url, line, owner = (
-        scan.text(arguments[names_method]),
-        scan.line(call.word),
-        scan.owner(call.node),
-    )
-    scan.wiring.calls.append(Call(library, method, url, line, owner, client))
+    if not packages.path(receiver):
+        return "", _client(scan, receiver)
+    return ("net/http", None) if packages.library(receiver) == "net/http" else None
 
 
 def _client(scan: Scan, node: Node) -> Router:
     """A request of resty's is sent by the client that `R()` was called on."""
     start = node
     for _ in range(CHAIN):
-        call = invocation(scan, scan.assigned(node) or node)
+        call = scan.call(scan.assigned(node) or node)
         if call is None or call.receiver is None:
             break
         node = call.receiver
@@ -104,7 +88,7 @@ def _client(scan: Scan, node: Node) -> Router:
 
 def _relay(scan: Scan) -> None:
     """Any function that is given a path may wrap a client."""
-    calls: dict[Node, None] = {}
+    calls: dict[Node, Invocation] = {}
     at = scan.source.find(_PATH)
     while at >= 0:
         quote = node_at(scan.roots, at, at + 1)
@@ -112,14 +96,10 @@ def _relay(scan: Scan) -> None:
         for _ in range(_PATH_WRAPPERS):
             node = node and node.parent
             if node is None or node.type not in ("binary_expression", "argument_list"):
-                call = invocation(scan, node)
+                call = scan.call(node)
                 if call is None or call.name != "Sprintf":
-                    calls.update({call.node: None} if call else {})
+                    calls.update({call.node: call} if call else {})
                     break
         at = scan.source.find(_PATH, at + 2)
-    for node in calls:
-        call = Invocation(scan, node)
-        if callee := scan.term(call.callee):
-            arguments = tuple(map(scan.text, call.arguments[:_RELAYED_ARGUMENTS]))
-            line, owner = scan.line(call.word), scan.owner(node)
-            scan.wiring.relays.append(Relay(callee, arguments, line, owner))
+    for call in calls.values():
+        scan.relay(call, scan.term(call.callee), _RELAYED_ARGUMENTS)

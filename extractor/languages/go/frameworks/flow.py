@@ -12,18 +12,17 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.go.frameworks.nodes import (
+from thrice.extractor.languages.go.frameworks.values import (
     CHAIN,
     LISTED,
     field_of,
     function_around,
     held,
     holders,
-    invocation,
     value_of,
 )
 from thrice.extractor.languages.go.nodes import slots
-from thrice.extractor.reading.frameworks.records import RESULT, Mount, Note, Router
+from thrice.extractor.reading.frameworks.records import RESULT, Mount, Router
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of
 
@@ -148,7 +147,7 @@ class Flow:
     def _parameter(self, argument: Node) -> Router | None:
         """What receives an argument. `#1#0` is the first parameter of the second parameter."""
         scan = self._scan
-        call = invocation(scan, argument.parent and argument.parent.parent)
+        call = scan.call(argument.parent and argument.parent.parent)
         if call is None or argument not in call.arguments:
             return None
         position = call.arguments.index(argument)
@@ -177,10 +176,10 @@ class Flow:
         value = scan.assigned(node) or node
         if not function or scan.parameter(node) or self._is_new(node):
             return
-        if value in self._made or invocation(scan, value) is None:
+        if value in self._made or scan.call(value) is None:
             scan.returned(node)
             result = Router(function, RESULT)
-            scan.wiring.notes.append(Note("go", "accessor", scan.line(node), router=result))
+            scan.note("go", "accessor", node, router=result)
 
     def _wrapped(self, node: Node, call: Node) -> None:
         """`return logged(mux)` serves the routes of `mux`, if the result is a handler."""

@@ -6,9 +6,9 @@ import re
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.go.frameworks.nodes import Packages, invocations
+from thrice.extractor.languages.go.frameworks.packages import Packages
 from thrice.extractor.languages.go.nodes import core, slots
-from thrice.extractor.reading.frameworks.records import Note, Text
+from thrice.extractor.reading.frameworks.records import Text
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of, node_at
 from thrice.extractor.reading.records import NO_SYMBOL, UNKNOWN
@@ -18,7 +18,7 @@ _RETURN = re.compile(b"return")
 
 def read(scan: Scan) -> None:
     def note(kind: str, term: int = UNKNOWN, *texts: Text) -> None:
-        scan.wiring.notes.append(Note("gorm", kind, 0, term, texts))
+        scan.note("gorm", kind, 0, *texts, term=term)
 
     found = Packages(scan).types(b"Model")
     marks = [(written, "keyed") for written, library, _ in found if library == "gorm"]
@@ -30,7 +30,7 @@ def read(scan: Scan) -> None:
     for owner, kind in dict.fromkeys(owners):
         if owner != NO_SYMBOL:
             note(kind, scan.declared.drafts[owner].term)
-    for call in invocations(scan, b"AutoMigrate|CreateTable"):
+    for call in scan.calls(b"AutoMigrate|CreateTable"):
         for argument in call.arguments if call.name == "AutoMigrate" or _is_gorm(scan) else ():
             note("migrated", scan.term(argument))
     for word in scan.words(rb"\) (TableName)\(\) string"):

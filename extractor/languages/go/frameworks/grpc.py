@@ -6,16 +6,10 @@ import re
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.go.frameworks.nodes import (
-    Packages,
-    held,
-    holders,
-    invocations,
-    is_from_protoc,
-)
-from thrice.extractor.reading.frameworks.records import RPC, Base, Call, Note, Router
+from thrice.extractor.languages.go.frameworks.packages import Packages, is_from_protoc
+from thrice.extractor.languages.go.frameworks.values import held, holders
+from thrice.extractor.reading.frameworks.records import Router
 from thrice.extractor.reading.frameworks.scan import Scan
-from thrice.extractor.reading.records import NO_SYMBOL
 
 _DESCRIPTION = rb'ServiceName: +"([\w.]++)",\s++HandlerType: +\(\*(\w+)Server\)'
 _GENERATED_PATH = re.compile(r"pb\b|proto(?!col)|grpc|/gen/")
@@ -32,7 +26,7 @@ def read(scan: Scan) -> None:
     packages = Packages(scan)
     _read_servers(scan, packages)
     stubs = _read_stubs(scan, packages)
-    for call in invocations(scan, rb"[A-Z]\w*+", _CONTEXT):
+    for call in scan.calls(rb"[A-Z]\w*+(?=\(%b)" % _CONTEXT):
         receiver = call.receiver
         if receiver is None or packages.path(receiver):
             continue
@@ -42,8 +36,8 @@ def read(scan: Scan) -> None:
         names = (scan.string(receiver)[-200:], scan.written(term))
         if receiver.type == "selector_expression" or names[0] in stubs or _is_likely(names):
             clients.append(held(scan, receiver))
-        line, owner = scan.line(call.word), scan.owner(call.node)
-        scan.wiring.calls += [Call("", (RPC,), (call.name,), line, owner, it) for it in clients]
+        for client in clients:
+            scan.rpc_call("", call.name, call.word, client)
 
 
 def _is_likely(names: tuple[str, ...]) -> bool:
@@ -52,11 +46,10 @@ def _is_likely(names: tuple[str, ...]) -> bool:
 
 def _read_generated(scan: Scan) -> None:
     for found in re.finditer(_DESCRIPTION, scan.source):
-        service = (f"/{found[1].decode()}",)
+        service = found[1].decode()
         client, server = (scan.expressions.named(found[2] + it, 0) for it in (b"Client", b"Server"))
-        stub = Base("grpc", Router(client, _STUB), service, is_client=True, protocol="grpc")
-        scan.wiring.bases.append(stub)
-        scan.wiring.notes.append(Note("grpc", "go service", 0, server, (service,)))
+        scan.stub("grpc", Router(client, _STUB), service)
+        scan.note("grpc", "go service", 0, f"/{service}", term=server)
 
 
 def _is_generated(packages: Packages, package: Node | None, service: str) -> bool:
@@ -74,8 +67,7 @@ def _read_stubs(scan: Scan, packages: Packages) -> set[str]:
     names = set()
 
     def note(written: Node, service: str, router: Router) -> None:
-        texts = ((f"/{service}",),)
-        scan.wiring.notes.append(Note("grpc", "go stub", 0, scan.term(written), texts, router))
+        scan.note("grpc", "go stub", 0, f"/{service}", term=scan.term(written), router=router)
 
     for written, _, name in packages.types(rb"[A-Z]\w*Client"):
         service = name.removesuffix("Client")
@@ -83,7 +75,7 @@ def _read_stubs(scan: Scan, packages: Packages) -> set[str]:
             names.add(scan.string(holder))
             if _is_generated(packages, written.named_children[0], service):
                 note(written, service, router)
-    for call in invocations(scan, rb"New\w+Client"):
+    for call in scan.calls(rb"New\w+Client"):
         service = call.name[3:].removesuffix("Client")
         if len(call.arguments) == 1 and _is_generated(packages, call.receiver, service):
             note(call.callee, service, scan.value(call.node))
@@ -94,15 +86,14 @@ def _read_servers(scan: Scan, packages: Packages) -> None:
     def note(package: Node | None, service: str, server: int, line: int) -> None:
         interface = scan.declared.terms.follow(scan.term(package), (f"{service}Server".encode(),))
         is_likely = "likely" * _is_generated(packages, package, service)
-        texts = ((f"/{service}",), (is_likely,))
-        scan.wiring.notes.append(Note("grpc", "go server", line, interface, texts, Router(server)))
+        texts = (f"/{service}", is_likely)
+        scan.note("grpc", "go server", line, *texts, term=interface, router=Router(server))
 
-    for call in invocations(scan, rb"Register\w+Server"):
+    for call in scan.calls(rb"Register\w+Server"):
         if len(call.arguments) == 2 and packages.path(call.receiver):
             service = call.name.removeprefix("Register").removesuffix("Server")
             note(call.receiver, service, scan.term(call.arguments[1]), scan.line(call.word))
     for written, _, name in packages.types(rb"Unimplemented\w+Server"):
-        if (owner := scan.owner(written)) != NO_SYMBOL:
+        if struct := scan.enclosing(written):
             service = name.removeprefix("Unimplemented").removesuffix("Server")
-            struct = scan.declared.drafts[owner].term
             note(written.named_children[0], service, struct, scan.line(written))

@@ -8,10 +8,9 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from thrice.extractor.languages.go.frameworks.flow import Flow
-from thrice.extractor.languages.go.frameworks.nodes import Invocation, invocation, invocations
-from thrice.extractor.reading.frameworks.records import Mount, Note, Router, Text
+from thrice.extractor.reading.frameworks.calls import Invocation
+from thrice.extractor.reading.frameworks.records import Mount, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan
-from thrice.extractor.reading.records import UNKNOWN
 
 # The slot of a type whose `ServeHTTP` hands requests to a router.
 _SERVED = "served"
@@ -23,21 +22,20 @@ def note_handlers(
     scan: Scan, flow: Flow, route: Invocation, handlers: Sequence[Node], *, may_nest: bool
 ) -> None:
     """Libraries differ on whether the first or the last is the handler, so both are noted."""
-    notes, line = scan.wiring.notes, scan.line(route.word)
+    line = scan.line(route.word)
     for end, handler in zip(("first", "last"), [*handlers[:1], *handlers[1:][-1:]], strict=False):
         for node, stripped in _behind(scan, flow, handler, (), _WRAPPERS):
-            call = invocation(scan, node)
+            call = scan.call(node)
             texts = ((f"{route.word.start_byte} {end}",), stripped, ("called",) * bool(call))
             if may_nest and (value := scan.term(node)):
-                notes.append(Note("go", "behind", line, UNKNOWN, texts, Router(value, _SERVED)))
-            term, router = scan.term(call.callee if call else node), None
-            if may_nest:
-                router = flow.router(node)
-            notes.append(Note("go", "behind", line, term, texts, router))
+                scan.note("go", "behind", line, *texts, router=Router(value, _SERVED))
+            term = scan.term(call.callee if call else node)
+            router = flow.router(node) if may_nest else None
+            scan.note("go", "behind", line, *texts, term=term, router=router)
 
 
 def note_delegates(scan: Scan) -> None:
-    for call in invocations(scan, b"ServeHTTP"):
+    for call in scan.calls(b"ServeHTTP"):
         field = call.receiver
         if field is not None and field.type == "selector_expression":
             served = Router(scan.term(field.named_children[0]), _SERVED)
@@ -50,7 +48,7 @@ def _behind(
 ) -> Iterator[tuple[Node, Text]]:
     """What a handler wraps, innermost first, with the prefix that is taken off on the way."""
     node = scan.bare(node)
-    call = invocation(scan, flow.value(node))
+    call = scan.call(flow.value(node))
     if call is not None and depth and not _CONSTRUCTOR.match(call.name):
         if call.name == "StripPrefix" and call.arguments:
             stripped += scan.text(call.arguments[0])

@@ -9,28 +9,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import islice, takewhile
 
 from tree_sitter import Node
 
 from thrice.extractor.languages.go.frameworks.flow import Flow
 from thrice.extractor.languages.go.frameworks.handlers import note_delegates, note_handlers
-from thrice.extractor.languages.go.frameworks.nodes import (
-    CHAIN,
-    Invocation,
-    Packages,
-    chained,
-    holders,
-    invocation,
-    invocations,
-    is_from_protoc,
-)
+from thrice.extractor.languages.go.frameworks.packages import Packages, is_from_protoc
+from thrice.extractor.languages.go.frameworks.values import CHAIN, holders
+from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import (
     ANY,
     EVERYWHERE,
     Base,
     Endpoint,
     Mount,
-    Note,
     Router,
     Text,
 )
@@ -84,7 +77,7 @@ class _Routes:
 
     def read(self) -> None:
         self._find_routers()
-        for call in invocations(self._scan, _NAMES.encode()):
+        for call in self._scan.calls(_NAMES.encode()):
             if call.receiver is None:
                 continue
             is_default = call.name in ("Handle", "HandleFunc") and self._is_default(call.receiver)
@@ -95,7 +88,7 @@ class _Routes:
 
     def _find_routers(self) -> None:
         scan, flow, bases = self._scan, self._flow, self._wiring.bases
-        for call in invocations(scan, b"New|Default|NewRouter|NewMux|NewServeMux"):
+        for call in scan.calls(b"New|Default|NewRouter|NewMux|NewServeMux"):
             library = self._packages.library(call.receiver)
             if call.name in _CONSTRUCTORS.get(library, ()):
                 bases.append(Base(library, flow.made(call.node, is_new=True)))
@@ -104,7 +97,7 @@ class _Routes:
                 continue
             flow.typed(written)
             parent = written.parent
-            new = invocation(scan, parent and parent.parent)
+            new = scan.call(parent and parent.parent)
             if new is not None and new.name == "new":
                 bases.append(Base(library, flow.made(new.node, is_new=True)))
             for holder, router in holders(scan, written):
@@ -166,8 +159,7 @@ class _Routes:
             taker = parent if call.name == "Group" else group
             self._wiring.mounts.append(Mount(taker, scan.received(inner, 0)))
         if methods:
-            texts = tuple((it,) for it in methods)
-            self._wiring.notes.append(Note("go", "methods", 0, texts=texts, router=group))
+            scan.note("go", "methods", 0, *methods, router=group)
 
     def _may_be_function(self, arguments: list[Node]) -> bool:
         kinds = ("func_literal", "identifier", "selector_expression")
@@ -177,15 +169,12 @@ class _Routes:
         """The router that a chain starts at, and the chain's calls."""
         steps = [call]
         while len(steps) < CHAIN:
-            before = invocation(self._scan, steps[0].receiver)
+            before = self._scan.call(steps[0].receiver)
             if before is None or before.name not in _STEPS or before.receiver is None:
                 break
             steps.insert(0, before)
-        while len(steps) < CHAIN and call.name != "Subrouter":
-            after = chained(self._scan, steps[-1])
-            if after is None or after.name not in _STEPS:
-                break
-            steps.append(after)
+        after = () if call.name == "Subrouter" else self._scan.chained(call)
+        steps += islice(takewhile(lambda it: it.name in _STEPS, after), CHAIN - len(steps))
         return steps[0].receiver or call.node, steps
 
     def _path_of(self, steps: Sequence[Invocation]) -> Text:
@@ -214,19 +203,15 @@ class _Routes:
         """go-restful: `ws.Path("/users")` and `ws.GET("/{id}").To(handler)`."""
         if call.name == "Path":
             for _ in range(CHAIN):
-                before = invocation(self._scan, receiver)
+                before = self._scan.call(receiver)
                 receiver = before.receiver or receiver if before else receiver
             if self._scan.imports("github.com/emicklei/go-restful"):
                 prefix = self._scan.text(call.arguments[0])
                 self._wiring.bases.append(Base("go-restful", self._router(receiver), prefix))
             return
-        step: Invocation | None = call
-        for _ in range(CHAIN):
-            step = step and chained(self._scan, step)
-            if step is not None and step.name == "To":
-                path = self._scan.text(call.arguments[0])
-                self._add(call, receiver, [call.name], path, step.arguments, call.name)
-                return
+        if step := next((it for it in self._scan.chained(call) if it.name == "To"), None):
+            path = self._scan.text(call.arguments[0])
+            self._add(call, receiver, [call.name], path, step.arguments, call.name)
 
     def _add(
         self,
@@ -246,7 +231,11 @@ class _Routes:
             self._wiring.endpoints.append(
                 Endpoint("", router, method, path, line, hint=f"go {shape} {site}")
             )
-        if call.name.isupper() and (after := chained(scan, call)) and after.name.isupper():
+        if (
+            call.name.isupper()
+            and (after := next(scan.chained(call), None))
+            and after.name.isupper()
+        ):
             self._wiring.same.append((scan.value(call.node), router))
         if shape not in _FILES:
             note_handlers(scan, self._flow, call, handlers, may_nest=shape.upper() not in _VERBS)

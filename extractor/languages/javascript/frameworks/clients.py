@@ -8,16 +8,15 @@ from collections.abc import Iterable
 from tree_sitter import Node
 
 from thrice.extractor.languages.javascript import HTTP_CLIENTS, PATH_ARGUMENT
-from thrice.extractor.languages.javascript.frameworks.nodes import (
+from thrice.extractor.languages.javascript.frameworks.values import (
     FUNCTIONS,
-    Invocation,
     entries,
     exported_by,
-    invocation,
-    invocations,
     value_of,
 )
-from thrice.extractor.reading.frameworks.records import Base, Call, Note, Relay, Router, Text
+from thrice.extractor.reading.frameworks.calls import Invocation
+from thrice.extractor.reading.frameworks.http import HttpClient, verbs
+from thrice.extractor.reading.frameworks.records import Relay, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import node_at
 from thrice.extractor.reading.records import NO_SYMBOL, UNKNOWN, VARIABLE
@@ -36,18 +35,15 @@ _LIBRARIES = {
     "EventSource": "EventSource",
 }
 _VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
-_METHODS = {
-    **{name: verb for verb in _VERBS for name in (verb, verb.lower())},
-    "del": "DELETE",
-    "getJSON": "GET",
-    "jsonp": "GET",
-    "postForm": "POST",
-    "putForm": "PUT",
-}
+_HTTP = HttpClient(
+    verbs(" ".join(_VERBS))
+    | verbs(" ".join(_VERBS).lower())
+    | {"del": "DELETE", "getJSON": "GET", "jsonp": "GET", "postForm": "POST", "putForm": "PUT"}
+)
 # These take the method from their options, as the client itself does when it is called.
 _GENERAL = ("request", "ajax", "fetch", "$fetch", "ofetch", "raw")
 _CALLABLE = ("axios", "ky", "got", "superagent", "$http", "useFetch", "useLazyFetch", "EventSource")
-_SENDERS = b"|".join(re.escape(it.encode()) for it in (*_METHODS, *_GENERAL, *_CALLABLE, "open"))
+_OTHER_SENDERS = [re.escape(it.encode()) for it in (*_GENERAL, *_CALLABLE, "open")]
 _MAKERS = ("create", "extend", "agent")
 _BASES = ("baseURL", "baseUrl", "prefixUrl")
 _TYPES = {
@@ -64,14 +60,14 @@ _WRAPPERS = 40
 
 def read(scan: Scan) -> None:
     imported = scan.imports(*HTTP_CLIENTS)
-    # Its requests go to the application under test, and there are thousands.
+    # supertest's requests go to the application under test, and there are thousands.
     if not imported and b"fetch" not in scan.source and scan.imports("supertest"):
         return
     if imported or b"$fetch.create" in scan.source:
         _clients(scan)
     with_paths = _with_paths(scan)
-    names = b"|".join([_SENDERS, *(_local_names(scan) if imported else ())])
-    named = invocations(scan, rb"(?<![\w$])(?=[\w$]++ ?[(<])(?:%b)" % names)
+    names = b"|".join([_HTTP.names, *_OTHER_SENDERS, *(_local_names(scan) if imported else ())])
+    named = scan.calls(names, rb"(?<![\w$])(?=[\w$]++ ?[(<])")
     for call in {it.word.start_byte: it for it in (*named, *with_paths)}.values():
         if call.arguments:
             _send(scan, call)
@@ -88,7 +84,7 @@ def _local_names(scan: Scan) -> list[bytes]:
     ]
     for draft in scan.declared.drafts if made else ():
         call = draft.origins and draft.nature == VARIABLE and draft.origins[0].value
-        if isinstance(call, Node) and (it := invocation(call)) and it.name in _MAKERS:
+        if isinstance(call, Node) and (it := scan.call(call)) and it.name in _MAKERS:
             names.append(draft.name.encode())
     return [re.escape(name) + rb"\b" for name in names[:_WRAPPERS]]
 
@@ -99,32 +95,31 @@ def _with_paths(scan: Scan) -> list[Invocation]:
     for found in re.finditer(PATH_ARGUMENT, scan.source):
         opening = node_at(scan.roots, found.start(), found.start() + 1)
         listed = opening.parent if opening is not None and opening.type == "(" else None
-        if call := invocation(listed.parent if listed and listed.type == "arguments" else None):
+        if call := scan.call(listed.parent if listed and listed.type == "arguments" else None):
             calls.append(call)
     return calls
 
 
 def _clients(scan: Scan) -> None:
-    wiring = scan.wiring
-    for call in invocations(scan, rb"create\w*+|extend|agent|superagentPromise"):
+    for call in scan.calls(rb"create\w*+|extend|agent|superagentPromise"):
         package, name = exported_by(scan, call.callee, _LIBRARIES)
         is_maker = package in ("openapi-fetch", "superagent-promise") and not name
         if package and (is_maker or name.rpartition(".")[2] in _MAKERS):
             base = _base(scan, entries(scan, call.argument(0)))
-            wiring.bases.append(Base(_LIBRARIES[package], scan.value(call.node), base, True))
+            scan.client(_LIBRARIES[package], scan.value(call.node), base)
     for word in scan.words(rb"defaults\.(baseURL) ?="):
         target = word.parent
         value = target and target.parent and target.parent.child_by_field_name("right")
         defaults = target and target.child_by_field_name("object")
         client = defaults and defaults.child_by_field_name("object")
         if value and client and exported_by(scan, client, ("axios",)) == ("axios", ""):
-            wiring.notes.append(Note("axios", "base", scan.line(word), texts=(scan.text(value),)))
+            scan.note("axios", "base", word, scan.text(value))
         elif value and client:
-            wiring.bases.append(Base("axios", scan.router(client), scan.text(value), True))
+            scan.client("axios", scan.router(client), scan.text(value))
     if scan.imports(*_TYPES.values()):
         for draft in scan.declared.drafts:
             if draft.nature == VARIABLE and (library := _declared(scan, draft.origins)):
-                wiring.bases.append(Base(library, Router(draft.term), is_client=True))
+                scan.client(library, Router(draft.term))
 
 
 def _base(scan: Scan, options: dict[str, Node]) -> Text:
@@ -134,7 +129,7 @@ def _base(scan: Scan, options: dict[str, Node]) -> Text:
 def _declared(scan: Scan, origins: Iterable[Origin]) -> str:
     """The library of something that has a client's type, or is given `inject(HttpClient)`."""
     for origin in origins:
-        made = invocation(origin.value) if isinstance(origin.value, Node) else None
+        made = scan.call(origin.value) if isinstance(origin.value, Node) else None
         named = made.argument(0) if made and made.name == "inject" else origin.type
         package = _TYPES.get(scan.string(named).lstrip(": "))
         if package and scan.imports(package):
@@ -148,7 +143,7 @@ def _library(scan: Scan, call: Invocation) -> str:
     if package:
         *makers, last = rest.split(".")
         is_made = all(it in (*_MAKERS, "$fetch", "ofetch", "axios", "$") for it in makers)
-        sends = not last or last in _METHODS or last in _GENERAL
+        sends = not last or last in _HTTP.methods or last in _GENERAL
         # Only an import is Node's `http`.
         is_global = package in ("http", "https") and not scan.imports(package)
         is_maker = package in ("openapi-fetch", "superagent-promise") and not last
@@ -164,7 +159,7 @@ def _library(scan: Scan, call: Invocation) -> str:
         is_ours = not scan.written(scan.term(holder)).startswith("svelte")
         return "jquery" if is_ours and call.name in ("ajax", "get", "post", "getJSON") else ""
     if call.name == "open":
-        made = invocation(value_of(scan, holder))
+        made = scan.call(value_of(scan, holder))
         return "XMLHttpRequest" if made and made.name == "XMLHttpRequest" else ""
     binding = scan.local(holder)
     return _declared(scan, [binding.origin]) if binding and binding.origin else ""
@@ -172,7 +167,7 @@ def _library(scan: Scan, call: Invocation) -> str:
 
 def _send(scan: Scan, call: Invocation) -> None:
     library = _library(scan, call)
-    is_known = call.name in _METHODS or call.name in _GENERAL
+    is_known = call.name in _HTTP.methods or call.name in _GENERAL
     if call.receiver is not None and not is_known and library not in ("ofetch", "XMLHttpRequest"):
         return
     # A router's `get` is given a handler.
@@ -182,15 +177,14 @@ def _send(scan: Scan, call: Invocation) -> None:
     if target is None or (not library and target.type in _NO_URLS):
         return
     client = scan.router(call.receiver or call.callee)
-    line, owner = scan.line(call.word), scan.owner(call.node)
     for url in _alternatives(scan, target):
         if base := _base(scan, options):
             url = (*base, "/", *url) if not _starts(url, "/") else (*base, *url)
-        # Few but openapi-fetch name their methods in capitals, and its type is seldom in sight.
-        typed = (
-            "openapi-fetch" if call.name in _VERBS and call.receiver and _starts(url, "/") else ""
-        )
-        scan.wiring.calls.append(Call(library or typed, method, url, line, owner, client))
+        # The client's type is seldom in this file, but methods in capitals are openapi-fetch's.
+        if not library and call.name in _VERBS and call.receiver and _starts(url, "/"):
+            scan.request("openapi-fetch", method, url, call.word, client)
+        else:
+            scan.request(library, method, url, call.word, client)
 
 
 def _may_be_client(scan: Scan, call: Invocation) -> bool:
@@ -213,14 +207,16 @@ def _request(
     """The method, the URL and the options."""
     first, second = call.arguments[0], call.argument(1)
     value = value_of(scan, first)
-    if (made := invocation(value)) and made.name == "Request" and made.arguments:
+    if (made := scan.call(value)) and made.name == "Request" and made.arguments:
         first, second = made.arguments[0], second or made.argument(1)
     if value.type == "object":
         options = entries(scan, value)
-        verb = (_METHODS[call.name],) if call.name in _METHODS else _method(scan, value, True)
+        verb = (
+            _HTTP.method(scan, call) if call.name in _HTTP.methods else _method(scan, value, True)
+        )
         return verb, options.get("url") or (first if library else None), options
-    if call.receiver is not None and call.name in _METHODS:
-        return (_METHODS[call.name],), first, {}
+    if call.receiver is not None and call.name in _HTTP.methods:
+        return _HTTP.method(scan, call), first, {}
     names_method = library == "XMLHttpRequest" or (scan.literal(first) or "").upper() in _VERBS
     if second is not None and names_method:
         return scan.text(first), second, {}
@@ -266,7 +262,7 @@ def _relay(scan: Scan, with_paths: list[Invocation]) -> None:
     for _ in range(_WRAPPER_DEPTH):
         names = sorted({drafts[it].name.encode() for it in wrappers - {NO_SYMBOL}})[:_WRAPPERS]
         if names:
-            calls = [*calls, *invocations(scan, b"(?:%b)" % b"|".join(map(re.escape, names)))]
+            calls = [*calls, *scan.calls(b"|".join(map(re.escape, names)))]
         wrappers = set()
         for call in calls:
             callee = scan.term(call.callee)

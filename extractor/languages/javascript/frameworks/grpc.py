@@ -7,16 +7,13 @@ import re
 from tree_sitter import Node
 
 from thrice.extractor.languages.javascript import CONNECT
-from thrice.extractor.languages.javascript.frameworks.nodes import (
-    Invocation,
+from thrice.extractor.languages.javascript.frameworks.values import (
     entries,
     exported_by,
     handler,
-    invocation,
-    invocations,
     value_of,
 )
-from thrice.extractor.reading.frameworks.records import RPC, Base, Call, Endpoint, Router
+from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import IMPORT
 
@@ -25,26 +22,22 @@ _CHANNEL_METHODS = ("close", "getChannel", "waitForReady")
 
 
 def read(scan: Scan) -> None:
-    for call in invocations(scan, rb"\.(addService|service)"):
+    for call in scan.calls(b"addService|service", rb"\."):
         if len(call.arguments) == 2 and (call.name == "addService" or scan.imports(*CONNECT)):
             _serve(scan, call)
     makes = False
-    made = invocations(scan, rb"new (?:[\w$]++\.){0,8}+(\w++)")
-    for call in (*made, *invocations(scan, rb"create\w{0,8}Client")):
+    made = scan.calls(rb"\w++", rb"new (?:[\w$]++\.){0,8}+")
+    for call in (*made, *scan.calls(rb"create\w{0,8}Client")):
         if service := _client_of(scan, call):
             makes = True
-            client = scan.value(call.node)
-            scan.wiring.bases.append(Base("grpc", client, (f"/{service}",), True, protocol="grpc"))
+            scan.stub("grpc", scan.value(call.node), service)
     # A client of another file is looked for only under a name that says so.
-    for call in invocations(scan, rb"\.(\w++)" if makes else rb"lient\s{0,20}+\.(\w++)"):
+    for call in scan.calls(rb"\w++", rb"\." if makes else rb"lient\s{0,20}+\."):
         receiver = call.receiver
         if receiver is None or call.name in _CHANNEL_METHODS:
             continue
         if makes or scan.declared.terms.parts(scan.term(receiver))[0] == IMPORT:
-            line, owner, name = scan.line(call.word), scan.owner(call.node), _capital(call.name)
-            scan.wiring.calls.append(
-                Call("", (RPC,), (name,), line, owner, scan.router(receiver), "grpc")
-            )
+            scan.rpc_call("", _capital(call.name), call.word, scan.router(receiver))
 
 
 def _capital(name: str) -> str:
@@ -65,7 +58,7 @@ def _client_of(scan: Scan, call: Invocation) -> str:
         is_maker = package and name.endswith("Client") and call.arguments
         return _last_name(scan, call.arguments[0]) if is_maker else ""
     secured = call.argument(1)
-    secret = invocation(secured and value_of(scan, secured))
+    secret = scan.call(secured and value_of(scan, secured))
     has_channel = secret is not None and secret.name in ("createInsecure", "createSsl")
     is_generated = call.name.endswith("Client") and re.search(
         _GENERATED, scan.written(scan.term(call.callee))
@@ -84,7 +77,5 @@ def _serve(scan: Scan, call: Invocation) -> None:
         service = service.removesuffix("Service")
     for name, value in entries(scan, call.arguments[1]).items():
         if service.isidentifier() and name.isidentifier():
-            path, line = (f"/{service}/{_capital(name)}",), scan.line(value)
-            scan.wiring.endpoints.append(
-                Endpoint("grpc", Router(), RPC, path, line, handler(scan, value), protocol="grpc")
-            )
+            path = f"/{service}/{_capital(name)}"
+            scan.rpc_endpoint("grpc", path, scan.line(value), handler(scan, value))

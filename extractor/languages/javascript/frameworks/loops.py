@@ -5,13 +5,8 @@ from __future__ import annotations
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from thrice.extractor.languages.javascript.frameworks.nodes import (
-    Invocation,
-    entries,
-    invocation,
-    items,
-    value_of,
-)
+from thrice.extractor.languages.javascript.frameworks.values import entries, items, value_of
+from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.locals import parameter_list
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import first_named
@@ -22,7 +17,7 @@ _LEVELS = 3
 
 def unrolled(scan: Scan, call: Invocation) -> list[Invocation]:
     is_named = bool(call.arguments) and "string" not in call.arguments[0].type
-    loop = _loop_around(call.node) if is_named else None
+    loop = _loop_around(scan, call.node) if is_named else None
     if loop is None or value_of(scan, loop[1]).type != "array":
         return [call]
     variable, array = loop
@@ -33,7 +28,7 @@ def unrolled(scan: Scan, call: Invocation) -> list[Invocation]:
     return calls if any(it.arguments != call.arguments for it in calls) else [call]
 
 
-def _loop_around(node: Node) -> tuple[Node, Node] | None:
+def _loop_around(scan: Scan, node: Node) -> tuple[Node, Node] | None:
     """The variable or pattern of a `for ... of` or a `forEach`, and what it runs over."""
     for _ in range(_LEVELS):
         node = node.parent or node
@@ -41,7 +36,7 @@ def _loop_around(node: Node) -> tuple[Node, Node] | None:
             left, operator, right = map(node.child_by_field_name, ("left", "operator", "right"))
             return (left, right) if left and right and operator and operator.type == "of" else None
         if listed := parameter_list(node):
-            each = invocation(node.parent and node.parent.parent)
+            each = scan.call(node.parent and node.parent.parent)
             first = first_named(listed) or listed
             if each is None or each.name != "forEach" or each.receiver is None:
                 return None

@@ -6,17 +6,11 @@ import re
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.javascript.frameworks.nodes import (
-    Invocation,
-    decorators,
-    entries,
-    invocation,
-    invocations,
-    value_of,
-)
+from thrice.extractor.languages.javascript.frameworks.values import entries, value_of
+from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import Table, Text
 from thrice.extractor.reading.frameworks.scan import Scan
-from thrice.extractor.reading.records import NO_SYMBOL, UNKNOWN
+from thrice.extractor.reading.records import NO_SYMBOL
 
 _WORD_START = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])"
 _PLURALS = (
@@ -30,7 +24,7 @@ _PLURALS = (
 
 def read(scan: Scan) -> None:
     tables = scan.wiring.tables
-    for call, target in decorators(scan, b"Entity") if scan.imports("typeorm") else ():
+    for call, target in scan.annotations(b"Entity") if scan.imports("typeorm") else ():
         first = call.argument(0)
         options = entries(scan, first) or entries(scan, call.argument(1))
         named = options.get("name") if first and value_of(scan, first).type == "object" else first
@@ -59,8 +53,7 @@ def _holder(scan: Scan, call: Invocation) -> int:
     name = above and above.child_by_field_name("name")
     if above is not None and name is not None and scan.local(name) is None:
         return scan.defined(above)
-    owner = scan.owner(call.node)
-    return UNKNOWN if owner == NO_SYMBOL else scan.declared.drafts[owner].term
+    return scan.enclosing(call.node)
 
 
 def _sequelize(scan: Scan) -> None:
@@ -71,7 +64,7 @@ def _sequelize(scan: Scan) -> None:
             table = (_default_table(scan, name, options),)
         scan.wiring.tables.append(Table("sequelize", model, _in_schema(scan, options, table)))
 
-    for call in invocations(scan, rb"\.(define|init)"):
+    for call in scan.calls(b"define|init", rb"\."):
         if len(call.arguments) < 2:
             continue
         if call.name == "define":
@@ -86,7 +79,7 @@ def _sequelize(scan: Scan) -> None:
                 draft = scan.declared.drafts[scan.declared.drafts[owner].parent]
                 model, name = draft.term, draft.name
             add(model, name, options)
-    for call, target in decorators(scan, b"Table") if scan.imports("sequelize-typescript") else ():
+    for call, target in scan.annotations(b"Table") if scan.imports("sequelize-typescript") else ():
         add(scan.defined(target), _name(scan, target), entries(scan, call.argument(0)))
 
 
@@ -99,10 +92,10 @@ def _default_table(scan: Scan, model: str, options: dict[str, Node]) -> str:
 
 
 def _drizzle(scan: Scan) -> None:
-    for call in invocations(scan, rb"(?:(?:pg|mysql|sqlite|singlestore)Table|table)"):
+    for call in scan.calls(rb"(?:(?:pg|mysql|sqlite|singlestore)Table|table)"):
         name = scan.text(call.argument(0))
         if call.name == "table":
-            schema = invocation(call.receiver and value_of(scan, call.receiver))
+            schema = scan.call(call.receiver and value_of(scan, call.receiver))
             if schema is None or schema.name not in ("pgSchema", "mysqlSchema"):
                 continue
             name = (*scan.text(schema.argument(0)), ".", *name)

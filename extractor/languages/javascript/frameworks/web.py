@@ -7,19 +7,17 @@ import re
 from tree_sitter import Node
 
 from thrice.extractor.languages.javascript.frameworks.loops import unrolled
-from thrice.extractor.languages.javascript.frameworks.nodes import (
+from thrice.extractor.languages.javascript.frameworks.values import (
     FUNCTIONS,
     NAMES,
-    Invocation,
     entries,
     exported_by,
     handler,
-    invocation,
-    invocations,
     items,
     value_of,
 )
 from thrice.extractor.model import limits
+from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import (
     ANY,
     REGEX,
@@ -27,7 +25,6 @@ from thrice.extractor.reading.frameworks.records import (
     Base,
     Endpoint,
     Mount,
-    Note,
     Router,
     Text,
 )
@@ -35,7 +32,7 @@ from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import IMPORT, UNKNOWN
 
 _VERBS = ("get", "post", "put", "patch", "delete", "options", "head", "all")
-_METHODS = rb"\.(%b|use|route|on|basePath|openapi|onError|notFound)" % "|".join(_VERBS).encode()
+_METHODS = b"%b|use|route|on|basePath|openapi|onError|notFound" % "|".join(_VERBS).encode()
 _HANDLERS = (
     *NAMES,
     *FUNCTIONS,
@@ -51,14 +48,14 @@ _CHAIN = 40
 
 def read(scan: Scan) -> None:
     holders = {b"app", b"router"}
-    for call in invocations(scan, rb"express|Express|Router|OpenAPIHono|Hono"):
+    for call in scan.calls(rb"express|Express|Router|OpenAPIHono|Hono"):
         if framework := _maker(scan, call):
             is_part = call.name == "Router"
             scan.wiring.bases.append(Base(framework, scan.value(call.node), needs_mount=is_part))
             holders.add(_holder(scan, call.node))
-    for call in invocations(scan, rb"""(require)(?=\(["']express["']\)\(\))"""):
+    for call in scan.calls(rb"""require(?=\(["']express["']\)\(\))"""):
         scan.wiring.bases.append(Base("express", scan.value(call.node.parent or call.node)))
-    for call in (it for each in invocations(scan, _METHODS) for it in unrolled(scan, each)):
+    for call in (it for each in scan.calls(_METHODS, rb"\.") for it in unrolled(scan, each)):
         if call.receiver is not None and _declare(scan, call, call.receiver):
             # Hono and Express both return the router, for chains.
             above = call.node.parent
@@ -90,7 +87,7 @@ def _hand_over(scan: Scan, names: set[bytes]) -> None:
     for word in scan.words(rb"(%b)(?=[,)])" % listed):
         given = word.parent if word.type == "property_identifier" else word
         above = given and given.parent
-        call = invocation(above.parent if above and above.child_count < _CHAIN else None)
+        call = scan.call(above.parent if above and above.child_count < _CHAIN else None)
         if given and call and given in call.arguments and call.name not in ("use", "route"):
             parameter = scan.received(call.callee, call.arguments.index(given))
             scan.wiring.mounts.append(Mount(scan.router(given), parameter))
@@ -114,7 +111,7 @@ def _declare(scan: Scan, call: Invocation, receiver: Node) -> bool:
             _serve(scan, call, receiver, method, call.arguments[1])
         return True
     if call.name == "openapi" and count > 1:
-        made = invocation(value_of(scan, call.arguments[0]))
+        made = scan.call(value_of(scan, call.arguments[0]))
         route = entries(scan, made.argument(0) if made else call.arguments[0])
         if "path" in route and (method := scan.literal(route.get("method")) or ""):
             _serve(scan, call, receiver, method, route["path"])
@@ -122,7 +119,11 @@ def _declare(scan: Scan, call: Invocation, receiver: Node) -> bool:
 
 
 def _base_path(scan: Scan, call: Invocation, receiver: Node) -> None:
-    chain, made, prefix = _chain(receiver), scan.value(call.node), scan.text(call.arguments[0])
+    chain, made, prefix = (
+        _chain(scan, receiver),
+        scan.value(call.node),
+        scan.text(call.arguments[0]),
+    )
     if chain and _maker(scan, chain[-1]):
         # Nothing else holds the first router, so the prefix goes wherever this one is mounted.
         scan.wiring.bases.append(Base("hono", made, prefix))
@@ -130,10 +131,10 @@ def _base_path(scan: Scan, call: Invocation, receiver: Node) -> None:
         scan.wiring.mounts.append(Mount(scan.router(receiver), made, prefix))
 
 
-def _chain(node: Node | None) -> list[Invocation]:
+def _chain(scan: Scan, node: Node | None) -> list[Invocation]:
     """The calls that lead up to an expression, last first."""
     chain: list[Invocation] = []
-    while len(chain) < _CHAIN and (call := invocation(node)):
+    while len(chain) < _CHAIN and (call := scan.call(node)):
         chain.append(call)
         node = call.receiver
     return chain
@@ -142,14 +143,14 @@ def _chain(node: Node | None) -> list[Invocation]:
 def _verb(scan: Scan, call: Invocation, receiver: Node) -> bool:
     if scan.bare(call.arguments[-1]).type not in _HANDLERS:
         return False
-    chain = _chain(value_of(scan, receiver))
+    chain = _chain(scan, value_of(scan, receiver))
     earlier = next((it for it in chain if it.name not in _VERBS), None)
     path = call.arguments[0]
     if earlier and earlier.receiver and earlier.name == "route" and len(earlier.arguments) == 1:
         receiver, path = earlier.receiver, earlier.arguments[0]
     elif len(call.arguments) == 1 or (chain and not _may_be_path(scan, call.arguments[0])):
         # In Hono, a verb without a path takes that of the one before it.
-        paths = (it.arguments[0] for it in _chain(receiver) if len(it.arguments) > 1)
+        paths = (it.arguments[0] for it in _chain(scan, receiver) if len(it.arguments) > 1)
         shared = next((it for it in paths if _is_path(scan, it)), None)
         if shared is None:
             return False
@@ -230,8 +231,7 @@ def _mount(scan: Scan, call: Invocation, receiver: Node) -> None:
     elif rest and is_named:
         # Only the linker can tell another file's constant from its middleware.
         slot = f"use@{first.start_byte}"
-        texts = (scan.text(first), (slot,))
-        scan.wiring.notes.append(Note("express", "use", scan.line(first), UNKNOWN, texts, parent))
+        scan.note("express", "use", first, scan.text(first), slot, router=parent)
         parent, rest = Router(UNKNOWN, slot), call.arguments
     else:
         rest = call.arguments

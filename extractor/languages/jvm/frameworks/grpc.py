@@ -6,9 +6,7 @@ import re
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.jvm.frameworks.nodes import invocations
 from thrice.extractor.languages.jvm.frameworks.types import draft_of, type_name
-from thrice.extractor.reading.frameworks.records import RPC, Call, Endpoint, Router
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of
 
@@ -21,13 +19,11 @@ def read(scan: Scan) -> None:
         _server(scan, word)
     if b"Stub" not in scan.source:
         return
-    for call in invocations(scan, rb"(?<=\.)(?!with[A-Z])[a-z]\w*+"):
+    for call in scan.calls(rb"(?<=\.)(?!with[A-Z])[a-z]\w*+"):
         if call.receiver is None or call.name in _OPTIONS or not call.arguments:
             continue
         if service := _service(scan, call.receiver):
-            line, owner = scan.line(call.word), scan.owner(call.node)
-            path = (_path(service, call.name),)
-            scan.wiring.calls.append(Call("grpc", (RPC,), path, line, owner, None, "grpc"))
+            scan.rpc_call("grpc", _path(service, call.name), call.word)
 
 
 def _path(service: str, method: str) -> str:
@@ -60,7 +56,4 @@ def _server(scan: Scan, word: Node) -> None:
             is_kotlin = item.type == "function_declaration" and any("override" in it for it in head)
             draft = draft_of(scan, item) if is_java or is_kotlin else None
             if draft is not None and f"{service}Grpc".encode() in scan.source:
-                path, line = (_path(service, draft.name),), draft.sites[0][1]
-                scan.wiring.endpoints.append(
-                    Endpoint("grpc", Router(), RPC, path, line, draft.term, protocol="grpc")
-                )
+                scan.rpc_endpoint("grpc", _path(service, draft.name), draft.sites[0][1], draft.term)

@@ -4,21 +4,12 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.jvm.frameworks.nodes import (
-    VERBS,
-    Annotation,
-    Invocation,
-    annotated_with,
-    chain,
-    invocation,
-    invocations,
-    outermost,
-    verb,
-)
+from thrice.extractor.languages.jvm.frameworks.dialect import VERBS, element, elements, verb
 from thrice.extractor.languages.jvm.frameworks.types import draft_of
 from thrice.extractor.model import limits
+from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.locals import parameter_list
-from thrice.extractor.reading.frameworks.records import Endpoint, Note, Router, Text
+from thrice.extractor.reading.frameworks.records import Endpoint, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of
 from thrice.extractor.reading.records import CLASS, MEMBER, NO_SYMBOL, UNKNOWN
@@ -28,29 +19,30 @@ _NESTING = ("nest", "andNest", "path")
 
 
 def read(scan: Scan) -> None:
-    notes = scan.wiring.notes
-    for it in annotated_with(scan, _MAPPINGS):
-        _mapping(scan, it)
-    for it in annotated_with(scan, rb"\w{0,40}Controller|FeignClient"):
-        draft = draft_of(scan, it.item)
+    for it, item in scan.annotations(_MAPPINGS):
+        _mapping(scan, it, item)
+    for it, item in scan.annotations(rb"\w{0,40}Controller|FeignClient"):
+        draft = draft_of(scan, item)
         if draft is None or draft.nature != CLASS:
             continue
         if it.name == "FeignClient":
-            named = (it.value("name", "value"), it.value("url"), it.value("path"))
-            texts = tuple(() if node is None else scan.text(node) for node in named)
-            notes.append(Note("spring", "feign", scan.line(it.word), draft.term, texts))
+            named = (
+                element(scan, it, *names) for names in (("name", "value"), ("url",), ("path",))
+            )
+            texts = map(scan.optional, named)
+            scan.note("spring", "feign", it.word, *texts, term=draft.term)
         else:
-            kind = "stereotype" if _is_abstract(it.item) else "controller"
-            notes.append(Note("spring", kind, scan.line(it.word), draft.term))
-    if {note.kind for note in notes} == {"mapping"}:
+            kind = "stereotype" if _is_abstract(item) else "controller"
+            scan.note("spring", kind, it.word, term=draft.term)
+    if {note.kind for note in scan.wiring.notes} == {"mapping"}:
         # An annotation of the repository's own may stand for `@RestController`.
-        for it in annotated_with(scan, rb"[A-Z]\w*+"):
-            draft = draft_of(scan, it.item)
-            if draft is not None and draft.nature == CLASS and not _is_abstract(it.item):
+        for it, item in scan.annotations(rb"[A-Z]\w*+"):
+            draft = draft_of(scan, item)
+            if draft is not None and draft.nature == CLASS and not _is_abstract(item):
                 mark = Router(scan.term(it.word), "type")
-                notes.append(Note("spring", "marked", scan.line(it.word), draft.term, (), mark))
+                scan.note("spring", "marked", it.word, term=draft.term, router=mark)
     if b".function.server" in scan.source or b".servlet.function" in scan.source:
-        for call in invocations(scan, "|".join(VERBS).encode()):
+        for call in scan.calls("|".join(VERBS).encode()):
             _functional(scan, call)
 
 
@@ -65,24 +57,26 @@ def _is_abstract(item: Node) -> bool:
     )
 
 
-def _mapping(scan: Scan, annotation: Annotation) -> None:
-    draft, name = draft_of(scan, annotation.item), annotation.name
+def _mapping(scan: Scan, annotation: Invocation, item: Node) -> None:
+    draft, name = draft_of(scan, item), annotation.name
     if draft is None:
         return
     methods = [name.removesuffix("Mapping").removesuffix("Exchange").upper()]
     if methods[0] not in VERBS:
-        methods = [verb(scan, it) for it in annotation.values("method")]
+        methods = [verb(scan, it) for it in elements(scan, annotation, "method")]
     holder, member = draft, ""
     if draft.nature != CLASS:
         if draft.parent == NO_SYMBOL:
             return
-        listed = children_of(parameter_list(annotation.item))
+        listed = children_of(parameter_list(item))
         count = sum(it.type.endswith("parameter") for it in listed)
         holder, member = scan.declared.drafts[draft.parent], f"{draft.name}/{count}"
-    paths = map(scan.text, annotation.values("value", "path", "url")[: limits.ROUTER_PREFIXES])
+    paths = map(
+        scan.text, elements(scan, annotation, "value", "path", "url")[: limits.ROUTER_PREFIXES]
+    )
     kind = "mapping" if name.endswith("Mapping") else "exchange"
     texts = ((member,), (" ".join(methods),), *paths)
-    scan.wiring.notes.append(Note("spring", kind, scan.line(annotation.word), holder.term, texts))
+    scan.note("spring", kind, annotation.word, *texts, term=holder.term)
 
 
 def _functional(scan: Scan, call: Invocation) -> None:
@@ -92,11 +86,11 @@ def _functional(scan: Scan, call: Invocation) -> None:
     first, handler = call.arguments[0], call.arguments[-1]
     has_path = not (first.type.startswith("lambda") or first.type.endswith("_reference"))
     if has_path and len(call.arguments) == 1:
-        around = _taken_by(scan, outermost(scan, call.node))
+        around = _taken_by(scan, scan.outermost(call).node)
         if around is None or around.name not in ("route", "andRoute"):
             return
         handler = around.arguments[-1]
-    inner = invocation(scan, first)
+    inner = scan.call(first)
     has_path &= inner is None or inner.name not in ("accept", "contentType", "queryParam")
     path: Text = scan.text(first) if has_path else ()
     for prefix in _prefixes(scan, call.node):
@@ -117,7 +111,7 @@ def _referred(scan: Scan, node: Node) -> int:
 def _taken_by(scan: Scan, argument: Node) -> Invocation | None:
     node = argument.parent
     for _ in range(4):
-        if call := invocation(scan, node):
+        if call := scan.call(node):
             return call if argument in call.arguments else None
         node = node and node.parent
     return None
@@ -130,21 +124,21 @@ def _prefixes(scan: Scan, node: Node) -> list[Text]:
         if node.parent is None:
             break
         node = node.parent
-        call = invocation(scan, node)
+        call = scan.call(node)
         if call is None or call.name not in _NESTING or not call.arguments:
             continue
         if start < call.arguments[-1].start_byte:
             continue
         predicate = call.arguments[0] if len(call.arguments) > 1 else call.receiver
-        steps = chain(scan, predicate)
+        steps = scan.chain(predicate)
         if predicate is not None and (call.name == "path" or not steps):
             predicate = scan.bare(predicate)
             if predicate.type == "infix_expression":
                 predicate = predicate.children[0]
-            if invocation(scan, predicate) is None:
+            if scan.call(predicate) is None:
                 found.append(scan.text(predicate))
         else:
-            steps += [it for step in steps for arg in step.arguments for it in chain(scan, arg)]
+            steps += [it for step in steps for arg in step.arguments for it in scan.chain(arg)]
             found += [
                 scan.text(it.arguments[0]) for it in steps if it.name == "path" and it.arguments
             ]

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.jvm.frameworks.nodes import chain, last_name
+from thrice.extractor.languages.jvm.frameworks.dialect import last_name
 from thrice.extractor.reading.declarations import Draft
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of, node_at
@@ -74,7 +74,7 @@ def type_name(scan: Scan, node: Node) -> str:
     """A variable's type as it is written, then the calls that lead from it to the value."""
     names: list[str] = []
     for _ in range(_HOPS):
-        steps = chain(scan, node)
+        steps = scan.chain(node)
         names[:0] = [step.name for step in steps]
         start = steps[0].receiver if steps else node
         if start is None:

@@ -10,7 +10,8 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from thrice.extractor.languages.php.context import context_of
-from thrice.extractor.languages.php.frameworks.nodes import arguments_of, entries, full_name
+from thrice.extractor.languages.php.frameworks.dialect import construction
+from thrice.extractor.languages.php.frameworks.values import entries, full_name
 from thrice.extractor.reading.frameworks.records import Text
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import UNKNOWN
@@ -56,10 +57,10 @@ def _attributes(scan: Scan, node: Node, namespaces: tuple[str, ...]) -> Iterator
             if it.type != "attribute":
                 continue
             if name := _known(scan, scan.string(it.child(0)), it.start_byte, namespaces):
-                given = arguments_of(scan, it)
+                given = construction(scan, it)
                 arguments = {
                     label: [_entry(scan, *entry) for entry in entries(scan, value)]
-                    for label, value in {"": given.get(0), **given.named}.items()
+                    for label, value in {"": given.argument(0), **given.named}.items()
                     if value is not None
                 }
                 yield Attribute(name, scan.line(it), arguments)

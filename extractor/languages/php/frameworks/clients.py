@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from tree_sitter import Node
 
-from thrice.extractor.languages.php.frameworks.nodes import (
-    Invocation,
-    arguments_of,
+from thrice.extractor.languages.php.frameworks.dialect import construction, own_member
+from thrice.extractor.languages.php.frameworks.values import (
     callee,
     class_name,
     earlier,
     full_name,
-    invocations,
     options,
 )
-from thrice.extractor.languages.php.frameworks.texts import own_member
-from thrice.extractor.reading.frameworks.records import Base, Call, Relay, Router, Text
+from thrice.extractor.reading.frameworks.calls import Invocation
+from thrice.extractor.reading.frameworks.http import HttpClient, Sender, verbs
 from thrice.extractor.reading.frameworks.scan import Scan
-from thrice.extractor.reading.records import NO_SYMBOL
 
 _LIBRARIES = {
     "GuzzleHttp\\Client": "guzzle",
@@ -29,45 +28,32 @@ _LIBRARIES = {
     "Symfony\\Component\\HttpClient\\HttpClient": "symfony-http",
     "Symfony\\Contracts\\HttpClient\\HttpClientInterface": "symfony-http",
 }
-_VERBS = ("get", "post", "put", "patch", "delete", "head", "request", "send")
+_SENDERS = verbs("get post put patch delete head") | {"request": 0, "send": 0}
+_HTTP = HttpClient(_SENDERS | {f"{name}Async": it for name, it in _SENDERS.items()}, ("url", "uri"))
 _MAKERS = b"baseUrl|create|createForBaseUri|withOptions"
-_RELAYED_ARGUMENTS = 3
 
 
 def read(scan: Scan) -> None:
     for word in scan.words(rb"\bnew\b"):
         if word.parent is not None and word.parent.type == "object_creation_expression":
             _constructed(scan, word.parent)
-    for call in invocations(scan, _MAKERS):
+    for call in scan.calls(_MAKERS):
         _configured(scan, call)
-    for call in invocations(scan, rb"(?:%b)(?:Async)?" % "|".join(_VERBS).encode()):
-        _send(scan, call)
-    for call in invocations(scan, b"curl_init"):
-        _add(scan, "curl", (), scan.text(call.argument(0, "url")), call.word)
-    wrappers = {
-        scan.declared.drafts[it.owner].name
-        for it in scan.wiring.calls
-        if it.owner != NO_SYMBOL and any(isinstance(piece, int) and piece < 0 for piece in it.url)
-    }
-    for call in invocations(scan, rb"\w++") if wrappers else ():
-        if call.name in wrappers and (term := callee(scan, call)):
-            texts = tuple(map(scan.text, call.arguments.positional[:_RELAYED_ARGUMENTS]))
-            scan.wiring.relays.append(
-                Relay(term, texts, scan.line(call.word), scan.owner(call.node))
-            )
+    _HTTP.read(scan, _sender)
+    for call in scan.calls(b"curl_init"):
+        scan.request("curl", (), scan.text(call.argument(0, "url")), call.word)
+    for call in scan.wrapper_calls(lambda url: any(isinstance(it, int) and it < 0 for it in url)):
+        scan.relay(call, callee(scan, call))
 
 
 def _constructed(scan: Scan, node: Node) -> None:
     name = class_name(scan, node)
     if name == "GuzzleHttp\\Client":
-        base = options(scan, arguments_of(scan, node).get(0, "config")).get("base_uri")
-        prefix = () if base is None else scan.text(base)
-        scan.wiring.bases.append(Base("guzzle", scan.value(node), prefix, is_client=True))
+        base = options(scan, construction(scan, node).argument(0, "config")).get("base_uri")
+        scan.client("guzzle", scan.value(node), scan.optional(base))
     elif name == "GuzzleHttp\\Psr7\\Request":
-        given = arguments_of(scan, node)
-        _add(
-            scan, "guzzle", scan.text(given.get(0, "method")), scan.text(given.get(1, "uri")), node
-        )
+        given = construction(scan, node).argument
+        scan.request("guzzle", scan.text(given(0, "method")), scan.text(given(1, "uri")), node)
 
 
 def _configured(scan: Scan, call: Invocation) -> None:
@@ -76,13 +62,10 @@ def _configured(scan: Scan, call: Invocation) -> None:
         base = options(scan, base).get("base_uri")
     if library and base is not None:
         # What is chained after it gives the same client.
-        node, client = call.node, scan.value(call.node)
-        scan.wiring.bases.append(Base(library, client, scan.text(base), is_client=True))
-        while (outer := node.parent) is not None and outer.child_by_field_name("object") == node:
-            if scan.string(outer.child_by_field_name("name")) in _VERBS:
-                break
-            scan.wiring.same.append((scan.value(outer), client))
-            node = outer
+        client = scan.value(call.node)
+        scan.client(library, client, scan.text(base))
+        for after in takewhile(lambda it: it.name not in _SENDERS, scan.chained(call)):
+            scan.wiring.same.append((scan.value(after.node), client))
 
 
 def _library(scan: Scan, node: Node | None) -> str:
@@ -101,31 +84,20 @@ def _member_library(scan: Scan, inside: Node, name: str) -> str:
     return next((_LIBRARIES[it] for it in names if it in _LIBRARIES), "")
 
 
-def _send(scan: Scan, call: Invocation) -> None:
+def _sender(scan: Scan, call: Invocation) -> Sender | None:
     start, before = earlier(scan, call)
-    name = call.name.removesuffix("Async")
-    names_method = name in ("request", "send")
-    url = call.argument(int(names_method), "url") or call.arguments.named.get("uri")
-    # After a verb, the chain is about the response.
-    is_response = any(it.removesuffix("Async") in _VERBS for it in before)
-    if url is None or call.receiver is None or is_response:
-        return
+    # What is called after a request is a method of its response.
+    if call.receiver is None or any(it in _HTTP.methods for it in before):
+        return None
     library = _library(scan, start)
-    if name == "send" and library == "guzzle":
-        return
+    if call.name.startswith("send") and library == "guzzle":
+        return None
     if not library and scan.string(start) == "$this" and before:
         library = _member_library(scan, call.node, list(before)[-1])
-    method = scan.text(call.argument(0, "method")) if names_method else (name,)
     # The client with a base URL is the last one that has any, or else the first in the chain.
     made = [it.node for it in before.values() if it.name in ("baseUrl", "withOptions")]
     first = [it.node for it in before.values()][-1:]
     client = scan.router((made or first or [call.receiver])[0])
     if start is not None and not made and scan.string(start).startswith("$this->"):
         client = scan.router(start)
-    _add(scan, library, method, scan.text(url), call.word, client)
-
-
-def _add(
-    scan: Scan, library: str, method: Text, url: Text, at: Node, client: Router | None = None
-) -> None:
-    scan.wiring.calls.append(Call(library, method, url, scan.line(at), scan.owner(at), client))
+    return library, client

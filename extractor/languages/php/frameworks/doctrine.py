@@ -1,7 +1,6 @@
 """Doctrine's entities."""
 
 from thrice.extractor.languages.php.frameworks.attributes import attributed
-from thrice.extractor.reading.frameworks.records import Note
 from thrice.extractor.reading.frameworks.scan import Scan
 
 
@@ -11,5 +10,4 @@ def read(scan: Scan) -> None:
         if "Entity" in given:
             firsts = (given.get(it) or [("", ())] for it in ("Table", "InheritanceType"))
             texts = tuple(values[0][1] for values in firsts)
-            note = Note("doctrine", "entity", scan.line(node), scan.defined(node), texts)
-            scan.wiring.notes.append(note)
+            scan.note("doctrine", "entity", node, *texts, term=scan.defined(node))

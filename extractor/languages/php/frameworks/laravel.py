@@ -11,14 +11,12 @@ import re
 from tree_sitter import Node
 
 from thrice.extractor.languages.php.frameworks import resources
-from thrice.extractor.languages.php.frameworks.nodes import (
-    Invocation,
+from thrice.extractor.languages.php.frameworks.values import (
     action,
     callee,
     class_name,
     earlier,
     entries,
-    invocations,
     later,
     named_class,
     options,
@@ -26,15 +24,8 @@ from thrice.extractor.languages.php.frameworks.nodes import (
     value_of,
 )
 from thrice.extractor.model import limits
-from thrice.extractor.reading.frameworks.records import (
-    ANY,
-    TRIMMED,
-    Endpoint,
-    Mount,
-    Note,
-    Router,
-    Text,
-)
+from thrice.extractor.reading.frameworks.calls import Invocation
+from thrice.extractor.reading.frameworks.records import ANY, TRIMMED, Endpoint, Mount, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import UNKNOWN
 
@@ -68,28 +59,28 @@ class _Reader:
 
     def read(self) -> None:
         scan, groups = self._scan, []
-        for call in invocations(scan, b"group"):
+        for call in scan.calls(b"group"):
             if self._is_routing(call):
                 groups.append(call)
                 bodies = (value_of(scan, it) for it in _bodies(scan, call))
                 self._closures.update(it for it in bodies if it.type in _CLOSURES)
         for call in groups:
             self._group(call)
-        for call in invocations(scan, _VERBS):
+        for call in scan.calls(_VERBS):
             if self._is_routing(call):
                 self._route(call)
-        for call in invocations(scan, resources.NAMES):
+        for call in scan.calls(resources.NAMES):
             for method, path, hint in resources.routes(scan, call) * self._is_routing(call):
                 self._add(call, method, path, hint)
-        for call in invocations(scan, b"withRouting"):
+        for call in scan.calls(b"withRouting"):
             self._application(call)
-        for call in invocations(scan, b"loadRoutesFrom"):
+        for call in scan.calls(b"loadRoutesFrom"):
             self._load(self._around(call.node), call.argument(0, "path"))
         if groups or scan.wiring.endpoints or b"Route::" in scan.source:
             for word in scan.words(rb"\b(?:require|include)(?:_once)?\b"):
                 if word.type != "name":
                     self._load(self._around(word), word.next_named_sibling)
-        for call in invocations(scan, rb"\w++") if groups else ():
+        for call in scan.calls(rb"\w++") if groups else ():
             parent = call.node.parent
             is_statement = parent and parent.type in ("expression_statement", "arrow_function")
             if is_statement and not self._is_routing(call) and (term := callee(scan, call)):
@@ -134,13 +125,12 @@ class _Reader:
         scan.wiring.mounts.append(Mount(outer, group, prefix))
         for kind in ("namespace", "controller"):
             if name := named_class(scan, found.get(kind)):
-                note = Note("laravel", kind, scan.line(call.word), UNKNOWN, ((name,),), group)
-                scan.wiring.notes.append(note)
+                scan.note("laravel", kind, call.word, name, router=group)
         return group
 
     def _group(self, call: Invocation) -> None:
         scan = self._scan
-        has_options = len(call.arguments.positional) + len(call.arguments.named) > 1
+        has_options = len(call.arguments) + len(call.named) > 1
         given = options(scan, call.argument(0, "attributes")) if has_options else {}
         group = self._within(call, given)
         for body in _bodies(scan, call):
@@ -152,11 +142,10 @@ class _Reader:
     def _load(self, parent: Router, file: Node | None, prefix: Text = ()) -> None:
         if file is not None:
             texts = (self._scan.text(file), prefix)
-            note = Note("laravel", "load", self._scan.line(file), UNKNOWN, texts, parent)
-            self._scan.wiring.notes.append(note)
+            self._scan.note("laravel", "load", file, *texts, router=parent)
 
     def _application(self, call: Invocation) -> None:
-        scan, given = self._scan, call.arguments.named
+        scan, given = self._scan, call.named
         prefix = scan.text(given["apiPrefix"]) if "apiPrefix" in given else ("api",)
         for name in ("web", "api"):
             for _, file in entries(scan, given.get(name)):
@@ -193,9 +182,9 @@ def _own(node: Node) -> Router:
 
 def _bodies(scan: Scan, group: Invocation) -> list[Node]:
     """The closures and files that hold a group's routes."""
-    named = group.arguments.named
+    named = group.named
     last = named.get("routes") or named.get("callback")
-    last = last or next(reversed(group.arguments.positional), None)
+    last = last or next(reversed(group.arguments), None)
     return [value for _, value in entries(scan, last)]
 
 

@@ -5,13 +5,8 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from thrice.extractor.languages.php.frameworks.inflection import singular
-from thrice.extractor.languages.php.frameworks.nodes import (
-    Invocation,
-    later,
-    named_class,
-    options,
-    strings,
-)
+from thrice.extractor.languages.php.frameworks.values import later, named_class, options, strings
+from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import Text
 from thrice.extractor.reading.frameworks.scan import Scan
 
@@ -40,7 +35,7 @@ def routes(scan: Scan, call: Invocation) -> list[tuple[str, Text, str]]:
         controllers = {scan.literal(name) or "": controller} if controller else {}
         given = call.argument(2, "options")
     settings = {name: [value] for name, value in options(scan, given).items()}
-    settings |= {name: it.arguments.positional for name, it in later(scan, call).items()}
+    settings |= {name: it.arguments for name, it in later(scan, call).items()}
     is_single, found = "ingleton" in call.name, list[tuple[str, Text, str]]()
     actions = _chosen(scan, settings, is_single=is_single, is_api=call.name.startswith("api"))
     for resource, holder in controllers.items():

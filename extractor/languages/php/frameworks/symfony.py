@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from thrice.extractor.languages.php.frameworks.attributes import attributed
-from thrice.extractor.languages.php.frameworks.nodes import (
+from thrice.extractor.languages.php.frameworks.values import (
     action,
     class_name,
     earlier,
     entries,
-    invocations,
     later,
     options,
     strings,
 )
-from thrice.extractor.reading.frameworks.records import ANY, Endpoint, Note, Router
+from thrice.extractor.reading.frameworks.records import ANY, Endpoint, Router
 from thrice.extractor.reading.frameworks.scan import Scan
 
 _NAMESPACES = ("Symfony\\Component\\Routing\\", "Sensio\\Bundle\\FrameworkExtraBundle\\")
@@ -27,15 +26,13 @@ def read(scan: Scan) -> None:
             methods = [text for _, text in route.values("methods") + shared]
             for locale, path in route.values("", "path", "value") or [("", ())]:
                 texts = ((locale,), path, *methods)
-                scan.wiring.notes.append(
-                    Note("symfony", kind, route.line, scan.defined(node), texts)
-                )
+                scan.note("symfony", kind, route.line, *texts, term=scan.defined(node))
     if b"RoutingConfigurator" in scan.source:
         _configured(scan)
 
 
 def _configured(scan: Scan) -> None:
-    for call in invocations(scan, b"add|import"):
+    for call in scan.calls(b"add|import"):
         start, before = earlier(scan, call)
         if not class_name(scan, start).endswith("\\RoutingConfigurator"):
             continue
@@ -45,7 +42,7 @@ def _configured(scan: Scan) -> None:
             resource = call.argument(0, "resource")
             text = scan.text(options(scan, resource).get("path", resource))
             for prefix in [scan.text(it) for _, it in entries(scan, after.get("prefix"))] or [()]:
-                scan.wiring.notes.append(Note("symfony", "import", line, texts=(text, prefix)))
+                scan.note("symfony", "import", line, text, prefix)
             continue
         prefix = (*scan.text(before["prefix"].argument(0)), "/") if "prefix" in before else ()
         hint = action(scan, after.get("controller"))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from thrice.extractor.languages.python.frameworks.nodes import Invocation, invocations
-from thrice.extractor.reading.frameworks.records import Base, Call, Relay, Text
+from thrice.extractor.languages.python.frameworks.dialect import decorated_by
+from thrice.extractor.reading.frameworks.calls import Invocation
+from thrice.extractor.reading.frameworks.http import HttpClient, Sender, verbs
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import SYMBOL
 
@@ -12,27 +13,23 @@ _CLIENTS = {
     "httpx": ("Client", "AsyncClient"),
     "aiohttp": ("ClientSession",),
 }
-_SENDERS = b"get|post|put|patch|delete|head|options|request|stream|ws_connect"
+_HTTP = HttpClient(
+    verbs("get post put patch delete head options")
+    | {"request": 0, "stream": 0, "ws_connect": "GET"},
+    url_names=("url",),
+)
 _ENTERING = (".__enter__", ".__aenter__")
-_RELAYED_ARGUMENTS = 3
 
 
 def read(scan: Scan) -> None:
-    for call in invocations(scan, b"ClientSession|AsyncClient|Client|Session|session"):
+    for call in scan.calls(b"ClientSession|AsyncClient|Client|Session|session"):
         if library := _library(scan, scan.term(call.callee), is_client=True):
-            base = call.keywords.get("base_url")
-            base = base or (call.argument(0) if library == "aiohttp" else None)
-            prefix = () if base is None else scan.text(base)
-            scan.wiring.bases.append(Base(library, scan.value(call.node), prefix, is_client=True))
-    for call in invocations(scan, _SENDERS):
-        if call.decorated() is None:
-            _send(scan, call)
+            base = call.argument(0 if library == "aiohttp" else None, "base_url")
+            scan.client(library, scan.value(call.node), scan.optional(base))
+    _HTTP.read(scan, _sender)
     # Any function that is given a path may wrap a client.
-    for call in invocations(scan, rb"""\b\w++(?=\(\s{0,40}(?:["']\w{3,7}["'],\s{0,40})?f?["']/)"""):
-        if callee := scan.term(call.callee):
-            arguments = tuple(map(scan.text, call.positional[:_RELAYED_ARGUMENTS]))
-            line, owner = scan.line(call.word), scan.owner(call.node)
-            scan.wiring.relays.append(Relay(callee, arguments, line, owner))
+    for call in scan.calls(rb"""\b\w++(?=\(\s{0,40}(?:["']\w{3,7}["'],\s{0,40})?f?["']/)"""):
+        scan.relay(call, scan.term(call.callee))
 
 
 def _library(scan: Scan, term: int, *, is_client: bool) -> str:
@@ -43,36 +40,26 @@ def _library(scan: Scan, term: int, *, is_client: bool) -> str:
     package, _, name = written.partition(".")
     if is_client:
         return package if name.rpartition(".")[2] in _CLIENTS.get(package, ()) else ""
-    return package if package in _CLIENTS and name in _SENDERS.decode().split("|") else ""
+    return package if package in _CLIENTS and name in _HTTP.methods else ""
 
 
-def _send(scan: Scan, call: Invocation) -> None:
-    names_method = call.name in ("request", "stream")
-    url = call.argument(1 if names_method else 0, "url")
-    if url is None:
-        return
-    library, client = _library(scan, scan.term(call.callee), is_client=False), None
-    if not library:
-        if call.receiver is None:
-            return
-        client = scan.router(call.receiver)
-        library = _library(scan, scan.term(call.receiver), is_client=True)
-        library = library or _declared_library(scan, call)
-        # A Locust user is given its client, and tasks are given the user.
-        if (
-            not library
-            and scan.imports("locust")
-            and scan.string(call.receiver).endswith(".client")
-        ):
-            library = "locust"
-    method: Text = ("GET" if call.name == "ws_connect" else call.name,)
-    if names_method:
-        method = scan.text(call.argument(0, "method"))
-    text = scan.text(url)
+def _sender(scan: Scan, call: Invocation) -> Sender | None:
+    if decorated_by(call.node):
+        return None
+    if library := _library(scan, scan.term(call.callee), is_client=False):
+        return library, None
+    if call.receiver is None:
+        return None
+    client = scan.router(call.receiver)
+    library = _library(scan, scan.term(call.receiver), is_client=True)
+    library = library or _declared_library(scan, call)
+    # A Locust user is given its client, and tasks are given the user.
+    if not library and scan.imports("locust") and scan.string(call.receiver).endswith(".client"):
+        library = "locust"
     # Most calls of `get` are a mapping's. One that may be a client's has something like a URL.
-    if library or any("/" in it if isinstance(it, str) else it < 0 for it in text):
-        line, owner = scan.line(call.word), scan.owner(call.node)
-        scan.wiring.calls.append(Call(library, method, text, line, owner, client))
+    url = () if library else scan.text(_HTTP.url(call))
+    is_likely = any("/" in it if isinstance(it, str) else it < 0 for it in url)
+    return (library, client) if library or is_likely else None
 
 
 def _declared_library(scan: Scan, call: Invocation) -> str:

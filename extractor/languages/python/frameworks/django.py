@@ -4,21 +4,15 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.python.frameworks.nodes import (
-    Invocation,
-    assignments,
-    decorated_by,
-    invocations,
-    methods_in,
-    view_of,
-)
+from thrice.extractor.languages.python.frameworks.dialect import decorated_by
+from thrice.extractor.languages.python.frameworks.values import assignments, methods_in, view_of
+from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import (
     ANY,
     GLUED,
     REGEX,
     Endpoint,
     Mount,
-    Note,
     Router,
     Text,
 )
@@ -37,10 +31,10 @@ def read(scan: Scan) -> None:
     for name, value in assignments(scan, b"urlpatterns"):
         is_added = name.parent is not None and name.parent.type == "augmented_assignment"
         patterns.fill(scan.router(name) if is_added else scan.value(value), value)
-    for call in invocations(scan, b"append|extend|insert"):
+    for call in scan.calls(b"append|extend|insert"):
         if call.receiver is not None and scan.string(call.receiver) == "urlpatterns":
-            patterns.fill(scan.router(call.receiver), *call.positional[-1:])
-    for call in invocations(scan, b"re_path|path|url"):
+            patterns.fill(scan.router(call.receiver), *call.arguments[-1:])
+    for call in scan.calls(b"re_path|path|url"):
         if call.node.id not in patterns.seen and patterns.style(call) is not None:
             patterns.fill(*_holder(scan, call.node))
     _view_methods(scan)
@@ -63,7 +57,7 @@ class _Patterns:
         while pending:
             router, node = pending.pop()
             self.seen.add(node.id)
-            call = Invocation(scan, node) if node.type == "call" else None
+            call = scan.call(node)
             if node.type in _LISTS:
                 pending += [(router, it) for it in reversed(children_of(node))]
             elif node.type == "conditional_expression":
@@ -72,9 +66,9 @@ class _Patterns:
                 pending += self._entry(router, call, style)
             elif call is not None and call.name == "i18n_patterns":
                 inner = self._under(router, call.callee, ("{language}/",), GLUED)
-                pending += [(inner, it) for it in call.positional]
+                pending += [(inner, it) for it in call.arguments]
             elif call is not None and call.name == "format_suffix_patterns":
-                pending += [(router, it) for it in call.positional[:1]]
+                pending += [(router, it) for it in call.arguments[:1]]
             else:
                 scan.wiring.mounts += [Mount(router, it) for it in self._named(node)]
 
@@ -89,7 +83,7 @@ class _Patterns:
         if view is None:
             return []
         path = scan.text(call.argument(0, "route"))
-        inner = Invocation(scan, view) if view.type == "call" else None
+        inner = scan.call(view)
         included = inner.argument(0, "arg") if inner and inner.name == "include" else None
         if view.type == "tuple" or scan.string(view.child_by_field_name("attribute")) == "urls":
             included = view
@@ -130,8 +124,7 @@ def _holder(scan: Scan, node: Node) -> tuple[Router, Node]:
             break
         if parent.type == "augmented_assignment":
             return scan.router(parent.children[0]), node
-        if parent.type == "argument_list" and parent.parent and parent.parent.type == "call":
-            call = Invocation(scan, parent.parent)
+        if parent.type == "argument_list" and (call := scan.call(parent.parent)):
             if call.name in ("append", "extend", "insert") and call.receiver is not None:
                 return scan.router(call.receiver), node
             if call.name != "i18n_patterns":
@@ -153,25 +146,21 @@ def _pairs(scan: Scan, node: Node | None) -> dict[str, str]:
 
 
 def _note(scan: Scan, kind: str, node: Node, term: int, *texts: str) -> None:
-    values = tuple((text,) for text in texts)
-    scan.wiring.notes.append(Note("django", kind, scan.line(node), term, values))
+    scan.note("django", kind, node, *texts, term=term)
 
 
 def _view_methods(scan: Scan) -> None:
     """What decorators say of the methods that a view or an action answers."""
     for word in scan.words(rb"@(require_(?:GET|POST|safe))\b"):
-        if function := decorated_by(word):
-            _note(scan, "methods", word, scan.defined(function), _REQUIRED[scan.string(word)])
-    for call in invocations(scan, b"api_view|require_http_methods|action"):
-        function = call.decorated()
-        if function is None:
-            continue
+        if view := decorated_by(word):
+            _note(scan, "methods", word, scan.defined(view), _REQUIRED[scan.string(word)])
+    for call, function in scan.annotations(b"api_view|require_http_methods|action"):
         listed = call.argument(0, "methods", "http_method_names", "request_method_list")
         methods = " ".join(methods_in(scan, listed) or [ANY if listed else "GET"])
         if call.name != "action":
             _note(scan, "methods", call.node, scan.defined(function), methods)
         elif (detail := call.argument(1, "detail")) is not None:
-            path = scan.literal(call.keywords.get("url_path")) or ""
+            path = scan.literal(call.named.get("url_path")) or ""
             _note(scan, "action", call.node, scan.defined(function), methods, detail.type, path)
     for word in scan.words(rb"\.(mapping)\."):
         _mapping(scan, word)
@@ -187,25 +176,21 @@ def _mapping(scan: Scan, word: Node) -> None:
     name = scan.string(whole.child_by_field_name("attribute"))
     if function := decorated_by(whole):
         _note(scan, "mapped", word, scan.defined(function), name.upper(), scan.string(holder))
-    elif holder is not None and name == "update" and whole.parent and whole.parent.type == "call":
+    elif holder is not None and name == "update" and (call := scan.call(whole.parent)):
         place = {"self.routes[0]": "false", "self.routes[2]": "true"}.get(scan.string(holder))
         router = scan.expressions.receiver(word.start_byte)
-        for method, action in _pairs(scan, Invocation(scan, whole.parent).argument(0)).items():
+        for method, action in _pairs(scan, call.argument(0)).items():
             if place is not None:
                 _note(scan, "route", word, router, method.upper(), place, action)
 
 
 def _rest_routers(scan: Scan) -> None:
-    for call in invocations(scan, b"register"):
+    for call in scan.calls(b"register"):
         prefix, viewset = call.argument(0, "prefix"), call.argument(1, "viewset")
         if call.receiver is not None and prefix is not None and viewset is not None:
-            router, line = scan.router(call.receiver), scan.line(call.node)
-            note = Note("django", "viewset", line, scan.term(viewset), (scan.text(prefix),), router)
-            scan.wiring.notes.append(note)
-    for call in invocations(scan, rb"\b\w*Router"):
-        slash = "" if scan.string(call.keywords.get("trailing_slash")) == "False" else "/"
-        texts = ((slash,), (call.name,))
+            router, term = scan.router(call.receiver), scan.term(viewset)
+            scan.note("django", "viewset", call.node, scan.text(prefix), term=term, router=router)
+    for call in scan.calls(rb"\b\w*Router"):
+        slash = "" if scan.string(call.named.get("trailing_slash")) == "False" else "/"
         term, router = scan.term(call.callee), scan.value(call.node)
-        scan.wiring.notes.append(
-            Note("django", "router", scan.line(call.node), term, texts, router)
-        )
+        scan.note("django", "router", call.node, slash, call.name, term=term, router=router)

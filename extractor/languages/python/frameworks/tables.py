@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from thrice.extractor.languages.python.frameworks.nodes import assignments
-from thrice.extractor.reading.frameworks.records import Note, Table
+from thrice.extractor.languages.python.frameworks.values import assignments
+from thrice.extractor.reading.frameworks.records import Table
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import CLASS, NO_SYMBOL
 
@@ -20,11 +20,11 @@ def read(scan: Scan) -> None:
         if meta != NO_SYMBOL and drafts[meta].name == "Meta" and drafts[meta].parent != NO_SYMBOL:
             text = scan.text(value) if value.type not in ("true", "false") else (value.type,)
             model, line = drafts[drafts[meta].parent].term, scan.line(name)
-            scan.wiring.notes.append(Note("django-orm", scan.string(name), line, model, (text,)))
+            scan.note("django-orm", scan.string(name), line, text, term=model)
     for word in scan.words(rb"(Model)[,)]"):
         named = word.parent if word.parent and word.parent.type == "attribute" else word
         if scan.written(scan.term(named)).startswith("django."):
-            scan.wiring.notes.append(Note("django-orm", "model", scan.line(word)))
+            scan.note("django-orm", "model", word)
             break
 
 

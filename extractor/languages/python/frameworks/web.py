@@ -6,20 +6,14 @@ import re
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.python.frameworks.nodes import (
-    Invocation,
-    hand_over,
-    invocations,
-    methods_in,
-    view_of,
-)
+from thrice.extractor.languages.python.frameworks.values import hand_over, methods_in, view_of
+from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import (
     ANY,
     REPLACING,
     Base,
     Endpoint,
     Mount,
-    Note,
     Router,
 )
 from thrice.extractor.reading.frameworks.scan import Scan
@@ -38,18 +32,15 @@ _ADDERS = b"add_url_rule|add_api_route|add_route|add_websocket_route|add_api_web
 def read(scan: Scan) -> None:
     framework = next((name for name in _MAKERS if scan.imports(name)), "")
     made = _routers(scan, framework) if framework else []
-    for call in invocations(scan, _VERBS + b"|route|api_route|websocket|websocket_route"):
-        function = call.decorated()
-        if function is not None and call.receiver is not None:
-            is_class = function.type == "class_definition"
-            _add(
-                scan, framework, call, scan.router(call.receiver), scan.defined(function), is_class
-            )
-    for call in invocations(scan, _ADDERS):
+    for call, view in scan.annotations(_VERBS + b"|route|api_route|websocket|websocket_route"):
+        if call.receiver is not None:
+            is_class = view.type == "class_definition"
+            _add(scan, framework, call, scan.router(call.receiver), scan.defined(view), is_class)
+    for call in scan.calls(_ADDERS):
         at = 2 if call.name == "add_url_rule" else 1
-        view = call.argument(at, "view_func" if at == 2 else "endpoint", "route")
-        if view is not None and call.receiver is not None:
-            _add(scan, framework, call, scan.router(call.receiver), view_of(scan, view)[0], True)
+        given = call.argument(at, "view_func" if at == 2 else "endpoint", "route")
+        if given is not None and call.receiver is not None:
+            _add(scan, framework, call, scan.router(call.receiver), view_of(scan, given)[0], True)
     _mounts(scan)
     hand_over(scan, made)
 
@@ -57,20 +48,18 @@ def read(scan: Scan) -> None:
 def _routers(scan: Scan, framework: str) -> list[Node]:
     """Note each application and router that the file makes, and return those calls."""
     made = []
-    for call in invocations(scan, b"Flask|Blueprint|FastAPI|APIRouter|Starlette|Router"):
+    for call in scan.calls(b"Flask|Blueprint|FastAPI|APIRouter|Starlette|Router"):
         package = scan.written(scan.term(call.callee)).partition(".")[0]
         if call.name in _MAKERS.get(package, ()):
-            prefix = call.keywords.get("prefix") or call.keywords.get("url_prefix")
+            prefix = call.argument(None, "prefix", "url_prefix")
             text = scan.text(prefix) if prefix is not None and prefix.type != "none" else ()
             needs_mount = call.name in ("Blueprint", "APIRouter")
             router = scan.value(call.node)
             scan.wiring.bases.append(Base(package, router, text, needs_mount=needs_mount))
             made.append(call.node)
-            if listed := call.keywords.get("routes") or call.argument(
-                0 if call.name == "Router" else len(call.positional)
-            ):
+            if listed := call.argument(0 if call.name == "Router" else None, "routes"):
                 scan.wiring.mounts.append(Mount(router, scan.router(listed)))
-    for call in invocations(scan, b"Route|APIRoute|WebSocketRoute|Mount"):
+    for call in scan.calls(b"Route|APIRoute|WebSocketRoute|Mount"):
         if scan.written(scan.term(call.callee)).partition(".")[0] in ("starlette", "fastapi"):
             _listed(scan, framework, call)
     return made
@@ -96,7 +85,7 @@ def _add(
         return
     if not isinstance(path[0], str) and call.name == "patch":
         framework = ""
-    listed = call.keywords.get("methods")
+    listed = call.named.get("methods")
     methods = methods_in(scan, listed) or [ANY if listed else "GET"]
     if call.name in _SOCKETS or call.name == "WebSocketRoute":
         methods, may_be_class = ["WEBSOCKET"], False
@@ -108,16 +97,16 @@ def _add(
         Endpoint(framework, router, method, path, line, view, hint=hint) for method in methods
     ]
     if hint:
-        scan.wiring.notes.append(Note("flask", "view", line))
+        scan.note("flask", "view", line)
 
 
 def _mounts(scan: Scan) -> None:
-    for call in invocations(scan, b"include_router|register_blueprint|mount"):
+    for call in scan.calls(b"include_router|register_blueprint|mount"):
         if call.name == "mount":
             prefix, child = call.argument(0, "path"), call.argument(1, "app")
         else:
             child = call.argument(0, "router", "blueprint")
-            prefix = call.keywords.get("prefix") or call.keywords.get("url_prefix")
+            prefix = call.argument(None, "prefix", "url_prefix")
         if call.receiver is None or child is None:
             continue
         text = scan.text(prefix) if prefix is not None and prefix.type != "none" else ()

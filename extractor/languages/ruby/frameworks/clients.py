@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from tree_sitter import Node
 
 from thrice.extractor.languages.ruby.context import context_of
 from thrice.extractor.languages.ruby.frameworks.lowering import is_spec
-from thrice.extractor.languages.ruby.macros import arguments_of
 from thrice.extractor.languages.ruby.values import CONSTANT_NODES, callee
 from thrice.extractor.model import limits
-from thrice.extractor.reading.frameworks.records import RESULT, Base, Call, Relay, Router, Text
+from thrice.extractor.reading.frameworks.calls import Invocation
+from thrice.extractor.reading.frameworks.http import HttpClient, verbs
+from thrice.extractor.reading.frameworks.records import RESULT, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of
 from thrice.extractor.reading.records import UNKNOWN
@@ -26,46 +25,39 @@ _LIBRARIES = {
     "RestClient::Request": "rest-client",
     "HTTP": "http",
 }
-_VERBS = b"get|post|put|patch|delete|head|options"
-_SENDERS = (
-    rb"(%b|get_response|post_form|request_get|request_post|send_request|run_request|request|execute|(?:public_)?send)\b"
-    % _VERBS
+_VERBS = verbs("get post put patch delete head options")
+_HTTP = HttpClient(
+    _VERBS
+    | {"get_response": "GET", "request_get": "GET", "post_form": "POST", "request_post": "POST"}
+    | dict.fromkeys(("send_request", "run_request", "request", "send", "public_send"), 0)
 )
-_NAMING_METHOD = ("send_request", "run_request", "request", "send", "public_send")
 _REQUESTS = rb"Net::HTTP::(Get|Post|Put|Patch|Delete|Head|Options)\b"
 # http.rb's options, each of which gives a client.
 _CHAINED = (
     "headers auth basic_auth accept timeout follow via cookies use encoding nodelay retriable"
     " persistent"
 )
-_WRAPPING = rb"""(?<![\w:])([a-z_]\w*+)[( ](?::\w{3,7}, ?)?["']/"""
+_WITH_PATH = rb"""[a-z_]\w*+(?=[( ](?::\w{3,7}, ?)?["']/)"""
 
 
 def read(scan: Scan) -> None:
     hosts = _clients(scan)
-    for word, call in _calls(scan, _SENDERS if b"HTTParty" in scan.source else rb"\." + _SENDERS):
-        _send(scan, word, call)
+    # A class that includes HTTParty sends without a receiver.
+    for call in scan.calls(_HTTP.names, b"" if b"HTTParty" in scan.source else rb"\."):
+        _send(scan, call)
+    for call in scan.calls(b"execute", rb"\."):
+        if _library(scan, call.receiver) == "rest-client":
+            method, url = scan.text(call.named.get("method")), scan.text(call.named.get("url"))
+            scan.request("rest-client", method, url, call.word)
     for word in scan.words(_REQUESTS):
-        made = word.parent and word.parent.parent
-        if made is not None and made.type == "call" and (arguments := arguments_of(made)):
-            url, owner = scan.text(arguments[0]), scan.owner(word)
+        if (made := scan.call(word.parent and word.parent.parent)) and made.arguments:
+            url = scan.text(made.arguments[0])
             if url and str(url[0]).startswith("/"):
-                url = hosts.get(owner, (UNKNOWN,)) + url
-            scan.wiring.calls.append(
-                Call("net/http", (scan.string(word),), url, scan.line(word), owner)
-            )
-    for word, call in () if is_spec(scan) else _calls(scan, _WRAPPING):
-        if scan.declared.scopes.at(word.start_byte).parent is not None:
-            arguments_text = tuple(map(scan.text, arguments_of(call)[:3]))
-            scan.wiring.relays.append(
-                Relay(_callee(scan, word, call), arguments_text, scan.line(word), scan.owner(word))
-            )
-
-
-def _calls(scan: Scan, pattern: bytes) -> Iterator[tuple[Node, Node]]:
-    for word in scan.words(pattern):
-        if word.parent is not None and word.parent.child_by_field_name("method") == word:
-            yield word, word.parent
+                url = hosts.get(scan.owner(word), (UNKNOWN,)) + url
+            scan.request("net/http", (scan.string(word),), url, word)
+    for call in () if is_spec(scan) else scan.calls(_WITH_PATH, rb"(?<![\w:])"):
+        if scan.declared.scopes.at(call.word.start_byte).parent is not None:
+            scan.relay(call, _callee(scan, call.word, call.node))
 
 
 def _callee(scan: Scan, word: Node, call: Node) -> int:
@@ -78,30 +70,13 @@ def _library(scan: Scan, node: Node | None) -> str:
     return _LIBRARIES.get(scan.string(node).removeprefix("::"), "") if is_constant else ""
 
 
-def _keyword(scan: Scan, call: Node, name: str) -> Node | None:
-    for argument in arguments_of(call):
-        for pair in children_of(argument) if argument.type == "hash" else [argument]:
-            key = pair.child_by_field_name("key")
-            if key is not None and scan.string(key).lstrip(":") == name:
-                return pair.child_by_field_name("value") or key
-    return None
-
-
-def _positional(call: Node) -> list[Node]:
-    return [
-        it
-        for it in arguments_of(call)
-        if it.type not in ("pair", "hash", "block_argument", "hash_splat_argument")
-    ]
-
-
 def _with_scheme(host: Text) -> Text:
     has_none = bool(host) and isinstance(host[0], str) and "://" not in host[0]
     return ("http://", *host) if has_none else host
 
 
 def _host(scan: Scan, arguments: list[Node]) -> Text:
-    """Net::HTTP is given a host and a port, or those of a URI, whose path then names them again."""
+    """Net::HTTP's host and port. Empty for `uri.host`, as `uri.path` reads as the whole URL."""
     if not arguments or scan.string(arguments[0]).endswith((".host", ".hostname")):
         return ()
     port = [":" + scan.string(it) for it in arguments[1:2] if it.type == "integer"]
@@ -111,29 +86,22 @@ def _host(scan: Scan, arguments: list[Node]) -> Text:
 def _clients(scan: Scan) -> dict[int, Text]:
     """Note each client that the file makes. Gives the host of each method's Net::HTTP."""
     hosts: dict[int, Text] = {}
-    for word, call in _calls(scan, rb"\.(new|start|%b)\b" % _CHAINED.replace(" ", "|").encode()):
-        library, name = _library(scan, _chain_start(scan, call)), scan.string(word)
-        if not library or (name in ("new", "start")) == (library == "http"):
+    for call in scan.calls(b"new|start|" + _CHAINED.replace(" ", "|").encode(), rb"\."):
+        library = _library(scan, _chain_start(scan, call.node))
+        if not library or (call.name in ("new", "start")) == (library == "http"):
             continue
-        given = _keyword(scan, call, "url") or next(iter(_positional(call)), None)
-        prefix = (
-            scan.text(given)
-            if given and given.type != "nil" and name in ("new", "persistent")
-            else ()
-        )
+        given = call.argument(0, "url") if call.name in ("new", "persistent") else None
+        prefix = scan.text(given) if given and given.type != "nil" else ()
         if library == "net/http":
-            prefix = _host(scan, _positional(call))
-            hosts[scan.owner(word)] = prefix or (UNKNOWN,)
-        for router in _holders(scan, call):
-            scan.wiring.bases.append(Base(library, router, prefix, is_client=True))
-    bases = {scan.owner(word): call for word, call in _calls(scan, rb"base_uri")}
+            prefix = _host(scan, call.arguments)
+            hosts[scan.owner(call.word)] = prefix or (UNKNOWN,)
+        for router in _holders(scan, call.node):
+            scan.client(library, router, prefix)
+    bases = {scan.owner(call.word): call.argument(0) for call in scan.calls(b"base_uri")}
     for word in scan.words(rb"include[ (]+(?:::)?(HTTParty)\b"):
         if opening := context_of(scan.declared).frame_at(word.start_byte).opening:
-            named = _positional(bases[scan.owner(word)]) if scan.owner(word) in bases else []
-            prefix = _with_scheme(scan.text(named[0])) if named else ()
-            scan.wiring.bases.append(
-                Base("httparty", Router(opening.whole), prefix, is_client=True)
-            )
+            prefix = _with_scheme(scan.optional(bases.get(scan.owner(word))))
+            scan.client("httparty", Router(opening.whole), prefix)
     return hosts
 
 
@@ -194,54 +162,27 @@ def _client(scan: Scan, word: Node, node: Node | None) -> tuple[Router | None, T
     return None, path
 
 
-def _send(scan: Scan, word: Node, call: Node) -> None:
-    name, arguments, receiver = (
-        scan.string(word),
-        _positional(call),
-        call.child_by_field_name("receiver"),
-    )
-    library = _library(scan, receiver)
-    method: Text = (name.removeprefix("request_").partition("_")[0],)
-    if name == "execute":
-        if library != "rest-client":
-            return
-        method, arguments = (
-            scan.text(_keyword(scan, call, "method")),
-            [it for it in (_keyword(scan, call, "url"),) if it],
-        )
-    elif name in _NAMING_METHOD:
+def _send(scan: Scan, call: Invocation) -> None:
+    library, given = _library(scan, call.receiver), _HTTP.url(call)
+    if _HTTP.methods[call.name] == 0:
         # With a request object, the call is counted where that is made.
         # Faraday's `request :authorization, ...` adds middleware.
-        named = scan.literal(arguments[0]) if arguments else None
-        if len(arguments) < 2 or (named and named.lower().encode() not in _VERBS.split(b"|")):
+        named = (scan.literal(call.argument(0)) or "get").lower()
+        if given is None or named not in _VERBS or (call.name.endswith("send") and not library):
             return
-        if name.endswith("send") and not library:
-            return
-        method, arguments = scan.text(arguments[0]), arguments[1:]
-    client, url = (None, ()) if library else _client(scan, word, receiver)
-    given = next(iter(arguments), None) or _url_in_block(scan, call)
-    second = scan.text(arguments[1]) if library == "net/http" and arguments[1:] else ()
-    if method == ("get",) and second and str(second[0]).startswith("/"):
-        url = _host(scan, arguments[:1]) + second
-    elif not url and given is not None:
-        url = scan.text(given)
-    if library or (client is not None and (url or name not in ("options", "request"))):
-        scan.wiring.calls.append(
-            Call(
-                library,
-                method,
-                url or (() if client else (UNKNOWN,)),
-                scan.line(word),
-                scan.owner(word),
-                client,
-            )
-        )
+    client, url = (None, ()) if library else _client(scan, call.word, call.receiver)
+    method, given = _HTTP.method(scan, call), given or _url_in_block(scan, call)
+    # `Net::HTTP.get(host, path)`
+    path = scan.optional(call.argument(1)) if (library, method) == ("net/http", ("GET",)) else ()
+    if path and str(path[0]).startswith("/"):
+        url = _host(scan, call.arguments[:1]) + path
+    url = url or scan.optional(given)
+    if library or (client is not None and (url or call.name not in ("options", "request"))):
+        scan.request(library, method, url or (() if client else (UNKNOWN,)), call.word, client)
 
 
-def _url_in_block(scan: Scan, call: Node) -> Node | None:
+def _url_in_block(scan: Scan, call: Invocation) -> Node | None:
     """Faraday's `request.url "/path"`."""
-    block = call.child_by_field_name("block")
-    for statement in children_of(block and block.child_by_field_name("body")):
-        if scan.string(statement.child_by_field_name("method")) == "url":
-            return next(iter(_positional(statement)), None)
-    return None
+    block = call.node.child_by_field_name("block")
+    inside = map(scan.call, children_of(block and block.child_by_field_name("body")))
+    return next((it.argument(0) for it in inside if it and it.name == "url"), None)

@@ -11,7 +11,6 @@ from thrice.extractor.languages.ruby.context import context_of
 from thrice.extractor.languages.ruby.frameworks.code import RACK, Code
 from thrice.extractor.languages.ruby.frameworks.lowering import is_spec, lower
 from thrice.extractor.model import limits
-from thrice.extractor.reading.frameworks.records import Note
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of
 from thrice.extractor.reading.records import NO_SYMBOL
@@ -21,6 +20,7 @@ _DECLARING = (
     rb"(?:\A|[\n;.{]) *+(get|post|put|patch|delete|head|options|match|root|resources?|route|mount"
     rb"|draw|concerns?|devise_for|prefix|version|register|run|use)(?=[ (])"
 )
+_ONLY_DECLARING = re.compile("resources?|draw|concerns?|prefix|version|devise_for")
 _HOMES = ("class", "module", "method", "singleton_method")
 _SETTING_UP = ("assignment", "method")
 _EXAMPLES = ("describe", "context", "it", "test", "task", "feature", "shared_examples")
@@ -54,8 +54,7 @@ def read(scan: Scan) -> None:
 
 
 def _note(scan: Scan, kind: str, node: Node, term: int, code: Code) -> None:
-    texts = ((json.encode(code).decode(),),)
-    scan.wiring.notes.append(Note(RACK, kind, scan.line(node), term, texts))
+    scan.note(RACK, kind, node, json.encode(code).decode(), term=term)
 
 
 def _route_sets(scan: Scan) -> set[Node]:
@@ -107,16 +106,7 @@ def _may_declare(scan: Scan, call: Node, name: str, home: Node) -> bool:
     arguments = scan.string(call.child_by_field_name("arguments"))
     if name in ("register", "run", "use", "mount"):
         return re.match(r"[(:]*+[A-Z]", arguments) is not None
-    if name in (
-        "resources",
-        "resource",
-        "draw",
-        "concern",
-        "concerns",
-        "prefix",
-        "version",
-        "devise_for",
-    ):
+    if _ONLY_DECLARING.fullmatch(name):
         return True
     is_outermost = home.type not in _HOMES
     return has_block or is_outermost or re.search(r"\w#\w|\bto:|\baction:", arguments) is not None

@@ -7,9 +7,10 @@ import re
 from tree_sitter import Node
 
 from thrice.extractor.languages.ruby.context import context_of
-from thrice.extractor.reading.frameworks.records import Note, Text
+from thrice.extractor.reading.frameworks.records import Text
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of
+from thrice.extractor.reading.records import UNKNOWN
 
 _OF_MODELS = (
     rb"self\.(table_name(?:_prefix|_suffix)?|abstract_class\??|pluralize_table_names)(?!\w)"
@@ -18,31 +19,25 @@ _OF_APPLICATIONS = rb"active_record\.(table_name_(?:prefix|suffix)|pluralize_tab
 
 
 def read(scan: Scan) -> None:
-    def note(framework: str, kind: str, word: Node, *texts: Text) -> None:
+    def note(framework: str, kind: str, word: Node, *texts: Text | str) -> None:
         opening = context_of(scan.declared).frame_at(word.start_byte).opening
-        owner = opening.whole if opening else 0
-        scan.wiring.notes.append(Note(framework, kind, scan.line(word), owner, texts))
+        scan.note(framework, kind, word, *texts, term=opening.whole if opening else UNKNOWN)
 
     if any(it.specifier == "sinatra" for it in scan.declared.imports) or re.search(
         rb"""\ngem[ (]["']sinatra["'](?!.{0,60}require)""", scan.source
     ):
-        scan.wiring.notes.append(Note("sinatra", "classic", 1))
+        scan.note("sinatra", "classic", 1)
     for word in scan.words(rb"(api_only) *= *true"):
         note("rails", "api_only", word)
-    for word in scan.words(rb"(isolate_namespace)[ (]"):
-        for it in _arguments(word)[:1]:
-            note("rails", "isolate_namespace", word, (scan.string(it).removeprefix("::"),))
-    for word in scan.words(rb"\.(irregular|uncountable|acronym)[ (]"):
-        written = " ".join(map(scan.string, _arguments(word)))
-        note(
-            "rails",
-            scan.string(word),
-            word,
-            *((it,) for it in re.findall(r"(?<![%\w])\w+", written)),
-        )
+    for call in scan.calls(b"isolate_namespace"):
+        for it in call.arguments[:1]:
+            note("rails", call.name, call.word, scan.string(it).removeprefix("::"))
+    for call in scan.calls(b"irregular|uncountable|acronym", rb"\."):
+        written = " ".join(map(scan.string, call.arguments))
+        note("rails", call.name, call.word, *re.findall(r"(?<![%\w])\w+", written))
     for word in (*scan.words(rb"(devise)[ (]+:"), *scan.words(rb"(sign_out_via) *=")):
         written = scan.string(_value(word)) + " ".join(map(scan.string, _arguments(word)))
-        note("rails", scan.string(word), word, *((it,) for it in re.findall(r":(\w+)", written)))
+        note("rails", scan.string(word), word, *re.findall(r":(\w+)", written))
     for word in scan.words(rb"< *(?:::)?(ActiveRecord(?=::Base)|ApplicationRecord)"):
         note("activerecord", "model", word)
         break

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 
 from thrice.extractor.languages.rust.frameworks import DOCUMENTED, HANDLER
-from thrice.extractor.languages.rust.frameworks.nodes import VERBS, Attribute, attributes, origin
-from thrice.extractor.languages.rust.frameworks.texts import of_tokens
+from thrice.extractor.languages.rust.frameworks.dialect import VERBS, of_tokens
 from thrice.extractor.languages.rust.frameworks.tokens import settings, split
+from thrice.extractor.languages.rust.frameworks.types import origin
+from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import ANY, TRIMMED, Base, Endpoint, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan
 
@@ -15,9 +16,9 @@ _FRAMEWORKS = {"actix_web": "actix", "actix_web_codegen": "actix", "rocket": "ro
 
 
 def read(scan: Scan) -> None:
-    for attribute in attributes(scan, "|".join([*VERBS, "route", "path"]).encode()):
-        function = scan.defined(attribute.item) if attribute.item.type == "function_item" else 0
-        if function and attribute.name.endswith("path"):
+    for attribute, item in scan.annotations("|".join([*VERBS, "route", "path"]).encode()):
+        function = scan.defined(item) if item.type == "function_item" else 0
+        if function and attribute.name == "path":
             _documented(scan, attribute, function)
         elif function:
             _served(scan, attribute, function)
@@ -31,24 +32,18 @@ def actix_path(path: Text) -> Text:
     )
 
 
-def _served(scan: Scan, attribute: Attribute, function: int) -> None:
-    given = settings(scan.expressions, attribute.arguments)
+def _served(scan: Scan, attribute: Invocation, function: int) -> None:
+    given = settings(scan.expressions, attribute.argument(0))
     words = [it for name, it in given if name in ("", "uri", "path")]
     path = next((scan.literal(it[0]) for it in words if "string" in it[0].type), None)
     if path is None:
         return
-    crate = attribute.name.partition("::")[0]
-    crate = origin(scan, attribute.word)[0] if crate == attribute.name else crate
+    crate, is_qualified, _ = scan.string(attribute.callee).partition("::")
+    crate = crate if is_qualified else origin(scan, attribute.word)[0]
     # Rocket's macros are often in scope through the crate's root. Then the mount names it.
-    framework = _FRAMEWORKS.get(crate) or next(
-        (
-            name
-            for it, name in _FRAMEWORKS.items()
-            if crate in (*VERBS, "route") and scan.imports(it)
-        ),
-        "",
-    )
-    methods = [scan.string(attribute.word)]
+    imported = (name for it, name in _FRAMEWORKS.items() if scan.imports(it))
+    framework = _FRAMEWORKS.get(crate) or (next(imported, "") if crate in (*VERBS, "route") else "")
+    methods = [attribute.name]
     if methods == ["route"]:
         named = [
             it
@@ -68,10 +63,11 @@ def _served(scan: Scan, attribute: Attribute, function: int) -> None:
     ]
 
 
-def _documented(scan: Scan, attribute: Attribute, function: int) -> None:
-    given = settings(scan.expressions, attribute.arguments)
+def _documented(scan: Scan, attribute: Invocation, function: int) -> None:
+    given = settings(scan.expressions, attribute.argument(0))
     named = dict(given)
-    if "path" not in named or not (attribute.name.startswith("utoipa") or scan.imports("utoipa")):
+    is_utoipa = scan.string(attribute.callee).startswith("utoipa") or scan.imports("utoipa")
+    if "path" not in named or not is_utoipa:
         return
     path = of_tokens(scan, named["path"])
     if "context_path" in named:

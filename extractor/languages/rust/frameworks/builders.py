@@ -10,15 +10,11 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from thrice.extractor.languages.rust.frameworks import DOCUMENTED, HANDLER
-from thrice.extractor.languages.rust.frameworks.nodes import (
-    Invocation,
-    invocation,
-    method_named,
-    operands,
-    origin,
-)
+from thrice.extractor.languages.rust.frameworks.dialect import method_named, operands
 from thrice.extractor.languages.rust.frameworks.tokens import macro_name, path_term, split
+from thrice.extractor.languages.rust.frameworks.types import origin
 from thrice.extractor.model import limits
+from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import ANY, Base, Mount, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import LITERAL
@@ -77,7 +73,7 @@ class Builders:
         # A chain may have a thousand steps, so it is walked without recursion.
         steps: list[tuple[Node, Invocation | None]] = []
         while node not in self._built:
-            call = invocation(self.scan, node)
+            call = self.scan.call(node)
             inner = call.receiver if call and call.receiver else self._inside(node, call)
             if inner is None or inner.start_byte > node.end_byte:
                 self._built[node] = Built(self.scan.value(node))

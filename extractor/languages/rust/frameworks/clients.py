@@ -6,61 +6,35 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.rust.frameworks.nodes import (
-    Invocation,
-    chain,
-    declarations,
-    invocation,
-    invocations,
-    method_named,
-    origin,
-)
-from thrice.extractor.model import limits
-from thrice.extractor.reading.frameworks.records import (
-    RESULT,
-    RPC,
-    Base,
-    Call,
-    Endpoint,
-    Relay,
-    Router,
-    Text,
-)
+from thrice.extractor.languages.rust.frameworks.types import declarations, origin
+from thrice.extractor.reading.frameworks.calls import Invocation
+from thrice.extractor.reading.frameworks.http import HttpClient, Sender, verbs
+from thrice.extractor.reading.frameworks.records import RESULT, Router
 from thrice.extractor.reading.frameworks.scan import Scan
 
 _CRATES = ("reqwest", "reqwest_middleware")
 _CLIENTS = ("Client", "ClientBuilder", "ClientWithMiddleware")
-# What gives a client back, and so is no request.
+# These methods return the client, and so send no request.
 _KEEPING_NAMES = (
     "clone unwrap expect map_err context with_context lock as_ref as_mut ok_or build"
     " send_compressed accept_compressed max_decoding_message_size max_encoding_message_size"
 )
 _KEEPING = frozenset(_KEEPING_NAMES.split())
 _WITH_PATH = rb"""[a-z_]\w*+(?=\(\s{0,40}(?:Method::\w++,\s{0,40})?&?(?:format!\()?"/)"""
-_RELAYED_ARGUMENTS = 3
+_HTTP = HttpClient(verbs("get post put patch delete head") | {"request": 0})
 
 
 def read(scan: Scan) -> None:
     for written, holder in declarations(scan, b"Client|ClientWithMiddleware"):
         if origin(scan, written)[0] in _CRATES and (router := _declared(scan, holder)):
-            scan.wiring.bases.append(Base("reqwest", router, is_client=True))
-    for call in invocations(scan, b"get|post|put|patch|delete|head|request"):
-        if len(call.arguments) == 1 + (call.name == "request"):
-            _request(scan, call)
-    for call in invocations(scan, _WITH_PATH):
-        if callee := scan.term(call.callee):
-            arguments = tuple(_argument(scan, it) for it in call.arguments[:_RELAYED_ARGUMENTS])
-            line, owner = scan.line(call.word), scan.owner(call.node)
-            scan.wiring.relays.append(Relay(callee, arguments, line, owner))
+            scan.client("reqwest", router)
+    _HTTP.read(scan, _sender)
+    for call in scan.calls(_WITH_PATH):
+        scan.relay(call, scan.term(call.callee))
     if b"_client" in scan.source and b"Client" in scan.source:
         _stubs(scan)
     if b"_server" in scan.source:
         _servers(scan)
-
-
-def _argument(scan: Scan, node: Node) -> Text:
-    method = method_named(scan, node)
-    return (method,) if method else scan.text(node)
 
 
 def _declared(scan: Scan, holder: Node) -> Router | None:
@@ -73,42 +47,28 @@ def _declared(scan: Scan, holder: Node) -> Router | None:
 
 def _client(scan: Scan, receiver: Node) -> Router:
     node = receiver
-    for step in reversed(chain(scan, receiver)):
+    for step in reversed(scan.chain(receiver)):
         if step.receiver is None or step.name not in _KEEPING:
             return scan.value(step.node)
         node = step.receiver
     return scan.router(node)
 
 
-def _request(scan: Scan, call: Invocation) -> None:
-    library, client = "reqwest", None
+def _sender(scan: Scan, call: Invocation) -> Sender | None:
+    # The URL is the last argument.
+    if call.arguments[-1] != _HTTP.url(call):
+        return None
     if call.receiver is None:
-        if origin(scan, call.callee)[0] != "reqwest":
-            return
-    else:
-        path = origin(scan, call.receiver)
-        # A response comes from a client too, and its headers have a `get`.
-        is_client = path[0] in _CRATES and any(it in _CLIENTS for it in path)
-        is_client &= not {"send", "execute"}.intersection(path)
-        is_sent = _is_sent(scan, call.node)
-        if not is_client and not (is_sent and scan.imports(*_CRATES)):
-            library, client = "", _client(scan, call.receiver)
-            if client.term == 0 and not is_sent and not chain(scan, call.receiver):
-                return
-    method = _argument(scan, call.arguments[0]) if call.name == "request" else (call.name,)
-    url, line = scan.text(call.arguments[-1]), scan.line(call.word)
-    scan.wiring.calls.append(Call(library, method, url, line, scan.owner(call.node), client))
-
-
-def _is_sent(scan: Scan, node: Node) -> bool:
-    for _ in range(limits.EXPRESSION_DEPTH):
-        call = invocation(scan, node.parent and node.parent.parent)
-        if call is None or call.receiver != node:
-            break
-        if call.name == "send":
-            return not call.arguments
-        node = call.node
-    return False
+        return ("reqwest", None) if origin(scan, call.callee)[0] == "reqwest" else None
+    path = origin(scan, call.receiver)
+    # A response comes from a client too, and its headers have a `get`.
+    is_client = path[0] in _CRATES and any(it in _CLIENTS for it in path)
+    is_client &= not {"send", "execute"}.intersection(path)
+    is_sent = next((not it.arguments for it in scan.chained(call) if it.name == "send"), False)
+    if is_client or (is_sent and scan.imports(*_CRATES)):
+        return "reqwest", None
+    client = _client(scan, call.receiver)
+    return ("", client) if client.term or is_sent or scan.chain(call.receiver) else None
 
 
 def _service(path: list[str], side: str) -> str:
@@ -128,33 +88,29 @@ def _rpc(name: str) -> str:
 def _stubs(scan: Scan) -> None:
     made = [
         (origin(scan, call.callee), scan.value(call.node))
-        for call in invocations(scan, b"connect|new|with_interceptor|with_origin", b"Client::")
+        for call in scan.calls(b"connect|new|with_interceptor|with_origin", b"Client::")
     ]
     # A generated client is generic over its transport, which tells it from others of that name.
     for written, holder in declarations(scan, rb"\w+Client(?=<)"):
         if router := _declared(scan, holder):
             made.append((origin(scan, written), router))
-    services = [(_service(path, "client"), router) for path, router in made]
-    stubs = [
-        Base("tonic", router, (f"/{name}",), is_client=True, protocol="grpc")
-        for name, router in services
-        if name
-        and (scan.imports("tonic") or b"tonic::" in scan.source or b"::connect(" in scan.source)
-    ]
-    scan.wiring.bases += stubs
-    known = {stub.router for stub in stubs}
+    is_tonic = scan.imports("tonic") or b"tonic::" in scan.source or b"::connect(" in scan.source
+    known = set()
+    for path, router in made if is_tonic else ():
+        if service := _service(path, "client"):
+            scan.stub("tonic", router, service)
+            known.add(router)
     fields = {
         scan.declared.drafts[scan.declared.terms.parts(it.term)[1]].name for it in known if it.term
     }
-    for call in invocations(scan, rb"[a-z]\w*+", rb"\.") if stubs else ():
+    for call in scan.calls(rb"[a-z]\w*+", rb"\.") if known else ():
         if call.receiver is None or len(call.arguments) != 1 or call.name in _KEEPING:
             continue
         client = _client(scan, call.receiver)
-        steps = chain(scan, call.receiver)
+        steps = scan.chain(call.receiver)
         start = steps[0].receiver or steps[0].word if steps else call.receiver
         if client in known or scan.string(start).rpartition(".")[2] in fields:
-            line, owner = scan.line(call.word), scan.owner(call.node)
-            scan.wiring.calls.append(Call("", (RPC,), (_rpc(call.name),), line, owner, client))
+            scan.rpc_call("", _rpc(call.name), call.word, client)
 
 
 def _servers(scan: Scan) -> None:
@@ -165,9 +121,5 @@ def _servers(scan: Scan) -> None:
         for item in body.named_children if body and service else ():
             if item.type == "function_item":
                 name = item.child_by_field_name("name") or item
-                path, line = (f"/{service}/{_rpc(scan.string(name))}",), scan.line(name)
-                scan.wiring.endpoints.append(
-                    Endpoint(
-                        "tonic", Router(), RPC, path, line, scan.defined(item), protocol="grpc"
-                    )
-                )
+                path = f"/{service}/{_rpc(scan.string(name))}"
+                scan.rpc_endpoint("tonic", path, scan.line(name), scan.defined(item))

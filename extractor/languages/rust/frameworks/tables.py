@@ -6,7 +6,7 @@ import re
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.rust.frameworks.nodes import annotated
+from thrice.extractor.languages.rust.frameworks.dialect import annotated
 from thrice.extractor.languages.rust.frameworks.tokens import settings
 from thrice.extractor.reading.frameworks.records import Table
 from thrice.extractor.reading.frameworks.scan import Scan

@@ -8,23 +8,16 @@ from tree_sitter import Node
 
 from thrice.extractor.languages.rust.frameworks.attributes import actix_path
 from thrice.extractor.languages.rust.frameworks.builders import Builders, Built
-from thrice.extractor.languages.rust.frameworks.nodes import (
-    VERBS,
-    Invocation,
-    chain,
-    declarations,
-    invocation,
-    invocations,
-    method_named,
-)
+from thrice.extractor.languages.rust.frameworks.dialect import VERBS, method_named
 from thrice.extractor.languages.rust.frameworks.tokens import macro_name
+from thrice.extractor.languages.rust.frameworks.types import declarations
+from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import (
     ANY,
     RESULT,
     Base,
     Endpoint,
     Mount,
-    Note,
     Router,
     Text,
 )
@@ -44,9 +37,9 @@ def read(scan: Scan) -> None:
     builders = Builders(scan)
     typed = list(declarations(scan, _TYPES))
     lent = _parameters(builders, typed)
-    for call in invocations(scan, _ROUTES, rb"\."):
+    for call in scan.calls(_ROUTES, rb"\."):
         _route(builders, call)
-    for call in invocations(scan, _MOUNTS + b"|configure", rb"\."):
+    for call in scan.calls(_MOUNTS + b"|configure", rb"\."):
         lent |= _mount(builders, call)
     if scan.imports("actix_web") or b"actix_web::" in scan.source:
         _resources(builders)
@@ -74,7 +67,7 @@ def _route(builders: Builders, call: Invocation) -> None:
         return
     built, target = builders.of(call.receiver), call.arguments[-1]
     paths = (scan.text(call.arguments[0]),) if len(call.arguments) == 2 else built.paths
-    steps = chain(scan, target)
+    steps = scan.chain(target)
     made_by = builders.framework_of(steps[0].callee) if steps else ""
     framework = built.framework or made_by
     if framework == "actix" or any(it.name == "to" for it in steps):
@@ -112,7 +105,7 @@ def _add(
 
 def _handler(scan: Scan, node: Node) -> int:
     # A handler has methods too, such as `layer`.
-    steps = chain(scan, node)
+    steps = scan.chain(node)
     named = steps[0].receiver if steps else node
     return scan.term(named) if named is not None and named.type != "closure_expression" else UNKNOWN
 
@@ -123,7 +116,7 @@ def _axum(scan: Scan, steps: list[Invocation]) -> Iterator[tuple[str, int]]:
         if name in (*VERBS, "any") and step.arguments:
             yield name.upper(), _handler(scan, step.arguments[0])
         elif name == "on" and len(step.arguments) == 2:
-            either = chain(scan, step.arguments[0])[:_FILTERS]
+            either = scan.chain(step.arguments[0])[:_FILTERS]
             first = either[0].receiver if either else step.arguments[0]
             filters = [first, *(it for joined in either for it in joined.arguments)]
             for method in [method_named(scan, it) or ANY for it in filters]:
@@ -145,8 +138,8 @@ def _actix(scan: Scan, built: Built, steps: list[Invocation]) -> Iterator[tuple[
 
 def _resources(builders: Builders) -> None:
     scan = builders.scan
-    for call in invocations(scan, _RESOURCE_VERBS, rb"\."):
-        steps = chain(scan, call.receiver)
+    for call in scan.calls(_RESOURCE_VERBS, rb"\."):
+        steps = scan.chain(call.receiver)
         if call.receiver is None or not steps or steps[0].name not in ("resource", "new"):
             continue
         built = builders.of(call.receiver)
@@ -154,14 +147,14 @@ def _resources(builders: Builders) -> None:
             method = built.method if call.name == "to" else call.name.upper()
             found = [(method, _handler(scan, call.arguments[0]))]
             _add(scan, "actix", built.router, built.paths, call, found)
-    for call in invocations(scan, b"redirect"):
+    for call in scan.calls(b"redirect"):
         if len(call.arguments) == 2 and builders.framework_of(call.callee) == "actix":
             path = scan.text(call.arguments[0])
             _add(scan, "actix", scan.value(call.node), (path,), call, [(ANY, UNKNOWN)])
 
 
 def _mount(builders: Builders, call: Invocation) -> set[Router]:
-    """Returns the parameter, if any, that is lent the router."""
+    """Returns the parameter that borrows the router, if the call passes it to a function."""
     scan = builders.scan
     has_prefix = call.name.startswith(("nest", "mount"))
     if call.receiver is None or len(call.arguments) != 1 + has_prefix:
@@ -171,7 +164,7 @@ def _mount(builders: Builders, call: Invocation) -> set[Router]:
     parent, given = builders.of(call.receiver).router, call.arguments[-1]
     if call.name == "configure":
         # In `configure(routes(state))` the function returns the closure.
-        is_made = invocation(scan, given) is not None
+        is_made = scan.call(given) is not None
         child = scan.value(given) if is_made else scan.received(given, 0)
         scan.wiring.mounts.append(Mount(parent, child))
         return {child}
@@ -199,9 +192,9 @@ def _results(builders: Builders, typed: list[tuple[Node, Node]]) -> None:
         router = builders.of(result).router
         scan.wiring.same.append((Router(term, RESULT), router))
         if router.term == term and router.slot.startswith("#"):
-            scan.wiring.notes.append(Note("axum", "returns", 0, router=router))
+            scan.note("axum", "returns", 0, router=router)
         elif "MethodRouter" in scan.string(function.child_by_field_name("return_type")):
-            steps = chain(scan, result.named_children[-1] if result.named_child_count else result)
+            steps = scan.chain(result.named_children[-1] if result.named_child_count else result)
             if steps:
                 _add(scan, "", router, (("",),), steps[0], list(_axum(scan, steps)))
     for written, holder in typed:
@@ -223,11 +216,11 @@ def _returned_closure(scan: Scan, parameters: Node) -> None:
 def _hand_over(builders: Builders, lent: set[Router]) -> None:
     """Routers that are given to functions."""
     scan = builders.scan
-    for call in invocations(scan, rb"[a-z_]\w*+(?!\(\))", rb"(?<![\w.])"):
+    for call in scan.calls(rb"[a-z_]\w*+(?!\(\))", rb"(?<![\w.])"):
         for position, argument in enumerate(call.arguments):
             if argument.type not in ("identifier", "call_expression", "reference_expression"):
                 continue
-            steps = chain(scan, argument)
+            steps = scan.chain(argument)
             if not steps and scan.local(scan.bare(argument)) is None:
                 continue
             built, callee = builders.of(argument), scan.term(call.callee)
@@ -237,5 +230,5 @@ def _hand_over(builders: Builders, lent: set[Router]) -> None:
             if built.router in lent:
                 scan.wiring.mounts.append(Mount(built.router, received))
             elif built.framework or (steps and steps[0].receiver is None):
-                slots = ((received.slot,), (scan.value(call.node).slot,))
-                scan.wiring.notes.append(Note("axum", "given", 0, callee, slots, built.router))
+                slots = (received.slot, scan.value(call.node).slot)
+                scan.note("axum", "given", 0, *slots, term=callee, router=built.router)

@@ -6,43 +6,39 @@ import re
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.dotnet.csharp.frameworks.nodes import (
-    Invocation,
-    arguments_of,
-    attributes,
-    chained,
-    declarations,
-    holder_of,
-    invocation,
-    invocations,
-    methods,
-    type_name,
-)
-from thrice.extractor.reading.frameworks.records import EVERYWHERE, Base, Call, Relay, Router, Text
+from thrice.extractor.languages.dotnet.csharp.frameworks.declarations import holder_of, type_name
+from thrice.extractor.languages.dotnet.csharp.frameworks.dialect import construction, type_arguments
+from thrice.extractor.reading.frameworks.calls import Invocation
+from thrice.extractor.reading.frameworks.http import HttpClient
+from thrice.extractor.reading.frameworks.records import EVERYWHERE, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan
-from thrice.extractor.reading.records import NO_SYMBOL, UNKNOWN
+from thrice.extractor.reading.records import UNKNOWN
 
-_SENDERS = rb"(?:Get|Post|Put|Patch|Delete)(?:String|Stream|ByteArray|(?:From|As)Json)?Async"
 _VERBS = ("Get", "Post", "Put", "Patch", "Delete", "Head", "Options")
+_FORMS = ("", "String", "Stream", "ByteArray", "FromJson", "AsJson")
+_HTTP = HttpClient(
+    {f"{it}{form}Async": it for it in _VERBS[:5] for form in _FORMS}, ("requestUri",)
+)
 # The slot of the client that a class or an interface is given.
 _INJECTED = "client"
-_RELAYED_ARGUMENTS = 3
 
 
 def read(scan: Scan) -> None:
     clients = _Clients(scan)
-    for call in invocations(scan, b"AddHttpClient|AddRefitClient|For"):
+    for call in scan.calls(b"AddHttpClient|AddRefitClient|For"):
         clients.register(call)
     for word in scan.words(rb"\b(BaseAddress)\s{0,9}=(?!=)"):
         clients.set_base(word)
-    for call in invocations(scan, _SENDERS):
-        url = call.argument(0, "requestUri")
-        if url and call.receiver and ("Json" in call.name or clients.is_client(call.receiver)):
-            verb = next(it for it in _VERBS if call.name.startswith(it))
-            _add(scan, "httpclient", (verb,), scan.text(url), call.node, clients.of(call.receiver))
+    for call in scan.calls(_HTTP.names):
+        url, sender = _HTTP.url(call), call.receiver
+        if url and sender and ("Json" in call.name or clients.is_client(sender)):
+            method = _HTTP.method(scan, call)
+            scan.request("httpclient", method, scan.text(url), call.node, clients.of(sender))
     _messages(scan, clients)
     _refit(scan)
-    _relay(scan)
+    for call in scan.wrapper_calls(_is_relayed):
+        if scan.string(call.receiver) in ("", "this"):
+            scan.relay(call, scan.term(call.callee))
 
 
 class _Clients:
@@ -61,13 +57,13 @@ class _Clients:
 
     def is_client(self, node: Node) -> bool:
         scan = self._scan
-        made = invocation(scan, scan.assigned(node) or node)
+        made = scan.call(scan.assigned(node) or node)
         return type_name(scan, node) == "HttpClient" or bool(made and made.name == "CreateClient")
 
     def of(self, node: Node) -> Router:
         scan = self._scan
         node = scan.bare(scan.assigned(node) or node)
-        made = invocation(scan, node)
+        made = scan.call(node)
         if (
             made
             and made.name == "CreateClient"
@@ -81,7 +77,7 @@ class _Clients:
         return self._fields.get((holder, name), injected)
 
     def register(self, call: Invocation) -> None:
-        scan, typed = self._scan, next(reversed(call.type_arguments), None)
+        scan, typed = self._scan, next(reversed(type_arguments(call.word)), None)
         client = Router(scan.term(typed), _INJECTED)
         if call.name == "For":
             if scan.string(call.receiver) == "RestService" and client.term:
@@ -89,7 +85,7 @@ class _Clients:
             return
         if typed is None:
             client = Router(EVERYWHERE, f"HttpClient {scan.literal(call.argument(0, 'name'))}")
-        *_, last = chained(scan, call)
+        last = scan.outermost(call)
         self._registered.append((call.node.children[-1].start_byte, last.node.end_byte, client))
 
     def set_base(self, word: Node) -> None:
@@ -110,7 +106,7 @@ class _Clients:
             it.replace("https+http:", "http:") if isinstance(it, str) else it
             for it in self._scan.text(url)
         )
-        self._scan.wiring.bases.append(Base("httpclient", client, text, is_client=True))
+        self._scan.client("httpclient", client, text)
 
     def _field(self, node: Node) -> tuple[Node | None, str]:
         return holder_of(node), self._scan.string(node).removeprefix("this.")
@@ -120,7 +116,7 @@ def _messages(scan: Scan, clients: _Clients) -> None:
     """A request is counted where it is made. Its client is the one that its method sends with."""
     senders = {
         scan.owner(call.node): call.receiver
-        for call in invocations(scan, b"SendAsync|Send")
+        for call in scan.calls(b"SendAsync|Send")
         if call.receiver is not None and clients.is_client(call.receiver)
     }
     for word in scan.words(rb"\bnew\b"):
@@ -132,14 +128,15 @@ def _messages(scan: Scan, clients: _Clients) -> None:
         written = written or (declaration and declaration.child_by_field_name("type"))
         if not scan.string(written).endswith("HttpRequestMessage"):
             continue
-        given, named = arguments_of(scan, node)
-        named |= dict(zip(("method", "requestUri"), given, strict=False)) | _properties(scan, node)
-        method, url = scan.text(named.get("method")), scan.text(named.get("requestUri"))
-        _add(scan, "httpclient", method, url, node, clients.of(senders.get(scan.owner(node), word)))
+        made, given = construction(scan, node), _properties(scan, node)
+        method = scan.text(given.get("Method") or made.argument(0, "method"))
+        url = scan.text(given.get("RequestUri") or made.argument(1, "requestUri"))
+        client = clients.of(senders.get(scan.owner(node), word))
+        scan.request("httpclient", method, url, node, client)
 
 
 def _properties(scan: Scan, creation: Node) -> dict[str, Node]:
-    """What its initializer sets, and the statements after it, under the parameters' names."""
+    """What a request's initializer sets, and the statements after it."""
     initializer = creation.children[-1]
     assignments = [(it, "") for it in initializer.named_children]
     declarator = creation.parent
@@ -150,7 +147,7 @@ def _properties(scan: Scan, creation: Node) -> dict[str, Node]:
             if statement is not None and statement.type == "expression_statement":
                 assignments.append((statement.children[0], f"{scan.string(declarator.child(0))}."))
     return {
-        name[0].lower() + name[1:]: it.children[-1]
+        name: it.children[-1]
         for it, prefix in assignments
         for name in ("Method", "RequestUri")
         if it.type == "assignment_expression" and scan.string(it.child(0)) == prefix + name
@@ -158,40 +155,23 @@ def _properties(scan: Scan, creation: Node) -> dict[str, Node]:
 
 
 def _refit(scan: Scan) -> None:
-    for interface in declarations(scan, b"interface"):
-        client = Router(scan.defined(interface), _INJECTED)
-        for method in methods(interface):
-            for it in attributes(scan, method):
-                if it.name in _VERBS and it.positional:
-                    url = tuple(
-                        part
-                        for piece in scan.text(it.positional[0])
-                        for part in (_holed(piece) if isinstance(piece, str) else [piece])
-                    )
-                    _add(scan, "refit", (it.name,), url, it.node, client)
+    for it, method in scan.annotations("|".join(_VERBS).encode()):
+        interface = holder_of(method) if method.type == "method_declaration" else None
+        if it.arguments and interface is not None and interface.type == "interface_declaration":
+            url = tuple(part for piece in scan.text(it.arguments[0]) for part in _holed(piece))
+            client = Router(scan.defined(interface), _INJECTED)
+            scan.request("refit", (it.name,), url, it.node, client)
 
 
-def _holed(template: str) -> list[str | int]:
-    parts = re.split(r"(\{[^{}]*+\})", template)
+def _holed(piece: str | int) -> list[str | int]:
+    """Each `{name}` of a template is a hole."""
+    if isinstance(piece, int):
+        return [piece]
+    parts = re.split(r"(\{[^{}]*+\})", piece)
     return [UNKNOWN if it.startswith("{") else it for it in parts if it]
 
 
-def _relay(scan: Scan) -> None:
-    wrappers = {
-        scan.declared.drafts[it.owner].name
-        for it in scan.wiring.calls
-        if it.owner != NO_SYMBOL
-        and it.url
-        and isinstance(it.url[-1], int)
-        and it.url[-1] < 0
-        and not any(isinstance(piece, str) and piece.strip("/") for piece in it.url)
-    }
-    for call in invocations(scan, rb"\w++") if wrappers else ():
-        if call.name in wrappers and scan.string(call.receiver) in ("", "this"):
-            texts = tuple(map(scan.text, call.positional[:_RELAYED_ARGUMENTS]))
-            owner = scan.owner(call.node)
-            scan.wiring.relays.append(Relay(scan.term(call.callee), texts, call.line, owner))
-
-
-def _add(scan: Scan, library: str, method: Text, url: Text, at: Node, client: Router) -> None:
-    scan.wiring.calls.append(Call(library, method, url, scan.line(at), scan.owner(at), client))
+def _is_relayed(url: Text) -> bool:
+    """Whether the URL's whole path is a parameter."""
+    is_fixed = any(isinstance(piece, str) and piece.strip("/") for piece in url)
+    return bool(url) and isinstance(url[-1], int) and url[-1] < 0 and not is_fixed

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+
 from tree_sitter import Node
 
-from thrice.extractor.languages.dotnet.csharp.frameworks.nodes import (
-    attributes,
+from thrice.extractor.languages.dotnet.csharp.frameworks.declarations import (
     declarations,
     items,
     methods,
@@ -13,22 +14,29 @@ from thrice.extractor.languages.dotnet.csharp.frameworks.nodes import (
 )
 from thrice.extractor.languages.dotnet.csharp.variables import parameters_in
 from thrice.extractor.languages.dotnet.nodes import child_of_type, plain_name
-from thrice.extractor.reading.frameworks.records import Note, Text
+from thrice.extractor.reading.frameworks.calls import Invocation
+from thrice.extractor.reading.frameworks.records import Text
 from thrice.extractor.reading.frameworks.scan import Scan
 
 _VERBS = {f"Http{it}": it for it in ("Get", "Post", "Put", "Patch", "Delete", "Head", "Options")}
 _MARKS = ("ApiController", "Controller", "NonController", "NonAction")
+_ATTRIBUTES = "|".join([*_VERBS, *_MARKS, "AcceptVerbs|Route|RoutePrefix|Area|ActionName"]).encode()
 _BASES = ("Controller", "ControllerBase", "ODataController", "ApiController")
 
 
 def read(scan: Scan) -> None:
+    attributes = defaultdict[Node, list[Invocation]](list)
+    for attribute, target in scan.annotations(_ATTRIBUTES):
+        attributes[target].append(attribute)
     for holder in declarations(scan, b"class"):
         listed = child_of_type(holder, "base_list")
         first = listed.named_child(0) if listed and listed.named_child_count else None
         base = "" if first is None else plain_name(scan.declared, first).partition("(")[0]
         name = scan.string(holder.child_by_field_name("name"))
-        own = _traits(scan, holder) + [("mark", ("Controller",))] * (base in _BASES)
-        actions = [(it, _traits(scan, it)) for it in methods(holder)]
+        own = _traits(scan, holder, attributes[holder]) + [("mark", ("Controller",))] * (
+            base in _BASES
+        )
+        actions = [(it, _traits(scan, it, attributes[it])) for it in methods(holder)]
         is_routed = any(kind != "is" for _, its in [(holder, own), *actions] for kind, _ in its)
         if is_routed or "Controller" in f"{name} {base}":
             _note(scan, "controller", holder, own)
@@ -38,25 +46,24 @@ def read(scan: Scan) -> None:
 
 
 def _note(scan: Scan, kind: str, node: Node, traits: list[tuple[str, Text]]) -> None:
-    line = scan.line(node.child_by_field_name("name") or node)
-    texts = tuple(it for trait, text in traits for it in ((trait,), text))
-    scan.wiring.notes.append(Note("aspnet", kind, line, scan.defined(node), texts))
+    at, texts = node.child_by_field_name("name") or node, (it for pair in traits for it in pair)
+    scan.note("aspnet", kind, at, *texts, term=scan.defined(node))
 
 
-def _traits(scan: Scan, node: Node) -> list[tuple[str, Text]]:
+def _traits(scan: Scan, node: Node, attributes: list[Invocation]) -> list[tuple[str, Text]]:
     """Pairs that `actions.Traits` describes."""
     traits: list[tuple[str, Text]] = [("is", (it,)) for it in sorted(modifiers(scan, node))]
     if child_of_type(node, "type_parameter_list") is not None:
         traits.append(("is", ("generic",)))
     names = (scan.string(it) for it, _ in parameters_in(node.child_by_field_name("parameters")))
     traits += [("is", ("given id",)) for it in names if it.lower() == "id"]
-    for it in attributes(scan, node):
+    for it in attributes:
         template, verbs = it.argument(0, "template"), list[str]()
         if it.name in _VERBS:
             verbs = [_VERBS[it.name]]
         elif it.name == "AcceptVerbs":
             template = it.named.get("Route")
-            listed = (item for argument in it.positional for item in items(scan, argument))
+            listed = (item for argument in it.arguments for item in items(scan, argument))
             verbs = [verb for item in listed if (verb := scan.literal(item))]
         if verbs and template is None:
             traits += [("verb", (verb,)) for verb in verbs]

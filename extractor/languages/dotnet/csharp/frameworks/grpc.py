@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import re
 
-from thrice.extractor.languages.dotnet.csharp.frameworks.nodes import (
+from thrice.extractor.languages.dotnet.csharp.frameworks.declarations import (
     declarations,
-    invocations,
     methods,
     modifiers,
     type_of,
 )
 from thrice.extractor.languages.dotnet.nodes import child_of_type
-from thrice.extractor.reading.frameworks.records import RPC, Call, Endpoint, Router
 from thrice.extractor.reading.frameworks.scan import Scan
 
 _ALIAS = re.compile(rb"using (\w++) ?= ?([\w.:]++);")
@@ -37,11 +35,9 @@ def read(scan: Scan) -> None:
             name = method.child_by_field_name("name")
             parameters = scan.string(method.child_by_field_name("parameters"))
             if name and "override" in modifiers(scan, method) and "ServerCallContext" in parameters:
-                path, term = (f"/{service}/{scan.string(name)}",), scan.defined(method)
-                endpoint = Endpoint("grpc", Router(), RPC, path, scan.line(name), term, 0, "grpc")
-                scan.wiring.endpoints.append(endpoint)
-    for call in invocations(scan, rb"(?<=\.)[A-Z]\w*+") if b"Client" in scan.source else ():
+                path = f"/{service}/{scan.string(name)}"
+                scan.rpc_endpoint("grpc", path, scan.line(name), scan.defined(method))
+    for call in scan.calls(rb"(?<=\.)[A-Z]\w*+") if b"Client" in scan.source else ():
         service = service_of(scan.string(call.receiver and type_of(scan, call.receiver)), "Client")
         if service and call.name not in _NOT_SENT:
-            url, owner = (f"/{service}/{call.name.removesuffix('Async')}",), scan.owner(call.node)
-            scan.wiring.calls.append(Call("grpc", (RPC,), url, call.line, owner, protocol="grpc"))
+            scan.rpc_call("grpc", f"/{service}/{call.name.removesuffix('Async')}", call.word)

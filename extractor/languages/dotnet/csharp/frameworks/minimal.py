@@ -2,31 +2,23 @@
 
 from __future__ import annotations
 
-from itertools import islice
-
 from tree_sitter import Node
 
-from thrice.extractor.languages.dotnet.csharp.frameworks.nodes import (
-    Invocation,
-    chained,
-    invocation,
-    invocations,
-    items,
-    type_name,
-)
+from thrice.extractor.languages.dotnet.csharp.frameworks.declarations import items, type_name
+from thrice.extractor.languages.dotnet.csharp.frameworks.dialect import type_arguments
 from thrice.extractor.model import limits
+from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import (
     ANY,
     TRIMMED,
     Base,
     Endpoint,
     Mount,
-    Note,
     Router,
     Text,
 )
 from thrice.extractor.reading.frameworks.scan import Scan
-from thrice.extractor.reading.records import NO_SYMBOL, UNKNOWN
+from thrice.extractor.reading.records import UNKNOWN
 
 _BUILDERS = ("IEndpointRouteBuilder", "RouteGroupBuilder", "WebApplication")
 _VERBS = ("MapGet", "MapPost", "MapPut", "MapPatch", "MapDelete")
@@ -37,7 +29,7 @@ _ROOT = Router(UNKNOWN, "application")
 
 
 def read(scan: Scan) -> None:
-    for call in invocations(scan, rb"[A-Z]\w*+"):
+    for call in scan.calls(rb"[A-Z]\w*+"):
         if call.receiver is not None and call.name in _ENDPOINTS:
             _endpoint(scan, call, call.receiver)
         elif call.receiver is not None and call.name == "MapGroup":
@@ -47,9 +39,8 @@ def read(scan: Scan) -> None:
         else:
             _passed(scan, call)
     for word in scan.words(rb"\b(this) +(?:%b)\b" % "|".join(_BUILDERS).encode()):
-        if (owner := scan.owner(word)) != NO_SYMBOL:
-            term = scan.declared.drafts[owner].term
-            scan.wiring.notes.append(Note("aspnet", "extension", scan.line(word), term))
+        if method := scan.enclosing(word):
+            scan.note("aspnet", "extension", word, term=method)
 
 
 def _result(call: Invocation) -> Router:
@@ -61,7 +52,7 @@ def _builder(scan: Scan, node: Node) -> Router | None:
     outermost: Router | None = None
     for _ in range(limits.EXPRESSION_DEPTH):
         node = scan.bare(node)
-        if call := invocation(scan, node):
+        if call := scan.call(node):
             if call.name == "MapGroup":
                 return outermost or _result(call)
             if call.name in ("Build", "Create") and b"WebApplication" in scan.source:
@@ -83,7 +74,7 @@ def _builder(scan: Scan, node: Node) -> Router | None:
 
 def _is_given_endpoints(scan: Scan, function: Node) -> bool:
     listed = function.parent and function.parent.parent
-    call = invocation(scan, listed and listed.parent)
+    call = scan.call(listed and listed.parent)
     return call is not None and call.name == "UseEndpoints"
 
 
@@ -99,7 +90,7 @@ def _endpoint(scan: Scan, call: Invocation, receiver: Node) -> None:
     pattern, methods = call.argument(0, "pattern"), [ANY]
     handler = call.argument(2 if call.name == "MapMethods" else 1, "handler")
     if call.name in ("MapHub", "MapHealthChecks"):
-        handler = next(iter(call.type_arguments), None)
+        handler = next(iter(type_arguments(call.word)), None)
     elif handler is None or (call.name == "Map" and _builder(scan, receiver) is None):
         return
     elif call.name == "MapMethods":
@@ -108,9 +99,9 @@ def _endpoint(scan: Scan, call: Invocation, receiver: Node) -> None:
     elif call.name in _VERBS:
         methods = [call.name.removeprefix("Map").upper()]
     router, path, term = _parent(scan, receiver), scan.text(pattern), scan.term(handler)
-    scan.wiring.endpoints += [
-        Endpoint("aspnet", router, method, path, call.line, term, TRIMMED) for method in methods
-    ]
+    line = scan.line(call.word)
+    for method in methods:
+        scan.wiring.endpoints.append(Endpoint("aspnet", router, method, path, line, term, TRIMMED))
 
 
 def _group(scan: Scan, call: Invocation, receiver: Node) -> None:
@@ -119,19 +110,18 @@ def _group(scan: Scan, call: Invocation, receiver: Node) -> None:
         Mount(_parent(scan, receiver), group, scan.text(call.argument(0, "prefix")))
     )
     last = call
-    for after in islice(chained(scan, call), 1, None):
+    for after in scan.chained(call):
         if after.name.startswith("Map"):
             return
         last = after
-    holder, owner = last.node.parent, scan.owner(call.node)
+    holder, term = last.node.parent, scan.enclosing(call.node)
     if holder is None:
         return
     name = holder.child_by_field_name("name") if holder.type == "variable_declarator" else None
     is_returned = holder.type in ("return_statement", "arrow_expression_clause")
-    if owner != NO_SYMBOL and (is_returned or (name and _returns(scan, name, holder))):
-        term = scan.declared.drafts[owner].term
+    if term and (is_returned or (name and _returns(scan, name, holder))):
         wiring.mounts.append(Mount(group, Router(term, "group")))
-        wiring.notes.append(Note("aspnet", "maker", call.line, term))
+        scan.note("aspnet", "maker", call.word, term=term)
 
 
 def _returns(scan: Scan, name: Node, declarator: Node) -> bool:
@@ -147,17 +137,17 @@ def _passed(scan: Scan, call: Invocation) -> None:
     given = [] if call.receiver is None else [(call.receiver, "0", _result(call).slot)]
     # After a receiver, an extension method's arguments are one place further on.
     is_extended = call.receiver is not None and scan.local(call.receiver) is not None
-    given += [(it, f"{'+' * is_extended}{at}", "") for at, it in enumerate(call.positional)]
+    given += [(it, f"{'+' * is_extended}{at}", "") for at, it in enumerate(call.arguments)]
     for node, position, result in given:
         if _builder(scan, node) is not None:
-            texts = ((call.name,), (position,), (result,))
+            texts = (call.name, position, result)
             term, router = scan.term(call.callee), _parent(scan, node)
-            scan.wiring.notes.append(Note("aspnet", "passed", call.line, term, texts, router))
+            scan.note("aspnet", "passed", call.word, *texts, term=term, router=router)
 
 
 def _convention(scan: Scan, call: Invocation) -> None:
     at = 2 if call.name == "MapAreaControllerRoute" else 1
-    pattern = call.argument(at, "pattern") or call.named.get("template") or call.named.get("url")
+    pattern = call.argument(at, "pattern", "template", "url")
     texts: list[Text] = [(_DEFAULT_PATTERN,) if "Default" in call.name else scan.text(pattern)]
     if at == 2:
         texts += [("area",), scan.text(call.argument(1, "areaName"))]
@@ -165,4 +155,4 @@ def _convention(scan: Scan, call: Invocation) -> None:
     for sign in defaults.children if defaults is not None else ():
         if sign.type == "=":
             texts += [(scan.string(sign.prev_sibling).lower(),), scan.text(sign.next_sibling)]
-    scan.wiring.notes.append(Note("aspnet", "convention", call.line, texts=tuple(texts)))
+    scan.note("aspnet", "convention", call.word, *texts)

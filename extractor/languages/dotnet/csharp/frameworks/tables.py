@@ -4,22 +4,17 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.dotnet.csharp.frameworks.nodes import (
-    attributes,
-    declarations,
-    invocation,
-    invocations,
-    type_of,
-)
+from thrice.extractor.languages.dotnet.csharp.frameworks.declarations import type_of
+from thrice.extractor.languages.dotnet.csharp.frameworks.dialect import type_arguments
 from thrice.extractor.model import limits
-from thrice.extractor.reading.frameworks.records import Note, Text
+from thrice.extractor.reading.frameworks.records import Text
 from thrice.extractor.reading.frameworks.scan import Scan
 
 
 def read(scan: Scan) -> None:
     def note(kind: str, model: int, at: Node, name: Text, schema: Node | None = None) -> None:
         text = name if schema is None else (*scan.text(schema), ".", *name)
-        scan.wiring.notes.append(Note("entity-framework", kind, scan.line(at), model, (text,)))
+        scan.note("entity-framework", kind, at, text, term=model)
 
     for word in scan.words(rb"\bDbSet(?=<)"):
         holder = word.parent and word.parent.parent
@@ -27,13 +22,12 @@ def read(scan: Scan) -> None:
             holder = holder.parent
         if holder is not None and holder.type == "property_declaration":
             name = scan.string(holder.child_by_field_name("name"))
-            note("set", scan.term(_type_argument(word.parent)), word, (name,))
-    for holder in declarations(scan, b"class"):
-        for it in attributes(scan, holder):
-            if it.name == "Table":
-                text = scan.text(it.argument(0, "name"))
-                note("attribute", scan.defined(holder), it.node, text, it.named.get("Schema"))
-    for call in invocations(scan, b"ToTable"):
+            note("set", scan.term(next(iter(type_arguments(word)), None)), word, (name,))
+    for it, target in scan.annotations(b"Table"):
+        if target.type == "class_declaration":
+            text = scan.text(it.argument(0, "name"))
+            note("attribute", scan.defined(target), it.node, text, it.named.get("Schema"))
+    for call in scan.calls(b"ToTable"):
         table, schema = call.argument(0, "name"), call.argument(1, "schema")
         if table and call.receiver and table.type != "lambda_expression":
             schema = schema if schema and schema.type != "lambda_expression" else None
@@ -41,21 +35,16 @@ def read(scan: Scan) -> None:
             note("call", entity, call.node, scan.text(table), schema)
 
 
-def _type_argument(generic: Node | None) -> Node | None:
-    is_generic = generic is not None and generic.type == "generic_name"
-    return generic.children[-1].child(1) if generic and is_generic else None
-
-
 def _entity(scan: Scan, node: Node) -> Node | None:
     """The type that a builder configures."""
     for _ in range(limits.EXPRESSION_DEPTH):
-        call, further = invocation(scan, node), None
+        call, further = scan.call(node), None
         if call is not None and call.name == "Entity":
-            return next(iter(call.type_arguments), None)
+            return next(iter(type_arguments(call.word)), None)
         if call is not None:
             further = None if call.name.startswith(("Owns", "UsingEntity")) else call.receiver
         elif scan.string(written := type_of(scan, node)).startswith("EntityTypeBuilder<"):
-            return _type_argument(written)
+            return next(iter(type_arguments(written.children[0])), None) if written else None
         elif parameter := scan.parameter(node):
             listed = parameter[0].parent and parameter[0].parent.parent
             further = listed and listed.parent

@@ -1,68 +1,16 @@
-"""Calls, chains of calls and arrays, as PHP's frameworks use them."""
+"""What PHP's frameworks ask about values: chains of calls, arrays and class names."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from msgspec import Struct
 from tree_sitter import Node
 
 from thrice.extractor.languages.php.context import NAME_NODES, context_of
-from thrice.extractor.languages.php.values import CALLS, class_of, member_of
+from thrice.extractor.languages.php.values import class_of, member_of
 from thrice.extractor.model import limits
+from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of
 from thrice.extractor.reading.records import UNKNOWN
-
-
-class Arguments(Struct, frozen=True):
-    positional: list[Node]
-    named: dict[str, Node]
-
-    def get(self, position: int, name: str = "") -> Node | None:
-        is_given = position < len(self.positional)
-        return self.positional[position] if is_given else self.named.get(name)
-
-
-class Invocation(Struct, frozen=True):
-    node: Node
-    word: Node
-    name: str
-    # An object or a class. A function has none.
-    receiver: Node | None
-    arguments: Arguments
-
-    def argument(self, position: int, name: str = "") -> Node | None:
-        return self.arguments.get(position, name)
-
-
-def arguments_of(scan: Scan, node: Node) -> Arguments:
-    """Those of a call, a `new` or an attribute."""
-    found = Arguments([], {})
-    listed = next((it for it in node.named_children if it.type == "arguments"), None)
-    for argument in listed.named_children if listed is not None else ():
-        if argument.type == "argument" and argument.named_child_count:
-            name, value = argument.child_by_field_name("name"), argument.named_children[-1]
-            if name is None:
-                found.positional.append(value)
-            else:
-                found.named[scan.string(name)] = value
-    return found
-
-
-def invocation(scan: Scan, node: Node | None) -> Invocation | None:
-    if node is None or node.type not in (*CALLS, "function_call_expression"):
-        return None
-    word = node.child_by_field_name("name") or node.child_by_field_name("function")
-    receiver = node.child_by_field_name("object") or node.child_by_field_name("scope")
-    return word and Invocation(node, word, scan.string(word), receiver, arguments_of(scan, node))
-
-
-def invocations(scan: Scan, names: bytes) -> Iterator[Invocation]:
-    for word in scan.words(rb"\b(%b)\s{0,9}\(" % names):
-        call = invocation(scan, word.parent)
-        if call is not None and call.word == word:
-            yield call
 
 
 def earlier(scan: Scan, call: Invocation) -> tuple[Node | None, dict[str, Invocation]]:
@@ -70,7 +18,7 @@ def earlier(scan: Scan, call: Invocation) -> tuple[Node | None, dict[str, Invoca
     node, calls = call.receiver, dict[str, Invocation]()
     for _ in range(limits.EXPRESSION_DEPTH):
         node = node and value_of(scan, node)
-        before = invocation(scan, node)
+        before = scan.call(node)
         if before is None or before.receiver is None:
             break
         calls.setdefault(before.name, before)
@@ -80,13 +28,7 @@ def earlier(scan: Scan, call: Invocation) -> tuple[Node | None, dict[str, Invoca
 
 def later(scan: Scan, call: Invocation) -> dict[str, Invocation]:
     """The calls that are chained after this one, by name."""
-    node, calls = call.node, dict[str, Invocation]()
-    for _ in range(limits.EXPRESSION_DEPTH):
-        after = invocation(scan, node.parent)
-        if after is None or after.receiver != node:
-            break
-        calls[after.name], node = after, after.node
-    return calls
+    return {it.name: it for it in scan.chained(call)}
 
 
 def value_of(scan: Scan, node: Node) -> Node:
