@@ -58,7 +58,7 @@ CSHARP = Language(
     tests=_TESTS,
     manifests=((".csproj", b""), ("Directory.Build.props", b"")),
     frameworks=_FRAMEWORKS,
-    texts_in="csharp.frameworks.texts",
+    texts_in="csharp.frameworks.dialect",
 )
 FSHARP = Language(
     name="fsharp",

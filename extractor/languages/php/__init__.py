@@ -53,7 +53,7 @@ PHP = Language(
     tests=_TESTS,
     manifests=(("composer.json", b"psr-"), ("/doctrine.yaml", b"naming_strategy.underscore")),
     frameworks=_FRAMEWORKS,
-    texts_in="frameworks.texts",
+    texts_in="frameworks.dialect",
 )
 ROUTE_FILE = Language(
     name="symfony",

@@ -45,6 +45,6 @@ LANGUAGES = (
         tests=r"(?:^|/)(?:tests/|benches/|(?:[^/]*_)?tests?\.rs$)",
         manifests=(("Cargo.toml", b""),),
         frameworks=_FRAMEWORKS,
-        texts_in="frameworks.texts",
+        texts_in="frameworks.dialect",
     ),
 )
