@@ -16,6 +16,7 @@ from thrice.extractor.reading.frameworks.names import written_name
 from thrice.extractor.reading.frameworks.records import (
     EVERYWHERE,
     RESULT,
+    RPC,
     Base,
     Note,
     Router,
@@ -36,7 +37,7 @@ _NAMING = (records.SYMBOL, records.IMPORT, records.GLOBAL, records.MEMBER)
 _CHOOSING = (records.EITHER, records.OR_ELSE)
 
 
-class LinkedEndpoint(Struct, frozen=True, kw_only=True):
+class LinkedEndpoint(Struct, frozen=True):
     """An endpoint. `module` and `line` are where its fact goes."""
 
     framework: str
@@ -90,7 +91,7 @@ class Network:
             for module in linker.modules.values()
             if module.is_wired
         ]
-        # Each with its prefix worked out.
+        # Each router or client, with the text of its prefix.
         self.bases: list[tuple[Key, Base, str]] = []
         self.endpoints: list[LinkedEndpoint] = []
         self.mounts: list[LinkedMount] = []
@@ -111,6 +112,25 @@ class Network:
             for note in wiring.notes:
                 if note.kind == kind and note.framework == framework:
                     yield module, note
+
+    def notes_on(self, framework: str, kind: str) -> Iterator[tuple[Symbol, list[str]]]:
+        """For each note on a definition of the repository, that definition and the note's texts."""
+        for module, note in self.notes(framework, kind):
+            if symbol := self.symbol(module, note.term):
+                yield symbol, self.texts(module, note)
+
+    def texts(self, module: Module, note: Note) -> list[str]:
+        return [self.text(module, it) for it in note.texts]
+
+    def paths(self, module: Module, note: Note) -> list[str]:
+        """Like `texts`, but a function's parameter is a hole too."""
+        return [self._path(module, it) for it in note.texts]
+
+    def add_rpc(self, service: str, method: Symbol, module: Module) -> None:
+        """Serve a method as the gRPC method of its name."""
+        line, path = method.definition.sites[0][1], f"{service}/{method.definition.name}"
+        served = LinkedEndpoint("grpc", module, line, RPC, path, handler=method, protocol="grpc")
+        self.endpoints.append(served)
 
     def is_in_test(self, key: Key) -> bool:
         modules = self.linker.modules

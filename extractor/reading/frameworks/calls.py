@@ -15,6 +15,7 @@ from thrice.extractor.reading.nodes import node_at
 
 # The most nodes between a name and its call, as in `receiver.name<T>()`.
 _CALLEE_DEPTH = 3
+_ARGUMENT_DEPTH = 4
 
 
 class Invocation(Struct, frozen=True):
@@ -107,6 +108,15 @@ class Calls(Locals):
             return None
         outer = self.call(call.node.parent) if self._calls.trailing_lambdas else None
         return outer if outer is not None and outer.word == word else call
+
+    def call_taking(self, argument: Node) -> Invocation | None:
+        """The call that a node is a positional argument of."""
+        node = argument.parent
+        for _ in range(_ARGUMENT_DEPTH):
+            if call := self.call(node):
+                return call if argument in call.arguments else None
+            node = node and node.parent
+        return None
 
     def chain(self, node: Node | None) -> list[Invocation]:
         """The calls that make a value, from the first on, followed through locals."""

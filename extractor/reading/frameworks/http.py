@@ -49,4 +49,6 @@ class HttpClient(Struct, frozen=True):
         """
         for call in scan.calls(b"(?:%b)%b" % (self.names, tail)):
             if (url := self.url(call)) and (found := sender(scan, call)):
-                scan.request(found[0], self.method(scan, call), scan.text(url), call.word, found[1])
+                scan.add_request(
+                    found[0], self.method(scan, call), scan.text(url), call.word, found[1]
+                )

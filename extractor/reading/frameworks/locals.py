@@ -13,9 +13,10 @@ from functools import cached_property
 from tree_sitter import Node
 
 from thrice.extractor.model import limits
+from thrice.extractor.reading.declarations import Draft
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.nodes import node_at, value_at
-from thrice.extractor.reading.records import ELEMENT, INSTANCE, NO_SYMBOL
+from thrice.extractor.reading.records import ELEMENT, INSTANCE, NO_SYMBOL, SYMBOL
 from thrice.extractor.reading.scopes import Binding, look_up
 
 _NAMES = ("identifier", "simple_identifier", "variable_name", "shorthand_property_identifier")
@@ -117,6 +118,11 @@ class Locals:
     def _is_receiver(self, binding: Binding, offset: int) -> bool:
         receiver = self.declared.scopes.at(offset).receiver
         return binding.origin is None and bool(receiver) and binding.term == receiver
+
+    def draft(self, term: int) -> Draft | None:
+        """The definition in this file that a term names."""
+        operation, number = self.declared.terms.parts(term)
+        return self.declared.drafts[number] if operation == SYMBOL else None
 
     def number_of(self, definition: Node) -> int:
         """The number of the function or class that a node defines; NO_SYMBOL if it has no name."""

@@ -1,5 +1,6 @@
-"""The name that a term was written with, which is all that is known of a dependency's symbol."""
+"""Names: how a dependency's symbol was written, and how frameworks respell a class's name."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from thrice.extractor.model import limits
@@ -15,7 +16,7 @@ def written_name(
     name_in: Callable[[int], str],
     imports: Sequence[Import],
 ) -> str:
-    """Dotted, and empty unless the term starts at an import or an unbound name."""
+    """A term's dotted name. It is empty unless the term starts at an import or an unbound name."""
     parts: list[str] = []
     for _ in range(limits.EXPRESSION_DEPTH):
         operation, first = parts_of(term)
@@ -30,3 +31,13 @@ def written_name(
             break
         term = first
     return ""
+
+
+def snake_case(name: str) -> str:
+    """A run of capitals is one word: `APIKey` is `api_key`."""
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
+
+
+def snake_case_by_capital(name: str) -> str:
+    """Each capital starts a word: `APIKey` is `a_p_i_key`."""
+    return re.sub("(?<=.)(?=[A-Z])", "_", name).lower()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 
 from tree_sitter import Node
@@ -19,9 +18,11 @@ from thrice.extractor.reading.frameworks.records import (
     Base,
     Call,
     Endpoint,
+    Mount,
     Note,
     Relay,
     Router,
+    Table,
     Text,
     Wiring,
 )
@@ -110,7 +111,7 @@ class Scan(Texts):
     def returned(self, node: Node) -> None:
         """Say that an expression is its function's result. `return` says so already."""
         if function := self.enclosing(node):
-            self.wiring.same.append((Router(function, RESULT), self.router(node)))
+            self.add_alias(Router(function, RESULT), self.router(node))
 
     def value(self, node: Node) -> Router:
         """The router that this very expression makes, whatever its term says."""
@@ -123,17 +124,47 @@ class Scan(Texts):
                 self.wiring.results.append((router, callee))
         return router
 
-    def client(self, library: str, router: Router, base_url: Text = ()) -> None:
-        """Record that a value is an HTTP client."""
+    def add_router(
+        self, framework: str, router: Router, prefix: Text = (), *, needs_mount: bool = False
+    ) -> None:
+        self.wiring.bases.append(Base(framework, router, prefix, needs_mount=needs_mount))
+
+    def add_route(
+        self,
+        framework: str,
+        router: Router,
+        method: str,
+        path: Text,
+        at: Node,
+        handler: int = UNKNOWN,
+        style: int = 0,
+        hint: str = "",
+    ) -> None:
+        """With no framework, the route counts only if its router is recorded."""
+        line, method = self.line(at), method.upper()
+        route = Endpoint(framework, router, method, path, line, handler, style, hint=hint)
+        self.wiring.endpoints.append(route)
+
+    def add_mount(self, parent: Router, child: Router, prefix: Text = (), style: int = 0) -> None:
+        self.wiring.mounts.append(Mount(parent, child, prefix, style))
+
+    def add_alias(self, one: Router, other: Router) -> None:
+        """Record that two routers are the same one."""
+        self.wiring.same.append((one, other))
+
+    def add_table(self, framework: str, model: int, name: Text) -> None:
+        self.wiring.tables.append(Table(framework, model, name))
+
+    def add_client(self, library: str, router: Router, base_url: Text = ()) -> None:
         self.wiring.bases.append(Base(library, router, base_url, is_client=True))
 
-    def request(
+    def add_request(
         self, library: str, method: Text, url: Text, at: Node, client: Router | None = None
     ) -> None:
         """Record an outbound call. With no library, it counts only if its client is recorded."""
         self.wiring.calls.append(Call(library, method, url, self.line(at), self.owner(at), client))
 
-    def relay(self, call: Invocation, callee: int, count: int = _RELAYED_ARGUMENTS) -> None:
+    def add_relay(self, call: Invocation, callee: int, count: int = _RELAYED_ARGUMENTS) -> None:
         """Record a call of a function that may put its arguments in a request's URL."""
         if callee:
             given, at = tuple(map(self.method, call.arguments[:count])), call.word
@@ -142,24 +173,24 @@ class Scan(Texts):
     def wrapper_calls(self, is_relayed: Callable[[Text], bool]) -> Iterator[Invocation]:
         """The calls, by name, of the functions here that send a request to such a URL."""
         owners = {it.owner for it in self.wiring.calls if is_relayed(it.url)} - {NO_SYMBOL}
-        names = sorted({re.escape(self.declared.drafts[it].name.encode()) for it in owners})
-        return self.calls(b"|".join(names)) if names else iter(())
+        names = {self.declared.drafts[it].name for it in owners}
+        return (it for it in (self.calls(rb"\w++") if names else ()) if it.name in names)
 
-    def stub(self, library: str, router: Router, service: str) -> None:
+    def add_stub(self, library: str, router: Router, service: str) -> None:
         """Record that a value is a gRPC client of a service."""
         base = Base(library, router, (f"/{service}",), is_client=True, protocol="grpc")
         self.wiring.bases.append(base)
 
-    def rpc_call(self, library: str, path: str, at: Node, stub: Router | None = None) -> None:
+    def add_rpc_call(self, library: str, path: str, at: Node, stub: Router | None = None) -> None:
         """Record a gRPC call. With a stub, the path is only the method's name."""
         line, owner = self.line(at), self.owner(at)
         self.wiring.calls.append(Call(library, (RPC,), (path,), line, owner, stub, "grpc"))
 
-    def rpc_endpoint(self, library: str, path: str, line: int, handler: int) -> None:
+    def add_rpc(self, library: str, path: str, line: int, handler: int) -> None:
         endpoint = Endpoint(library, Router(), RPC, (path,), line, handler, protocol="grpc")
         self.wiring.endpoints.append(endpoint)
 
-    def note(
+    def add_note(
         self,
         framework: str,
         kind: str,

@@ -36,18 +36,18 @@ def _find_clients(scan: Scan, packages: Packages) -> None:
     for written, library, name in packages.types(b"Client|Request"):
         if library == "resty" or (library, name) == ("net/http", "Client"):
             for _, holder in holders(scan, written):
-                scan.client(library, holder)
+                scan.add_client(library, holder)
     if not any("resty" in path for path in packages.paths.values()):
         return
     for call in scan.calls(b"New|NewWithClient"):
         if packages.library(call.receiver) == "resty":
-            scan.client("resty", scan.value(call.node))
+            scan.add_client("resty", scan.value(call.node))
     for call in scan.calls(rb"Set\w++|Enable\w++|On\w++|Add\w++"):
         if call.receiver is not None:
             client = scan.router(call.receiver)
-            scan.wiring.same.append((scan.value(call.node), client))
+            scan.add_alias(scan.value(call.node), client)
             if call.name in ("SetBaseURL", "SetHostURL") and call.arguments:
-                scan.client("resty", client, scan.text(call.arguments[0]))
+                scan.add_client("resty", client, scan.text(call.arguments[0]))
     for word in scan.words(rb"\b(\w++): ++(?=\w)"):
         _store(scan, word)
 
@@ -59,7 +59,7 @@ def _store(scan: Scan, key: Node) -> None:
     if element is not None and value is not None and value.named_child_count:
         field = field_of(scan, element)
         if field is not None and "resty" in scan.written(scan.term(value.named_children[0])):
-            scan.wiring.same.append((field, scan.router(value.named_children[0])))
+            scan.add_alias(field, scan.router(value.named_children[0]))
 
 
 def _sender(scan: Scan, packages: Packages, receiver: Node | None) -> Sender | None:
@@ -102,4 +102,4 @@ def _relay(scan: Scan) -> None:
                     break
         at = scan.source.find(_PATH, at + 2)
     for call in calls.values():
-        scan.relay(call, scan.term(call.callee), _RELAYED_ARGUMENTS)
+        scan.add_relay(call, scan.term(call.callee), _RELAYED_ARGUMENTS)

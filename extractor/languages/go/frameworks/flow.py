@@ -22,7 +22,7 @@ from thrice.extractor.languages.go.frameworks.values import (
     value_of,
 )
 from thrice.extractor.languages.go.nodes import slots
-from thrice.extractor.reading.frameworks.records import RESULT, Mount, Router
+from thrice.extractor.reading.frameworks.records import RESULT, Router
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of
 
@@ -142,7 +142,7 @@ class Flow:
         elif above.type == "return_statement" and parent.named_child(0) == node:
             self._returned(node)
         if target is not None:
-            scan.wiring.mounts.append(Mount(self.router(node), target))
+            scan.add_mount(self.router(node), target)
 
     def _parameter(self, argument: Node) -> Router | None:
         """What receives an argument. `#1#0` is the first parameter of the second parameter."""
@@ -164,7 +164,7 @@ class Flow:
 
     def _hand_over(self, function: Node, first: Router) -> None:
         if (taker := self._parameter(function)) is not None:
-            self._scan.wiring.mounts.append(Mount(Router(taker.term, f"{taker.slot}#0"), first))
+            self._scan.add_mount(Router(taker.term, f"{taker.slot}#0"), first)
 
     def _is_new(self, node: Node) -> bool:
         node = self._scan.bare(node)
@@ -179,7 +179,7 @@ class Flow:
         if value in self._made or scan.call(value) is None:
             scan.returned(node)
             result = Router(function, RESULT)
-            scan.note("go", "accessor", node, router=result)
+            scan.add_note("go", "accessor", node, router=result)
 
     def _wrapped(self, node: Node, call: Node) -> None:
         """`return logged(mux)` serves the routes of `mux`, if the result is a handler."""

@@ -11,14 +11,14 @@ from thrice.extractor.languages.go.nodes import core, slots
 from thrice.extractor.reading.frameworks.records import Text
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of, node_at
-from thrice.extractor.reading.records import NO_SYMBOL, UNKNOWN
+from thrice.extractor.reading.records import UNKNOWN
 
 _RETURN = re.compile(b"return")
 
 
 def read(scan: Scan) -> None:
     def note(kind: str, term: int = UNKNOWN, *texts: Text) -> None:
-        scan.note("gorm", kind, 0, *texts, term=term)
+        scan.add_note("gorm", kind, 0, *texts, term=term)
 
     found = Packages(scan).types(b"Model")
     marks = [(written, "keyed") for written, library, _ in found if library == "gorm"]
@@ -26,10 +26,9 @@ def read(scan: Scan) -> None:
         node = node_at(scan.roots, tag.start(), tag.start() + 1)
         if node is not None and "string" in node.type:
             marks.append((node, "keyed" if re.search(rb"(?i)primary_?key", tag[1]) else "tagged"))
-    owners = ((scan.owner(node), kind) for node, kind in marks)
-    for owner, kind in dict.fromkeys(owners):
-        if owner != NO_SYMBOL:
-            note(kind, scan.declared.drafts[owner].term)
+    for struct, kind in dict.fromkeys((scan.enclosing(node), kind) for node, kind in marks):
+        if struct:
+            note(kind, struct)
     for call in scan.calls(b"AutoMigrate|CreateTable"):
         for argument in call.arguments if call.name == "AutoMigrate" or _is_gorm(scan) else ():
             note("migrated", scan.term(argument))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from thrice.extractor.linking.referents import Symbol
+from thrice.extractor.reading.frameworks.names import snake_case
 from thrice.extractor.reading.records import CLASS
 from thrice.extractor.services.network import LinkedTable, Network, is_test, without_parameters
 
@@ -28,11 +29,7 @@ def link(network: Network) -> None:
     keyed, tagged, migrated, named = (
         _structs(network, kind) for kind in ("keyed", "tagged", "migrated", "named")
     )
-    names = {
-        model.id: without_parameters(network.text(module, note.texts[0]))
-        for module, note in network.notes("gorm", "named")
-        if (model := network.symbol(module, note.term))
-    }
+    names = {it.id: without_parameters(name) for it, (name,) in network.notes_on("gorm", "named")}
     # A struct with tags but no key is as likely to hold the rows of a query.
     keyed |= {id_: it for id_, it in tagged.items() if id_ in named or network.member(it, "ID")}
     models, embedded = keyed | migrated, set[str]()
@@ -48,26 +45,18 @@ def link(network: Network) -> None:
     prefixes = [network.text(it, note.texts[0]) for it, note in network.notes("gorm", "prefix")]
     for id_, model in models.items():
         if id_ in migrated or id_ in named or not (id_ in embedded or _is_base(id_)):
-            name = _snake(model.definition.name)
+            name = snake_case(model.definition.name)
             usual = "".join(prefixes[:1]) + (name if is_singular else _plural(name))
             network.tables.append(LinkedTable("gorm", model, names.get(id_, usual)))
 
 
 def _structs(network: Network, kind: str) -> dict[str, Symbol]:
-    found = (network.symbol(module, note.term) for module, note in network.notes("gorm", kind))
-    return {
-        it.id: it
-        for it in found
-        if it and it.definition.nature == CLASS and it.definition.name != "struct"
-    }
+    found = (it for it, _ in network.notes_on("gorm", kind) if it.definition.nature == CLASS)
+    return {it.id: it for it in found if it.definition.name != "struct"}
 
 
 def _is_base(id_: str) -> bool:
     return re.search(r":(?i:(?:base|common)_?(?:model|entity)?|model)$", id_) is not None
-
-
-def _snake(name: str) -> str:
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
 
 
 def _plural(name: str) -> str:

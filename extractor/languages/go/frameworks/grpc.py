@@ -37,7 +37,7 @@ def read(scan: Scan) -> None:
         if receiver.type == "selector_expression" or names[0] in stubs or _is_likely(names):
             clients.append(held(scan, receiver))
         for client in clients:
-            scan.rpc_call("", call.name, call.word, client)
+            scan.add_rpc_call("", call.name, call.word, client)
 
 
 def _is_likely(names: tuple[str, ...]) -> bool:
@@ -48,8 +48,8 @@ def _read_generated(scan: Scan) -> None:
     for found in re.finditer(_DESCRIPTION, scan.source):
         service = found[1].decode()
         client, server = (scan.expressions.named(found[2] + it, 0) for it in (b"Client", b"Server"))
-        scan.stub("grpc", Router(client, _STUB), service)
-        scan.note("grpc", "go service", 0, f"/{service}", term=server)
+        scan.add_stub("grpc", Router(client, _STUB), service)
+        scan.add_note("grpc", "go service", 0, f"/{service}", term=server)
 
 
 def _is_generated(packages: Packages, package: Node | None, service: str) -> bool:
@@ -67,7 +67,7 @@ def _read_stubs(scan: Scan, packages: Packages) -> set[str]:
     names = set()
 
     def note(written: Node, service: str, router: Router) -> None:
-        scan.note("grpc", "go stub", 0, f"/{service}", term=scan.term(written), router=router)
+        scan.add_note("grpc", "go stub", 0, f"/{service}", term=scan.term(written), router=router)
 
     for written, _, name in packages.types(rb"[A-Z]\w*Client"):
         service = name.removesuffix("Client")
@@ -87,7 +87,7 @@ def _read_servers(scan: Scan, packages: Packages) -> None:
         interface = scan.declared.terms.follow(scan.term(package), (f"{service}Server".encode(),))
         is_likely = "likely" * _is_generated(packages, package, service)
         texts = (f"/{service}", is_likely)
-        scan.note("grpc", "go server", line, *texts, term=interface, router=Router(server))
+        scan.add_note("grpc", "go server", line, *texts, term=interface, router=Router(server))
 
     for call in scan.calls(rb"Register\w+Server"):
         if len(call.arguments) == 2 and packages.path(call.receiver):

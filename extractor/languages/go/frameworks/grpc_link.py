@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 
 from thrice.extractor.linking.referents import Symbol
-from thrice.extractor.reading.frameworks.records import RPC, Base
+from thrice.extractor.reading.frameworks.records import Base
 from thrice.extractor.reading.records import CLASS, FUNCTION
-from thrice.extractor.services.network import LinkedEndpoint, Network
+from thrice.extractor.services.network import Network
 
 # One message each way, or a stream.
 _SIGNATURE = re.compile(
@@ -23,14 +23,12 @@ def link(network: Network) -> None:
             base = Base("grpc", note.router, is_client=True, protocol="grpc")
             network.bases.append((key, base, network.text(module, note.texts[0])))
     generated = {
-        interface.id: network.text(module, note.texts[0])
-        for module, note in network.notes("grpc", "go service")
-        if (interface := network.symbol(module, note.term))
+        interface.id: text for interface, (text,) in network.notes_on("grpc", "go service")
     }
     for module, note in network.notes("grpc", "go server"):
         server = note.router and network.symbol(module, note.router.term)
         interface = network.symbol(module, note.term)
-        service, is_likely = (network.text(module, it) for it in note.texts)
+        service, is_likely = network.texts(module, note)
         if not server or server.definition.nature != CLASS:
             continue
         if interface is not None and interface.id in generated:
@@ -41,17 +39,7 @@ def link(network: Network) -> None:
             is_own = not method.definition.path.startswith("Unimplemented")
             is_abstract = method.module.path.endswith(".pb.go")
             if is_own and not is_abstract and method.definition.nature == FUNCTION:
-                network.endpoints.append(
-                    LinkedEndpoint(
-                        framework="grpc",
-                        module=method.module,
-                        line=method.definition.sites[0][1],
-                        method=RPC,
-                        path=f"{service}/{method.definition.name}",
-                        handler=method,
-                        protocol="grpc",
-                    )
-                )
+                network.add_rpc(service, method, method.module)
 
 
 def _rpc_names(server: Symbol) -> Iterator[str]:

@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from thrice.extractor.languages.go.frameworks.flow import Flow
 from thrice.extractor.reading.frameworks.calls import Invocation
-from thrice.extractor.reading.frameworks.records import Mount, Router, Text
+from thrice.extractor.reading.frameworks.records import Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan
 
 # The slot of a type whose `ServeHTTP` hands requests to a router.
@@ -28,10 +28,10 @@ def note_handlers(
             call = scan.call(node)
             texts = ((f"{route.word.start_byte} {end}",), stripped, ("called",) * bool(call))
             if may_nest and (value := scan.term(node)):
-                scan.note("go", "behind", line, *texts, router=Router(value, _SERVED))
+                scan.add_note("go", "behind", line, *texts, router=Router(value, _SERVED))
             term = scan.term(call.callee if call else node)
             router = flow.router(node) if may_nest else None
-            scan.note("go", "behind", line, *texts, term=term, router=router)
+            scan.add_note("go", "behind", line, *texts, term=term, router=router)
 
 
 def note_delegates(scan: Scan) -> None:
@@ -40,7 +40,7 @@ def note_delegates(scan: Scan) -> None:
         if field is not None and field.type == "selector_expression":
             served = Router(scan.term(field.named_children[0]), _SERVED)
             if served.term and scan.term(field):
-                scan.wiring.mounts.append(Mount(Router(scan.term(field)), served))
+                scan.add_mount(Router(scan.term(field)), served)
 
 
 def _behind(

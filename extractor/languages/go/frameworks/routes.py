@@ -18,15 +18,7 @@ from thrice.extractor.languages.go.frameworks.handlers import note_delegates, no
 from thrice.extractor.languages.go.frameworks.packages import Packages, is_from_protoc
 from thrice.extractor.languages.go.frameworks.values import CHAIN, holders
 from thrice.extractor.reading.frameworks.calls import Invocation
-from thrice.extractor.reading.frameworks.records import (
-    ANY,
-    EVERYWHERE,
-    Base,
-    Endpoint,
-    Mount,
-    Router,
-    Text,
-)
+from thrice.extractor.reading.frameworks.records import ANY, EVERYWHERE, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of
 
@@ -72,7 +64,7 @@ def read(scan: Scan) -> None:
 
 class _Routes:
     def __init__(self, scan: Scan) -> None:
-        self._scan, self._wiring = scan, scan.wiring
+        self._scan = scan
         self._packages, self._flow = Packages(scan), Flow(scan)
 
     def read(self) -> None:
@@ -87,11 +79,11 @@ class _Routes:
         self._flow.follow()
 
     def _find_routers(self) -> None:
-        scan, flow, bases = self._scan, self._flow, self._wiring.bases
+        scan, flow = self._scan, self._flow
         for call in scan.calls(b"New|Default|NewRouter|NewMux|NewServeMux"):
             library = self._packages.library(call.receiver)
             if call.name in _CONSTRUCTORS.get(library, ()):
-                bases.append(Base(library, flow.made(call.node, is_new=True)))
+                scan.add_router(library, flow.made(call.node, is_new=True))
         for written, library, name in self._packages.types(_TYPE_NAMES):
             if name not in _TYPES.get(library, ()):
                 continue
@@ -99,11 +91,11 @@ class _Routes:
             parent = written.parent
             new = scan.call(parent and parent.parent)
             if new is not None and new.name == "new":
-                bases.append(Base(library, flow.made(new.node, is_new=True)))
+                scan.add_router(library, flow.made(new.node, is_new=True))
             for holder, router in holders(scan, written):
                 flow.named(holder)
                 is_part = _TYPES[library][name] and ("#" in router.slot or "Group" in name)
-                bases.append(Base(library, router, needs_mount=is_part))
+                scan.add_router(library, router, needs_mount=is_part)
             if parent is not None and parent.type == "composite_literal":
                 is_pointer = parent.parent is not None and parent.parent.type == "unary_expression"
                 flow.made(parent.parent or parent if is_pointer else parent, is_new=True)
@@ -115,14 +107,14 @@ class _Routes:
 
     def _router(self, node: Node) -> Router:
         if self._is_default(node):
-            self._wiring.bases.append(Base("net/http", _DEFAULT_MUX))
+            self._scan.add_router("net/http", _DEFAULT_MUX)
             return _DEFAULT_MUX
         return self._flow.router(node)
 
     def _call(self, call: Invocation, receiver: Node) -> None:
         scan, name, arguments = self._scan, call.name, call.arguments
         if name in _RETURNING_RECEIVER and not _is_statement(call.node):
-            self._wiring.same.append((self._flow.made(call.node), self._router(receiver)))
+            self._scan.add_alias(self._flow.made(call.node), self._router(receiver))
         if name in _GROUPS:
             self._group(call, receiver)
         elif name in _BY_METHOD and len(arguments) > 2 and (methods := self._verbs(arguments[0])):
@@ -154,12 +146,12 @@ class _Routes:
             prefix = scan.text(arguments[0])
         parent, group = self._router(receiver), self._flow.made(call.node)
         self._flow.named(receiver)
-        self._wiring.mounts.append(Mount(parent, group, prefix))
+        self._scan.add_mount(parent, group, prefix)
         if inner is not None:
             taker = parent if call.name == "Group" else group
-            self._wiring.mounts.append(Mount(taker, scan.received(inner, 0)))
+            self._scan.add_mount(taker, scan.received(inner, 0))
         if methods:
-            scan.note("go", "methods", 0, *methods, router=group)
+            scan.add_note("go", "methods", 0, *methods, router=group)
 
     def _may_be_function(self, arguments: list[Node]) -> bool:
         kinds = ("func_literal", "identifier", "selector_expression")
@@ -207,7 +199,7 @@ class _Routes:
                 receiver = before.receiver or receiver if before else receiver
             if self._scan.imports("github.com/emicklei/go-restful"):
                 prefix = self._scan.text(call.arguments[0])
-                self._wiring.bases.append(Base("go-restful", self._router(receiver), prefix))
+                self._scan.add_router("go-restful", self._router(receiver), prefix)
             return
         if step := next((it for it in self._scan.chained(call) if it.name == "To"), None):
             path = self._scan.text(call.arguments[0])
@@ -225,18 +217,16 @@ class _Routes:
         if path and all(isinstance(piece, int) and piece <= 0 for piece in path):
             return
         scan, site = self._scan, str(call.word.start_byte)
-        router, line = self._router(receiver), scan.line(call.word)
+        router = self._router(receiver)
         self._flow.named(receiver)
         for method in methods:
-            self._wiring.endpoints.append(
-                Endpoint("", router, method, path, line, hint=f"go {shape} {site}")
-            )
+            scan.add_route("", router, method, path, call.word, hint=f"go {shape} {site}")
         if (
             call.name.isupper()
             and (after := next(scan.chained(call), None))
             and after.name.isupper()
         ):
-            self._wiring.same.append((scan.value(call.node), router))
+            self._scan.add_alias(scan.value(call.node), router)
         if shape not in _FILES:
             note_handlers(scan, self._flow, call, handlers, may_nest=shape.upper() not in _VERBS)
 

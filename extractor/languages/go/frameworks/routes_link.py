@@ -12,13 +12,7 @@ from thrice.extractor.linking.referents import Symbol
 from thrice.extractor.reading.frameworks.records import ABSOLUTE, ANY, GLUED, TRIMMED
 from thrice.extractor.reading.records import CLASS, FUNCTION
 from thrice.extractor.services.mounts import Mounts
-from thrice.extractor.services.network import (
-    Key,
-    LinkedEndpoint,
-    LinkedMount,
-    Network,
-    without_parameters,
-)
+from thrice.extractor.services.network import Key, LinkedEndpoint, LinkedMount, Network
 from thrice.extractor.services.paths import HOLE
 
 _STYLES = {"echo": GLUED, "fiber": TRIMMED, "go-restful": TRIMMED}
@@ -41,11 +35,11 @@ class _Behind(Struct, frozen=True):
 def link(network: Network) -> None:
     behind: defaultdict[tuple[str, str], list[_Behind]] = defaultdict(list)
     for module, note in network.notes("go", "behind"):
-        site, stripped, called = (without_parameters(network.text(module, it)) for it in note.texts)
+        site, stripped, called = network.paths(module, note)
         symbol, router = network.symbol(module, note.term), network.key(module, note.router)
         behind[module.path, site].append(_Behind(symbol, router, stripped, bool(called)))
     methods = {
-        network.key(module, note.router): [network.text(module, it) for it in note.texts]
+        network.key(module, note.router): network.texts(module, note)
         for module, note in network.notes("go", "methods")
     }
     _join_accessors(network)

@@ -8,7 +8,7 @@ from thrice.extractor.languages.go.nodes import core, slots
 from thrice.extractor.reading.frameworks.records import RESULT, Router
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of
-from thrice.extractor.reading.records import FUNCTION, INSTANCE, MEMBER, NO_SYMBOL, SYMBOL, UNKNOWN
+from thrice.extractor.reading.records import FUNCTION, INSTANCE, MEMBER, NO_SYMBOL, UNKNOWN
 
 # The most calls that are followed along one chain, or into one another's arguments.
 CHAIN = 24
@@ -40,10 +40,9 @@ def holders(scan: Scan, written: Node) -> list[tuple[Node | None, Router]]:
         if scan.declared.scopes.at(written.start_byte).parent is not None:
             return [(it, _unassigned(declaration)) for it in names[:1]]
         return [(it, Router(scan.term(it))) for it in names if scan.term(it)]
-    owner = scan.owner(written)
-    if kind != "field_declaration" or owner == NO_SYMBOL:
+    struct = scan.enclosing(written)
+    if kind != "field_declaration" or not struct:
         return []
-    struct = scan.declared.drafts[owner].term
     fields = [(it, _member(scan, struct, it)) for it in names or written.named_children[-1:]]
     # A struct has the methods of what it embeds.
     return [*fields] if names else [*fields, (None, Router(struct))]
@@ -58,8 +57,7 @@ def field_of(scan: Scan, element: Node) -> Router | None:
     struct = scan.term(core(literal and literal.child_by_field_name("type")))
     if element.type == "keyed_element":
         return _member(scan, struct, element.named_children[0]) if struct else None
-    operation, number = scan.declared.terms.parts(struct)
-    members = scan.declared.drafts[number].members if operation == SYMBOL else {}
+    members = draft.members if (draft := scan.draft(struct)) else {}
     pairs = zip(children_of(element.parent), members.values(), strict=False)
     return next((Router(field.term) for it, field in pairs if it == element and field.term), None)
 

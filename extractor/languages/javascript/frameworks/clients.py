@@ -106,20 +106,20 @@ def _clients(scan: Scan) -> None:
         is_maker = package in ("openapi-fetch", "superagent-promise") and not name
         if package and (is_maker or name.rpartition(".")[2] in _MAKERS):
             base = _base(scan, entries(scan, call.argument(0)))
-            scan.client(_LIBRARIES[package], scan.value(call.node), base)
+            scan.add_client(_LIBRARIES[package], scan.value(call.node), base)
     for word in scan.words(rb"defaults\.(baseURL) ?="):
         target = word.parent
         value = target and target.parent and target.parent.child_by_field_name("right")
         defaults = target and target.child_by_field_name("object")
         client = defaults and defaults.child_by_field_name("object")
         if value and client and exported_by(scan, client, ("axios",)) == ("axios", ""):
-            scan.note("axios", "base", word, scan.text(value))
+            scan.add_note("axios", "base", word, scan.text(value))
         elif value and client:
-            scan.client("axios", scan.router(client), scan.text(value))
+            scan.add_client("axios", scan.router(client), scan.text(value))
     if scan.imports(*_TYPES.values()):
         for draft in scan.declared.drafts:
             if draft.nature == VARIABLE and (library := _declared(scan, draft.origins)):
-                scan.client(library, Router(draft.term))
+                scan.add_client(library, Router(draft.term))
 
 
 def _base(scan: Scan, options: dict[str, Node]) -> Text:
@@ -182,9 +182,9 @@ def _send(scan: Scan, call: Invocation) -> None:
             url = (*base, "/", *url) if not _starts(url, "/") else (*base, *url)
         # The client's type is seldom in this file, but methods in capitals are openapi-fetch's.
         if not library and call.name in _VERBS and call.receiver and _starts(url, "/"):
-            scan.request("openapi-fetch", method, url, call.word, client)
+            scan.add_request("openapi-fetch", method, url, call.word, client)
         else:
-            scan.request(library, method, url, call.word, client)
+            scan.add_request(library, method, url, call.word, client)
 
 
 def _may_be_client(scan: Scan, call: Invocation) -> bool:

@@ -7,13 +7,13 @@ from msgspec.structs import replace
 from thrice.extractor.linking.resolver import ancestors, parent_of
 from thrice.extractor.linking.resolver import join as join_folder
 from thrice.extractor.services.mounts import Mounts
-from thrice.extractor.services.network import Network, is_test, without_parameters
+from thrice.extractor.services.network import Network, is_test
 from thrice.extractor.services.paths import join
 
 
 def link(network: Network) -> None:
     bases = {
-        package_of(network, module.path): without_parameters(network.text(module, note.texts[0]))
+        package_of(network, module.path): network.paths(module, note)[0]
         for module, note in network.notes("axios", "base")
         if not is_test(module)
     }

@@ -9,7 +9,7 @@ from thrice.extractor.reading.frameworks.records import Text
 from thrice.extractor.reading.frameworks.text_rules import argument, by_name, receiver
 from thrice.extractor.reading.frameworks.texts import TextRule, Texts, TextSyntax
 from thrice.extractor.reading.nodes import children_of
-from thrice.extractor.reading.records import FUNCTION, SYMBOL
+from thrice.extractor.reading.records import FUNCTION
 
 # What the functions of @nextcloud/router put before a path.
 _NEXTCLOUD = {
@@ -91,11 +91,10 @@ def _under(base: Text, path: Text) -> Text:
 
 def _returned(texts: Texts, call: Invocation) -> Text | None:
     """What a function of this file returns for these arguments."""
-    operation, number = texts.declared.terms.parts(texts.expressions.term(call.callee))
-    if operation != SYMBOL or texts.declared.drafts[number].nature != FUNCTION:
+    function = texts.draft(texts.expressions.term(call.callee))
+    if function is None or function.nature != FUNCTION:
         return None
-    origins = texts.declared.drafts[number].origins[:_RETURNS_READ]
-    results = [it.value for it in origins if isinstance(it.value, Node)]
+    results = [it.value for it in function.origins[:_RETURNS_READ] if isinstance(it.value, Node)]
     pieces: list[str | int] = []
     for piece in texts.first_known(results)[:_LONGEST]:
         if isinstance(piece, int) and piece < 0:

@@ -30,14 +30,14 @@ def read(scan: Scan) -> None:
     for call in (*made, *scan.calls(rb"create\w{0,8}Client")):
         if service := _client_of(scan, call):
             makes = True
-            scan.stub("grpc", scan.value(call.node), service)
+            scan.add_stub("grpc", scan.value(call.node), service)
     # A client of another file is looked for only under a name that says so.
     for call in scan.calls(rb"\w++", rb"\." if makes else rb"lient\s{0,20}+\."):
         receiver = call.receiver
         if receiver is None or call.name in _CHANNEL_METHODS:
             continue
         if makes or scan.declared.terms.parts(scan.term(receiver))[0] == IMPORT:
-            scan.rpc_call("", _capital(call.name), call.word, scan.router(receiver))
+            scan.add_rpc_call("", _capital(call.name), call.word, scan.router(receiver))
 
 
 def _capital(name: str) -> str:
@@ -78,4 +78,4 @@ def _serve(scan: Scan, call: Invocation) -> None:
     for name, value in entries(scan, call.arguments[1]).items():
         if service.isidentifier() and name.isidentifier():
             path = f"/{service}/{_capital(name)}"
-            scan.rpc_endpoint("grpc", path, scan.line(value), handler(scan, value))
+            scan.add_rpc("grpc", path, scan.line(value), handler(scan, value))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from thrice.extractor.languages.javascript.frameworks.values import entries, items, value_of
-from thrice.extractor.reading.frameworks.records import ANY, Endpoint, Router, Text
+from thrice.extractor.reading.frameworks.records import ANY, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import NO_SYMBOL
 
@@ -19,25 +19,25 @@ def read(scan: Scan) -> None:
         given = call.argument(0)
         options = entries(scan, given)
         paths = _texts(scan, options.get("path") if options else given) or ((),)
-        scan.note(_NAME, "controller", call.word, *paths, term=scan.defined(target))
+        scan.add_note(_NAME, "controller", call.word, *paths, term=scan.defined(target))
         if "version" in options:
             versions = _texts(scan, options["version"])
-            scan.note(_NAME, "version", call.word, *versions, term=scan.defined(target))
+            scan.add_note(_NAME, "version", call.word, *versions, term=scan.defined(target))
     for call, target in scan.annotations(b"Version"):
         versions = _texts(scan, call.argument(0))
-        scan.note(_NAME, "version", call.word, *versions, term=scan.defined(target))
+        scan.add_note(_NAME, "version", call.word, *versions, term=scan.defined(target))
     for call, target in scan.annotations(b"Get|Post|Put|Patch|Delete|Options|Head|All|Sse"):
         number = scan.number_of(target)
         if number == NO_SYMBOL or scan.declared.drafts[number].parent == NO_SYMBOL:
             continue
         draft, method = scan.declared.drafts[number], _METHODS.get(call.name, call.name.upper())
-        holder, line = Router(scan.declared.drafts[draft.parent].term), scan.line(call.word)
+        holder = Router(scan.declared.drafts[draft.parent].term)
         for path in _texts(scan, call.argument(0)) or ((),):
-            scan.wiring.endpoints.append(Endpoint(_NAME, holder, method, path, line, draft.term))
+            scan.add_route(_NAME, holder, method, path, call.word, draft.term)
     for call, target in scan.annotations(b"Module"):
         module = Router(scan.defined(target))
         for it in items(scan, entries(scan, call.argument(0)).get("controllers")):
-            scan.note(_NAME, "module", it, term=scan.term(it), router=module)
+            scan.add_note(_NAME, "module", it, term=scan.term(it), router=module)
     for call in scan.calls(b"register|forRoutes", rb"RouterModule\."):
         _module_paths(scan, call.argument(0))
     _settings(scan)
@@ -56,22 +56,22 @@ def _module_paths(scan: Scan, routes: Node | None) -> None:
         path = (*above, "/", *scan.text(route["path"])) if "path" in route else above
         module = route.get("module") if value_of(scan, node).type == "object" else node
         if module is not None:
-            scan.note(_NAME, "mount", module, path, term=scan.term(module))
+            scan.add_note(_NAME, "mount", module, path, term=scan.term(module))
         if len(pending) < _ROUTES_READ:
             pending += [(it, path) for it in items(scan, route.get("children"))]
 
 
 def _settings(scan: Scan) -> None:
     for call in scan.calls(b"setGlobalPrefix", rb"\."):
-        scan.note(_NAME, "prefix", call.word, scan.text(call.argument(0)))
+        scan.add_note(_NAME, "prefix", call.word, scan.text(call.argument(0)))
         for it in items(scan, entries(scan, call.argument(1)).get("exclude")):
             route = entries(scan, it)
             method = scan.string(route.get("method")).rpartition(".")[2] or "ALL"
-            scan.note(_NAME, "exclude", it, scan.text(route.get("path", it)), method)
+            scan.add_note(_NAME, "exclude", it, scan.text(route.get("path", it)), method)
     for call in scan.calls(b"enableVersioning", rb"\."):
         options = entries(scan, call.argument(0))
         if "type" not in options or scan.string(options["type"]).endswith("URI"):
             given = options.get("prefix")
             mark = ("v",) if given is None else () if given.type == "false" else scan.text(given)
             versions = _texts(scan, options.get("defaultVersion"))
-            scan.note(_NAME, "versioning", call.word, mark, *versions)
+            scan.add_note(_NAME, "versioning", call.word, mark, *versions)

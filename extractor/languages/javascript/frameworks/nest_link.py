@@ -11,17 +11,11 @@ from itertools import islice, product
 from msgspec.structs import replace
 
 from thrice.extractor.languages.javascript.frameworks.clients_link import package_of
-from thrice.extractor.linking.referents import Module, Symbol
+from thrice.extractor.linking.referents import Symbol
 from thrice.extractor.linking.resolver import ancestors, parent_of
 from thrice.extractor.model import limits
-from thrice.extractor.reading.frameworks.records import TRIMMED, Note
-from thrice.extractor.services.network import (
-    Key,
-    LinkedEndpoint,
-    Network,
-    is_test,
-    without_parameters,
-)
+from thrice.extractor.reading.frameworks.records import TRIMMED
+from thrice.extractor.services.network import Key, LinkedEndpoint, Network, is_test
 from thrice.extractor.services.paths import join
 
 _NAME = "nestjs"
@@ -43,12 +37,8 @@ def link(network: Network) -> None:
                 # A method that is overridden takes its route with it.
                 own = served.handler and network.member(controller, served.handler.definition.name)
                 if own and served.handler and own.id == served.handler.id:
-                    paths = prefixes.paths(controller, _texts(network, module, note), served)
+                    paths = prefixes.paths(controller, network.paths(module, note), served)
                     network.endpoints += islice(paths, limits.ROUTER_PREFIXES)
-
-
-def _texts(network: Network, module: Module, note: Note) -> list[str]:
-    return [without_parameters(network.text(module, text)) for text in note.texts]
 
 
 class _Prefixes:
@@ -66,13 +56,13 @@ class _Prefixes:
             for module, note in network.notes(_NAME, kind):
                 if not is_test(module):
                     found = self._settings.setdefault(parent_of(module.path), defaultdict(list))
-                    found[kind].append(_texts(network, module, note))
+                    found[kind].append(network.paths(module, note))
 
     def _by_symbol(self, kind: str) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for module, note in self._network.notes(_NAME, kind):
             if symbol := self._network.symbol(module, note.term):
-                found.setdefault(symbol.id, []).extend(_texts(self._network, module, note))
+                found.setdefault(symbol.id, []).extend(self._network.paths(module, note))
         return found
 
     def _settings_for(self, file: str) -> defaultdict[str, list[list[str]]]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from thrice.extractor.languages.javascript.manifests import parse_object, table, without_comments
 from thrice.extractor.languages.javascript.projects import Projects, literals, option
 from thrice.extractor.linking.referents import Module, Symbol
@@ -29,18 +31,10 @@ def link(network: Network) -> None:
         base = _setting(config, setting)
         for method, segments, module, handler in find(network, folder, config):
             is_here = handler is not None and handler.module.path == module.path
-            network.endpoints.append(
-                LinkedEndpoint(
-                    framework=name,
-                    module=module,
-                    line=handler.definition.sites[0][1] if handler and is_here else 1,
-                    method=method,
-                    path="/".join(["", *(_spelled(it) for it in segments if not _is_group(it))]),
-                    handler=handler,
-                    style=TRIMMED,
-                    context=base if base.startswith("/") else "",
-                )
-            )
+            line = handler.definition.sites[0][1] if handler and is_here else 1
+            path = "/".join(["", *(_spelled(it) for it in segments if not _is_group(it))])
+            served = LinkedEndpoint(name, module, line, method, path, None, handler, TRIMMED)
+            network.endpoints.append(replace(served, context=base if base.startswith("/") else ""))
 
 
 def _applications(network: Network) -> dict[tuple[str, str], str]:

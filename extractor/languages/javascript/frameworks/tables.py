@@ -8,11 +8,11 @@ from tree_sitter import Node
 
 from thrice.extractor.languages.javascript.frameworks.values import entries, value_of
 from thrice.extractor.reading.frameworks.calls import Invocation
-from thrice.extractor.reading.frameworks.records import Table, Text
+from thrice.extractor.reading.frameworks.names import snake_case
+from thrice.extractor.reading.frameworks.records import Text
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import NO_SYMBOL
 
-_WORD_START = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])"
 _PLURALS = (
     (r"(?i)(p)erson$", r"\1eople"),
     (r"(?i)(child)$", r"\1ren"),
@@ -23,13 +23,12 @@ _PLURALS = (
 
 
 def read(scan: Scan) -> None:
-    tables = scan.wiring.tables
     for call, target in scan.annotations(b"Entity") if scan.imports("typeorm") else ():
         first = call.argument(0)
         options = entries(scan, first) or entries(scan, call.argument(1))
         named = options.get("name") if first and value_of(scan, first).type == "object" else first
-        name = scan.text(named) if named else (_snake(_name(scan, target)),)
-        tables.append(Table("typeorm", scan.defined(target), _in_schema(scan, options, name)))
+        name = scan.text(named) if named else (snake_case(_name(scan, target)),)
+        scan.add_table("typeorm", scan.defined(target), _in_schema(scan, options, name))
     _sequelize(scan)
     if scan.imports("drizzle-orm"):
         _drizzle(scan)
@@ -37,10 +36,6 @@ def read(scan: Scan) -> None:
 
 def _name(scan: Scan, definition: Node) -> str:
     return scan.string(definition.child_by_field_name("name"))
-
-
-def _snake(name: str) -> str:
-    return re.sub(_WORD_START, "_", name).lower()
 
 
 def _in_schema(scan: Scan, options: dict[str, Node], name: Text) -> Text:
@@ -62,7 +57,7 @@ def _sequelize(scan: Scan) -> None:
         table = scan.text(options.get("tableName"))
         if "tableName" not in options and name:
             table = (_default_table(scan, name, options),)
-        scan.wiring.tables.append(Table("sequelize", model, _in_schema(scan, options, table)))
+        scan.add_table("sequelize", model, _in_schema(scan, options, table))
 
     for call in scan.calls(b"define|init", rb"\."):
         if len(call.arguments) < 2:
@@ -88,7 +83,7 @@ def _default_table(scan: Scan, model: str, options: dict[str, Node]) -> str:
         return model
     plurals = (re.sub(*rule, model) for rule in _PLURALS if re.search(rule[0], model))
     name = next(plurals, model)
-    return _snake(name) if scan.string(options.get("underscored")) == "true" else name
+    return snake_case(name) if scan.string(options.get("underscored")) == "true" else name
 
 
 def _drizzle(scan: Scan) -> None:
@@ -99,4 +94,4 @@ def _drizzle(scan: Scan) -> None:
             if schema is None or schema.name not in ("pgSchema", "mysqlSchema"):
                 continue
             name = (*scan.text(schema.argument(0)), ".", *name)
-        scan.wiring.tables.append(Table("drizzle", _holder(scan, call), name))
+        scan.add_table("drizzle", _holder(scan, call), name)

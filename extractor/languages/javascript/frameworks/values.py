@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from thrice.extractor.reading.frameworks.locals import Locals
 from thrice.extractor.reading.frameworks.scan import Scan
-from thrice.extractor.reading.records import SYMBOL, UNKNOWN, VARIABLE
+from thrice.extractor.reading.records import UNKNOWN, VARIABLE
 
 FUNCTIONS = ("arrow_function", "function_expression", "generator_function", "method_definition")
 NAMES = ("identifier", "member_expression", "shorthand_property_identifier")
@@ -31,10 +31,9 @@ def value_of(scan: Locals, node: Node) -> Node:
 
 
 def _defined_value(scan: Locals, node: Node) -> Node | None:
-    operation, number = scan.declared.terms.parts(scan.expressions.term(node))
-    if operation != SYMBOL or scan.declared.drafts[number].nature != VARIABLE:
-        return None
-    values = (it.value for it in scan.declared.drafts[number].origins if not it.steps)
+    draft = scan.draft(scan.expressions.term(node))
+    origins = draft.origins if draft and draft.nature == VARIABLE else ()
+    values = (it.value for it in origins if not it.steps)
     return next((value for value in values if isinstance(value, Node)), None)
 
 

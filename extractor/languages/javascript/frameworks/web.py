@@ -18,16 +18,7 @@ from thrice.extractor.languages.javascript.frameworks.values import (
 )
 from thrice.extractor.model import limits
 from thrice.extractor.reading.frameworks.calls import Invocation
-from thrice.extractor.reading.frameworks.records import (
-    ANY,
-    REGEX,
-    TRIMMED,
-    Base,
-    Endpoint,
-    Mount,
-    Router,
-    Text,
-)
+from thrice.extractor.reading.frameworks.records import ANY, REGEX, TRIMMED, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import IMPORT, UNKNOWN
 
@@ -51,16 +42,16 @@ def read(scan: Scan) -> None:
     for call in scan.calls(rb"express|Express|Router|OpenAPIHono|Hono"):
         if framework := _maker(scan, call):
             is_part = call.name == "Router"
-            scan.wiring.bases.append(Base(framework, scan.value(call.node), needs_mount=is_part))
+            scan.add_router(framework, scan.value(call.node), needs_mount=is_part)
             holders.add(_holder(scan, call.node))
     for call in scan.calls(rb"""require(?=\(["']express["']\)\(\))"""):
-        scan.wiring.bases.append(Base("express", scan.value(call.node.parent or call.node)))
+        scan.add_router("express", scan.value(call.node.parent or call.node))
     for call in (it for each in scan.calls(_METHODS, rb"\.") for it in unrolled(scan, each)):
         if call.receiver is not None and _declare(scan, call, call.receiver):
             # Hono and Express both return the router, for chains.
             above = call.node.parent
             if above and above.type not in ("expression_statement", "await_expression"):
-                scan.wiring.same.append((scan.value(call.node), scan.router(call.receiver)))
+                scan.add_alias(scan.value(call.node), scan.router(call.receiver))
     _hand_over(scan, holders - {b""})
 
 
@@ -90,11 +81,11 @@ def _hand_over(scan: Scan, names: set[bytes]) -> None:
         call = scan.call(above.parent if above and above.child_count < _CHAIN else None)
         if given and call and given in call.arguments and call.name not in ("use", "route"):
             parameter = scan.received(call.callee, call.arguments.index(given))
-            scan.wiring.mounts.append(Mount(scan.router(given), parameter))
+            scan.add_mount(scan.router(given), parameter)
 
 
 def _declare(scan: Scan, call: Invocation, receiver: Node) -> bool:
-    """Say whether the call returns its receiver."""
+    """Record what a router's method declares. Returns whether the call gives its receiver back."""
     count = len(call.arguments)
     if not count:
         return False
@@ -126,9 +117,9 @@ def _base_path(scan: Scan, call: Invocation, receiver: Node) -> None:
     )
     if chain and _maker(scan, chain[-1]):
         # Nothing else holds the first router, so the prefix goes wherever this one is mounted.
-        scan.wiring.bases.append(Base("hono", made, prefix))
+        scan.add_router("hono", made, prefix)
     else:
-        scan.wiring.mounts.append(Mount(scan.router(receiver), made, prefix))
+        scan.add_mount(scan.router(receiver), made, prefix)
 
 
 def _chain(scan: Scan, node: Node | None) -> list[Invocation]:
@@ -162,19 +153,18 @@ def _verb(scan: Scan, call: Invocation, receiver: Node) -> bool:
 def _serve(scan: Scan, call: Invocation, receiver: Node, verb: str, path: Node) -> None:
     router, last = scan.router(receiver), call.arguments[-1]
     if framework := _of_parameter(scan, receiver, last):
-        scan.wiring.bases.append(Base(framework, router, needs_mount=True))
-    method = ANY if verb.lower() == "all" else verb.upper()
+        scan.add_router(framework, router, needs_mount=True)
+    method = ANY if verb.lower() == "all" else verb
     serving = handler(scan, (items(scan, last) or [last])[-1])
     for text, style in _paths(scan, path):
-        if _says_nothing(text):
+        if _is_computed(text):
             continue
         style |= TRIMMED if text == ("/",) else 0
-        line = scan.line(call.word)
-        scan.wiring.endpoints.append(Endpoint("", router, method, text, line, serving, style))
+        scan.add_route("", router, method, text, call.word, serving, style)
 
 
-def _says_nothing(path: Text) -> bool:
-    """Whether it is computed but for its parameters, as `base + "/:id"` is."""
+def _is_computed(path: Text) -> bool:
+    """Whether only its parameters are known, as in `base + "/:id"`."""
     fixed = "".join(it if isinstance(it, str) else "x" * (it > UNKNOWN) for it in path)
     is_computed = any(isinstance(it, int) and it <= UNKNOWN for it in path)
     return is_computed and not re.search(r"(?<![:\w])\w", fixed)
@@ -231,7 +221,7 @@ def _mount(scan: Scan, call: Invocation, receiver: Node) -> None:
     elif rest and is_named:
         # Only the linker can tell another file's constant from its middleware.
         slot = f"use@{first.start_byte}"
-        scan.note("express", "use", first, scan.text(first), slot, router=parent)
+        scan.add_note("express", "use", first, scan.text(first), slot, router=parent)
         parent, rest = Router(UNKNOWN, slot), call.arguments
     else:
         rest = call.arguments
@@ -239,4 +229,5 @@ def _mount(scan: Scan, call: Invocation, receiver: Node) -> None:
     for child in (it for argument in rest for it in items(scan, argument)):
         if child.type not in FUNCTIONS:
             router = scan.router(child)
-            scan.wiring.mounts += [Mount(parent, router, *prefix) for prefix in prefixes]
+            for prefix, style in prefixes:
+                scan.add_mount(parent, router, prefix, style)

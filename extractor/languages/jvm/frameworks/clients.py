@@ -29,9 +29,9 @@ def read(scan: Scan) -> None:
     if scan.imports("retrofit2.http", "feign"):
         _interfaces(scan)
     for call in scan.calls(_WITH_PATH) if scan.wiring.calls else ():
-        scan.relay(call, scan.declared.settled.get(call.word.id) or scan.term(call.word))
+        scan.add_relay(call, scan.declared.settled.get(call.word.id) or scan.term(call.word))
     if scan.wiring.calls:
-        scan.note("spring", "calls", 0)
+        scan.add_note("spring", "calls", 0)
 
 
 def _base_in(scan: Scan, steps: list[Invocation]) -> Text | None:
@@ -55,14 +55,14 @@ def _bases(scan: Scan) -> dict[int, Text]:
             continue
         if steps[-1].name == "create" and scan.imports("retrofit2"):
             for named in (it for argument in steps[-1].arguments for it in _class_in(argument)):
-                scan.note("spring", "base", line, (), base, term=scan.term(named))
+                scan.add_note("spring", "base", line, (), base, term=scan.term(named))
         elif field := _field_given(scan, top.parent):
             bases[field] = base
         elif top.parent.type in ("return_statement", "jump_expression", "function_body"):
             kind = (
                 "RestTemplate" if call.name == "rootUri" else _fluent_kind(scan, steps[0].receiver)
             )
-            scan.note("spring", "base", line, kind, base)
+            scan.add_note("spring", "base", line, kind, base)
     return bases
 
 
@@ -103,7 +103,7 @@ def _send(
         is_glued = not isinstance(url[0], str) or url[0].startswith("/")
         last = base[-1].rstrip("/") if isinstance(base[-1], str) else base[-1]
         url = (*base[:-1], last, *(() if is_glued else ("/",)), *url)
-    scan.request(kind.lower(), method, url, call.word, client)
+    scan.add_request(kind.lower(), method, url, call.word, client)
 
 
 def _template(scan: Scan, call: Invocation, bases: dict[int, Text]) -> None:
@@ -140,7 +140,7 @@ def _built(scan: Scan, call: Invocation, bases: dict[int, Text]) -> None:
     maker = f"{last_name(scan, start)}.{steps[0].name}"
     library = {"HttpRequest.newBuilder": "java.net.http", "Request.Builder": "okhttp3"}.get(maker)
     if library and library.encode() in scan.source:
-        scan.request(library.rstrip("3"), method or ("GET",), url, call.word)
+        scan.add_request(library.rstrip("3"), method or ("GET",), url, call.word)
         return
     before = steps[steps.index(call) - 1]
     kind = _fluent_kind(scan, start)

@@ -23,7 +23,7 @@ def read(scan: Scan) -> None:
         if call.receiver is None or call.name in _OPTIONS or not call.arguments:
             continue
         if service := _service(scan, call.receiver):
-            scan.rpc_call("grpc", _path(service, call.name), call.word)
+            scan.add_rpc_call("grpc", _path(service, call.name), call.word)
 
 
 def _path(service: str, method: str) -> str:
@@ -56,4 +56,4 @@ def _server(scan: Scan, word: Node) -> None:
             is_kotlin = item.type == "function_declaration" and any("override" in it for it in head)
             draft = draft_of(scan, item) if is_java or is_kotlin else None
             if draft is not None and f"{service}Grpc".encode() in scan.source:
-                scan.rpc_endpoint("grpc", _path(service, draft.name), draft.sites[0][1], draft.term)
+                scan.add_rpc("grpc", _path(service, draft.name), draft.sites[0][1], draft.term)

@@ -9,7 +9,7 @@ from thrice.extractor.languages.jvm.frameworks.types import draft_of
 from thrice.extractor.model import limits
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.locals import parameter_list
-from thrice.extractor.reading.frameworks.records import Endpoint, Router, Text
+from thrice.extractor.reading.frameworks.records import Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of
 from thrice.extractor.reading.records import CLASS, MEMBER, NO_SYMBOL, UNKNOWN
@@ -30,17 +30,17 @@ def read(scan: Scan) -> None:
                 element(scan, it, *names) for names in (("name", "value"), ("url",), ("path",))
             )
             texts = map(scan.optional, named)
-            scan.note("spring", "feign", it.word, *texts, term=draft.term)
+            scan.add_note("spring", "feign", it.word, *texts, term=draft.term)
         else:
             kind = "stereotype" if _is_abstract(item) else "controller"
-            scan.note("spring", kind, it.word, term=draft.term)
+            scan.add_note("spring", kind, it.word, term=draft.term)
     if {note.kind for note in scan.wiring.notes} == {"mapping"}:
         # An annotation of the repository's own may stand for `@RestController`.
         for it, item in scan.annotations(rb"[A-Z]\w*+"):
             draft = draft_of(scan, item)
             if draft is not None and draft.nature == CLASS and not _is_abstract(item):
                 mark = Router(scan.term(it.word), "type")
-                scan.note("spring", "marked", it.word, term=draft.term, router=mark)
+                scan.add_note("spring", "marked", it.word, term=draft.term, router=mark)
     if b".function.server" in scan.source or b".servlet.function" in scan.source:
         for call in scan.calls("|".join(VERBS).encode()):
             _functional(scan, call)
@@ -76,7 +76,7 @@ def _mapping(scan: Scan, annotation: Invocation, item: Node) -> None:
     )
     kind = "mapping" if name.endswith("Mapping") else "exchange"
     texts = ((member,), (" ".join(methods),), *paths)
-    scan.note("spring", kind, annotation.word, *texts, term=holder.term)
+    scan.add_note("spring", kind, annotation.word, *texts, term=holder.term)
 
 
 def _functional(scan: Scan, call: Invocation) -> None:
@@ -86,7 +86,7 @@ def _functional(scan: Scan, call: Invocation) -> None:
     first, handler = call.arguments[0], call.arguments[-1]
     has_path = not (first.type.startswith("lambda") or first.type.endswith("_reference"))
     if has_path and len(call.arguments) == 1:
-        around = _taken_by(scan, scan.outermost(call).node)
+        around = scan.call_taking(scan.outermost(call).node)
         if around is None or around.name not in ("route", "andRoute"):
             return
         handler = around.arguments[-1]
@@ -95,10 +95,8 @@ def _functional(scan: Scan, call: Invocation) -> None:
     path: Text = scan.text(first) if has_path else ()
     for prefix in _prefixes(scan, call.node):
         path = (*prefix, "/", *path) if path else prefix
-    line = scan.line(call.word)
-    scan.wiring.endpoints.append(
-        Endpoint("spring", Router(), call.name, path or ("",), line, _referred(scan, handler))
-    )
+    term = _referred(scan, handler)
+    scan.add_route("spring", Router(), call.name, path or ("",), call.word, term)
 
 
 def _referred(scan: Scan, node: Node) -> int:
@@ -106,15 +104,6 @@ def _referred(scan: Scan, node: Node) -> int:
         return scan.term(node) if node.type != "lambda_literal" else UNKNOWN
     holder, name = node.children[0], node.children[-1]
     return scan.declared.terms.add(MEMBER, scan.term(holder), scan.declared.text(name))
-
-
-def _taken_by(scan: Scan, argument: Node) -> Invocation | None:
-    node = argument.parent
-    for _ in range(4):
-        if call := scan.call(node):
-            return call if argument in call.arguments else None
-        node = node and node.parent
-    return None
 
 
 def _prefixes(scan: Scan, node: Node) -> list[Text]:

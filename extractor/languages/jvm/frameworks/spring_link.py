@@ -12,13 +12,7 @@ from msgspec.structs import replace
 from thrice.extractor.languages.jvm.frameworks.settings import Settings, module_of
 from thrice.extractor.linking.referents import Module, Symbol
 from thrice.extractor.reading.frameworks.records import ANY, Router
-from thrice.extractor.services.network import (
-    LinkedCall,
-    LinkedEndpoint,
-    Network,
-    is_test,
-    without_parameters,
-)
+from thrice.extractor.services.network import LinkedCall, LinkedEndpoint, Network, is_test
 from thrice.extractor.services.paths import HOLE, join
 
 _VARIABLE = re.compile(r"\{[^{}]*+\}")
@@ -42,7 +36,7 @@ class Mappings:
         for kind, holders in (("mapping", self.holders), ("exchange", self.exchanges)):
             for module, note in network.notes("spring", kind):
                 if holder := network.symbol(module, note.term):
-                    member, methods, *paths = (network.text(module, it) for it in note.texts)
+                    member, methods, *paths = network.texts(module, note)
                     mapping = Mapping(module, note.line, methods.split(), paths or [""])
                     self._declared[holder.id].setdefault(member, []).append(mapping)
                     holders[holder.id] = holder
@@ -73,14 +67,9 @@ def link(network: Network) -> None:
     controllers = _controllers(network)
     for controller in controllers.values():
         for mapping, method, prefix, path, handler in mappings.of(controller):
-            served = LinkedEndpoint(
-                framework="spring",
-                module=controller.module if is_test(controller.module) else mapping.module,
-                line=_line(controller, mapping),
-                method=method,
-                path=path,
-                handler=handler,
-            )
+            module = controller.module if is_test(controller.module) else mapping.module
+            line = _line(controller, mapping)
+            served = LinkedEndpoint("spring", module, line, method, path, handler=handler)
             network.endpoints.append(_placed(served, settings, controller.module.path, prefix))
     _declared_clients(network, mappings, controllers)
     _fill_calls(network, settings)
@@ -106,7 +95,7 @@ def _line(controller: Symbol, mapping: Mapping) -> int:
 def _placed(served: LinkedEndpoint, settings: Settings, file: str, prefix: str) -> LinkedEndpoint:
     prefix, path = settings.filled(file, prefix), settings.filled(file, served.path)
     if path.strip("/") != HOLE:
-        # A lone `*` is one segment. The shared spelling takes it for any number.
+        # In Spring a lone `*` is one segment, but `paths.spell` would read it as a catch-all.
         whole = re.sub(r"(?<![^/])\*(?![^/])", "{param}", join(prefix, path))
         path = whole.lstrip(HOLE) if prefix == HOLE else whole
     unknown = HOLE if prefix == HOLE else ""
@@ -116,11 +105,9 @@ def _placed(served: LinkedEndpoint, settings: Settings, file: str, prefix: str) 
 def _declared_clients(network: Network, mappings: Mappings, controllers: dict[str, Symbol]) -> None:
     """Each method of an interface that Feign or Spring implements is a call."""
     clients: list[tuple[str, Symbol, str]] = []
-    for module, note in network.notes("spring", "feign"):
-        name, url, path = (network.text(module, it) for it in note.texts)
+    for client, (name, url, path) in network.notes_on("spring", "feign"):
         base = url if url.startswith(("$", "\\", HOLE)) or "://" in url else f"http://{url or name}"
-        if client := network.symbol(module, note.term):
-            clients.append(("feign", client, join(base, path)))
+        clients.append(("feign", client, join(base, path)))
     taken = {it.id for one in controllers.values() for it in network.lineage(one)}
     taken |= {it.id for _, one, _ in clients for it in network.lineage(one)}
     clients += [("spring", it, "") for key, it in mappings.exchanges.items() if key not in taken]
@@ -145,7 +132,7 @@ def _fill_calls(network: Network, settings: Settings) -> None:
     """A client that its own file does not make has the base URL of the only bean of its type."""
     bases: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     for module, note in network.notes("spring", "base"):
-        kind, url = (without_parameters(network.text(module, it)) for it in note.texts)
+        kind, url = network.paths(module, note)
         interface = network.symbol(module, note.term)
         if not is_test(module):
             place = (interface.id, "interface") if interface else (module_of(module.path), kind)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from thrice.extractor.languages.jvm.frameworks.dialect import element, last_name
 from thrice.extractor.languages.jvm.frameworks.types import draft_of
 from thrice.extractor.reading.frameworks.calls import Invocation
-from thrice.extractor.reading.frameworks.records import Table
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import CLASS
 
@@ -21,10 +20,10 @@ def read(scan: Scan) -> None:
             continue
         if not scan.imports("jakarta.persistence", "javax.persistence"):
             given = element(scan, entity, "tableName", "value")
-            scan.wiring.tables.append(Table("room", term, scan.text(given) if given else (name,)))
+            scan.add_table("room", term, scan.text(given) if given else (name,))
             continue
         schema, named = (scan.optional(element(scan, table, it)) for it in ("schema", "name"))
         renamed = scan.optional(element(scan, entity, "name")) or name
         strategy = last_name(scan, element(scan, found.get("Inheritance"), "strategy"))
         texts = (schema, named, renamed, strategy or "SINGLE_TABLE")
-        scan.note("jpa", "entity", entity.word, *texts, term=term)
+        scan.add_note("jpa", "entity", entity.word, *texts, term=term)

@@ -6,11 +6,7 @@ from thrice.extractor.services.network import LinkedTable, Network
 
 
 def link(network: Network) -> None:
-    entities = {
-        model.id: (model, [network.text(module, it) for it in note.texts])
-        for module, note in network.notes("jpa", "entity")
-        if (model := network.symbol(module, note.term))
-    }
+    entities = {model.id: (model, texts) for model, texts in network.notes_on("jpa", "entity")}
     is_boot = any(
         b"springframework.boot" in content or b"spring-boot" in content
         for content in network.repository.manifests.values()

@@ -41,19 +41,19 @@ def read(scan: Scan) -> None:
         _configured(scan, call)
     _HTTP.read(scan, _sender)
     for call in scan.calls(b"curl_init"):
-        scan.request("curl", (), scan.text(call.argument(0, "url")), call.word)
+        scan.add_request("curl", (), scan.text(call.argument(0, "url")), call.word)
     for call in scan.wrapper_calls(lambda url: any(isinstance(it, int) and it < 0 for it in url)):
-        scan.relay(call, callee(scan, call))
+        scan.add_relay(call, callee(scan, call))
 
 
 def _constructed(scan: Scan, node: Node) -> None:
     name = class_name(scan, node)
     if name == "GuzzleHttp\\Client":
         base = options(scan, construction(scan, node).argument(0, "config")).get("base_uri")
-        scan.client("guzzle", scan.value(node), scan.optional(base))
+        scan.add_client("guzzle", scan.value(node), scan.optional(base))
     elif name == "GuzzleHttp\\Psr7\\Request":
         given = construction(scan, node).argument
-        scan.request("guzzle", scan.text(given(0, "method")), scan.text(given(1, "uri")), node)
+        scan.add_request("guzzle", scan.text(given(0, "method")), scan.text(given(1, "uri")), node)
 
 
 def _configured(scan: Scan, call: Invocation) -> None:
@@ -63,9 +63,9 @@ def _configured(scan: Scan, call: Invocation) -> None:
     if library and base is not None:
         # What is chained after it gives the same client.
         client = scan.value(call.node)
-        scan.client(library, client, scan.text(base))
+        scan.add_client(library, client, scan.text(base))
         for after in takewhile(lambda it: it.name not in _SENDERS, scan.chained(call)):
-            scan.wiring.same.append((scan.value(after.node), client))
+            scan.add_alias(scan.value(after.node), client)
 
 
 def _library(scan: Scan, node: Node | None) -> str:

@@ -12,7 +12,7 @@ from thrice.extractor.reading.frameworks.records import Text
 from thrice.extractor.reading.frameworks.text_rules import argument, by_name, format_function
 from thrice.extractor.reading.frameworks.texts import TextRule, Texts, TextSyntax
 from thrice.extractor.reading.nodes import children_of, node_at
-from thrice.extractor.reading.records import NO_SYMBOL, SYMBOL, UNKNOWN
+from thrice.extractor.reading.records import NO_SYMBOL, UNKNOWN
 
 
 def _call(view: Calls, node: Node) -> Invocation | None:
@@ -56,8 +56,7 @@ def own_member(texts: Texts, inside: Node, name: str) -> Draft | None:
     declared = texts.declared
     home = context_of(declared).class_at(inside.start_byte)
     binding = None if home == NO_SYMBOL else declared.drafts[home].members.get(name.encode())
-    operation, number = declared.terms.parts((binding and binding.term) or UNKNOWN)
-    return declared.drafts[number] if operation == SYMBOL else None
+    return texts.draft((binding and binding.term) or UNKNOWN)
 
 
 def _default(texts: Texts, node: Node) -> Node | None:

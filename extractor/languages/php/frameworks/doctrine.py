@@ -10,4 +10,4 @@ def read(scan: Scan) -> None:
         if "Entity" in given:
             firsts = (given.get(it) or [("", ())] for it in ("Table", "InheritanceType"))
             texts = tuple(values[0][1] for values in firsts)
-            scan.note("doctrine", "entity", node, *texts, term=scan.defined(node))
+            scan.add_note("doctrine", "entity", node, *texts, term=scan.defined(node))

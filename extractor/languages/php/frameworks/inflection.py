@@ -35,11 +35,6 @@ _TO_SINGULAR = (
 )
 
 
-def snake_case(name: str) -> str:
-    """Each capital starts a word, as in PHP's frameworks: `APIKey` is `a_p_i_key`."""
-    return re.sub("(?<=.)(?=[A-Z])", "_", name).lower()
-
-
 def plural(name: str) -> str:
     return _inflected(name, _IRREGULAR, _TO_PLURAL)
 

@@ -25,7 +25,7 @@ from thrice.extractor.languages.php.frameworks.values import (
 )
 from thrice.extractor.model import limits
 from thrice.extractor.reading.frameworks.calls import Invocation
-from thrice.extractor.reading.frameworks.records import ANY, TRIMMED, Endpoint, Mount, Router, Text
+from thrice.extractor.reading.frameworks.records import ANY, TRIMMED, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import UNKNOWN
 
@@ -84,7 +84,7 @@ class _Reader:
             parent = call.node.parent
             is_statement = parent and parent.type in ("expression_statement", "arrow_function")
             if is_statement and not self._is_routing(call) and (term := callee(scan, call)):
-                scan.wiring.mounts.append(Mount(self._around(call.node), Router(term, _BODY)))
+                scan.add_mount(self._around(call.node), Router(term, _BODY))
 
     def _is_routing(self, call: Invocation) -> bool:
         scan = self._scan
@@ -122,10 +122,10 @@ class _Reader:
             return outer
         group = _own(call.word)
         prefix = scan.text(found["prefix"]) if "prefix" in found else ()
-        scan.wiring.mounts.append(Mount(outer, group, prefix))
+        scan.add_mount(outer, group, prefix)
         for kind in ("namespace", "controller"):
             if name := named_class(scan, found.get(kind)):
-                scan.note("laravel", kind, call.word, name, router=group)
+                scan.add_note("laravel", kind, call.word, name, router=group)
         return group
 
     def _group(self, call: Invocation) -> None:
@@ -135,14 +135,14 @@ class _Reader:
         group = self._within(call, given)
         for body in _bodies(scan, call):
             if (closure := value_of(scan, body)) in self._closures:
-                scan.wiring.mounts.append(Mount(group, _own(closure)))
+                scan.add_mount(group, _own(closure))
             else:
                 self._load(group, body)
 
     def _load(self, parent: Router, file: Node | None, prefix: Text = ()) -> None:
         if file is not None:
             texts = (self._scan.text(file), prefix)
-            self._scan.note("laravel", "load", file, *texts, router=parent)
+            self._scan.add_note("laravel", "load", file, *texts, router=parent)
 
     def _application(self, call: Invocation) -> None:
         scan, given = self._scan, call.named
@@ -168,12 +168,11 @@ class _Reader:
         if "where" in after:
             path = _with_rest(scan, path, after["where"])
         for method in methods:
-            self._add(call, method.upper(), path, hint)
+            self._add(call, method, path, hint)
 
     def _add(self, call: Invocation, method: str, path: Text, hint: str) -> None:
-        router, line = self._within(call, {}), self._scan.line(call.word)
-        endpoint = Endpoint("laravel", router, method, path, line, style=TRIMMED, hint=hint)
-        self._scan.wiring.endpoints.append(endpoint)
+        router = self._within(call, {})
+        self._scan.add_route("laravel", router, method, path, call.word, style=TRIMMED, hint=hint)
 
 
 def _own(node: Node) -> Router:

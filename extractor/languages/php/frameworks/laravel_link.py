@@ -8,14 +8,7 @@ from thrice.extractor.languages.php.frameworks.classes import handler_in
 from thrice.extractor.linking.referents import Module, Symbol
 from thrice.extractor.linking.resolver import ancestors, join, parent_of
 from thrice.extractor.model import limits
-from thrice.extractor.services.network import (
-    Key,
-    LinkedEndpoint,
-    LinkedMount,
-    Network,
-    is_test,
-    without_parameters,
-)
+from thrice.extractor.services.network import Key, LinkedEndpoint, LinkedMount, Network, is_test
 from thrice.extractor.services.paths import HOLE
 
 _USUAL_NAMESPACE = "App\\Http\\Controllers"
@@ -23,7 +16,7 @@ _USUAL_NAMESPACE = "App\\Http\\Controllers"
 
 def link(network: Network) -> None:
     for module, note in network.notes("laravel", "load"):
-        written, prefix = (without_parameters(network.text(module, it)) for it in note.texts)
+        written, prefix = network.paths(module, note)
         parent = network.key(module, note.router)
         for file in _loaded(network, module, written) if parent else ():
             network.mounts.append(
@@ -34,7 +27,7 @@ def link(network: Network) -> None:
         replace(it, handler=groups.handler(it)) if it.framework == "laravel" and it.hint else it
         for it in network.endpoints
     ]
-    # Such a file nearly always has a prefix, so it is not taken to have none.
+    # `routes/api.php` nearly always has a prefix. If nothing was seen to load it, that is a hole.
     for module, _ in network.files:
         is_api = f"/{module.path}".lower().endswith("/routes/api.php")
         if is_api and (module.path, "") not in groups.parents:

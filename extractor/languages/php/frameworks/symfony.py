@@ -12,7 +12,7 @@ from thrice.extractor.languages.php.frameworks.values import (
     options,
     strings,
 )
-from thrice.extractor.reading.frameworks.records import ANY, Endpoint, Router
+from thrice.extractor.reading.frameworks.records import ANY, Router
 from thrice.extractor.reading.frameworks.scan import Scan
 
 _NAMESPACES = ("Symfony\\Component\\Routing\\", "Sensio\\Bundle\\FrameworkExtraBundle\\")
@@ -26,7 +26,7 @@ def read(scan: Scan) -> None:
             methods = [text for _, text in route.values("methods") + shared]
             for locale, path in route.values("", "path", "value") or [("", ())]:
                 texts = ((locale,), path, *methods)
-                scan.note("symfony", kind, route.line, *texts, term=scan.defined(node))
+                scan.add_note("symfony", kind, route.line, *texts, term=scan.defined(node))
     if b"RoutingConfigurator" in scan.source:
         _configured(scan)
 
@@ -37,17 +37,15 @@ def _configured(scan: Scan) -> None:
         if not class_name(scan, start).endswith("\\RoutingConfigurator"):
             continue
         after = {name: it.argument(0) for name, it in later(scan, call).items()}
-        line = scan.line(call.word)
         if call.name == "import":
             resource = call.argument(0, "resource")
             text = scan.text(options(scan, resource).get("path", resource))
             for prefix in [scan.text(it) for _, it in entries(scan, after.get("prefix"))] or [()]:
-                scan.note("symfony", "import", line, text, prefix)
+                scan.add_note("symfony", "import", call.word, text, prefix)
             continue
         prefix = (*scan.text(before["prefix"].argument(0)), "/") if "prefix" in before else ()
         hint = action(scan, after.get("controller"))
-        scan.wiring.endpoints += [
-            Endpoint("symfony", Router(), it.upper(), prefix + scan.text(path), line, hint=hint)
-            for _, path in entries(scan, call.argument(1, "path"))
-            for it in strings(scan, after.get("methods")) or [ANY]
-        ]
+        for _, path in entries(scan, call.argument(1, "path")):
+            for method in strings(scan, after.get("methods")) or [ANY]:
+                whole = prefix + scan.text(path)
+                scan.add_route("symfony", Router(), method, whole, call.word, hint=hint)

@@ -33,7 +33,7 @@ def link(network: Network) -> None:
     network.endpoints += attributed
     controllers = list(dict.fromkeys(it.router[0] for it in attributed if it.router))
     for module, note in network.notes("symfony", "import"):
-        resource, prefix = (network.text(module, it) for it in note.texts)
+        resource, prefix = network.texts(module, note)
         network.mounts += [
             LinkedMount((module.path, ""), (file, ""), _plain(prefix), 0, is_test(module))
             for file in _imported(network, module, resource, controllers)
@@ -49,7 +49,7 @@ def _routes(network: Network, kind: str) -> tuple[dict[str, list[_Route]], dict[
     routes, symbols = defaultdict[str, list[_Route]](list), {}
     for module, note in network.notes("symfony", kind):
         if symbol := network.symbol(module, note.term):
-            locale, path, *methods = (network.text(module, it) for it in note.texts)
+            locale, path, *methods = network.texts(module, note)
             known = tuple(it.upper() for it in methods if it.isalpha())
             routes[symbol.id].append(_Route(note.line, locale, path, known))
             symbols[symbol.id] = symbol
@@ -85,13 +85,13 @@ def _served(
 ) -> Iterator[LinkedEndpoint]:
     for method in prefix.methods + route.methods or (ANY,):
         yield LinkedEndpoint(
-            framework="symfony",
-            module=module,
-            line=route.line,
-            method=method,
-            path=_plain(prefix.path + route.path) or "/",
-            router=(controller.module.path, ""),
-            handler=handler,
+            "symfony",
+            module,
+            route.line,
+            method,
+            _plain(prefix.path + route.path) or "/",
+            (controller.module.path, ""),
+            handler,
         )
 
 

@@ -6,7 +6,6 @@ from thrice.extractor.languages.python.frameworks.dialect import decorated_by
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.http import HttpClient, Sender, verbs
 from thrice.extractor.reading.frameworks.scan import Scan
-from thrice.extractor.reading.records import SYMBOL
 
 _CLIENTS = {
     "requests": ("Session", "session"),
@@ -25,11 +24,11 @@ def read(scan: Scan) -> None:
     for call in scan.calls(b"ClientSession|AsyncClient|Client|Session|session"):
         if library := _library(scan, scan.term(call.callee), is_client=True):
             base = call.argument(0 if library == "aiohttp" else None, "base_url")
-            scan.client(library, scan.value(call.node), scan.optional(base))
+            scan.add_client(library, scan.value(call.node), scan.optional(base))
     _HTTP.read(scan, _sender)
     # Any function that is given a path may wrap a client.
     for call in scan.calls(rb"""\b\w++(?=\(\s{0,40}(?:["']\w{3,7}["'],\s{0,40})?f?["']/)"""):
-        scan.relay(call, scan.term(call.callee))
+        scan.add_relay(call, scan.term(call.callee))
 
 
 def _library(scan: Scan, term: int, *, is_client: bool) -> str:
@@ -72,7 +71,6 @@ def _declared_library(scan: Scan, call: Invocation) -> str:
         members = declared.drafts[declared.terms.parts(holder)[1]].members
         binding = members.get(name.removeprefix("self.").encode())
     term = binding.term if binding is not None and binding.term else scan.term(call.receiver)
-    operation, number = declared.terms.parts(term)
-    origins = declared.drafts[number].origins[:4] if operation == SYMBOL else []
+    origins = draft.origins[:4] if (draft := scan.draft(term)) else []
     terms = (scan.expressions.origin(origin) for origin in origins)
     return next(filter(None, (_library(scan, it, is_client=True) for it in terms)), "")

@@ -7,15 +7,7 @@ from tree_sitter import Node
 from thrice.extractor.languages.python.frameworks.dialect import decorated_by
 from thrice.extractor.languages.python.frameworks.values import assignments, methods_in, view_of
 from thrice.extractor.reading.frameworks.calls import Invocation
-from thrice.extractor.reading.frameworks.records import (
-    ANY,
-    GLUED,
-    REGEX,
-    Endpoint,
-    Mount,
-    Router,
-    Text,
-)
+from thrice.extractor.reading.frameworks.records import ANY, GLUED, REGEX, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of
 from thrice.extractor.reading.records import MEMBER
@@ -70,11 +62,12 @@ class _Patterns:
             elif call is not None and call.name == "format_suffix_patterns":
                 pending += [(router, it) for it in call.arguments[:1]]
             else:
-                scan.wiring.mounts += [Mount(router, it) for it in self._named(node)]
+                for it in self._named(node):
+                    scan.add_mount(router, it)
 
     def _under(self, router: Router, node: Node, prefix: Text, style: int) -> Router:
         inner = self._scan.value(node)
-        self._scan.wiring.mounts.append(Mount(router, inner, prefix, style))
+        self._scan.add_mount(router, inner, prefix, style)
         return inner
 
     def _entry(self, router: Router, call: Invocation, style: int) -> list[tuple[Router, Node]]:
@@ -93,11 +86,8 @@ class _Patterns:
             return [(self._under(router, call.callee, path, style), it) for it in first]
         term, as_view = view_of(scan, view)
         actions = _pairs(scan, as_view.argument(0, "actions")) if as_view else {}
-        line = scan.line(call.node)
-        scan.wiring.endpoints += [
-            Endpoint("django", router, method.upper(), path, line, term, style, hint=action)
-            for method, action in (actions or {ANY: ""}).items()
-        ]
+        for method, action in (actions or {ANY: ""}).items():
+            scan.add_route("django", router, method, path, call.node, term, style, action)
         return []
 
     def _named(self, node: Node) -> list[Router]:
@@ -145,23 +135,21 @@ def _pairs(scan: Scan, node: Node | None) -> dict[str, str]:
     return {key: value for key, value in pairs if key and value}
 
 
-def _note(scan: Scan, kind: str, node: Node, term: int, *texts: str) -> None:
-    scan.note("django", kind, node, *texts, term=term)
-
-
 def _view_methods(scan: Scan) -> None:
     """What decorators say of the methods that a view or an action answers."""
     for word in scan.words(rb"@(require_(?:GET|POST|safe))\b"):
         if view := decorated_by(word):
-            _note(scan, "methods", word, scan.defined(view), _REQUIRED[scan.string(word)])
+            methods = _REQUIRED[scan.string(word)]
+            scan.add_note("django", "methods", word, methods, term=scan.defined(view))
     for call, function in scan.annotations(b"api_view|require_http_methods|action"):
         listed = call.argument(0, "methods", "http_method_names", "request_method_list")
         methods = " ".join(methods_in(scan, listed) or [ANY if listed else "GET"])
+        term = scan.defined(function)
         if call.name != "action":
-            _note(scan, "methods", call.node, scan.defined(function), methods)
+            scan.add_note("django", "methods", call.node, methods, term=term)
         elif (detail := call.argument(1, "detail")) is not None:
             path = scan.literal(call.named.get("url_path")) or ""
-            _note(scan, "action", call.node, scan.defined(function), methods, detail.type, path)
+            scan.add_note("django", "action", call.node, methods, detail.type, path, term=term)
     for word in scan.words(rb"\.(mapping)\."):
         _mapping(scan, word)
 
@@ -175,13 +163,14 @@ def _mapping(scan: Scan, word: Node) -> None:
     holder = mapping.child_by_field_name("object")
     name = scan.string(whole.child_by_field_name("attribute"))
     if function := decorated_by(whole):
-        _note(scan, "mapped", word, scan.defined(function), name.upper(), scan.string(holder))
+        term = scan.defined(function)
+        scan.add_note("django", "mapped", word, name.upper(), scan.string(holder), term=term)
     elif holder is not None and name == "update" and (call := scan.call(whole.parent)):
         place = {"self.routes[0]": "false", "self.routes[2]": "true"}.get(scan.string(holder))
         router = scan.expressions.receiver(word.start_byte)
         for method, action in _pairs(scan, call.argument(0)).items():
             if place is not None:
-                _note(scan, "route", word, router, method.upper(), place, action)
+                scan.add_note("django", "route", word, method.upper(), place, action, term=router)
 
 
 def _rest_routers(scan: Scan) -> None:
@@ -189,8 +178,10 @@ def _rest_routers(scan: Scan) -> None:
         prefix, viewset = call.argument(0, "prefix"), call.argument(1, "viewset")
         if call.receiver is not None and prefix is not None and viewset is not None:
             router, term = scan.router(call.receiver), scan.term(viewset)
-            scan.note("django", "viewset", call.node, scan.text(prefix), term=term, router=router)
+            scan.add_note(
+                "django", "viewset", call.node, scan.text(prefix), term=term, router=router
+            )
     for call in scan.calls(rb"\b\w*Router"):
         slash = "" if scan.string(call.named.get("trailing_slash")) == "False" else "/"
         term, router = scan.term(call.callee), scan.value(call.node)
-        scan.note("django", "router", call.node, slash, call.name, term=term, router=router)
+        scan.add_note("django", "router", call.node, slash, call.name, term=term, router=router)

@@ -58,15 +58,11 @@ class _Django:
         self._network = network
         self._noted: defaultdict[tuple[str, str], list[list[str]]] = defaultdict(list)
         for kind in ("methods", "action", "mapped", "route"):
-            for module, note in network.notes("django", kind):
-                if symbol := network.symbol(module, note.term):
-                    self._noted[kind, symbol.id].append(self._texts(module, note))
+            for symbol, texts in network.notes_on("django", kind):
+                self._noted[kind, symbol.id].append(texts)
 
     def _about(self, kind: str, symbol: Symbol | None) -> list[list[str]]:
         return self._noted.get((kind, symbol.id), []) if symbol else []
-
-    def _texts(self, module: Module, note: Note) -> list[str]:
-        return [self._network.text(module, text) for text in note.texts]
 
     def _from_bases(self, view: Symbol, table: dict[str, str]) -> list[str]:
         names = (name.rpartition(".")[2] for name in self._network.base_names(view, outside=True))
@@ -101,19 +97,12 @@ class _Django:
             viewset, router = network.symbol(module, note.term), network.key(module, note.router)
             if viewset is None or not any("ViewSet" in it for it in network.base_names(viewset)):
                 continue
-            route = LinkedEndpoint(
-                framework="django",
-                module=module,
-                line=note.line,
-                method="GET",
-                path=self._texts(module, note)[0],
-                router=router,
-                style=GLUED | REGEX,
-            )
+            prefix, style = network.texts(module, note)[0], GLUED | REGEX
+            route = LinkedEndpoint("django", module, note.line, "GET", prefix, router, style=style)
             slash, name, own = "/", "", None
             if router in made:
                 home, making = made[router]
-                (slash, name), own = self._texts(home, making), network.symbol(home, making.term)
+                (slash, name), own = network.texts(home, making), network.symbol(home, making.term)
                 names = [name, *(network.base_names(own) if own else ())]
                 if router not in rooted and any(it.endswith("DefaultRouter") for it in names):
                     rooted.add(router)

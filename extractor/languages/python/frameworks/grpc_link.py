@@ -1,8 +1,7 @@
 """The methods of a class that derives from a generated servicer are its routes."""
 
-from thrice.extractor.reading.frameworks.records import RPC
 from thrice.extractor.reading.records import FUNCTION
-from thrice.extractor.services.network import LinkedEndpoint, Network
+from thrice.extractor.services.network import Network
 
 _GENERATED = "_pb2_grpc."
 
@@ -25,14 +24,4 @@ def link(network: Network) -> None:
             declaring = [it for it in generated if name in (it.definition.members or ())]
             if declaring or (not generated and name[0].isupper()):
                 service = declaring[0].definition.name if declaring else services[0]
-                network.endpoints.append(
-                    LinkedEndpoint(
-                        framework="grpc",
-                        module=servicer.module,
-                        line=method.definition.sites[0][1],
-                        method=RPC,
-                        path=f"/{service.removesuffix('Servicer')}/{name}",
-                        handler=method,
-                        protocol="grpc",
-                    )
-                )
+                network.add_rpc(f"/{service.removesuffix('Servicer')}", method, servicer.module)

@@ -7,10 +7,9 @@ _MODELS = ("Model", "AbstractUser", "AbstractBaseUser")
 
 def link(network: Network) -> None:
     options = {
-        (model.id, kind): network.text(module, note.texts[0])
+        (model.id, kind): text
         for kind in ("abstract", "proxy", "db_table", "app_label")
-        for module, note in network.notes("django-orm", kind)
-        if (model := network.symbol(module, note.term))
+        for model, (text,) in network.notes_on("django-orm", kind)
     }
     for model in network.classes("python"):
         names = network.base_names(model)

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from thrice.extractor.reading.frameworks.calls import Invocation
-from thrice.extractor.reading.frameworks.records import Mount
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of
 from thrice.extractor.reading.records import UNKNOWN
@@ -57,4 +56,4 @@ def hand_over(scan: Scan, made: list[Node]) -> None:
         call = scan.call(word.parent and word.parent.parent)
         if call is not None and word in call.arguments:
             parameter = scan.received(call.callee, call.arguments.index(word))
-            scan.wiring.mounts.append(Mount(scan.router(word), parameter))
+            scan.add_mount(scan.router(word), parameter)

@@ -8,14 +8,7 @@ from tree_sitter import Node
 
 from thrice.extractor.languages.python.frameworks.values import hand_over, methods_in, view_of
 from thrice.extractor.reading.frameworks.calls import Invocation
-from thrice.extractor.reading.frameworks.records import (
-    ANY,
-    REPLACING,
-    Base,
-    Endpoint,
-    Mount,
-    Router,
-)
+from thrice.extractor.reading.frameworks.records import ANY, REPLACING, Router
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of
 
@@ -55,10 +48,10 @@ def _routers(scan: Scan, framework: str) -> list[Node]:
             text = scan.text(prefix) if prefix is not None and prefix.type != "none" else ()
             needs_mount = call.name in ("Blueprint", "APIRouter")
             router = scan.value(call.node)
-            scan.wiring.bases.append(Base(package, router, text, needs_mount=needs_mount))
+            scan.add_router(package, router, text, needs_mount=needs_mount)
             made.append(call.node)
             if listed := call.argument(0 if call.name == "Router" else None, "routes"):
-                scan.wiring.mounts.append(Mount(router, scan.router(listed)))
+                scan.add_mount(router, scan.router(listed))
     for call in scan.calls(b"Route|APIRoute|WebSocketRoute|Mount"):
         if scan.written(scan.term(call.callee)).partition(".")[0] in ("starlette", "fastapi"):
             _listed(scan, framework, call)
@@ -73,7 +66,7 @@ def _listed(scan: Scan, framework: str, call: Invocation) -> None:
         _add(scan, framework, call, router, view_of(scan, call.argument(1, "endpoint"))[0], True)
     elif child := call.argument(1, "app", "routes"):
         prefix = scan.text(call.argument(0, "path"))
-        scan.wiring.mounts.append(Mount(router, scan.router(child), prefix))
+        scan.add_mount(router, scan.router(child), prefix)
 
 
 def _add(
@@ -92,12 +85,10 @@ def _add(
     elif re.fullmatch(_VERBS, call.name.encode()):
         methods = [call.name.upper()]
     hint = "view" if may_be_class and listed is None else "listed view" if may_be_class else ""
-    line = scan.line(call.word)
-    scan.wiring.endpoints += [
-        Endpoint(framework, router, method, path, line, view, hint=hint) for method in methods
-    ]
+    for method in methods:
+        scan.add_route(framework, router, method, path, call.word, view, hint=hint)
     if hint:
-        scan.note("flask", "view", line)
+        scan.add_note("flask", "view", call.word)
 
 
 def _mounts(scan: Scan) -> None:
@@ -112,9 +103,8 @@ def _mounts(scan: Scan) -> None:
         text = scan.text(prefix) if prefix is not None and prefix.type != "none" else ()
         style = REPLACING if text and call.name == "register_blueprint" else 0
         parent = scan.router(call.receiver)
-        scan.wiring.mounts += [
-            Mount(parent, scan.router(it), text, style) for it in _looped_over(scan, child)
-        ]
+        for it in _looped_over(scan, child):
+            scan.add_mount(parent, scan.router(it), text, style)
 
 
 def _looped_over(scan: Scan, node: Node) -> list[Node]:

@@ -48,16 +48,16 @@ def read(scan: Scan) -> None:
     for call in scan.calls(b"execute", rb"\."):
         if _library(scan, call.receiver) == "rest-client":
             method, url = scan.text(call.named.get("method")), scan.text(call.named.get("url"))
-            scan.request("rest-client", method, url, call.word)
+            scan.add_request("rest-client", method, url, call.word)
     for word in scan.words(_REQUESTS):
         if (made := scan.call(word.parent and word.parent.parent)) and made.arguments:
             url = scan.text(made.arguments[0])
             if url and str(url[0]).startswith("/"):
                 url = hosts.get(scan.owner(word), (UNKNOWN,)) + url
-            scan.request("net/http", (scan.string(word),), url, word)
+            scan.add_request("net/http", (scan.string(word),), url, word)
     for call in () if is_spec(scan) else scan.calls(_WITH_PATH, rb"(?<![\w:])"):
         if scan.declared.scopes.at(call.word.start_byte).parent is not None:
-            scan.relay(call, _callee(scan, call.word, call.node))
+            scan.add_relay(call, _callee(scan, call.word, call.node))
 
 
 def _callee(scan: Scan, word: Node, call: Node) -> int:
@@ -96,12 +96,12 @@ def _clients(scan: Scan) -> dict[int, Text]:
             prefix = _host(scan, call.arguments)
             hosts[scan.owner(call.word)] = prefix or (UNKNOWN,)
         for router in _holders(scan, call.node):
-            scan.client(library, router, prefix)
+            scan.add_client(library, router, prefix)
     bases = {scan.owner(call.word): call.argument(0) for call in scan.calls(b"base_uri")}
     for word in scan.words(rb"include[ (]+(?:::)?(HTTParty)\b"):
         if opening := context_of(scan.declared).frame_at(word.start_byte).opening:
             prefix = _with_scheme(scan.optional(bases.get(scan.owner(word))))
-            scan.client("httparty", Router(opening.whole), prefix)
+            scan.add_client("httparty", Router(opening.whole), prefix)
     return hosts
 
 
@@ -178,7 +178,7 @@ def _send(scan: Scan, call: Invocation) -> None:
         url = _host(scan, call.arguments[:1]) + path
     url = url or scan.optional(given)
     if library or (client is not None and (url or call.name not in ("options", "request"))):
-        scan.request(library, method, url or (() if client else (UNKNOWN,)), call.word, client)
+        scan.add_request(library, method, url or (() if client else (UNKNOWN,)), call.word, client)
 
 
 def _url_in_block(scan: Scan, call: Invocation) -> Node | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from thrice.extractor.reading.frameworks.names import snake_case
 from thrice.extractor.services.network import Network, is_test
 
 _UNCOUNTABLE = "equipment information rice money species series fish sheep jeans police"
@@ -55,8 +56,7 @@ class Inflector:
     def underscored(self, name: str) -> str:
         for acronym in self._acronyms:
             name = re.sub(f"{re.escape(acronym)}(?![a-z])", lambda it: f"_{it[0].lower()}", name)
-        name = re.sub(r"(?<=[A-Z])(?=[A-Z][a-z])|(?<=[a-z\d])(?=[A-Z])", "_", name)
-        return name.lower().removeprefix("_")
+        return snake_case(name).removeprefix("_")
 
     def _inflect(self, word: str, rules: Rules) -> str:
         if not word or re.split(r"\W", word)[-1] in self._uncountable:

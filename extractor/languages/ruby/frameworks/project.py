@@ -80,16 +80,7 @@ class Project:
         """Add a route for each method and each form of the path, and give the cost in steps."""
         module, line = place
         served = [
-            LinkedEndpoint(
-                framework=framework,
-                module=module,
-                line=line,
-                method=method,
-                path=it,
-                router=router,
-                handler=handler,
-                style=style,
-            )
+            LinkedEndpoint(framework, module, line, method, it, router, handler, style)
             for it in (variants(path) if style in (0, TRIMMED) else [path])
             for method in methods
         ]

@@ -54,7 +54,7 @@ def read(scan: Scan) -> None:
 
 
 def _note(scan: Scan, kind: str, node: Node, term: int, code: Code) -> None:
-    scan.note(RACK, kind, node, json.encode(code).decode(), term=term)
+    scan.add_note(RACK, kind, node, json.encode(code).decode(), term=term)
 
 
 def _route_sets(scan: Scan) -> set[Node]:

@@ -40,11 +40,8 @@ def link(network: Network) -> None:
 
 def _rails(project: Project) -> None:
     network = project.network
-    namespaces = {
-        engine.id: network.text(module, note.texts[0]).replace("::", "/")
-        for module, note in network.notes("rails", "isolate_namespace")
-        if (engine := network.symbol(module, note.term))
-    }
+    isolated = network.notes_on("rails", "isolate_namespace")
+    namespaces = {engine.id: name.replace("::", "/") for engine, (name,) in isolated}
     api_roots = {_root(module) for module, _ in network.notes("rails", "api_only")}
     sets = [
         (module, _engine(network, owner, code.text), code)

@@ -21,12 +21,12 @@ _OF_APPLICATIONS = rb"active_record\.(table_name_(?:prefix|suffix)|pluralize_tab
 def read(scan: Scan) -> None:
     def note(framework: str, kind: str, word: Node, *texts: Text | str) -> None:
         opening = context_of(scan.declared).frame_at(word.start_byte).opening
-        scan.note(framework, kind, word, *texts, term=opening.whole if opening else UNKNOWN)
+        scan.add_note(framework, kind, word, *texts, term=opening.whole if opening else UNKNOWN)
 
     if any(it.specifier == "sinatra" for it in scan.declared.imports) or re.search(
         rb"""\ngem[ (]["']sinatra["'](?!.{0,60}require)""", scan.source
     ):
-        scan.note("sinatra", "classic", 1)
+        scan.add_note("sinatra", "classic", 1)
     for word in scan.words(rb"(api_only) *= *true"):
         note("rails", "api_only", word)
     for call in scan.calls(b"isolate_namespace"):

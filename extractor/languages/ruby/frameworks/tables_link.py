@@ -39,11 +39,9 @@ class _Models:
             prefix = "".join(f"{self._inflector.underscored(it)}_" for it in parts)
             self._settings[".".join(parts), "table_name_prefix"] = prefix
         for kind in _SETTINGS:
-            for module, note in network.notes("activerecord", kind):
-                if owner := network.symbol(module, note.term):
-                    is_module = owner.definition.sites[0][0] == "module"
-                    name = owner.definition.path if is_module else owner.id
-                    self._settings[name, kind] = network.text(module, note.texts[0])
+            for owner, (value,) in network.notes_on("activerecord", kind):
+                is_module = owner.definition.sites[0][0] == "module"
+                self._settings[owner.definition.path if is_module else owner.id, kind] = value
             for module, note in network.notes("activerecord", f"config.{kind}"):
                 if not is_test(module):
                     self._settings["", kind] = network.text(module, note.texts[0])

@@ -9,7 +9,7 @@ from thrice.extractor.languages.rust.frameworks.dialect import VERBS, of_tokens
 from thrice.extractor.languages.rust.frameworks.tokens import settings, split
 from thrice.extractor.languages.rust.frameworks.types import origin
 from thrice.extractor.reading.frameworks.calls import Invocation
-from thrice.extractor.reading.frameworks.records import ANY, TRIMMED, Base, Endpoint, Router, Text
+from thrice.extractor.reading.frameworks.records import ANY, TRIMMED, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan
 
 _FRAMEWORKS = {"actix_web": "actix", "actix_web_codegen": "actix", "rocket": "rocket"}
@@ -55,12 +55,10 @@ def _served(scan: Scan, attribute: Invocation, function: int) -> None:
     if framework != "actix":
         path, style = path.partition("?")[0], TRIMMED
     if framework:
-        scan.wiring.bases.append(Base(framework, router, needs_mount=True))
-    line = scan.line(attribute.word)
-    scan.wiring.endpoints += [
-        Endpoint(framework, router, method.upper(), actix_path((path,)), line, function, style)
-        for method in methods or [ANY]
-    ]
+        scan.add_router(framework, router, needs_mount=True)
+    at = attribute.word
+    for method in methods or [ANY]:
+        scan.add_route(framework, router, method, actix_path((path,)), at, function, style)
 
 
 def _documented(scan: Scan, attribute: Invocation, function: int) -> None:
@@ -76,11 +74,7 @@ def _documented(scan: Scan, attribute: Invocation, function: int) -> None:
     for name, tokens in given:
         if not name and len(tokens) == 2 and scan.string(tokens[0]) == "method":
             words += [it[0] for it in split(tokens[1])]
-    router, line = Router(function, DOCUMENTED), scan.line(attribute.word)
-    scan.wiring.endpoints += [
-        Endpoint(
-            "utoipa", router, method.upper(), ("",) if path == ("/",) else path, line, function
-        )
-        for method in map(scan.string, words)
-        if method in VERBS
-    ]
+    router, path = Router(function, DOCUMENTED), ("",) if path == ("/",) else path
+    for method in map(scan.string, words):
+        if method in VERBS:
+            scan.add_route("utoipa", router, method, path, attribute.word, function)

@@ -15,7 +15,7 @@ from thrice.extractor.languages.rust.frameworks.tokens import macro_name, path_t
 from thrice.extractor.languages.rust.frameworks.types import origin
 from thrice.extractor.model import limits
 from thrice.extractor.reading.frameworks.calls import Invocation
-from thrice.extractor.reading.frameworks.records import ANY, Base, Mount, Router, Text
+from thrice.extractor.reading.frameworks.records import ANY, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import LITERAL
 
@@ -114,9 +114,9 @@ class Builders:
             return replace(built, method=method_named(self.scan, call.arguments[0]) or built.method)
         if call.name != "clone" and (built.framework or call.name in _STEPS):
             return built
-        # It holds the receiver's routes, if there are any, but gives it none of its own.
+        # The result has the receiver's routes, but routes added to it do not reach the receiver.
         made = self.scan.value(call.node)
-        self.scan.wiring.mounts.append(Mount(made, built.router))
+        self.scan.add_mount(made, built.router)
         return replace(built, router=made)
 
     def _root(self, node: Node, call: Invocation | None) -> Built:
@@ -132,7 +132,8 @@ class Builders:
             inner = [self.of(part) for part in parts] if self._depth < _DEPTH else []
             self._depth -= 1
             made = scan.value(node)
-            scan.wiring.mounts += [Mount(made, it.router) for it in inner]
+            for it in inner:
+                scan.add_mount(made, it.router)
             return Built(made, next((it.framework for it in inner if it.framework), ""))
         router = scan.router(node)
         return Built(router, self.typed.get(router, ""))
@@ -154,12 +155,12 @@ class Builders:
         framework = self.framework_of(holder or call.callee)
         first = call.arguments[0] if call.arguments else None
         if framework == "actix" and kind.lower() == "resource" and first is not None:
-            scan.wiring.bases.append(Base(framework, router, needs_mount=True))
+            scan.add_router(framework, router, needs_mount=True)
             return Built(router, framework, self._patterns(first), is_resource=True)
         if framework == "actix" and kind.lower() == "scope":
-            scan.wiring.bases.append(Base(framework, router, scan.text(first), needs_mount=True))
+            scan.add_router(framework, router, scan.text(first), needs_mount=True)
         elif framework and kind in (*_ROOTS, "build", "custom", "ignite"):
-            scan.wiring.bases.append(Base(framework, router))
+            scan.add_router(framework, router)
         else:
             return Built(router)
         return Built(router, framework)
@@ -179,6 +180,7 @@ class Builders:
                 b"utoipa", node.start_byte
             )
             slot = DOCUMENTED if is_utoipa else HANDLER
-            terms = (path_term(scan.expressions, it) for it in split(node.children[-1]))
-            scan.wiring.mounts += [Mount(made, Router(term, slot)) for term in terms if term]
+            for path in split(node.children[-1]):
+                if term := path_term(scan.expressions, path):
+                    scan.add_mount(made, Router(term, slot))
         return Built(made)

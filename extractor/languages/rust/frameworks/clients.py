@@ -27,10 +27,10 @@ _HTTP = HttpClient(verbs("get post put patch delete head") | {"request": 0})
 def read(scan: Scan) -> None:
     for written, holder in declarations(scan, b"Client|ClientWithMiddleware"):
         if origin(scan, written)[0] in _CRATES and (router := _declared(scan, holder)):
-            scan.client("reqwest", router)
+            scan.add_client("reqwest", router)
     _HTTP.read(scan, _sender)
     for call in scan.calls(_WITH_PATH):
-        scan.relay(call, scan.term(call.callee))
+        scan.add_relay(call, scan.term(call.callee))
     if b"_client" in scan.source and b"Client" in scan.source:
         _stubs(scan)
     if b"_server" in scan.source:
@@ -98,7 +98,7 @@ def _stubs(scan: Scan) -> None:
     known = set()
     for path, router in made if is_tonic else ():
         if service := _service(path, "client"):
-            scan.stub("tonic", router, service)
+            scan.add_stub("tonic", router, service)
             known.add(router)
     fields = {
         scan.declared.drafts[scan.declared.terms.parts(it.term)[1]].name for it in known if it.term
@@ -110,7 +110,7 @@ def _stubs(scan: Scan) -> None:
         steps = scan.chain(call.receiver)
         start = steps[0].receiver or steps[0].word if steps else call.receiver
         if client in known or scan.string(start).rpartition(".")[2] in fields:
-            scan.rpc_call("", _rpc(call.name), call.word, client)
+            scan.add_rpc_call("", _rpc(call.name), call.word, client)
 
 
 def _servers(scan: Scan) -> None:
@@ -122,4 +122,4 @@ def _servers(scan: Scan) -> None:
             if item.type == "function_item":
                 name = item.child_by_field_name("name") or item
                 path = f"/{service}/{_rpc(scan.string(name))}"
-                scan.rpc_endpoint("tonic", path, scan.line(name), scan.defined(item))
+                scan.add_rpc("tonic", path, scan.line(name), scan.defined(item))

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import re
-
 from tree_sitter import Node
 
 from thrice.extractor.languages.rust.frameworks.dialect import annotated
 from thrice.extractor.languages.rust.frameworks.tokens import settings
-from thrice.extractor.reading.frameworks.records import Table
+from thrice.extractor.reading.frameworks.names import snake_case_by_capital
 from thrice.extractor.reading.frameworks.scan import Scan
 
 
@@ -17,7 +15,7 @@ def read(scan: Scan) -> None:
     for word in scan.words(rb"\b(?:Insertable|Identifiable|Selectable|AsChangeset)\b"):
         if item := word.parent and annotated(word.parent):
             name = scan.string(item.child_by_field_name("name"))
-            tables[item] = ("diesel", re.sub("(?<=.)(?=[A-Z])", "_", name).lower() + "s")
+            tables[item] = ("diesel", snake_case_by_capital(name) + "s")
     for word in scan.words(rb"\b(table_name) ?="):
         holder = word.parent
         item = holder and annotated(holder)
@@ -32,8 +30,6 @@ def read(scan: Scan) -> None:
             tables[item] = ("sea-orm", f"{schema}.{name}" if schema else name)
         elif group == "diesel" or item in tables:
             tables[item] = ("diesel", name)
-    scan.wiring.tables += [
-        Table(framework, scan.defined(item), (name,))
-        for item, (framework, name) in tables.items()
-        if item.type == "struct_item"
-    ]
+    for item, (framework, name) in tables.items():
+        if item.type == "struct_item":
+            scan.add_table(framework, scan.defined(item), (name,))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import product
 
 from tree_sitter import Node
 
@@ -12,15 +13,7 @@ from thrice.extractor.languages.rust.frameworks.dialect import VERBS, method_nam
 from thrice.extractor.languages.rust.frameworks.tokens import macro_name
 from thrice.extractor.languages.rust.frameworks.types import declarations
 from thrice.extractor.reading.frameworks.calls import Invocation
-from thrice.extractor.reading.frameworks.records import (
-    ANY,
-    RESULT,
-    Base,
-    Endpoint,
-    Mount,
-    Router,
-    Text,
-)
+from thrice.extractor.reading.frameworks.records import ANY, RESULT, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import UNKNOWN
 
@@ -55,7 +48,7 @@ def _parameters(builders: Builders, typed: list[tuple[Node, Node]]) -> set[Route
         if name is not None and (framework := builders.framework_of(written)):
             router = scan.router(name)
             builders.typed[router] = framework
-            scan.wiring.bases.append(Base(framework, router, needs_mount=framework == "actix"))
+            scan.add_router(framework, router, needs_mount=framework == "actix")
             if scan.string(written).endswith("ServiceConfig"):
                 lent.add(router)
     return lent
@@ -80,7 +73,7 @@ def _route(builders: Builders, call: Invocation) -> None:
     _add(scan, framework, built.router, paths, call, found)
     if steps and not made_by:
         # A function of the repository may have made it.
-        scan.wiring.mounts.append(Mount(built.router, builders.of(target).router, paths[0]))
+        scan.add_mount(built.router, builders.of(target).router, paths[0])
 
 
 def _nested(path: Text) -> Text:
@@ -96,11 +89,8 @@ def _add(
     call: Invocation,
     found: list[tuple[str, int]],
 ) -> None:
-    scan.wiring.endpoints += [
-        Endpoint(framework, router, method, actix_path(path), scan.line(call.word), handler)
-        for path in paths
-        for method, handler in found
-    ]
+    for path, (method, handler) in product(paths, found):
+        scan.add_route(framework, router, method, actix_path(path), call.word, handler)
 
 
 def _handler(scan: Scan, node: Node) -> int:
@@ -166,14 +156,14 @@ def _mount(builders: Builders, call: Invocation) -> set[Router]:
         # In `configure(routes(state))` the function returns the closure.
         is_made = scan.call(given) is not None
         child = scan.value(given) if is_made else scan.received(given, 0)
-        scan.wiring.mounts.append(Mount(parent, child))
+        scan.add_mount(parent, child)
         return {child}
     prefix = _nested(scan.text(call.arguments[0])) if has_prefix else ()
     child = builders.of(given).router
-    scan.wiring.mounts.append(Mount(parent, child, prefix))
+    scan.add_mount(parent, child, prefix)
     if call.name == "mount" and macro_name(scan.expressions, given) == "routes":
         # A fairing's closure is given its Rocket with no type to tell it by.
-        scan.wiring.bases.append(Base("rocket", child))
+        scan.add_router("rocket", child)
     return set()
 
 
@@ -190,9 +180,9 @@ def _results(builders: Builders, typed: list[tuple[Node, Node]]) -> None:
         if result is None or not term:
             continue
         router = builders.of(result).router
-        scan.wiring.same.append((Router(term, RESULT), router))
+        scan.add_alias(Router(term, RESULT), router)
         if router.term == term and router.slot.startswith("#"):
-            scan.note("axum", "returns", 0, router=router)
+            scan.add_note("axum", "returns", 0, router=router)
         elif "MethodRouter" in scan.string(function.child_by_field_name("return_type")):
             steps = scan.chain(result.named_children[-1] if result.named_child_count else result)
             if steps:
@@ -210,7 +200,7 @@ def _returned_closure(scan: Scan, parameters: Node) -> None:
     last = body.named_children[-1] if body and body.named_child_count else None
     if function is not None and last is not None and last.type == "closure_expression":
         result = Router(scan.defined(function), RESULT)
-        scan.wiring.same.append((result, scan.received(last, 0)))
+        scan.add_alias(result, scan.received(last, 0))
 
 
 def _hand_over(builders: Builders, lent: set[Router]) -> None:
@@ -228,7 +218,7 @@ def _hand_over(builders: Builders, lent: set[Router]) -> None:
                 continue
             received = Router(callee, f"#{position}")
             if built.router in lent:
-                scan.wiring.mounts.append(Mount(built.router, received))
+                scan.add_mount(built.router, received)
             elif built.framework or (steps and steps[0].receiver is None):
                 slots = (received.slot, scan.value(call.node).slot)
-                scan.note("axum", "given", 0, *slots, term=callee, router=built.router)
+                scan.add_note("axum", "given", 0, *slots, term=callee, router=built.router)

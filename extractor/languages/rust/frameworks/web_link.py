@@ -10,10 +10,8 @@ def link(network: Network) -> None:
     routers = {key for key, base, _ in network.bases if not base.is_client}
     for module, note in network.notes("axum", "given"):
         slot, call = (str(text[0]) for text in note.texts)
-        given, parameter = (
-            network.key(module, note.router),
-            network.key(module, Router(note.term, slot)),
-        )
+        given = network.key(module, note.router)
+        parameter = network.key(module, Router(note.term, slot))
         if given is None or parameter is None or parameter not in routers:
             continue
         if parameter in returned:

@@ -67,7 +67,7 @@ def _declared(network: Network, kind: str) -> Iterator[Traits]:
     for module, note in network.notes("aspnet", kind):
         symbol = network.linker.named(network.linker.resolve(module, note.term))
         if isinstance(symbol, Symbol) and (kind == "controller" or symbol.definition.parent >= 0):
-            texts = [network.text(module, it) for it in note.texts]
+            texts = network.texts(module, note)
             yield Traits(symbol, note.line, list(zip(texts[::2], texts[1::2], strict=True)))
 
 

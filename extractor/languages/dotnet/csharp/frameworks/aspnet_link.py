@@ -30,21 +30,14 @@ def link(network: Network) -> None:
 
     conventions = defaultdict[str, list[_Convention]](list)
     for module, note in network.notes("aspnet", "convention"):
-        pattern, *texts = (network.text(module, it) for it in note.texts)
+        pattern, *texts = network.texts(module, note)
         fixed = dict(zip(texts[::2], texts[1::2], strict=True))
         conventions[project(module)].append((pattern, fixed))
     for action in actions(network):
+        handler, line = action.method.symbol, action.method.line
         network.endpoints += [
-            LinkedEndpoint(
-                framework="aspnet",
-                module=action.method.symbol.module,
-                line=action.method.line,
-                method=method.upper(),
-                path=path,
-                handler=action.method.symbol,
-                style=TRIMMED,
-            )
-            for method, path in _routes(action, conventions[project(action.controller.module)])
+            LinkedEndpoint("aspnet", handler.module, line, it.upper(), path, None, handler, TRIMMED)
+            for it, path in _routes(action, conventions[project(action.controller.module)])
         ]
     network.endpoints = [
         replace(it, path=_plain(it.path)) if it.framework == "aspnet" else it
@@ -99,7 +92,7 @@ def _pass_groups(network: Network) -> None:
         if (function := _function(network, module, note.term))
     }
     for module, note in network.notes("aspnet", "passed"):
-        name, position, result = (network.text(module, it) for it in note.texts)
+        name, position, result = network.texts(module, note)
         parent, test = network.key(module, note.router) or ("", ""), is_test(module)
         function = _function(network, module, note.term)
         # The builder's interfaces are outside the repository, so the linker cannot match them.

@@ -33,12 +33,12 @@ def read(scan: Scan) -> None:
         url, sender = _HTTP.url(call), call.receiver
         if url and sender and ("Json" in call.name or clients.is_client(sender)):
             method = _HTTP.method(scan, call)
-            scan.request("httpclient", method, scan.text(url), call.node, clients.of(sender))
+            scan.add_request("httpclient", method, scan.text(url), call.node, clients.of(sender))
     _messages(scan, clients)
     _refit(scan)
     for call in scan.wrapper_calls(_is_relayed):
         if scan.string(call.receiver) in ("", "this"):
-            scan.relay(call, scan.term(call.callee))
+            scan.add_relay(call, scan.term(call.callee))
 
 
 class _Clients:
@@ -106,7 +106,7 @@ class _Clients:
             it.replace("https+http:", "http:") if isinstance(it, str) else it
             for it in self._scan.text(url)
         )
-        self._scan.client("httpclient", client, text)
+        self._scan.add_client("httpclient", client, text)
 
     def _field(self, node: Node) -> tuple[Node | None, str]:
         return holder_of(node), self._scan.string(node).removeprefix("this.")
@@ -132,7 +132,7 @@ def _messages(scan: Scan, clients: _Clients) -> None:
         method = scan.text(given.get("Method") or made.argument(0, "method"))
         url = scan.text(given.get("RequestUri") or made.argument(1, "requestUri"))
         client = clients.of(senders.get(scan.owner(node), word))
-        scan.request("httpclient", method, url, node, client)
+        scan.add_request("httpclient", method, url, node, client)
 
 
 def _properties(scan: Scan, creation: Node) -> dict[str, Node]:
@@ -160,7 +160,7 @@ def _refit(scan: Scan) -> None:
         if it.arguments and interface is not None and interface.type == "interface_declaration":
             url = tuple(part for piece in scan.text(it.arguments[0]) for part in _holed(piece))
             client = Router(scan.defined(interface), _INJECTED)
-            scan.request("refit", (it.name,), url, it.node, client)
+            scan.add_request("refit", (it.name,), url, it.node, client)
 
 
 def _holed(piece: str | int) -> list[str | int]:

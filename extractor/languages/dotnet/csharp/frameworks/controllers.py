@@ -47,7 +47,7 @@ def read(scan: Scan) -> None:
 
 def _note(scan: Scan, kind: str, node: Node, traits: list[tuple[str, Text]]) -> None:
     at, texts = node.child_by_field_name("name") or node, (it for pair in traits for it in pair)
-    scan.note("aspnet", kind, at, *texts, term=scan.defined(node))
+    scan.add_note("aspnet", kind, at, *texts, term=scan.defined(node))
 
 
 def _traits(scan: Scan, node: Node, attributes: list[Invocation]) -> list[tuple[str, Text]]:

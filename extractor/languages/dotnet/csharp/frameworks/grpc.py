@@ -36,8 +36,8 @@ def read(scan: Scan) -> None:
             parameters = scan.string(method.child_by_field_name("parameters"))
             if name and "override" in modifiers(scan, method) and "ServerCallContext" in parameters:
                 path = f"/{service}/{scan.string(name)}"
-                scan.rpc_endpoint("grpc", path, scan.line(name), scan.defined(method))
+                scan.add_rpc("grpc", path, scan.line(name), scan.defined(method))
     for call in scan.calls(rb"(?<=\.)[A-Z]\w*+") if b"Client" in scan.source else ():
         service = service_of(scan.string(call.receiver and type_of(scan, call.receiver)), "Client")
         if service and call.name not in _NOT_SENT:
-            scan.rpc_call("grpc", f"/{service}/{call.name.removesuffix('Async')}", call.word)
+            scan.add_rpc_call("grpc", f"/{service}/{call.name.removesuffix('Async')}", call.word)

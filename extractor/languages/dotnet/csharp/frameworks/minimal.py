@@ -8,15 +8,7 @@ from thrice.extractor.languages.dotnet.csharp.frameworks.declarations import ite
 from thrice.extractor.languages.dotnet.csharp.frameworks.dialect import type_arguments
 from thrice.extractor.model import limits
 from thrice.extractor.reading.frameworks.calls import Invocation
-from thrice.extractor.reading.frameworks.records import (
-    ANY,
-    TRIMMED,
-    Base,
-    Endpoint,
-    Mount,
-    Router,
-    Text,
-)
+from thrice.extractor.reading.frameworks.records import ANY, TRIMMED, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import UNKNOWN
 
@@ -40,7 +32,7 @@ def read(scan: Scan) -> None:
             _passed(scan, call)
     for word in scan.words(rb"\b(this) +(?:%b)\b" % "|".join(_BUILDERS).encode()):
         if method := scan.enclosing(word):
-            scan.note("aspnet", "extension", word, term=method)
+            scan.add_note("aspnet", "extension", word, term=method)
 
 
 def _result(call: Invocation) -> Router:
@@ -62,7 +54,8 @@ def _builder(scan: Scan, node: Node) -> Router | None:
             outermost, node = outermost or _result(call), call.receiver
         elif parameter := scan.parameter(node):
             if parameter[0].type == "lambda_expression":
-                return (outermost or _ROOT) if _is_given_endpoints(scan, parameter[0]) else None
+                taker = scan.call_taking(parameter[0])
+                return (outermost or _ROOT) if taker and taker.name == "UseEndpoints" else None
             is_builder = type_name(scan, node) in _BUILDERS
             return (outermost or scan.received(*parameter)) if is_builder else None
         elif (value := scan.assigned(node)) is not None:
@@ -72,17 +65,11 @@ def _builder(scan: Scan, node: Node) -> Router | None:
     return None
 
 
-def _is_given_endpoints(scan: Scan, function: Node) -> bool:
-    listed = function.parent and function.parent.parent
-    call = scan.call(listed and listed.parent)
-    return call is not None and call.name == "UseEndpoints"
-
-
 def _parent(scan: Scan, receiver: Node) -> Router:
     router = _builder(scan, receiver) or _ROOT
-    # A group has a prefix, so a method that is handed one unseen has partial paths.
+    # A group has a prefix. If no call is seen to pass it in, the method's paths are partial.
     if "#" in router.slot and type_name(scan, receiver) == "RouteGroupBuilder":
-        scan.wiring.bases.append(Base("aspnet", router, needs_mount=True))
+        scan.add_router("aspnet", router, needs_mount=True)
     return router
 
 
@@ -99,16 +86,13 @@ def _endpoint(scan: Scan, call: Invocation, receiver: Node) -> None:
     elif call.name in _VERBS:
         methods = [call.name.removeprefix("Map").upper()]
     router, path, term = _parent(scan, receiver), scan.text(pattern), scan.term(handler)
-    line = scan.line(call.word)
     for method in methods:
-        scan.wiring.endpoints.append(Endpoint("aspnet", router, method, path, line, term, TRIMMED))
+        scan.add_route("aspnet", router, method, path, call.word, term, TRIMMED)
 
 
 def _group(scan: Scan, call: Invocation, receiver: Node) -> None:
-    wiring, group = scan.wiring, _result(call)
-    wiring.mounts.append(
-        Mount(_parent(scan, receiver), group, scan.text(call.argument(0, "prefix")))
-    )
+    group = _result(call)
+    scan.add_mount(_parent(scan, receiver), group, scan.text(call.argument(0, "prefix")))
     last = call
     for after in scan.chained(call):
         if after.name.startswith("Map"):
@@ -120,8 +104,8 @@ def _group(scan: Scan, call: Invocation, receiver: Node) -> None:
     name = holder.child_by_field_name("name") if holder.type == "variable_declarator" else None
     is_returned = holder.type in ("return_statement", "arrow_expression_clause")
     if term and (is_returned or (name and _returns(scan, name, holder))):
-        wiring.mounts.append(Mount(group, Router(term, "group")))
-        scan.note("aspnet", "maker", call.word, term=term)
+        scan.add_mount(group, Router(term, "group"))
+        scan.add_note("aspnet", "maker", call.word, term=term)
 
 
 def _returns(scan: Scan, name: Node, declarator: Node) -> bool:
@@ -142,7 +126,7 @@ def _passed(scan: Scan, call: Invocation) -> None:
         if _builder(scan, node) is not None:
             texts = (call.name, position, result)
             term, router = scan.term(call.callee), _parent(scan, node)
-            scan.note("aspnet", "passed", call.word, *texts, term=term, router=router)
+            scan.add_note("aspnet", "passed", call.word, *texts, term=term, router=router)
 
 
 def _convention(scan: Scan, call: Invocation) -> None:
@@ -155,4 +139,4 @@ def _convention(scan: Scan, call: Invocation) -> None:
     for sign in defaults.children if defaults is not None else ():
         if sign.type == "=":
             texts += [(scan.string(sign.prev_sibling).lower(),), scan.text(sign.next_sibling)]
-    scan.note("aspnet", "convention", call.word, *texts)
+    scan.add_note("aspnet", "convention", call.word, *texts)

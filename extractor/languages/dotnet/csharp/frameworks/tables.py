@@ -14,7 +14,7 @@ from thrice.extractor.reading.frameworks.scan import Scan
 def read(scan: Scan) -> None:
     def note(kind: str, model: int, at: Node, name: Text, schema: Node | None = None) -> None:
         text = name if schema is None else (*scan.text(schema), ".", *name)
-        scan.note("entity-framework", kind, at, text, term=model)
+        scan.add_note("entity-framework", kind, at, text, term=model)
 
     for word in scan.words(rb"\bDbSet(?=<)"):
         holder = word.parent and word.parent.parent
