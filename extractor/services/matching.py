@@ -76,7 +76,7 @@ def fit_of(request: Sequence[str], route: RouteFact) -> list[int] | None:
     served = _segments(_PARAMETER.sub(HOLE, route.path))
     if route.framework in _IGNORING_CASE:
         request, served = _folded(request), _folded(served)
-    # A word is put before both.
+    # Matching needs one shared literal segment, so the same word is put before both.
     return _fit(("/", *request), ("/", *served), route.catch_all)
 
 

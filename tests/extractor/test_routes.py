@@ -129,7 +129,7 @@ def test_a_scan_reads_every_grammar_alike(name: str, monkeypatch: pytest.MonkeyP
     scans, language = [], language_of(name)
     assert language is not None
     monkeypatch.setattr(code, "read_wiring", lambda *given: scans.append(Scan(*given)))
-    code.read(BODIES[name].encode(), replace(language, texts_in=None))
+    code.read(BODIES[name].encode(), replace(language, adapter_in=None))
     (scan,) = scans
     (word,) = scan.words(rb"(sink)\(")
     listed = word.next_named_sibling

@@ -47,7 +47,7 @@ Annotated = tuple[Invocation, Node]
 class CallSyntax(Struct, frozen=True, kw_only=True):
     """How a language writes calls and annotations."""
 
-    # The types of a call's node, and the adapter that takes such a node apart.
+    # The types of a call's node, and the function that takes such a node apart.
     nodes: tuple[str, ...] = ()
     call: Callable[[Calls, Node], Invocation | None] = lambda view, node: None
     # The types of node that may lie between a name and its call.
@@ -59,7 +59,7 @@ class CallSyntax(Struct, frozen=True, kw_only=True):
     after: bytes = rb"\("
     # Whether the grammar reads `f(x) { ... }` as a second call around `f(x)`.
     trailing_lambdas: bool = False
-    # A regular expression with `%b` for an annotation's name, and the adapter for that token.
+    # A regular expression with `%b` for an annotation's name, and what reads it from that token.
     annotation_pattern: bytes = rb"@(%b)\b"
     annotation: Callable[[Calls, Node], Annotated | None] = lambda view, word: None
 

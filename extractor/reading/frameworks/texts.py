@@ -33,7 +33,7 @@ class TextSyntax(Struct, frozen=True, kw_only=True):
 
     # Tried in this order: the callee as it is written, `.name` for a method, and `*` for any call.
     calls: Mapping[str, TextRule] = {}
-    # The adapter for other expressions. None leaves one to the usual forms.
+    # Reads any other expression, or gives None to leave it to the usual forms.
     expression: Callable[[Texts, Node], Text | None] = lambda texts, node: None
     # The HTTP method that a library's constant stands for, as in `Method::POST`.
     http_method: Callable[[Texts, Node], str] = lambda texts, node: ""
@@ -41,9 +41,9 @@ class TextSyntax(Struct, frozen=True, kw_only=True):
 
 class Texts(Calls):
     def __init__(self, expressions: Expressions, roots: Sequence[Node], language: Language) -> None:
-        dialect = language.module(language.texts_in) if language.texts_in else None
-        super().__init__(expressions, roots, dialect.CALL_SYNTAX if dialect else CallSyntax())
-        self._texts: TextSyntax = dialect.TEXT_SYNTAX if dialect else TextSyntax()
+        adapter = language.module(language.adapter_in) if language.adapter_in else None
+        super().__init__(expressions, roots, adapter.CALL_SYNTAX if adapter else CallSyntax())
+        self._texts: TextSyntax = adapter.TEXT_SYNTAX if adapter else TextSyntax()
         self._steps = self._depth = 0
 
     def text(self, node: Node | None) -> Text:

@@ -114,7 +114,7 @@ def _by_library(served: LinkedEndpoint, shape: str) -> LinkedEndpoint:
     library, method, path = served.framework, served.method, served.path
     if library == "net/http" and (pattern := _PATTERN.fullmatch(path)):
         method, path = pattern[1] or method, pattern[2]
-        # The root's pattern takes every path too, but is known to everyone as `/`.
+        # The pattern `/` is a catch-all too, but it is listed as `/`, as people know it.
         path += _REST * (path.endswith("/") and path != "/")
     elif library == "chi" and shape == "Handle" and " /" in path:
         method, _, path = path.partition(" ")

@@ -99,7 +99,7 @@ def value_of(scan: Scan, node: Node) -> Node | None:
 
 
 def _typed_local(scan: Scan, node: Node) -> Node | None:
-    """The `var` that gives a local, and no other, a type."""
+    """The `var name Type` that declares this local alone."""
     binding = scan.local(scan.bare(node))
     spec = binding and binding.origin and binding.origin.type and binding.origin.type.parent
     if not spec or spec.type != "var_spec":

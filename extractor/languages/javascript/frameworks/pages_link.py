@@ -111,7 +111,7 @@ def _next(network: Network, root: str, config: str) -> Iterator[_Route]:
 
 
 def _next_app(network: Network, folders: list[str], stem: str, module: Module) -> Iterator[_Route]:
-    # A private folder has no routes, and one that intercepts shows another's.
+    # A private folder has no routes, and an intercepting folder only shows another's.
     if any(it.startswith(("_", "(.")) for it in folders):
         return
     folders = [it for it in folders if not it.startswith("@")]

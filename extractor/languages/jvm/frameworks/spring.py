@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.jvm.frameworks.dialect import VERBS, element, elements, verb
+from thrice.extractor.languages.jvm.frameworks.adapter import VERBS, element, elements, verb
 from thrice.extractor.languages.jvm.frameworks.types import draft_of
 from thrice.extractor.model import limits
 from thrice.extractor.reading.frameworks.calls import Invocation
@@ -107,7 +107,7 @@ def _referred(scan: Scan, node: Node) -> int:
 
 
 def _prefixes(scan: Scan, node: Node) -> list[Text]:
-    """Those of the calls around a node, innermost first."""
+    """The prefixes that the calls around a node give it, innermost first."""
     found, start = [], node.start_byte
     for _ in range(limits.SCOPE_DEPTH):
         if node.parent is None:

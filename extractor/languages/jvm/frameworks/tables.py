@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from thrice.extractor.languages.jvm.frameworks.dialect import element, last_name
+from thrice.extractor.languages.jvm.frameworks.adapter import element, last_name
 from thrice.extractor.languages.jvm.frameworks.types import draft_of
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.scan import Scan

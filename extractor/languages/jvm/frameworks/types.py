@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.jvm.frameworks.dialect import last_name
+from thrice.extractor.languages.jvm.frameworks.adapter import last_name
 from thrice.extractor.reading.declarations import Draft
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of, node_at

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.php.frameworks.dialect import construction, own_member
+from thrice.extractor.languages.php.frameworks.adapter import construction, own_member
 from thrice.extractor.languages.php.frameworks.values import (
     callee,
     class_name,

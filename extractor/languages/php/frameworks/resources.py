@@ -27,7 +27,7 @@ _Settings = dict[str, list[Node]]
 
 
 def routes(scan: Scan, call: Invocation) -> list[tuple[str, Text, str]]:
-    """Each one's method, path and action."""
+    """The method, the path and the action of each route."""
     if call.name.endswith("s"):
         controllers, given = options(scan, call.argument(0)), call.argument(1, "options")
     else:

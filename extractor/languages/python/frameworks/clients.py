@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from thrice.extractor.languages.python.frameworks.dialect import decorated_by
+from thrice.extractor.languages.python.frameworks.adapter import decorated_by
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.http import HttpClient, Sender, verbs
 from thrice.extractor.reading.frameworks.scan import Scan
@@ -32,7 +32,7 @@ def read(scan: Scan) -> None:
 
 
 def _library(scan: Scan, term: int, *, is_client: bool) -> str:
-    """The library that a term is a client of, or else is the very module of."""
+    """The library of a client, or else of one of its functions such as `requests.get`."""
     written = scan.written(term)
     for ending in _ENTERING:
         written = written.removesuffix(ending)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.python.frameworks.dialect import decorated_by
+from thrice.extractor.languages.python.frameworks.adapter import decorated_by
 from thrice.extractor.languages.python.frameworks.values import assignments, methods_in, view_of
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import ANY, GLUED, REGEX, Router, Text

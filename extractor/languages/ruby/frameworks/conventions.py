@@ -84,7 +84,7 @@ class _Rails(Conventions):
 
 
 def _covers(callback: Macro, action: str) -> bool:
-    """A list that is a constant is not known, and may hold the action."""
+    """If `only` or `except` is a constant, its actions are unknown and may include this one."""
     only, others = (_WORD.findall(callback.options.get(it, "")) for it in ("only", "except"))
     is_listed = not only or action in only or any(it[0].isupper() for it in only)
     return is_listed and action not in others

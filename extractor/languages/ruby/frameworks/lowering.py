@@ -27,7 +27,7 @@ _PARAMETER_MARKS = {
     "block_parameter": "&",
     "keyword_parameter": ":",
 }
-# Their blocks run when a request comes, so they declare nothing.
+# The blocks of these methods run for each request, so they declare no routes.
 _AT_REQUEST = frozenset(
     (*VERBS, "route", "helpers", "params", "desc", "before", "after", "rescue_from", "error")
 ) | {"not_found", "redirect", "direct", "resolve"}

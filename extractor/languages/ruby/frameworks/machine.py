@@ -195,7 +195,7 @@ class Machine(Generic[Scope]):
         )
 
     def _perhaps(self, code: Code, frame: Frame) -> object:
-        """Code that may not run, so that leaving it ends nothing else."""
+        """Run code that may be skipped. A `next` or `return` in it ends only that code."""
         with suppress(_LeftError):
             return self._value(code, frame)
         return UNKNOWN

@@ -110,7 +110,7 @@ class Project:
 
 
 def cost_of(path: str) -> int:
-    """In a machine's steps, so that its budget also bounds the output."""
+    """Counted in the interpreter's steps, so that its budget also bounds the output."""
     return 10 + len(path) // 4
 
 

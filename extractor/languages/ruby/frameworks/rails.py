@@ -44,7 +44,7 @@ class Scope(Struct, frozen=True, kw_only=True):
     path: str = ""
     module: str = ""
     shallow_path: str = ""
-    # `resources`, `resource`, `nested` or one of the places.
+    # `resources`, `resource`, `nested`, or a place such as `member` or `collection`.
     level: str = ""
     resource: Resource | None = None
     # Whether a resource around is shallow.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from thrice.extractor.languages.rust.frameworks import DOCUMENTED, HANDLER
-from thrice.extractor.languages.rust.frameworks.dialect import VERBS, of_tokens
+from thrice.extractor.languages.rust.frameworks.adapter import VERBS, of_tokens
 from thrice.extractor.languages.rust.frameworks.tokens import settings, split
 from thrice.extractor.languages.rust.frameworks.types import origin
 from thrice.extractor.reading.frameworks.calls import Invocation

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from thrice.extractor.languages.rust.frameworks import DOCUMENTED, HANDLER
-from thrice.extractor.languages.rust.frameworks.dialect import method_named, operands
+from thrice.extractor.languages.rust.frameworks.adapter import method_named, operands
 from thrice.extractor.languages.rust.frameworks.tokens import macro_name, path_term, split
 from thrice.extractor.languages.rust.frameworks.types import origin
 from thrice.extractor.model import limits

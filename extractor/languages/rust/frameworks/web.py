@@ -7,9 +7,9 @@ from itertools import product
 
 from tree_sitter import Node
 
+from thrice.extractor.languages.rust.frameworks.adapter import VERBS, method_named
 from thrice.extractor.languages.rust.frameworks.attributes import actix_path
 from thrice.extractor.languages.rust.frameworks.builders import Builders, Built
-from thrice.extractor.languages.rust.frameworks.dialect import VERBS, method_named
 from thrice.extractor.languages.rust.frameworks.tokens import macro_name
 from thrice.extractor.languages.rust.frameworks.types import declarations
 from thrice.extractor.reading.frameworks.calls import Invocation

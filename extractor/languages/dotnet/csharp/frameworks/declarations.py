@@ -24,7 +24,7 @@ def declarations(scan: Scan, keyword: bytes) -> Iterator[Node]:
 
 
 def methods(holder: Node) -> list[Node]:
-    """Also those under `#if`."""
+    """A type's methods, with those under `#if`."""
     pending, found = [holder.child_by_field_name("body")], []
     for node in pending:
         for member in node.named_children if node is not None else ():

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
+from thrice.extractor.languages.dotnet.csharp.frameworks.adapter import type_arguments
 from thrice.extractor.languages.dotnet.csharp.frameworks.declarations import items, type_name
-from thrice.extractor.languages.dotnet.csharp.frameworks.dialect import type_arguments
 from thrice.extractor.model import limits
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import ANY, TRIMMED, Router, Text

@@ -45,7 +45,7 @@ def _attribute(view: Calls, word: Node) -> Annotated | None:
 
 
 def construction(view: Calls, node: Node) -> Invocation:
-    """A `new`."""
+    """A `new`, for its arguments."""
     return view.invocation(node, node, _arguments(node))
 
 

@@ -22,7 +22,7 @@ def _call(view: Calls, node: Node) -> Invocation | None:
 
 
 def construction(view: Calls, node: Node) -> Invocation:
-    """A `new` or an attribute."""
+    """A `new` or an attribute, for its arguments."""
     return view.invocation(node, node, _arguments(node))
 
 
