@@ -65,8 +65,8 @@ class Language(Struct, frozen=True, kw_only=True):
     # The kind of its import facts. Only those of kind `import` count in cycles.
     import_kind: str = "import"
     frameworks: tuple[Framework, ...] = ()
-    # The folder's module whose `text_of` reads the language's own ways to build a string.
-    texts_in: str | None = None
+    # The folder's module that tells frameworks' readers how calls and text are written.
+    adapter_in: str | None = None
 
     def module(self, name: str) -> ModuleType:
         return import_module(f"{_PACKAGE}.{self.folder}.{name}")

@@ -58,7 +58,7 @@ CSHARP = Language(
     tests=_TESTS,
     manifests=((".csproj", b""), ("Directory.Build.props", b"")),
     frameworks=_FRAMEWORKS,
-    texts_in="csharp.frameworks.dialect",
+    adapter_in="csharp.frameworks.adapter",
 )
 FSHARP = Language(
     name="fsharp",

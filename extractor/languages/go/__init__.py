@@ -90,6 +90,6 @@ LANGUAGES = (
         tests=r"_test\.go$|(?:^|/)testdata/",
         manifests=(("go.mod", b""), ("go.work", b"")),
         frameworks=_FRAMEWORKS,
-        texts_in="frameworks.dialect",
+        adapter_in="frameworks.adapter",
     ),
 )

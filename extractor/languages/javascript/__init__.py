@@ -120,7 +120,7 @@ JAVASCRIPT = Language(
     queries=("common.scm", "javascript.scm", "jsx.scm"),
     tests=_TESTS,
     frameworks=_FRAMEWORKS,
-    texts_in="frameworks.dialect",
+    adapter_in="frameworks.adapter",
     manifests=_MANIFESTS,
 )
 TYPESCRIPT = Language(
@@ -131,7 +131,7 @@ TYPESCRIPT = Language(
     queries=("common.scm", "typescript.scm"),
     tests=_TESTS,
     frameworks=_FRAMEWORKS,
-    texts_in="frameworks.dialect",
+    adapter_in="frameworks.adapter",
     erases_type_imports=True,
 )
 TSX = Language(
@@ -142,7 +142,7 @@ TSX = Language(
     queries=("common.scm", "typescript.scm", "jsx.scm"),
     tests=_TESTS,
     frameworks=_FRAMEWORKS,
-    texts_in="frameworks.dialect",
+    adapter_in="frameworks.adapter",
     erases_type_imports=True,
 )
 
@@ -158,7 +158,7 @@ LANGUAGES = (
             read_by=f"components.{name}",
             tests=_TESTS,
             frameworks=_FRAMEWORKS,
-            texts_in="frameworks.dialect",
+            adapter_in="frameworks.adapter",
             erases_type_imports=True,
         )
         for name in ("vue", "svelte")

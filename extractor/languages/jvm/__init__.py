@@ -60,7 +60,7 @@ LANGUAGES = (
         tests=_TESTS,
         manifests=tuple((name, b"") for name in _MANIFESTS.split()),
         frameworks=_FRAMEWORKS,
-        texts_in="frameworks.dialect",
+        adapter_in="frameworks.adapter",
     ),
     Language(
         name="kotlin",
@@ -71,7 +71,7 @@ LANGUAGES = (
         syntax_in="kotlin.syntax",
         tests=_TESTS,
         frameworks=_FRAMEWORKS,
-        texts_in="frameworks.dialect",
+        adapter_in="frameworks.adapter",
     ),
     Language(
         name="scala",

@@ -53,7 +53,7 @@ PHP = Language(
     tests=_TESTS,
     manifests=(("composer.json", b"psr-"), ("/doctrine.yaml", b"naming_strategy.underscore")),
     frameworks=_FRAMEWORKS,
-    texts_in="frameworks.dialect",
+    adapter_in="frameworks.adapter",
 )
 ROUTE_FILE = Language(
     name="symfony",

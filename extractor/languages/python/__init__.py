@@ -75,6 +75,6 @@ LANGUAGES = (
         tests=r"(?:^|/)(?:tests/|test_[^/]*$|[^/]*_test\.py$|(?:tests|conftest)\.py$)|^test/",
         manifests=(("pyproject.toml", b""), ("setup.cfg", b"")),
         frameworks=_FRAMEWORKS,
-        texts_in="frameworks.dialect",
+        adapter_in="frameworks.adapter",
     ),
 )

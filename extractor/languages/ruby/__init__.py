@@ -75,6 +75,6 @@ LANGUAGES = (
         tests=TESTS,
         manifests=(("Gemfile", b"gem"), ("Gemfile.lock", b"specs:"), (".gemspec", b"dependency")),
         frameworks=_FRAMEWORKS,
-        texts_in="frameworks.dialect",
+        adapter_in="frameworks.adapter",
     ),
 )

@@ -45,6 +45,6 @@ LANGUAGES = (
         tests=r"(?:^|/)(?:tests/|benches/|(?:[^/]*_)?tests?\.rs$)",
         manifests=(("Cargo.toml", b""),),
         frameworks=_FRAMEWORKS,
-        texts_in="frameworks.dialect",
+        adapter_in="frameworks.adapter",
     ),
 )
