@@ -103,6 +103,6 @@ LANGUAGES = (
         tests=r"_test\.go$|(?:^|/)testdata/",
         manifests=(("go.mod", b""), ("go.work", b"")),
         frameworks=_FRAMEWORKS,
-        texts_in="frameworks.texts",
+        adapter_in="frameworks.adapter",
     ),
 )

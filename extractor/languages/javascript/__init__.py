@@ -140,7 +140,7 @@ JAVASCRIPT = Language(
     renaming=_RENAMING,
     tests=_TESTS,
     frameworks=_FRAMEWORKS,
-    texts_in="frameworks.texts",
+    adapter_in="frameworks.adapter",
     manifests=_MANIFESTS,
 )
 TYPESCRIPT = Language(
@@ -154,7 +154,7 @@ TYPESCRIPT = Language(
     renaming=_RENAMING,
     tests=_TESTS,
     frameworks=_FRAMEWORKS,
-    texts_in="frameworks.texts",
+    adapter_in="frameworks.adapter",
     erases_type_imports=True,
 )
 TSX = Language(
@@ -168,7 +168,7 @@ TSX = Language(
     renaming=_RENAMING,
     tests=_TESTS,
     frameworks=_FRAMEWORKS,
-    texts_in="frameworks.texts",
+    adapter_in="frameworks.adapter",
     erases_type_imports=True,
 )
 
@@ -185,7 +185,7 @@ LANGUAGES = (
             renaming=_IN_TEMPLATES,
             tests=_TESTS,
             frameworks=_FRAMEWORKS,
-            texts_in="frameworks.texts",
+            adapter_in="frameworks.adapter",
             erases_type_imports=True,
         )
         for name in ("vue", "svelte")

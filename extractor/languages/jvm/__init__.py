@@ -67,7 +67,7 @@ LANGUAGES = (
         tests=_TESTS,
         manifests=tuple((name, b"") for name in _MANIFESTS.split()),
         frameworks=_FRAMEWORKS,
-        texts_in="frameworks.texts",
+        adapter_in="frameworks.adapter",
     ),
     Language(
         name="kotlin",
@@ -79,7 +79,7 @@ LANGUAGES = (
         reader="kotlin.syntax",
         tests=_TESTS,
         frameworks=_FRAMEWORKS,
-        texts_in="frameworks.texts",
+        adapter_in="frameworks.adapter",
     ),
     Language(
         name="scala",

@@ -87,6 +87,6 @@ LANGUAGES = (
         tests=TESTS,
         manifests=(("Gemfile", b"gem"), ("Gemfile.lock", b"specs:"), (".gemspec", b"dependency")),
         frameworks=_FRAMEWORKS,
-        texts_in="frameworks.texts",
+        adapter_in="frameworks.adapter",
     ),
 )

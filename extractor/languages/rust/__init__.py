@@ -49,6 +49,6 @@ LANGUAGES = (
         tests=r"(?:^|/)(?:tests/|benches/|(?:[^/]*_)?tests?\.rs$)",
         manifests=(("Cargo.toml", b""),),
         frameworks=_FRAMEWORKS,
-        texts_in="frameworks.texts",
+        adapter_in="frameworks.adapter",
     ),
 )

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
@@ -12,9 +11,9 @@ from thrice.extractor.model.language import Language
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.frameworks.locals import parameter_list
 from thrice.extractor.reading.frameworks.names import written_name
+from thrice.extractor.reading.frameworks.recorder import Recorder
 from thrice.extractor.reading.frameworks.records import RESULT, Router, Wiring
-from thrice.extractor.reading.frameworks.texts import Texts
-from thrice.extractor.reading.nodes import first_named, node_at
+from thrice.extractor.reading.nodes import first_named
 from thrice.extractor.reading.records import (
     CALL,
     FUNCTION,
@@ -27,39 +26,20 @@ from thrice.extractor.reading.records import (
 from thrice.extractor.reading.scopes import BLOCK
 
 
-class Scan(Texts):
+class Scan(Recorder):
     def __init__(self, expressions: Expressions, roots: Sequence[Node], language: Language) -> None:
         super().__init__(expressions, roots, language)
-        self.wiring = Wiring()
         self._values: dict[Node, Router] = {}
         # The routers of locals whose value is not known, by binding.
         self._unset: dict[int, Router] = {}
 
-    def words(self, pattern: bytes) -> Iterator[Node]:
-        """Each token that is exactly the pattern's first group, or else its whole match.
-
-        Comments and strings give none.
-        """
-        for found in re.finditer(pattern, self.source):
-            span = found.span(1 if found.re.groups else 0)
-            node = node_at(self.roots, *span)
-            is_token = node is not None and node.byte_range == span
-            if node and is_token and "string" not in node.type and "comment" not in node.type:
-                yield node
-
-    def string(self, node: Node | None) -> str:
-        """A node's source."""
-        return "" if node is None else self.declared.string(node)
-
-    def line(self, node: Node) -> int:
-        return self.declared.line(node.start_byte)
-
     def term(self, node: Node | None) -> int:
         return self.expressions.term(node)
 
-    def owner(self, node: Node) -> int:
-        """The number of the innermost definition around a node."""
-        return self.declared.scopes.at(node.start_byte).owner
+    def enclosing(self, node: Node) -> int:
+        """The term of the innermost definition around a node."""
+        owner = self.owner(node)
+        return UNKNOWN if owner == NO_SYMBOL else self.declared.drafts[owner].term
 
     def defined(self, definition: Node) -> int:
         """The term of the function or class that a node defines."""
@@ -67,7 +47,7 @@ class Scan(Texts):
         return UNKNOWN if number == NO_SYMBOL else self.declared.drafts[number].term
 
     def written(self, term: int) -> str:
-        """A term's dotted name, from its import on: `httpx.Client` for one of those, too."""
+        """A term's dotted name, from its import on. An instance has its class's: `httpx.Client`."""
         terms = self.declared.terms
         return written_name(term, terms.parts, terms.name, self.declared.imports)
 
@@ -105,14 +85,12 @@ class Scan(Texts):
         return Router(term, f"#{position}" if term else f"@{function.start_byte}#{position}")
 
     def returned(self, node: Node) -> None:
-        """Say that an expression is its function's result. `return` says so already."""
-        owner = self.owner(node)
-        if owner != NO_SYMBOL:
-            result = Router(self.declared.drafts[owner].term, RESULT)
-            self.wiring.same.append((result, self.router(node)))
+        """Record that an expression is its function's result. A `return` needs no such call."""
+        if function := self.enclosing(node):
+            self.add_alias(Router(function, RESULT), self.router(node))
 
     def value(self, node: Node) -> Router:
-        """The router that this very expression makes, whatever its term says."""
+        """The new router that this expression makes. Unlike `router`, it follows no name."""
         router = self._values.get(node)
         if router is None:
             router = Router(UNKNOWN, f"@{node.start_byte}-{node.end_byte}")

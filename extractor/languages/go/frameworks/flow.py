@@ -12,18 +12,17 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.go.frameworks.nodes import (
+from thrice.extractor.languages.go.frameworks.values import (
     CHAIN,
     LISTED,
     field_of,
     function_around,
     held,
     holders,
-    invocation,
     value_of,
 )
 from thrice.extractor.languages.go.nodes import slots
-from thrice.extractor.reading.frameworks.records import RESULT, Mount, Note, Router
+from thrice.extractor.reading.frameworks.records import RESULT, Router
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of
 
@@ -143,12 +142,12 @@ class Flow:
         elif above.type == "return_statement" and parent.named_child(0) == node:
             self._returned(node)
         if target is not None:
-            scan.wiring.mounts.append(Mount(self.router(node), target))
+            scan.add_mount(self.router(node), target)
 
     def _parameter(self, argument: Node) -> Router | None:
         """What receives an argument. `#1#0` is the first parameter of the second parameter."""
         scan = self._scan
-        call = invocation(scan, argument.parent and argument.parent.parent)
+        call = scan.call(argument.parent and argument.parent.parent)
         if call is None or argument not in call.arguments:
             return None
         position = call.arguments.index(argument)
@@ -165,7 +164,7 @@ class Flow:
 
     def _hand_over(self, function: Node, first: Router) -> None:
         if (taker := self._parameter(function)) is not None:
-            self._scan.wiring.mounts.append(Mount(Router(taker.term, f"{taker.slot}#0"), first))
+            self._scan.add_mount(Router(taker.term, f"{taker.slot}#0"), first)
 
     def _is_new(self, node: Node) -> bool:
         node = self._scan.bare(node)
@@ -177,10 +176,10 @@ class Flow:
         value = scan.assigned(node) or node
         if not function or scan.parameter(node) or self._is_new(node):
             return
-        if value in self._made or invocation(scan, value) is None:
+        if value in self._made or scan.call(value) is None:
             scan.returned(node)
             result = Router(function, RESULT)
-            scan.wiring.notes.append(Note("go", "accessor", scan.line(node), router=result))
+            scan.add_note("go", "accessor", node, router=result)
 
     def _wrapped(self, node: Node, call: Node) -> None:
         """`return logged(mux)` serves the routes of `mux`, if the result is a handler."""

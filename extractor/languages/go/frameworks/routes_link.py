@@ -12,13 +12,7 @@ from thrice.extractor.linking.referents import Symbol
 from thrice.extractor.reading.frameworks.records import ABSOLUTE, ANY, GLUED, TRIMMED
 from thrice.extractor.reading.records import CLASS, FUNCTION
 from thrice.extractor.services.mounts import Mounts
-from thrice.extractor.services.network import (
-    Key,
-    LinkedEndpoint,
-    LinkedMount,
-    Network,
-    without_parameters,
-)
+from thrice.extractor.services.network import Key, LinkedEndpoint, LinkedMount, Network
 from thrice.extractor.services.paths import HOLE
 
 _STYLES = {"echo": GLUED, "fiber": TRIMMED, "go-restful": TRIMMED}
@@ -41,11 +35,11 @@ class _Behind(Struct, frozen=True):
 def link(network: Network) -> None:
     behind: defaultdict[tuple[str, str], list[_Behind]] = defaultdict(list)
     for module, note in network.notes("go", "behind"):
-        site, stripped, called = (without_parameters(network.text(module, it)) for it in note.texts)
+        site, stripped, called = network.paths(module, note)
         symbol, router = network.symbol(module, note.term), network.key(module, note.router)
         behind[module.path, site].append(_Behind(symbol, router, stripped, bool(called)))
     methods = {
-        network.key(module, note.router): [network.text(module, it) for it in note.texts]
+        network.key(module, note.router): network.texts(module, note)
         for module, note in network.notes("go", "methods")
     }
     _join_accessors(network)
@@ -120,7 +114,7 @@ def _by_library(served: LinkedEndpoint, shape: str) -> LinkedEndpoint:
     library, method, path = served.framework, served.method, served.path
     if library == "net/http" and (pattern := _PATTERN.fullmatch(path)):
         method, path = pattern[1] or method, pattern[2]
-        # The root's pattern takes every path too, but is known to everyone as `/`.
+        # The pattern `/` is a catch-all too, but it is listed as `/`, as people know it.
         path += _REST * (path.endswith("/") and path != "/")
     elif library == "chi" and shape == "Handle" and " /" in path:
         method, _, path = path.partition(" ")

@@ -7,35 +7,23 @@ import re
 from tree_sitter import Node
 
 from thrice.extractor.languages.javascript.frameworks.loops import unrolled
-from thrice.extractor.languages.javascript.frameworks.nodes import (
+from thrice.extractor.languages.javascript.frameworks.values import (
     FUNCTIONS,
     NAMES,
-    Invocation,
     entries,
     exported_by,
     handler,
-    invocation,
-    invocations,
     items,
     value_of,
 )
 from thrice.extractor.model import limits
-from thrice.extractor.reading.frameworks.records import (
-    ANY,
-    REGEX,
-    TRIMMED,
-    Base,
-    Endpoint,
-    Mount,
-    Note,
-    Router,
-    Text,
-)
+from thrice.extractor.reading.frameworks.calls import Invocation
+from thrice.extractor.reading.frameworks.records import ANY, REGEX, TRIMMED, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import IMPORT, UNKNOWN
 
 _VERBS = ("get", "post", "put", "patch", "delete", "options", "head", "all")
-_METHODS = rb"\.(%b|use|route|on|basePath|openapi|onError|notFound)" % "|".join(_VERBS).encode()
+_METHODS = b"%b|use|route|on|basePath|openapi|onError|notFound" % "|".join(_VERBS).encode()
 _HANDLERS = (
     *NAMES,
     *FUNCTIONS,
@@ -51,19 +39,19 @@ _CHAIN = 40
 
 def read(scan: Scan) -> None:
     holders = {b"app", b"router"}
-    for call in invocations(scan, rb"express|Express|Router|OpenAPIHono|Hono"):
+    for call in scan.calls(rb"express|Express|Router|OpenAPIHono|Hono"):
         if framework := _maker(scan, call):
             is_part = call.name == "Router"
-            scan.wiring.bases.append(Base(framework, scan.value(call.node), needs_mount=is_part))
+            scan.add_router(framework, scan.value(call.node), needs_mount=is_part)
             holders.add(_holder(scan, call.node))
-    for call in invocations(scan, rb"""(require)(?=\(["']express["']\)\(\))"""):
-        scan.wiring.bases.append(Base("express", scan.value(call.node.parent or call.node)))
-    for call in (it for each in invocations(scan, _METHODS) for it in unrolled(scan, each)):
+    for call in scan.calls(rb"""require(?=\(["']express["']\)\(\))"""):
+        scan.add_router("express", scan.value(call.node.parent or call.node))
+    for call in (it for each in scan.calls(_METHODS, rb"\.") for it in unrolled(scan, each)):
         if call.receiver is not None and _declare(scan, call, call.receiver):
             # Hono and Express both return the router, for chains.
             above = call.node.parent
             if above and above.type not in ("expression_statement", "await_expression"):
-                scan.wiring.same.append((scan.value(call.node), scan.router(call.receiver)))
+                scan.add_alias(scan.value(call.node), scan.router(call.receiver))
     _hand_over(scan, holders - {b""})
 
 
@@ -90,14 +78,14 @@ def _hand_over(scan: Scan, names: set[bytes]) -> None:
     for word in scan.words(rb"(%b)(?=[,)])" % listed):
         given = word.parent if word.type == "property_identifier" else word
         above = given and given.parent
-        call = invocation(above.parent if above and above.child_count < _CHAIN else None)
+        call = scan.call(above.parent if above and above.child_count < _CHAIN else None)
         if given and call and given in call.arguments and call.name not in ("use", "route"):
             parameter = scan.received(call.callee, call.arguments.index(given))
-            scan.wiring.mounts.append(Mount(scan.router(given), parameter))
+            scan.add_mount(scan.router(given), parameter)
 
 
 def _declare(scan: Scan, call: Invocation, receiver: Node) -> bool:
-    """Say whether the call returns its receiver."""
+    """Record what a router's method declares. Returns whether the call gives its receiver back."""
     count = len(call.arguments)
     if not count:
         return False
@@ -114,7 +102,7 @@ def _declare(scan: Scan, call: Invocation, receiver: Node) -> bool:
             _serve(scan, call, receiver, method, call.arguments[1])
         return True
     if call.name == "openapi" and count > 1:
-        made = invocation(value_of(scan, call.arguments[0]))
+        made = scan.call(value_of(scan, call.arguments[0]))
         route = entries(scan, made.argument(0) if made else call.arguments[0])
         if "path" in route and (method := scan.literal(route.get("method")) or ""):
             _serve(scan, call, receiver, method, route["path"])
@@ -122,18 +110,22 @@ def _declare(scan: Scan, call: Invocation, receiver: Node) -> bool:
 
 
 def _base_path(scan: Scan, call: Invocation, receiver: Node) -> None:
-    chain, made, prefix = _chain(receiver), scan.value(call.node), scan.text(call.arguments[0])
+    chain, made, prefix = (
+        _chain(scan, receiver),
+        scan.value(call.node),
+        scan.text(call.arguments[0]),
+    )
     if chain and _maker(scan, chain[-1]):
         # Nothing else holds the first router, so the prefix goes wherever this one is mounted.
-        scan.wiring.bases.append(Base("hono", made, prefix))
+        scan.add_router("hono", made, prefix)
     else:
-        scan.wiring.mounts.append(Mount(scan.router(receiver), made, prefix))
+        scan.add_mount(scan.router(receiver), made, prefix)
 
 
-def _chain(node: Node | None) -> list[Invocation]:
+def _chain(scan: Scan, node: Node | None) -> list[Invocation]:
     """The calls that lead up to an expression, last first."""
     chain: list[Invocation] = []
-    while len(chain) < _CHAIN and (call := invocation(node)):
+    while len(chain) < _CHAIN and (call := scan.call(node)):
         chain.append(call)
         node = call.receiver
     return chain
@@ -142,14 +134,14 @@ def _chain(node: Node | None) -> list[Invocation]:
 def _verb(scan: Scan, call: Invocation, receiver: Node) -> bool:
     if scan.bare(call.arguments[-1]).type not in _HANDLERS:
         return False
-    chain = _chain(value_of(scan, receiver))
+    chain = _chain(scan, value_of(scan, receiver))
     earlier = next((it for it in chain if it.name not in _VERBS), None)
     path = call.arguments[0]
     if earlier and earlier.receiver and earlier.name == "route" and len(earlier.arguments) == 1:
         receiver, path = earlier.receiver, earlier.arguments[0]
     elif len(call.arguments) == 1 or (chain and not _may_be_path(scan, call.arguments[0])):
         # In Hono, a verb without a path takes that of the one before it.
-        paths = (it.arguments[0] for it in _chain(receiver) if len(it.arguments) > 1)
+        paths = (it.arguments[0] for it in _chain(scan, receiver) if len(it.arguments) > 1)
         shared = next((it for it in paths if _is_path(scan, it)), None)
         if shared is None:
             return False
@@ -161,19 +153,18 @@ def _verb(scan: Scan, call: Invocation, receiver: Node) -> bool:
 def _serve(scan: Scan, call: Invocation, receiver: Node, verb: str, path: Node) -> None:
     router, last = scan.router(receiver), call.arguments[-1]
     if framework := _of_parameter(scan, receiver, last):
-        scan.wiring.bases.append(Base(framework, router, needs_mount=True))
-    method = ANY if verb.lower() == "all" else verb.upper()
+        scan.add_router(framework, router, needs_mount=True)
+    method = ANY if verb.lower() == "all" else verb
     serving = handler(scan, (items(scan, last) or [last])[-1])
     for text, style in _paths(scan, path):
-        if _says_nothing(text):
+        if _is_computed(text):
             continue
         style |= TRIMMED if text == ("/",) else 0
-        line = scan.line(call.word)
-        scan.wiring.endpoints.append(Endpoint("", router, method, text, line, serving, style))
+        scan.add_route("", router, method, text, call.word, serving, style)
 
 
-def _says_nothing(path: Text) -> bool:
-    """Whether it is computed but for its parameters, as `base + "/:id"` is."""
+def _is_computed(path: Text) -> bool:
+    """Whether only its parameters are known, as in `base + "/:id"`."""
     fixed = "".join(it if isinstance(it, str) else "x" * (it > UNKNOWN) for it in path)
     is_computed = any(isinstance(it, int) and it <= UNKNOWN for it in path)
     return is_computed and not re.search(r"(?<![:\w])\w", fixed)
@@ -230,8 +221,7 @@ def _mount(scan: Scan, call: Invocation, receiver: Node) -> None:
     elif rest and is_named:
         # Only the linker can tell another file's constant from its middleware.
         slot = f"use@{first.start_byte}"
-        texts = (scan.text(first), (slot,))
-        scan.wiring.notes.append(Note("express", "use", scan.line(first), UNKNOWN, texts, parent))
+        scan.add_note("express", "use", first, scan.text(first), slot, router=parent)
         parent, rest = Router(UNKNOWN, slot), call.arguments
     else:
         rest = call.arguments
@@ -239,4 +229,5 @@ def _mount(scan: Scan, call: Invocation, receiver: Node) -> None:
     for child in (it for argument in rest for it in items(scan, argument)):
         if child.type not in FUNCTIONS:
             router = scan.router(child)
-            scan.wiring.mounts += [Mount(parent, router, *prefix) for prefix in prefixes]
+            for prefix, style in prefixes:
+                scan.add_mount(parent, router, prefix, style)

@@ -2,77 +2,63 @@
 
 from __future__ import annotations
 
-from thrice.extractor.languages.python.frameworks.nodes import Invocation, invocations
-from thrice.extractor.reading.frameworks.records import Base, Call, Relay, Text
+from thrice.extractor.languages.python.frameworks.adapter import decorated_by
+from thrice.extractor.reading.frameworks.calls import Invocation
+from thrice.extractor.reading.frameworks.http import HttpClient, Sender, verbs
 from thrice.extractor.reading.frameworks.scan import Scan
-from thrice.extractor.reading.records import SYMBOL
 
 _CLIENTS = {
     "requests": ("Session", "session"),
     "httpx": ("Client", "AsyncClient"),
     "aiohttp": ("ClientSession",),
 }
-_SENDERS = b"get|post|put|patch|delete|head|options|request|stream|ws_connect"
+_HTTP = HttpClient(
+    verbs("get post put patch delete head options")
+    | {"request": 0, "stream": 0, "ws_connect": "GET"},
+    url_names=("url",),
+)
 _ENTERING = (".__enter__", ".__aenter__")
-_RELAYED_ARGUMENTS = 3
 
 
 def read(scan: Scan) -> None:
-    for call in invocations(scan, b"ClientSession|AsyncClient|Client|Session|session"):
+    for call in scan.calls(b"ClientSession|AsyncClient|Client|Session|session"):
         if library := _library(scan, scan.term(call.callee), is_client=True):
-            base = call.keywords.get("base_url")
-            base = base or (call.argument(0) if library == "aiohttp" else None)
-            prefix = () if base is None else scan.text(base)
-            scan.wiring.bases.append(Base(library, scan.value(call.node), prefix, is_client=True))
-    for call in invocations(scan, _SENDERS):
-        if call.decorated() is None:
-            _send(scan, call)
+            base = call.argument(0 if library == "aiohttp" else None, "base_url")
+            scan.add_client(library, scan.value(call.node), scan.optional(base))
+    _HTTP.read(scan, _sender)
     # Any function that is given a path may wrap a client.
-    for call in invocations(scan, rb"""\b\w++(?=\(\s{0,40}(?:["']\w{3,7}["'],\s{0,40})?f?["']/)"""):
-        if callee := scan.term(call.callee):
-            arguments = tuple(map(scan.text, call.positional[:_RELAYED_ARGUMENTS]))
-            line, owner = scan.line(call.word), scan.owner(call.node)
-            scan.wiring.relays.append(Relay(callee, arguments, line, owner))
+    for call in scan.calls(rb"""\b\w++(?=\(\s{0,40}(?:["']\w{3,7}["'],\s{0,40})?f?["']/)"""):
+        scan.add_relay(call, scan.term(call.callee))
 
 
 def _library(scan: Scan, term: int, *, is_client: bool) -> str:
-    """The library that a term is a client of, or else is the very module of."""
+    """The library of a client, or else of one of its functions such as `requests.get`."""
     written = scan.written(term)
     for ending in _ENTERING:
         written = written.removesuffix(ending)
     package, _, name = written.partition(".")
     if is_client:
         return package if name.rpartition(".")[2] in _CLIENTS.get(package, ()) else ""
-    return package if package in _CLIENTS and name in _SENDERS.decode().split("|") else ""
+    return package if package in _CLIENTS and name in _HTTP.methods else ""
 
 
-def _send(scan: Scan, call: Invocation) -> None:
-    names_method = call.name in ("request", "stream")
-    url = call.argument(1 if names_method else 0, "url")
-    if url is None:
-        return
-    library, client = _library(scan, scan.term(call.callee), is_client=False), None
-    if not library:
-        if call.receiver is None:
-            return
-        client = scan.router(call.receiver)
-        library = _library(scan, scan.term(call.receiver), is_client=True)
-        library = library or _declared_library(scan, call)
-        # A Locust user is given its client, and tasks are given the user.
-        if (
-            not library
-            and scan.imports("locust")
-            and scan.string(call.receiver).endswith(".client")
-        ):
-            library = "locust"
-    method: Text = ("GET" if call.name == "ws_connect" else call.name,)
-    if names_method:
-        method = scan.text(call.argument(0, "method"))
-    text = scan.text(url)
+def _sender(scan: Scan, call: Invocation) -> Sender | None:
+    if decorated_by(call.node):
+        return None
+    if library := _library(scan, scan.term(call.callee), is_client=False):
+        return library, None
+    if call.receiver is None:
+        return None
+    client = scan.router(call.receiver)
+    library = _library(scan, scan.term(call.receiver), is_client=True)
+    library = library or _declared_library(scan, call)
+    # A Locust user is given its client, and tasks are given the user.
+    if not library and scan.imports("locust") and scan.string(call.receiver).endswith(".client"):
+        library = "locust"
     # Most calls of `get` are a mapping's. One that may be a client's has something like a URL.
-    if library or any("/" in it if isinstance(it, str) else it < 0 for it in text):
-        line, owner = scan.line(call.word), scan.owner(call.node)
-        scan.wiring.calls.append(Call(library, method, text, line, owner, client))
+    url = () if library else scan.text(_HTTP.url(call))
+    is_likely = any("/" in it if isinstance(it, str) else it < 0 for it in url)
+    return (library, client) if library or is_likely else None
 
 
 def _declared_library(scan: Scan, call: Invocation) -> str:
@@ -85,7 +71,6 @@ def _declared_library(scan: Scan, call: Invocation) -> str:
         members = declared.drafts[declared.terms.parts(holder)[1]].members
         binding = members.get(name.removeprefix("self.").encode())
     term = binding.term if binding is not None and binding.term else scan.term(call.receiver)
-    operation, number = declared.terms.parts(term)
-    origins = declared.drafts[number].origins[:4] if operation == SYMBOL else []
+    origins = draft.origins[:4] if (draft := scan.draft(term)) else []
     terms = (scan.expressions.origin(origin) for origin in origins)
     return next(filter(None, (_library(scan, it, is_client=True) for it in terms)), "")

@@ -5,19 +5,20 @@ from __future__ import annotations
 import re
 
 from thrice.extractor.languages.rust.frameworks import DOCUMENTED, HANDLER
-from thrice.extractor.languages.rust.frameworks.nodes import VERBS, Attribute, attributes, origin
-from thrice.extractor.languages.rust.frameworks.texts import of_tokens
+from thrice.extractor.languages.rust.frameworks.adapter import VERBS, of_tokens
 from thrice.extractor.languages.rust.frameworks.tokens import settings, split
-from thrice.extractor.reading.frameworks.records import ANY, TRIMMED, Base, Endpoint, Router, Text
+from thrice.extractor.languages.rust.frameworks.types import origin
+from thrice.extractor.reading.frameworks.calls import Invocation
+from thrice.extractor.reading.frameworks.records import ANY, TRIMMED, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan
 
 _FRAMEWORKS = {"actix_web": "actix", "actix_web_codegen": "actix", "rocket": "rocket"}
 
 
 def read(scan: Scan) -> None:
-    for attribute in attributes(scan, "|".join([*VERBS, "route", "path"]).encode()):
-        function = scan.defined(attribute.item) if attribute.item.type == "function_item" else 0
-        if function and attribute.name.endswith("path"):
+    for attribute, item in scan.annotations("|".join([*VERBS, "route", "path"]).encode()):
+        function = scan.defined(item) if item.type == "function_item" else 0
+        if function and attribute.name == "path":
             _documented(scan, attribute, function)
         elif function:
             _served(scan, attribute, function)
@@ -31,24 +32,18 @@ def actix_path(path: Text) -> Text:
     )
 
 
-def _served(scan: Scan, attribute: Attribute, function: int) -> None:
-    given = settings(scan.expressions, attribute.arguments)
+def _served(scan: Scan, attribute: Invocation, function: int) -> None:
+    given = settings(scan.expressions, attribute.argument(0))
     words = [it for name, it in given if name in ("", "uri", "path")]
     path = next((scan.literal(it[0]) for it in words if "string" in it[0].type), None)
     if path is None:
         return
-    crate = attribute.name.partition("::")[0]
-    crate = origin(scan, attribute.word)[0] if crate == attribute.name else crate
+    crate, is_qualified, _ = scan.string(attribute.callee).partition("::")
+    crate = crate if is_qualified else origin(scan, attribute.word)[0]
     # Rocket's macros are often in scope through the crate's root. Then the mount names it.
-    framework = _FRAMEWORKS.get(crate) or next(
-        (
-            name
-            for it, name in _FRAMEWORKS.items()
-            if crate in (*VERBS, "route") and scan.imports(it)
-        ),
-        "",
-    )
-    methods = [scan.string(attribute.word)]
+    imported = (name for it, name in _FRAMEWORKS.items() if scan.imports(it))
+    framework = _FRAMEWORKS.get(crate) or (next(imported, "") if crate in (*VERBS, "route") else "")
+    methods = [attribute.name]
     if methods == ["route"]:
         named = [
             it
@@ -60,18 +55,17 @@ def _served(scan: Scan, attribute: Attribute, function: int) -> None:
     if framework != "actix":
         path, style = path.partition("?")[0], TRIMMED
     if framework:
-        scan.wiring.bases.append(Base(framework, router, needs_mount=True))
-    line = scan.line(attribute.word)
-    scan.wiring.endpoints += [
-        Endpoint(framework, router, method.upper(), actix_path((path,)), line, function, style)
-        for method in methods or [ANY]
-    ]
+        scan.add_router(framework, router, needs_mount=True)
+    at = attribute.word
+    for method in methods or [ANY]:
+        scan.add_route(framework, router, method, actix_path((path,)), at, function, style)
 
 
-def _documented(scan: Scan, attribute: Attribute, function: int) -> None:
-    given = settings(scan.expressions, attribute.arguments)
+def _documented(scan: Scan, attribute: Invocation, function: int) -> None:
+    given = settings(scan.expressions, attribute.argument(0))
     named = dict(given)
-    if "path" not in named or not (attribute.name.startswith("utoipa") or scan.imports("utoipa")):
+    is_utoipa = scan.string(attribute.callee).startswith("utoipa") or scan.imports("utoipa")
+    if "path" not in named or not is_utoipa:
         return
     path = of_tokens(scan, named["path"])
     if "context_path" in named:
@@ -80,11 +74,7 @@ def _documented(scan: Scan, attribute: Attribute, function: int) -> None:
     for name, tokens in given:
         if not name and len(tokens) == 2 and scan.string(tokens[0]) == "method":
             words += [it[0] for it in split(tokens[1])]
-    router, line = Router(function, DOCUMENTED), scan.line(attribute.word)
-    scan.wiring.endpoints += [
-        Endpoint(
-            "utoipa", router, method.upper(), ("",) if path == ("/",) else path, line, function
-        )
-        for method in map(scan.string, words)
-        if method in VERBS
-    ]
+    router, path = Router(function, DOCUMENTED), ("",) if path == ("/",) else path
+    for method in map(scan.string, words):
+        if method in VERBS:
+            scan.add_route("utoipa", router, method, path, attribute.word, function)
