@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PACKAGES := cli cluster corpus extractor images jobs results
+PACKAGES := checks cli cluster corpus extractor images jobs results
 
 .PHONY: install sweep test test-cluster test-docs bench lint links lock
 
@@ -27,7 +27,7 @@ bench: .venv/installed-dev build/seaweedfs
 lint: .venv/installed-dev links
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	cd build/links && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p thrice
+	cd build/links && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p thrice -p tools
 	PYTHONPATH=build/links $(BIN)/lint-imports --no-logo
 	$(BIN)/thrice-graph constraints .
 	$(BIN)/cfn-lint cloudformation.yaml
@@ -54,6 +54,7 @@ build/seaweedfs build/actionlint:
 links:
 	@mkdir -p build/links/thrice
 	@for package in $(PACKAGES); do ln -sfn ../../../$$package build/links/thrice/$$package; done
+	@ln -sfn ../../tools build/links/tools
 
 # Needs uv. The results hold names and versions only, for every platform.
 LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml

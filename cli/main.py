@@ -1,67 +1,38 @@
-"""The entry point: the list of commands, and errors as messages and exit codes."""
+"""The entry point: finding the commands, and errors as messages and exit codes."""
 
 import io
 import os
+import pkgutil
 import signal
 import sys
 import traceback
+from importlib import import_module
 from typing import NoReturn
 
 import click
 
-from thrice.cli import (
-    causes,
-    checks,
-    completion,
-    contracts,
-    judging,
-    launching,
-    releasing,
-    reporting,
-    running,
-    starting,
-    stored,
-    tokens,
-    upkeep,
-    variance,
-)
-from thrice.cli.output import Line, show, show_json
+from thrice.checks import CHECKS
+from thrice.cli import commands
+from thrice.cli.commands.completion import complete_values
+from thrice.cli.running import command_for
 from thrice.results.errors import ThriceError, explained
-from thrice.results.graders.verdict import NotComparableError
-from thrice.results.sweep import ExitCode
+from thrice.results.records.sweep import ExitCode
+from thrice.results.records.verdict import NotComparableError
+from thrice.results.report.blocks import Line
+from thrice.results.report.terminal import show, show_json
 
 INTERRUPTED = 130
 
 
+def _commands() -> dict[str, click.Command]:
+    """Each module of `commands/` has one, called `command`. A check without a module gets one."""
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    found = {name: import_module(f"{commands.__name__}.{name}").command for name in names}
+    return {check.command(): command_for(check) for check in CHECKS.values()} | found
+
+
 @click.group(
-    commands=[
-        starting.init,
-        running.sweep,
-        running.attach,
-        running.cancel,
-        stored.list_sweeps,
-        stored.show,
-        stored.logs,
-        stored.verify,
-        stored.archive,
-        reporting.report,
-        judging.ceilings,
-        judging.compare,
-        checks.ratchet,
-        checks.arch,
-        checks.coverage,
-        tokens.tokens,
-        contracts.contracts,
-        releasing.release,
-        variance.variance,
-        causes.ab,
-        causes.bisect,
-        causes.shrink,
-        launching.cluster,
-        upkeep.doctor,
-        upkeep.clean,
-        completion.completion,
-    ],
+    commands=_commands(),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="thrice")
@@ -72,7 +43,7 @@ def thrice() -> None:
     """
 
 
-completion.complete_values(thrice)
+complete_values(thrice)
 
 
 def _interrupt(*_: object) -> NoReturn:

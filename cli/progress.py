@@ -11,9 +11,19 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
-from thrice.cli.output import Line, console, outcome, text
-from thrice.cluster.events import Event, Notice, Planned, Progress, Recorded, Retrying, Submitted
-from thrice.results.text import format_duration, plural
+from thrice.checks import check_of
+from thrice.cluster.sweep.events import (
+    Event,
+    Notice,
+    Planned,
+    Progress,
+    Recorded,
+    Retrying,
+    Submitted,
+)
+from thrice.results.report.blocks import Line, outcome
+from thrice.results.report.terminal import console, text
+from thrice.results.support.text import format_duration, plural
 
 MOST_SLOTS_SHOWN = 24
 
@@ -84,9 +94,9 @@ class Display:
             case Planned():
                 self.planned, self._tracker = event, Tracker(event)
                 subjects = " and ".join(str(plan.subject) for plan in event.plans)
-                kind = event.plans[0].checks.kind
-                jobs = kind.counted(len(event.weights))
-                kept = f"into {event.store}" if kind.is_stored else "not stored"
+                check = check_of(event.plans[0].checks)
+                jobs = check.counted(len(event.weights))
+                kept = f"into {event.store}" if check.is_stored else "not stored"
                 yield Line(
                     f"Sweep {event.plans[0].id}: {subjects} on {jobs}, "
                     f"{plural(event.slots, 'slot')}, {kept}"

@@ -1,20 +1,25 @@
-"""The commands that run a sweep, or look after one on a cluster."""
+"""What the commands that run a sweep share: their flags, the progress, and the report."""
 
 import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
 import click
 
-from thrice.cli.output import Line, report, show
+from thrice.checks import check_of, report_of
+from thrice.checks.base import Check, flag_for
+from thrice.cli.output import print_result
 from thrice.cli.progress import Display
-from thrice.cli.settings import JOB_OPTIONS, json_option, with_options
-from thrice.cli.views.reports import report_of
-from thrice.cluster.events import Event, Observer, Planned
+from thrice.cli.settings import JOB_OPTIONS, from_flags, json_option, with_options
 from thrice.cluster.options import Options
+from thrice.cluster.sweep.events import Event, Observer, Planned
 from thrice.results.errors import ThriceError
-from thrice.results.sweep import Checks, ExitCode, Sweep
+from thrice.results.records.sweep import ExitCode, Plan, Sweep
+from thrice.results.report.blocks import Line
+from thrice.results.report.terminal import show
+from thrice.results.support.text import plural
 
 
 class _DetachedError(Exception):
@@ -43,12 +48,17 @@ def _way_back(display: Display, *, still_running: bool) -> Iterator[Line]:
         yield Line(
             f"The sweep goes on. Follow it with `thrice attach {where}`, or `thrice cancel` it."
         )
-    elif (planned := display.planned) and (plan := planned.plans[0]).is_resumable:
+    elif (planned := display.planned) and _is_resumable(plan := planned.plans[0]):
         where = f"--store {shlex.quote(planned.store)}"
         if sent := display.submitted:
             where += f" --address {shlex.quote(sent.address)}"
         resume = f"thrice {plan.command} --resume {plan.id} {where}"
         yield Line(f"What was recorded is kept. Go on with `{resume}`.")
+
+
+def _is_resumable(plan: Plan) -> bool:
+    check = check_of(plan.checks)
+    return check.is_stored and plan.command == check.command()
 
 
 def _until_planned(display: Display, event: Event) -> None:
@@ -57,9 +67,9 @@ def _until_planned(display: Display, event: Event) -> None:
         raise _DetachedError
 
 
-def _report(sweep: Sweep, as_json: bool) -> ExitCode:
+def print_sweep(sweep: Sweep, as_json: bool) -> ExitCode:
     found = report_of(sweep)
-    report(as_json, found.document, found.blocks)
+    print_result(as_json, found.document, found.blocks)
     return found.exit_code
 
 
@@ -74,19 +84,8 @@ def sweep_options(command: Callable[..., ExitCode]) -> Callable[..., ExitCode]:
     return with_options(*JOB_OPTIONS)(resume(detach(json_option(command))))
 
 
-@click.command()
-@sweep_options
-def sweep(options: Options, resume: str | None, detach: bool, as_json: bool) -> ExitCode:
-    """Run a tool cold, warm and warm on each repository.
-
-    \b
-    thrice sweep --subject mytool.toml --repos requests,flask
-    """
-    return run_sweep(Checks(), options, resume, detach, as_json)
-
-
 def run_sweep(
-    checks: Checks,
+    check: Check,
     options: Options,
     resume: str | None,
     detach: bool,
@@ -98,63 +97,50 @@ def run_sweep(
 
     if detach and not options.address:
         raise ThriceError("--detach needs --address: only a cluster can go on without you.")
+    options = options.with_default_corpus(check.default_corpus)
     try:
         with watched() as display:
             observe: Observer = partial(_until_planned, display) if detach else display
             done = (
-                commands.resume(resume, options, observe, checks)
+                commands.resume(resume, options, observe, check)
                 if resume
-                else commands.sweep(options, observe, checks)
+                else commands.sweep(options, observe, check)
             )
     except _DetachedError:
         assert display.planned
         document = {"id": display.planned.plans[0].id, "complete": False}
-        report(as_json, document, _way_back(display, still_running=True))
+        print_result(as_json, document, _way_back(display, still_running=True))
         return ExitCode.PASS
     if then:
         then(done)
-    return _report(done, as_json)
+    return print_sweep(done, as_json)
 
 
-def _address(options: Options) -> str:
-    if not options.address:
-        raise ThriceError("Name the cluster with --address or THRICE_ADDRESS.")
-    return options.address
+def command_for(kind: type[Check]) -> click.Command:
+    """The command of a check that has no module in `commands/`. Its docstring is the help."""
+
+    def run(
+        options: Options, resume: str | None, detach: bool, as_json: bool, **own: str | None
+    ) -> ExitCode:
+        given = {name: value for name, value in own.items() if value is not None}
+        return run_sweep(from_flags(kind, given), options, resume, detach, as_json)
+
+    for name, field in reversed(kind.model_fields.items()):
+        if field.description:
+            run = click.option(flag_for(name), metavar=field.title, help=field.description)(run)
+    return click.command(kind.command(), help=kind.__doc__)(sweep_options(run))
 
 
-@click.command()
-@click.argument("reference", metavar="[SWEEP]", default="latest")
-@with_options("address")
-@json_option
-def attach(reference: str, options: Options, as_json: bool) -> ExitCode:
-    """Follow a sweep on a cluster to its end.
+def pinning(
+    write: Callable[[Sweep, Path], int], file: Path | None, flag: str, detach: bool
+) -> Callable[[Sweep], None]:
+    if not file:
+        raise ThriceError(f"--pin needs {flag} FILE, the file to write to.")
+    if detach:
+        raise ThriceError("--pin must wait for the counts. Pin later, with --resume SWEEP --pin.")
 
-    \b
-    thrice attach latest --address http://127.0.0.1:8265
-    """
-    from thrice.cluster.remote import Cluster
+    def pin(sweep: Sweep) -> None:
+        pins = plural(write(sweep, file), "pin")
+        show([Line(f"Wrote {pins} for {sweep.plan.subject.name} to {file}.")], stderr=True)
 
-    cluster = Cluster(_address(options))
-    with watched() as display:
-        sweeps = cluster.follow(cluster.resolve(reference), display)
-    return _report(sweeps[-1], as_json)
-
-
-@click.command()
-@click.argument("reference", metavar="SWEEP")
-@with_options("address")
-@json_option
-def cancel(reference: str, options: Options, as_json: bool) -> ExitCode:
-    """Stop a sweep on a cluster. It can be resumed.
-
-    \b
-    thrice cancel latest --address http://127.0.0.1:8265
-    """
-    from thrice.cluster.remote import Cluster
-
-    cluster = Cluster(_address(options))
-    sweep_id = cluster.resolve(reference)
-    cancelled = cluster.cancel(sweep_id)
-    said = f"Sweep {sweep_id} {'is cancelled' if cancelled else 'had already ended'}."
-    report(as_json, {"id": sweep_id, "cancelled": cancelled}, [Line(said)])
-    return ExitCode.PASS
+    return pin

@@ -1,21 +1,23 @@
 """Options that commands share: from flags, THRICE_* variables and thrice.toml, in that order."""
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
+from thrice.checks.base import flag_for
 from thrice.cluster.options import Options
 from thrice.results.errors import ThriceError
-from thrice.results.locations import anchored, parse_mirrors
-from thrice.results.userfiles import cause_of, read_file
+from thrice.results.support.locations import anchored, parse_mirrors
+from thrice.results.support.userfiles import cause_of, read_file
 
 SETTINGS_FILE = "thrice.toml"
 
 R = TypeVar("R")
+M = TypeVar("M", bound=BaseModel)
 
 _SHARED: dict[str, dict[str, Any]] = {
     "corpus": {
@@ -61,6 +63,14 @@ _SHARED: dict[str, dict[str, Any]] = {
 }
 JOB_OPTIONS = tuple(_SHARED)
 
+FILE = click.Path(dir_okay=False, path_type=Path)
+CEILINGS_FILE = Path("ceilings.toml")
+accept_option = click.option(
+    "--accept", type=FILE, envvar="THRICE_ACCEPT", help="A file of the facts that may go."
+)
+markdown_option = click.option(
+    "--markdown", "as_markdown", is_flag=True, help="Print Markdown for a pull-request comment."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 
 
@@ -97,23 +107,17 @@ def resolve(flags: dict[str, Any]) -> Options:
         given["repos"] = split_list(given["repos"])
     if "mirror" in given:
         given["mirrors"] = saved.get("mirrors", {}) | parse_mirrors(given.pop("mirror"))
-    try:
-        options = Options.model_validate(saved | given)
-    except ValidationError as error:
-        problems = (
-            f"--{str(d['loc'][0]).replace('_', '-')}: {cause_of(d)}" for d in error.errors()
-        )
-        raise ThriceError("\n".join(problems)) from error
+    options = from_flags(Options, saved | given)
     # The file holds defaults, and a resumed sweep's own options come before those.
     return Options.model_construct(set(given), **dict(options))
 
 
-def with_default_corpus(options: Options, corpus: str) -> Options:
-    """A command's own default, which a flag, a settings file and a resumed sweep all overrule."""
-    if "corpus" in options.model_fields_set or options.corpus != Options().corpus:
-        return options
-    changed = options.model_copy(update={"corpus": corpus})
-    return Options.model_construct(options.model_fields_set, **dict(changed))
+def from_flags(model: type[M], values: Mapping[str, object]) -> M:
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        problems = (f"{flag_for(str(it['loc'][0]))}: {cause_of(it)}" for it in error.errors())
+        raise ThriceError("\n".join(problems)) from error
 
 
 def _from_file(folder: Path) -> dict[str, Any]:
@@ -131,3 +135,9 @@ def _from_file(folder: Path) -> dict[str, Any]:
         saved["store"] = anchored(options.store, home)
     saved["mirrors"] = {prefix: anchored(url, home) for prefix, url in options.mirrors.items()}
     return saved
+
+
+def required_address(options: Options) -> str:
+    if not options.address:
+        raise ThriceError("Name the cluster with --address or THRICE_ADDRESS.")
+    return options.address

@@ -6,7 +6,7 @@ from importlib import import_module, metadata
 from pathlib import Path
 
 # The extractor is not among them: it is a subject, and travels with the sweep.
-_HARNESS = ("cluster", "corpus", "images", "jobs", "results")
+_HARNESS = ("checks", "cluster", "corpus", "images", "jobs", "results")
 
 
 @cache

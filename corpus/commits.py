@@ -13,17 +13,17 @@ from pathlib import Path
 
 from thrice.corpus.tree import SourceError, TreeWriter
 from thrice.results.errors import ThriceError
-from thrice.results.folders import files_in
-from thrice.results.locations import Mirrors, local_path, mirrored
-from thrice.results.programs import (
+from thrice.results.support.folders import files_in
+from thrice.results.support.locations import Mirrors, local_path, mirrored
+from thrice.results.support.programs import (
     ProgramError,
     git,
     git_command,
     git_environment,
     git_text,
 )
-from thrice.results.redaction import without_login
-from thrice.results.text import printable
+from thrice.results.support.redaction import without_login
+from thrice.results.support.text import printable
 
 _LINK, _EXECUTABLE = b"120000", b"100755"
 

@@ -17,10 +17,10 @@ from urllib3 import Retry
 
 from thrice.corpus.files import release_of
 from thrice.corpus.tree import SourceError
-from thrice.results.blobs import CHUNK
-from thrice.results.disk import sha256_of_file
-from thrice.results.locations import local_path
-from thrice.results.programs import pip
+from thrice.results.records.blobs import CHUNK
+from thrice.results.support.disk import sha256_of_file
+from thrice.results.support.locations import local_path
+from thrice.results.support.programs import pip
 
 TIMEOUT_S = 60
 

@@ -11,9 +11,9 @@ from packaging.requirements import InvalidRequirement, Requirement
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from thrice.results.errors import ThriceError, suggestion
-from thrice.results.locations import anchored, local_path
-from thrice.results.redaction import HIDDEN, without_login
-from thrice.results.userfiles import Name, SlotMemory, Table, Trimmed, read_file
+from thrice.results.support.locations import anchored, local_path
+from thrice.results.support.redaction import HIDDEN, without_login
+from thrice.results.support.userfiles import Name, SlotMemory, TomlTable, Trimmed, read_file
 
 SHIPPED = Path(__file__).parent / "corpora"
 ORIGINS = ("git", "pypi", "archive", "path", "apt")
@@ -22,7 +22,7 @@ COMMIT = r"[0-9a-f]{40}|[0-9a-f]{64}"
 _SINGLE = re.compile(rf"repo:(.+?)(?:@({COMMIT}))?", re.DOTALL)
 
 
-class Repo(Table):
+class Repo(TomlTable):
     name: Name
     git: Trimmed | None = None
     commit: Trimmed | None = None
@@ -114,7 +114,7 @@ def release_of(requirement: str) -> tuple[str, str]:
     raise ValueError(f'"{requirement}" is not one release. Write it like django==5.2')
 
 
-class _CorpusFile(Table):
+class _CorpusFile(TomlTable):
     repo: tuple[Repo, ...] = Field(default=())
 
     @model_validator(mode="after")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from thrice.corpus.files import Repo
-from thrice.results.model import Record
+from thrice.results.records.base import Record
 
 
 class Group(Record):

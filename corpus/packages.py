@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from thrice.corpus.tree import SourceError
-from thrice.results.cache import scratch_folder
-from thrice.results.disk import sha256_of_file
-from thrice.results.programs import ProgramError, run_program
+from thrice.results.support.cache import scratch_folder
+from thrice.results.support.disk import sha256_of_file
+from thrice.results.support.programs import ProgramError, run_program
 
 
 def offered(package: str) -> tuple[str, str]:

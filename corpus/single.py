@@ -6,9 +6,9 @@ from pathlib import Path
 
 from thrice.corpus.files import COMMIT, single_reference
 from thrice.results.errors import ThriceError
-from thrice.results.locations import Mirrors, anchored, local_path, mirrored
-from thrice.results.programs import ProgramError, git_text
-from thrice.results.redaction import without_login
+from thrice.results.support.locations import Mirrors, anchored, local_path, mirrored
+from thrice.results.support.programs import ProgramError, git_text
+from thrice.results.support.redaction import without_login
 
 
 def corpus_for(location: str, ref: str | None, mirrors: Mirrors) -> str:

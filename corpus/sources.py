@@ -16,11 +16,11 @@ from thrice.corpus.commits import can_fill_gaps, read_commit
 from thrice.corpus.files import Repo
 from thrice.corpus.packages import obtain_source_archive, offered
 from thrice.corpus.tree import SourceError, TreeSummary, TreeWriter
-from thrice.results.cache import Cache, locked
-from thrice.results.disk import sha256_of, sha256_of_file
 from thrice.results.errors import ThriceError, is_full_disk
-from thrice.results.folders import unignored_files
-from thrice.results.locations import Mirrors, mirrored
+from thrice.results.support.cache import Cache, locked
+from thrice.results.support.disk import sha256_of, sha256_of_file
+from thrice.results.support.folders import unignored_files
+from thrice.results.support.locations import Mirrors, mirrored
 
 _TREE, _SUMMARY, _CHECKSUM = "tree.tar", "summary.json", "tree.sha256"
 

@@ -8,10 +8,10 @@ import tomlkit
 
 from thrice.corpus.files import Repo, load_corpus, name_of
 from thrice.results.errors import ThriceError, suggestion
-from thrice.results.locations import Mirrors, local_path, mirrored
-from thrice.results.programs import ProgramError, git_text
-from thrice.results.redaction import without_login
-from thrice.results.userfiles import require_distinct
+from thrice.results.support.locations import Mirrors, local_path, mirrored
+from thrice.results.support.programs import ProgramError, git_text
+from thrice.results.support.redaction import without_login
+from thrice.results.support.userfiles import require_distinct
 
 STARTERS = 4
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from thrice.results.errors import ThriceError
-from thrice.results.model import Record
+from thrice.results.records.base import Record
 
 # Every copy of a source gets the same file times.
 FILE_TIME = 1_600_000_000

@@ -13,11 +13,11 @@ import docker
 from docker.models.images import Image
 
 from thrice.images.engine import ENGINE_ERRORS, Notify, build_image, find_image, with_login
-from thrice.results.cache import locked
-from thrice.results.disk import cache_folder
 from thrice.results.errors import ThriceError
-from thrice.results.programs import last_lines, run_program
-from thrice.results.redaction import without_login
+from thrice.results.support.cache import locked
+from thrice.results.support.disk import cache_folder
+from thrice.results.support.programs import last_lines, run_program
+from thrice.results.support.redaction import without_login
 
 PUBLIC_BASE = "python:3.13-slim"
 LOCAL_BASE = "thrice:base"

@@ -6,9 +6,9 @@ from thrice.images.probe import LIBRARY
 from thrice.images.recipe import Recipe
 from thrice.images.subject import filled
 from thrice.images.system import System
-from thrice.results.model import Record
-from thrice.results.shape import HeapProbe
-from thrice.results.sweep import SubjectBuild
+from thrice.results.records.base import Record
+from thrice.results.records.shape import HeapProbe
+from thrice.results.records.sweep import SubjectBuild
 
 
 class Build(Record):

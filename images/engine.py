@@ -16,10 +16,10 @@ from docker.errors import DockerException, ImageNotFound
 from docker.models.images import Image
 
 from thrice.images.recipe import BuildError
-from thrice.results.cache import Cache
-from thrice.results.disk import sha256_of
 from thrice.results.errors import ThriceError
-from thrice.results.programs import last_lines
+from thrice.results.support.cache import Cache
+from thrice.results.support.disk import sha256_of
+from thrice.results.support.programs import last_lines
 
 ENGINE_ERRORS = (DockerException, requests.RequestException)
 

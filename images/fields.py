@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from thrice.results.errors import suggestion
-from thrice.results.userfiles import Trimmed
+from thrice.results.support.userfiles import Trimmed
 
 PLACEHOLDERS = ("repo", "subject", "home", "name", "version", "cluster")
 

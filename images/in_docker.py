@@ -32,10 +32,10 @@ from thrice.images.recipe import BuildError, Recipe
 from thrice.images.system import DESCRIBE, System
 from thrice.images.versions import NoIndexError, Versions, current_versions
 from thrice.images.wheels import Wheelhouse
-from thrice.results.cache import scratch_folder
 from thrice.results.errors import ThriceError
-from thrice.results.programs import last_lines
-from thrice.results.shape import HeapProbe
+from thrice.results.records.shape import HeapProbe
+from thrice.results.support.cache import scratch_folder
+from thrice.results.support.programs import last_lines
 
 ROOT = "/opt/thrice"
 JOB_ROOT = "/job"

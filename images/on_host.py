@@ -13,11 +13,11 @@ from thrice.images.recipe import BuildError, Recipe
 from thrice.images.system import System, this_system
 from thrice.images.versions import Versions
 from thrice.images.wheels import Wheelhouse
-from thrice.results.cache import Cache, scratch_folder
-from thrice.results.disk import sha256_of
 from thrice.results.errors import ThriceError
-from thrice.results.programs import ProgramError, run_program
-from thrice.results.shape import HeapProbe
+from thrice.results.records.shape import HeapProbe
+from thrice.results.support.cache import Cache, scratch_folder
+from thrice.results.support.disk import sha256_of
+from thrice.results.support.programs import ProgramError, run_program
 
 
 def install_cache() -> Cache:

@@ -7,10 +7,10 @@ import tempfile
 from pathlib import Path
 
 from thrice.images.system import System, this_system
-from thrice.results.cache import Cache
-from thrice.results.disk import sha256_of_file
 from thrice.results.errors import ThriceError
-from thrice.results.programs import ProgramError, pip, run_program
+from thrice.results.support.cache import Cache
+from thrice.results.support.disk import sha256_of_file
+from thrice.results.support.programs import ProgramError, pip, run_program
 
 SOURCE = Path(__file__).with_name("heap_probe.c")
 LIBRARY = "heap_probe.so"

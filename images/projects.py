@@ -12,9 +12,9 @@ from packaging.requirements import InvalidRequirement, Requirement
 
 from thrice.images.recipe import Recipe
 from thrice.images.subject import filled
-from thrice.results.cache import Cache
-from thrice.results.disk import sha256_of
-from thrice.results.programs import pip
+from thrice.results.support.cache import Cache
+from thrice.results.support.disk import sha256_of
+from thrice.results.support.programs import pip
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 # setuptools packs whatever an earlier build left in these, even a module that is deleted since.

@@ -4,21 +4,23 @@ import hashlib
 import os
 import shutil
 import tempfile
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
+from pydantic import JsonValue
 
 from thrice.images.revisions import History
 from thrice.images.subject import Copy, Subject, filled
-from thrice.results.disk import sha256_of, sha256_of_file
 from thrice.results.errors import ThriceError, suggestion
-from thrice.results.facts import FACT_KEYS
-from thrice.results.folders import files_in, is_ignored, unignored_files
-from thrice.results.locations import Mirrors, anchored, local_path
-from thrice.results.model import Record
-from thrice.results.sweep import SubjectBuild
-from thrice.results.userfiles import read_file
+from thrice.results.formats.facts import FACT_KEYS
+from thrice.results.records.base import Record
+from thrice.results.records.sweep import SubjectBuild
+from thrice.results.support.disk import sha256_of, sha256_of_file
+from thrice.results.support.folders import files_in, is_ignored, unignored_files
+from thrice.results.support.locations import Mirrors, anchored, local_path
+from thrice.results.support.userfiles import read_file
 
 SHIPPED = Path(__file__).parent / "subjects"
 WORKTREE = "worktree"
@@ -36,6 +38,8 @@ class Recipe(Record):
 
     reference: str
     subject: Subject
+    tables: dict[str, JsonValue] = {}  # noqa: RUF012 - pydantic copies defaults
+    """The rest of the subject file, of which each check reads its own part."""
     folder: Path
     files_digest: str
     key: str
@@ -59,6 +63,9 @@ class Recipe(Record):
         """For changes in how the subject is measured. It stays the same build, with one key."""
         return self.model_copy(update={"subject": self.subject.model_copy(update=changes)})
 
+    def with_packages(self, pip: Iterable[str] = (), apt: Iterable[str] = ()) -> "Recipe":
+        return self.with_subject(pip=(*self.subject.pip, *pip), apt=(*self.subject.apt, *apt))
+
 
 @dataclass(frozen=True, kw_only=True)
 class SubjectFile:
@@ -66,17 +73,20 @@ class SubjectFile:
     """A shipped subject's name, or an absolute path."""
     path: Path
     version: str | None
+    model: type[Subject]
 
     @classmethod
-    def find(cls, reference: str) -> "SubjectFile":
+    def find(cls, reference: str, model: type[Subject]) -> "SubjectFile":
         shipped = {path.stem: path for path in SHIPPED.glob("*.toml")}
         # Both a path and a git revision can hold an @.
         cuts = [len(reference), *(i for i, c in enumerate(reference) if c == "@")]
         for name, version in ((reference[:cut], reference[cut + 1 :] or None) for cut in cuts):
             if name in shipped:
-                return cls(name=name, path=shipped[name].resolve(), version=version)
+                return cls(name=name, path=shipped[name].resolve(), version=version, model=model)
             if (path := Path(name).expanduser()).is_file():
-                return cls(name=os.path.abspath(path), path=path.resolve(), version=version)
+                return cls(
+                    name=os.path.abspath(path), path=path.resolve(), version=version, model=model
+                )
         name = reference.partition("@")[0]
         raise ThriceError(
             f'"{name}" is neither a subject file nor a shipped subject. {suggestion(name, shipped)}'
@@ -87,7 +97,7 @@ class SubjectFile:
         return f"{self.name}@{self.version}" if self.version else self.name
 
     def read(self) -> Subject:
-        return _anchored(read_file(self.path, Subject), self.path.parent)
+        return _anchored(read_file(self.path, self.model), self.path.parent)
 
     def history(self, mirrors: Mirrors) -> History:
         """The repository whose revisions are this subject's versions."""
@@ -103,9 +113,8 @@ class SubjectFile:
         )
 
 
-def load_recipe(reference: str, mirrors: Mirrors, room: Path) -> Recipe:
+def load_recipe(file: SubjectFile, mirrors: Mirrors, room: Path) -> Recipe:
     """Copy the subject's files below `room`, so that an edit during a sweep cannot reach it."""
-    file = SubjectFile.find(reference)
     folder = Path(tempfile.mkdtemp(prefix="subject-", dir=room)) / "files"
     subject = file.read()
     if subject.git:
@@ -128,7 +137,8 @@ def load_recipe(reference: str, mirrors: Mirrors, room: Path) -> Recipe:
     spelled_out = subject.facts.model_fields_set if subject.facts else ()
     return Recipe(
         reference=file.reference,
-        subject=subject,
+        subject=Subject(**{key: getattr(subject, key) for key in Subject.model_fields}),
+        tables=subject.model_dump(mode="json", exclude=set(Subject.model_fields)),
         folder=folder,
         files_digest=digest,
         fact_keys=tuple(key for key in FACT_KEYS if key in spelled_out),
@@ -149,10 +159,7 @@ def _anchored(subject: Subject, folder: Path) -> Subject:
             files += (Copy(source=source, to=f"pip-{number}/{os.path.basename(source)}"),)
             pip[number] = f"{{subject}}/{files[-1].to}"
     git = subject.git and anchored(subject.git, folder)
-    contracts = subject.contracts and os.path.abspath(folder / Path(subject.contracts).expanduser())
-    return subject.model_copy(
-        update={"files": files, "pip": tuple(pip), "git": git, "contracts": contracts}
-    )
+    return subject.model_copy(update={"files": files, "pip": tuple(pip), "git": git})
 
 
 def _from_git(file: SubjectFile, subject: Subject, mirrors: Mirrors, folder: Path) -> Subject:
@@ -189,7 +196,7 @@ def _at_version(
     if then(file.path).is_file():
         # The subject file of that revision knows that revision's command and dependencies.
         try:
-            subject = _anchored(read_file(then(file.path), Subject), file.path.parent)
+            subject = _anchored(read_file(then(file.path), file.model), file.path.parent)
         except ThriceError as error:
             raise BuildError(f"At {version}: {error}") from error
     files = tuple(Copy(source=str(then(Path(copy.source))), to=copy.to) for copy in subject.files)
@@ -211,7 +218,6 @@ def _portable(subject: Subject) -> Subject:
         update={
             "files": (),
             "git": None,
-            "contracts": None,
             "pip": tuple(filled(text, values) for text in subject.pip),
             "apt": tuple(filled(text, values) for text in subject.apt),
             "build": tuple(filled(text, values) for text in subject.build),

@@ -4,11 +4,11 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from thrice.results.cache import Cache, locked
-from thrice.results.disk import sha256_of
 from thrice.results.errors import ThriceError
-from thrice.results.locations import Mirrors, local_path, mirrored
-from thrice.results.programs import ProgramError, git, git_text
+from thrice.results.support.cache import Cache, locked
+from thrice.results.support.disk import sha256_of
+from thrice.results.support.locations import Mirrors, local_path, mirrored
+from thrice.results.support.programs import ProgramError, git, git_text
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,9 @@ from pydantic import ValidationError
 
 from thrice.images.subject import STDOUT, Subject
 from thrice.results.errors import ThriceError
-from thrice.results.facts import FACT_KEYS, FactLayout, lookup
-from thrice.results.shape import HeapProbe
-from thrice.results.userfiles import cause_of, read_text
+from thrice.results.formats.facts import FACT_KEYS, FactLayout, lookup
+from thrice.results.records.shape import HeapProbe
+from thrice.results.support.userfiles import cause_of, read_text
 
 REPO = "{repo}"
 THIS_PROJECT = "."

@@ -7,15 +7,12 @@ from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from thrice.images.conclusions import ArchitectureQuestion, CoverageQuestion
 from thrice.images.fields import Command, InnerPath, Pattern, inside
-from thrice.images.offer import Offer
-from thrice.images.queries import Queries
 from thrice.results.errors import suggestion
-from thrice.results.facts import FactLayout
-from thrice.results.shape import HeapProbe
-from thrice.results.text import GIB, parse_size
-from thrice.results.userfiles import Name, Size, Table, Trimmed
+from thrice.results.formats.facts import FactLayout
+from thrice.results.records.shape import HeapProbe
+from thrice.results.support.text import GIB, parse_size
+from thrice.results.support.userfiles import Name, Size, TomlTable, Trimmed
 
 STDOUT = "{stdout}"
 
@@ -27,7 +24,7 @@ def filled(text: str, values: Mapping[str, str]) -> str:
     return _PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), text)
 
 
-class Copy(Table):
+class Copy(TomlTable):
     source: Trimmed = Field(alias="from")
     to: InnerPath
 
@@ -43,7 +40,7 @@ class Copy(Table):
         return {"from": path, "to": posixpath.basename(path) if outside else path}
 
 
-class Index(Table):
+class Index(TomlTable):
     command: Command
     outputs: tuple[InnerPath, ...] = Field(min_length=1)
     cwd: Trimmed | None = None
@@ -52,12 +49,12 @@ class Index(Table):
     keep: tuple[InnerPath, ...] = ()
 
 
-class Snapshot(Table):
+class Snapshot(TomlTable):
     file: InnerPath
     key: Trimmed = "snapshot_id"
 
 
-class Heap(Table):
+class Heap(TomlTable):
     probe: HeapProbe = HeapProbe.MALLOC
     command: Command | None = None
     peak: Pattern | None = None
@@ -79,34 +76,17 @@ class Heap(Table):
         return self
 
 
-class FindingsLayout(Table):
-    """Which output lists the findings, and which of them the gate's policy covers."""
+class CheckTable(TomlTable):
+    """A table that a check adds to subject files."""
 
-    file: InnerPath
-    key: Trimmed | None = None
-    where: dict[str, tuple[str, ...]] = Field(default_factory=dict)
-
-
-class Gate(Table):
-    pin: Command
-    check: Command
-    policy: Trimmed | None = None
-    failing_exit_codes: tuple[int, ...] = Field(default=(1,), min_length=1)
-    regressions: Trimmed = "regressions"
-    facts_added: Trimmed = "facts_added"
-    facts_removed: Trimmed = "facts_removed"
-    findings: FindingsLayout | None = None
-
-    @model_validator(mode="after")
-    def _says_what_it_does(self) -> Self:
-        if self.policy and f" {self.policy} " not in f" {' '.join(self.check)} ":
-            raise ValueError(f'policy "{self.policy}" is reported, so it must be part of check')
-        if 0 in self.failing_exit_codes:
-            raise ValueError("failing_exit_codes cannot hold 0, which is a pass")
-        return self
+    def outputs_read(self) -> dict[str, str | None]:
+        """Its keys that name an output of the index command, with their values."""
+        return {}
 
 
-class Subject(Table):
+class Subject(TomlTable):
+    """How a tool is built and run. A subclass adds the checks' tables."""
+
     name: Name
     version: Trimmed | None = None
     files: tuple[Copy, ...] = ()
@@ -116,16 +96,10 @@ class Subject(Table):
     image: Trimmed | None = None
     build: tuple[str, ...] = ()
     env: dict[str, str] = Field(default_factory=dict)
-    contracts: Trimmed | None = None
     index: Index
     facts: FactLayout | None = None
     snapshot: Snapshot | None = None
     heap: Heap = Heap()
-    gate: Gate | None = None
-    architecture: ArchitectureQuestion | None = None
-    coverage: CoverageQuestion | None = None
-    queries: Queries | None = None
-    offer: Offer | None = None
 
     @field_validator("facts")
     @classmethod
@@ -134,12 +108,14 @@ class Subject(Table):
 
     @model_validator(mode="after")
     def _what_is_read_is_an_output(self) -> Self:
-        findings = self.gate.findings if self.gate else None
-        read = {"facts": self.facts, "gate.findings": findings, "architecture": self.architecture}
-        for key, layout in read.items():
-            if layout and layout.file and layout.file not in self.index.outputs:
-                hint = suggestion(layout.file, self.index.outputs)
-                raise ValueError(f'{key}.file "{layout.file}" is not in index.outputs. {hint}')
+        read = {"facts.file": self.facts.file if self.facts else None}
+        for name, table in self:
+            if isinstance(table, CheckTable):
+                read |= {f"{name}.{key}": file for key, file in table.outputs_read().items()}
+        for key, file in read.items():
+            if file and file not in self.index.outputs:
+                hint = suggestion(file, self.index.outputs)
+                raise ValueError(f'{key} "{file}" is not in index.outputs. {hint}')
         return self
 
     @property

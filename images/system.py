@@ -3,9 +3,9 @@
 import json
 import sys
 
-from thrice.results.model import Record
-from thrice.results.programs import run_program
-from thrice.results.shape import BaseSystem
+from thrice.results.records.base import Record
+from thrice.results.records.shape import BaseSystem
+from thrice.results.support.programs import run_program
 
 # Runs under whatever Python an image has.
 DESCRIBE = """

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from thrice.images.engine import Notify
 from thrice.images.recipe import BuildError
-from thrice.results.cache import Cache
-from thrice.results.disk import atomic_write, sha256_of
+from thrice.results.support.cache import Cache
+from thrice.results.support.disk import atomic_write, sha256_of
 
 Versions = tuple[str, ...]
 

@@ -17,7 +17,7 @@ from thrice.images.projects import build_wheel, content_digest, extras_of, is_fi
 from thrice.images.recipe import BuildError, Recipe
 from thrice.images.system import System
 from thrice.images.versions import NoIndexError, Versions, current_versions
-from thrice.results.programs import ProgramError, pip
+from thrice.results.support.programs import ProgramError, pip
 
 _NO_ANSWER = re.compile(r"from versions: none|Max retries exceeded|HTTP error 5|timed out")
 

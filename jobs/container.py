@@ -20,8 +20,8 @@ from thrice.images.in_docker import JOB_ROOT, JOB_USER
 from thrice.jobs.errors import SandboxLostError, UnfitNodeError
 from thrice.jobs.sandbox import BOOTSTRAP, Sandbox
 from thrice.jobs.slot import MOST_PROCESSES, Slot, limits_not_taken
-from thrice.results.blobs import CHUNK
 from thrice.results.errors import suggestion
+from thrice.results.records.blobs import CHUNK
 
 SWEEP_LABEL = "thrice.sweep"
 REPO_LABEL = "thrice.repo"

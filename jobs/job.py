@@ -5,7 +5,7 @@ import socket
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 import docker
@@ -17,24 +17,22 @@ from thrice.images.build import Build
 from thrice.jobs.container import open_container
 from thrice.jobs.cpus import capacity
 from thrice.jobs.errors import UnfitNodeError
-from thrice.jobs.kinds import observe
 from thrice.jobs.leases import lease, turn
+from thrice.jobs.observed import Observed
 from thrice.jobs.process import open_process
 from thrice.jobs.sandbox import Sandbox
 from thrice.jobs.slot import Slot
-from thrice.jobs.spec import Chunk, JobSpec, Message, Result, Side, Step
-from thrice.jobs.three_runs import Observed
+from thrice.jobs.spec import Activity, Chunk, JobSpec, Message, Result, Side
 from thrice.jobs.workspace import Tree, Workspace
-from thrice.results.blobs import BlobFolder, chunks_of
-from thrice.results.cache import scratch_folder
-from thrice.results.records import JobRecord, Node, Run, Status
-from thrice.results.shape import NodeShape
-from thrice.results.text import MIB, format_size, plural
+from thrice.results.records.blobs import BlobFolder, chunks_of
+from thrice.results.records.job import JobRecord, Node, Run, Status
+from thrice.results.records.shape import NodeShape
+from thrice.results.support.cache import scratch_folder
+from thrice.results.support.text import MIB, format_size, plural
 
 TRAVEL_CHUNK = 2 * MIB
 # Disturbances below this share of a job's time, or this many seconds, are ordinary noise.
 NOTICEABLE_SHARE, NOTICEABLE_S = 0.1, 0.5
-_RECORDED_AS_SEEN = {it.name for it in fields(Observed)} & JobRecord.model_fields.keys() - {"notes"}
 
 Say = Callable[[Message], None]
 
@@ -43,7 +41,7 @@ def run_job(spec: JobSpec, engine: docker.DockerClient | None, say: Say) -> None
     """Ends with one Result per side. Pins the calling thread, so give it one of its own."""
     started_at = datetime.now(UTC)
     with ExitStack() as held:
-        say(Step(slot=None, doing="fetching"))
+        say(Activity(slot=None, doing="fetching"))
         sources = []
         for repo in spec.group.repos:
             try:
@@ -65,7 +63,7 @@ def run_job(spec: JobSpec, engine: docker.DockerClient | None, say: Say) -> None
                 for repo, source in zip(spec.group.repos, sources, strict=True)
             ]
             job = _Job(spec, engine, sources, trees, slot, slots, blobs, say)
-            observations = observe(spec, job.workspace)
+            observations = spec.task.observe(spec.sides, job.workspace)
             records = [
                 job.record(side, observed, started_at, time.monotonic() - start)
                 for side, observed in zip(spec.sides, observations, strict=True)
@@ -101,8 +99,8 @@ def _leased(
             f"{format_size(spec.memory_bytes)}, but the node has "
             f"{plural(len(node.cores), 'physical core')} and {format_size(node.memory_bytes)}."
         )
-    slots = node.slots(spec.cpus, spec.sweep_memory_bytes, spec.slots)
-    waiting = Step(slot=None, doing="waiting for a free core")
+    slots = node.slots(spec.cpus, spec.invocation.memory_bytes, spec.invocation.slots)
+    waiting = Activity(slot=None, doing="waiting for a free core")
     with (
         turn(spec.sides[0].sweep_id, slots),
         lease(node.cores, spec.cpus, lambda: say(waiting)) as cpus,
@@ -128,9 +126,10 @@ class _Job:
     @contextmanager
     def workspace(self, side: Side, observed: Observed, prefix: str) -> Iterator[Workspace]:
         place = f"{socket.gethostname()} cpu {','.join(map(str, self.slot.cpus))}"
-        self.say(Step(slot=place, doing=f"{prefix}starting"))
+        self.say(Activity(slot=place, doing=f"{prefix}starting"))
         with self._sandbox(side.build, side.sweep_id) as sandbox:
-            self.sandboxes[side.sweep_id], sandbox.disk_bytes = sandbox, self.spec.disk_bytes
+            self.sandboxes[side.sweep_id] = sandbox
+            sandbox.disk_bytes = self.spec.invocation.disk_bytes
             yield Workspace(
                 sandbox=sandbox,
                 build=side.build,
@@ -139,13 +138,13 @@ class _Job:
                 blobs=self.blobs,
                 memory_bytes=self.slot.memory_bytes,
                 timeout_s=self.spec.timeout_s,
-                announce=lambda label: self.say(Step(slot=place, doing=prefix + label)),
+                announce=lambda label: self.say(Activity(slot=place, doing=prefix + label)),
                 notes=observed.notes,
                 fact_counts=observed.counted,
             )
 
     def _sandbox(self, build: Build, sweep_id: str) -> AbstractContextManager[Sandbox]:
-        name, network = self.spec.name, self.spec.network
+        name, network = self.spec.name, self.spec.task.network
         if self.engine and build.image:
             return open_container(
                 self.engine, build.image, self.slot, sweep_id=sweep_id, repo=name, network=network
@@ -181,9 +180,14 @@ class _Job:
             duration_s=round(duration_s, 3),
             facts=sum(sum(kinds.values()) for kinds in counts.values()) if facts else None,
             fact_counts=counts,
+            runs=tuple(observed.runs),
+            trials=tuple(observed.trials),
+            drift=tuple(observed.drift),
             notes=tuple(notes),
             allocations_by_stack=observed.profile,
-            **{name: getattr(observed, name) for name in _RECORDED_AS_SEEN},
+            shrunk=observed.shrunk,
+            unchecked=observed.unchecked,
+            **observed.payload,
         )
         return record.without_partial_heap() if side.build.probe_library else record
 

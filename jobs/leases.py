@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from thrice.jobs.cpus import Core
-from thrice.results.disk import sha256_of
+from thrice.results.support.disk import sha256_of
 
 POLL_S = 0.05
 

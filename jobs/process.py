@@ -11,7 +11,7 @@ from pathlib import Path
 from thrice.jobs.leases import try_lock
 from thrice.jobs.sandbox import BOOTSTRAP, Sandbox
 from thrice.jobs.slot import Slot
-from thrice.results.disk import private_tmp, sha256_of
+from thrice.results.support.disk import private_tmp, sha256_of
 
 NOT_ISOLATED = (
     "Jobs run as plain processes and are not isolated: the subject can reach your files and "

@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import IO, Any, TypeVar
 
 from thrice.jobs.errors import SandboxLostError
-from thrice.results.blobs import CHUNK
-from thrice.results.model import Record
-from thrice.results.records import Interference
-from thrice.results.text import MIB, printable
+from thrice.results.records.base import Record
+from thrice.results.records.blobs import CHUNK
+from thrice.results.records.job import Interference
+from thrice.results.support.text import MIB, printable
 
 BOOTSTRAP = """
 import json, sys, types

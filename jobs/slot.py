@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from thrice.jobs.sandbox import Machine
-from thrice.results.text import KIB, format_size
+from thrice.results.support.text import KIB, format_size
 
 MOST_PROCESSES = 1024
 _LARGEST_PAGE = 64 * KIB

@@ -1,12 +1,17 @@
 """What a job is told, and what it says back."""
 
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 from thrice.corpus.groups import Group
 from thrice.images.build import Build
-from thrice.results.records import JobRecord
-from thrice.results.sweep import Checks, JobKind
+from thrice.jobs.observed import Observed
+from thrice.jobs.workspace import Workspace
+from thrice.results.records.job import JobRecord
+from thrice.results.records.sweep import Invocation
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,18 +22,25 @@ class Side:
     build: Build
 
 
+OpenWorkspace = Callable[[Side, Observed, str], AbstractContextManager[Workspace]]
+"""Opens a new sandbox for a side. The text goes in front of the job's progress messages."""
+
+
+class Task(Protocol):
+    """What a job does with its slot. Every check is one."""
+
+    @property
+    def network(self) -> str | None: ...
+
+    def observe(self, sides: Sequence[Side], open_workspace: OpenWorkspace) -> list[Observed]: ...
+
+
 @dataclass(frozen=True, kw_only=True)
 class JobSpec:
     group: Group
     sides: tuple[Side, ...]
-    memory_bytes: int
-    disk_bytes: int
-    cpus: int
-    timeout_s: float
-    checks: Checks
-    sweep_memory_bytes: int
-    """The sweep's own slot, which decides how many a node has. A repository may get more."""
-    slots: int | None
+    task: Task
+    invocation: Invocation
     mirrors: dict[str, str]
     shipped: Path | None = None
 
@@ -37,14 +49,21 @@ class JobSpec:
         return self.group.name
 
     @property
-    def network(self) -> str | None:
-        """Only an agent's trial has one, and only if the user named it."""
-        allowance = self.checks.allowance
-        return allowance.network if allowance and self.checks.kind is JobKind.VARIANCE else None
+    def cpus(self) -> int:
+        return self.invocation.cpus
+
+    @property
+    def memory_bytes(self) -> int:
+        """A repository may ask for more than the sweep's slot, and for more time."""
+        return max(self.invocation.memory_bytes, self.group.memory)
+
+    @property
+    def timeout_s(self) -> float:
+        return max(self.invocation.timeout_s, self.group.timeout)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Step:
+class Activity:
     slot: str | None
     doing: str
 
@@ -63,4 +82,4 @@ class Result:
     record: JobRecord
 
 
-Message = Step | Chunk | Result
+Message = Activity | Chunk | Result

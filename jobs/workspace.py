@@ -14,13 +14,13 @@ from thrice.images.build import Build
 from thrice.images.subject import STDOUT, Heap, filled
 from thrice.jobs.errors import UnfitNodeError
 from thrice.jobs.sandbox import Finished, NewFile, OutputRefusedError, Sandbox, Stop
-from thrice.results.blobs import CHUNK, BlobFolder, lines_of
-from thrice.results.fact_lines import FactCounts, NoFactsError, count_facts
-from thrice.results.facts import lookup, parse_fields
-from thrice.results.records import Blob, Output, Run, RunKind, Status
-from thrice.results.redaction import redacted
-from thrice.results.shape import HeapProbe
-from thrice.results.text import MIB, excerpt, format_size, parse_size, printable
+from thrice.results.formats.fact_lines import FactCounts, NoFactsError, count_facts
+from thrice.results.formats.facts import lookup, parse_fields
+from thrice.results.records.blobs import CHUNK, BlobFolder, lines_of
+from thrice.results.records.job import Blob, Output, Run, RunKind, Status
+from thrice.results.records.shape import HeapProbe
+from thrice.results.support.redaction import redacted
+from thrice.results.support.text import MIB, excerpt, format_size, parse_size, printable
 
 _LARGEST_RECEIPT = 256 * MIB
 _FULL_DISK = 4 * MIB

@@ -5,7 +5,7 @@ import errno
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from thrice.results.redaction import redacted
+from thrice.results.support.redaction import redacted
 
 
 class ThriceError(Exception):

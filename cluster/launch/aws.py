@@ -16,8 +16,8 @@ from pydantic.alias_generators import to_pascal
 from thrice.cluster.launch.file import ClusterFile, Settings, Workers, common_part, node_types
 from thrice.images.in_docker import JOB_USER
 from thrice.results.errors import ThriceError
-from thrice.results.model import Record
-from thrice.results.text import MIB
+from thrice.results.records.base import Record
+from thrice.results.support.text import MIB
 
 PLATFORM = "linux/amd64"
 

@@ -10,7 +10,7 @@ from ray.autoscaler._private.local.node_provider import (
     record_local_head_state_if_needed,
 )
 
-from thrice.cluster.nodes import launch_file
+from thrice.cluster.ray.nodes import launch_file
 
 if __name__ == "__main__":
     config = yaml.safe_load(launch_file().read_text())

@@ -9,9 +9,9 @@ from typing import Any
 
 import yaml
 
-from thrice.results.disk import atomic_write, sha256_of
 from thrice.results.errors import ThriceError
-from thrice.results.text import MIB
+from thrice.results.support.disk import atomic_write, sha256_of
+from thrice.results.support.text import MIB
 
 ClusterFile = dict[str, Any]
 

@@ -12,7 +12,7 @@ from docker.utils import parse_repository_tag
 
 from thrice.images.engine import ENGINE_ERRORS, Notify, connect, with_login
 from thrice.results.errors import ThriceError
-from thrice.results.programs import last_lines
+from thrice.results.support.programs import last_lines
 
 _CHECKOUT = Path(__file__).resolve().parents[2]
 
@@ -49,7 +49,7 @@ class NodeImage:
 
     def _checkout(self) -> Path:
         source = (self.source or _CHECKOUT).absolute()
-        if not all((source / name).is_file() for name in ("Dockerfile", "cluster/head.py")):
+        if not all((source / name).is_file() for name in ("Dockerfile", "cluster/ray/head.py")):
             raise ThriceError(
                 f"The node image is built from thrice's repository, and {source} is not it. "
                 "Clone the version that is installed here, and name the folder with --source."

@@ -10,7 +10,7 @@ from thrice.cluster.launch.file import ClusterFile, Settings, Workers, common_pa
 from thrice.cluster.launch.ssh import Login
 from thrice.jobs.cpus import parse_cpu_list
 from thrice.results.errors import ThriceError
-from thrice.results.programs import ProgramError, run_program
+from thrice.results.support.programs import ProgramError, run_program
 
 # Ray's own name for it. A file that has this type is taken as it is, and so can have a second
 # type with resources, without which the autoscaler never starts a worker for a pending job.

@@ -13,7 +13,7 @@ import yaml
 from thrice.cluster.launch.file import DASHBOARD_PORT
 from thrice.cluster.launch.ssh import Login
 from thrice.results.errors import ThriceError
-from thrice.results.programs import last_lines
+from thrice.results.support.programs import last_lines
 
 _READY = "thrice-tunnel"
 

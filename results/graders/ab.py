@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from itertools import chain
 
-from thrice.results.blobs import BlobOpener, lines_of
-from thrice.results.graders.accepted import Acceptance
 from thrice.results.graders.compare import Comparison, compare
 from thrice.results.graders.profiles import ProfileDiff, diff_profiles
 from thrice.results.graders.ratios import Metric, Ratio, ratios
-from thrice.results.model import Record
-from thrice.results.records import Status
-from thrice.results.sweep import ExitCode, SubjectBuild, Sweep
+from thrice.results.records.accepted import Acceptance
+from thrice.results.records.base import Record
+from thrice.results.records.blobs import BlobOpener, lines_of
+from thrice.results.records.job import Status
+from thrice.results.records.sweep import ExitCode, SubjectBuild, Sweep
 
 
 class AbRepo(Record):
@@ -55,7 +55,7 @@ def report(
     return AbReport(
         a=a.plan.subject,
         b=b.plan.subject,
-        rounds=a.plan.checks.rounds,
+        rounds=a.plan.rounds,
         overall=tuple(overall),
         repos=tuple(
             AbRepo(
@@ -69,7 +69,7 @@ def report(
         ),
         comparison=_with_ratios(compare(a, b, open_blob, accepted), by_repo),
         profile=diff_profiles(*stacks) if profiles else None,
-        profile_missing=a.plan.checks.profile and not profiles,
+        profile_missing=bool(a.plan.run_options and a.plan.run_options.profile and not profiles),
     )
 
 

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from thrice.results.graders.ceilings_file import Ceilings, Limit, RepoCeilings, write_limits
 from thrice.results.graders.ceilings_pin import limit_above
-from thrice.results.graders.measures import Measure
-from thrice.results.graders.verdict import Verdict, exit_code_of, trouble_with
-from thrice.results.model import Record
-from thrice.results.records import PROGRAM_RSS, JobRecord, RunKind
-from thrice.results.shape import Difference, condition_differences, differences
-from thrice.results.sweep import ExitCode, Sweep
+from thrice.results.records.base import Record
+from thrice.results.records.ceilings import Ceilings, Limit, RepoCeilings, write_limits
+from thrice.results.records.job import PROGRAM_RSS, JobRecord, RunKind
+from thrice.results.records.measures import Measure
+from thrice.results.records.shape import Difference, condition_differences, differences
+from thrice.results.records.sweep import ExitCode, Sweep
+from thrice.results.records.verdict import Verdict, exit_code_of, trouble_with
 
 
 class Reading(Record):

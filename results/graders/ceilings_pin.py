@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from thrice.results.errors import ThriceError
-from thrice.results.graders.ceilings_file import (
+from thrice.results.records.base import Record
+from thrice.results.records.ceilings import (
     Limit,
     RepoCeilings,
     Section,
     read_ceilings,
     write_section,
 )
-from thrice.results.graders.measures import LEAST_RSS_HEADROOM, PREFERENCES, Measure
-from thrice.results.graders.verdict import NotComparableError, trouble_with
-from thrice.results.model import Record
-from thrice.results.records import JobRecord, RunKind
-from thrice.results.shape import HeapProbe, condition_differences, differences
-from thrice.results.sweep import Sweep
+from thrice.results.records.job import JobRecord, RunKind
+from thrice.results.records.measures import LEAST_RSS_HEADROOM, PREFERENCES, Measure
+from thrice.results.records.shape import HeapProbe, condition_differences, differences
+from thrice.results.records.sweep import Sweep
+from thrice.results.records.verdict import NotComparableError, trouble_with
 
 # A few sweeps show only part of the range, so the margin is a multiple of what they showed.
 SPREADS_IN_MARGIN = 3

@@ -3,19 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from thrice.results.blobs import BlobOpener
-from thrice.results.drift import drift_between
 from thrice.results.errors import ThriceError, suggestion
-from thrice.results.fact_lines import NoFactsError
-from thrice.results.facts import TEXT, UNLABELLED
-from thrice.results.graders.accepted import Acceptance
+from thrice.results.formats.fact_lines import NoFactsError
+from thrice.results.formats.facts import TEXT, UNLABELLED
+from thrice.results.graders.drift import drift_between
 from thrice.results.graders.fact_changes import Facts, Group, Grouper, Tally
-from thrice.results.graders.verdict import Verdict, exit_code_of, trouble_with
-from thrice.results.model import Record
-from thrice.results.records import Cause, Drift, JobRecord, Run, Status
-from thrice.results.shape import Difference, HeapProbe, condition_differences, differences
-from thrice.results.sweep import ExitCode, Sweep
-from thrice.results.text import plural
+from thrice.results.records.accepted import Acceptance
+from thrice.results.records.base import Record
+from thrice.results.records.blobs import BlobOpener
+from thrice.results.records.job import Cause, Drift, JobRecord, Run, Status
+from thrice.results.records.shape import Difference, HeapProbe, condition_differences, differences
+from thrice.results.records.sweep import ExitCode, Sweep
+from thrice.results.records.verdict import Verdict, exit_code_of, trouble_with
+from thrice.results.support.text import plural
 
 
 class Count(Record):

@@ -14,14 +14,21 @@ from functools import cached_property, partial
 from typing import IO, Any
 from urllib.parse import quote
 
-from thrice.results.blobs import BlobOpener, lines_of
-from thrice.results.fact_lines import OTHERS, Lines, bounded, fact_lines
-from thrice.results.facts import Fact, FactLayout, describe, identity, parse_fields, relative_path
-from thrice.results.linediff import Fingerprints, Surplus
-from thrice.results.model import Record
-from thrice.results.records import JobRecord, Output
-from thrice.results.sweep import Sweep
-from thrice.results.text import excerpt, printable
+from thrice.results.formats.fact_lines import OTHERS, Lines, bounded, fact_lines
+from thrice.results.formats.facts import (
+    Fact,
+    FactLayout,
+    describe,
+    identity,
+    parse_fields,
+    relative_path,
+)
+from thrice.results.graders.linediff import Fingerprints, Surplus
+from thrice.results.records.base import Record
+from thrice.results.records.blobs import BlobOpener, lines_of
+from thrice.results.records.job import JobRecord, Output
+from thrice.results.records.sweep import Sweep
+from thrice.results.support.text import excerpt, printable
 
 MOST_GROUPS = 500
 

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 
-from thrice.results.facts import parse_fields
-from thrice.results.model import Record
-from thrice.results.text import printable
+from thrice.results.formats.facts import parse_fields
+from thrice.results.records.base import Record
+from thrice.results.support.text import printable
 
 # A caller is left out when one function that it calls accounts for this much of its rise.
 EXPLAINED = 0.9

@@ -5,9 +5,9 @@ import statistics
 from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum
 
-from thrice.results.model import Record
-from thrice.results.records import JobRecord, Run, RunKind
-from thrice.results.sweep import Sweep
+from thrice.results.records.base import Record
+from thrice.results.records.job import JobRecord, Run, RunKind
+from thrice.results.records.sweep import Sweep
 
 # Student's t for a two-sided 99% interval, by degrees of freedom. A table has dozens of rows,
 # and at 95% one or two of them would show a difference by chance.
@@ -105,12 +105,12 @@ def are_paired(one: Sweep, other: Sweep) -> bool:
     """Whether these are the two sides of one A/B, with rounds enough for an interval."""
     stems = {sweep.id.rpartition("-")[0] for sweep in (one, other)}
     is_whole = one.complete and other.complete
-    return len(stems) == 1 and one.plan.command == "ab" and one.plan.checks.rounds > 1 and is_whole
+    return len(stems) == 1 and one.plan.command == "ab" and one.plan.rounds > 1 and is_whole
 
 
 def ratios(a: Sweep, b: Sweep) -> tuple[dict[str, list[Ratio]], list[Ratio]]:
     """For each repository that ran every round on both sides, and their geometric mean."""
-    rounds, seconds = a.plan.checks.rounds, b.by_name()
+    rounds, seconds = a.plan.rounds, b.by_name()
     by_repo: dict[str, list[Ratio]] = {record.name: [] for record in a.records}
     overall = []
     for metric in Metric:

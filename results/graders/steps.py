@@ -1,20 +1,19 @@
 """From sweeps to the steps of a release, for `thrice release` and for the report alike."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import ClassVar, Protocol, Self, TypeVar
 
-from thrice.results.blobs import BlobOpener
-from thrice.results.graders.accepted import Acceptance
-from thrice.results.graders.ceilings_file import Ceilings
+from thrice.results.errors import ThriceError
 from thrice.results.graders.ceilings_grade import GradedRepo, grade
 from thrice.results.graders.compare import ComparedRepo, compare
-from thrice.results.graders.kinds import grade_job
-from thrice.results.graders.verdict import Verdict
-from thrice.results.records import Status
-from thrice.results.release import NOT_RUN, Row, Step, StepName
-from thrice.results.sweep import Sweep
-
-CHECK_STEPS = (StepName.RATCHET, StepName.ARCH, StepName.COVERAGE, StepName.CONTRACTS)
+from thrice.results.records.accepted import Acceptance
+from thrice.results.records.blobs import BlobOpener
+from thrice.results.records.ceilings import Ceilings
+from thrice.results.records.job import JobRecord, Status
+from thrice.results.records.release import NOT_RUN, Row, Step, StepName
+from thrice.results.records.sweep import THREE_RUNS, CheckChoice, Plan, Sweep
+from thrice.results.records.verdict import Graded, Verdict, plain_grade
 
 WORST_FIRST = (
     Verdict.FAIL,
@@ -30,8 +29,42 @@ WORST_FIRST = (
 )
 
 
+class GradedCheck(Protocol):
+    """As much of a check as steps and reports need to know."""
+
+    title: ClassVar[str]
+    is_stored: ClassVar[bool]
+    in_release: ClassVar[bool]
+
+    @classmethod
+    def of(cls, choice: CheckChoice) -> Self: ...
+
+    @classmethod
+    def command(cls) -> str: ...
+
+    @classmethod
+    def counted(cls, jobs: int) -> str: ...
+
+    def grade(self, record: JobRecord, plan: Plan) -> Graded: ...
+
+    def flags(self) -> list[str]: ...
+
+
+KnownChecks = Mapping[str, type[GradedCheck]]
+"""By kind, in the order of a release's steps."""
+
+C = TypeVar("C", bound=GradedCheck)
+
+
+def chosen_check(choice: CheckChoice, known: Mapping[str, type[C]]) -> C:
+    if choice.kind not in known:
+        raise ThriceError(f'This thrice has no check called "{choice.kind}". Upgrade thrice.')
+    return known[choice.kind].of(choice)
+
+
 def steps_of(
     open_blob: BlobOpener,
+    known: KnownChecks,
     *,
     first: Sweep | None = None,
     second: Sweep | None = None,
@@ -43,33 +76,33 @@ def steps_of(
 ) -> tuple[Step, ...]:
     """Every step, in order. One that lacks its sweeps or its ceilings is NOT_RUN.
 
-    `earlier` is a sweep of the last release. Without one there is nothing to compare with, which
-    holds nothing up. `only` names the repositories to compare. Of `checks`, the last of each kind
-    counts.
+    `earlier` is a sweep of the last release. Without one the comparison does not apply, and the
+    release can still pass. `only` names the repositories to compare. Of `checks`, the last of
+    each kind counts.
     """
     measured = [sweep for sweep in (first, second) if sweep]
-    by_kind = {str(sweep.plan.checks.kind): sweep for sweep in checks}
+    by_kind = {sweep.plan.checks.kind: sweep for sweep in checks}
     return (
-        sweep_step(StepName.FIRST_SWEEP, first),
-        sweep_step(StepName.SECOND_SWEEP, second),
+        sweep_step(StepName.FIRST_SWEEP, first, known),
+        sweep_step(StepName.SECOND_SWEEP, second, known),
         _drift(first, second, open_blob),
         _ceilings(measured, ceilings),
         _comparison(earlier, second or first, open_blob, accepted, only),
-        *(sweep_step(name, by_kind.get(name)) for name in CHECK_STEPS),
+        *(sweep_step(kind, by_kind.get(kind), known) for kind in known if known[kind].in_release),
     )
 
 
-def sweep_step(name: str, sweep: Sweep | None) -> Step:
+def sweep_step(name: str, sweep: Sweep | None, known: KnownChecks) -> Step:
     """The step that one sweep, of any kind, makes alone."""
     if not sweep:
-        command = name if name in CHECK_STEPS else "sweep"
-        # Only a release keeps the result of the contracts.
-        return _not_run(
-            name, f"`thrice {'release' if name == StepName.CONTRACTS else command}` runs it"
-        )
-    records = sweep.by_name()
+        runs_it = known.get(name) or known[THREE_RUNS]
+        # Only a release keeps the result of a check whose sweeps are not stored.
+        command = runs_it.command() if runs_it.is_stored else "release"
+        return _not_run(name, f"`thrice {command}` runs it")
+    check, records = chosen_check(sweep.plan.checks, known), sweep.by_name()
     grades = {
-        repo: grade_job(records.get(repo), sweep.plan) for repo in sweep.plan.conditions.repos
+        repo: check.grade(records[repo], sweep.plan) if repo in records else plain_grade(None)
+        for repo in sweep.plan.conditions.repos
     }
     rows = [Row(name=repo, verdict=it.verdict, reason=it.reason) for repo, it in grades.items()]
     step = _step(name, rows, [sweep])

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 
-from thrice.results.blobs import BlobOpener
 from thrice.results.errors import ThriceError, suggestion
-from thrice.results.graders.ceilings_file import Ceilings
 from thrice.results.graders.ceilings_grade import grade
 from thrice.results.graders.compare import compare
-from thrice.results.graders.verdict import NotComparableError, Verdict
-from thrice.results.records import JobRecord, RunKind, Status
-from thrice.results.sweep import Sweep
-from thrice.results.text import format_size
+from thrice.results.records.blobs import BlobOpener
+from thrice.results.records.ceilings import Ceilings
+from thrice.results.records.job import JobRecord, RunKind, Status
+from thrice.results.records.sweep import Sweep
+from thrice.results.records.verdict import NotComparableError, Verdict
+from thrice.results.support.text import format_size
 
 
 class CannotTellError(ThriceError):

@@ -4,11 +4,10 @@ import io
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from thrice.results.disk import sha256_of
 from thrice.results.errors import StoreUnavailableError, ThriceError
-from thrice.results.model import Record
-from thrice.results.records import Blob
-from thrice.results.release import Release
+from thrice.results.records.base import Record
+from thrice.results.records.job import Blob
+from thrice.results.records.release import Release
 from thrice.results.store.activity import writing
 from thrice.results.store.sweeps import (
     Store,
@@ -19,6 +18,7 @@ from thrice.results.store.sweeps import (
     release_key,
 )
 from thrice.results.store.verify import blob_fault
+from thrice.results.support.disk import sha256_of
 
 COPIERS = 4
 

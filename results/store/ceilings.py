@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from thrice.results.graders.ceilings_file import Ceilings, RepoCeilings, read_ceilings
 from thrice.results.graders.ceilings_pin import limits_for
-from thrice.results.graders.measures import Measure
+from thrice.results.records.ceilings import Ceilings, RepoCeilings, read_ceilings
+from thrice.results.records.measures import Measure
 from thrice.results.store.sweeps import Store
 
 

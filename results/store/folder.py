@@ -7,9 +7,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from thrice.results.disk import PARTIAL_SUFFIX, atomic_write, open_partial, publish
 from thrice.results.errors import ThriceError
 from thrice.results.store.backend import Entry, MissingKeyError
+from thrice.results.support.disk import PARTIAL_SUFFIX, atomic_write, open_partial, publish
 
 
 class FolderBackend:

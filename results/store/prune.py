@@ -1,6 +1,6 @@
 """Removing the blobs that no record names."""
 
-from thrice.results.records import JobRecord
+from thrice.results.records.job import JobRecord
 from thrice.results.store.activity import cleaning
 from thrice.results.store.backend import Entry
 from thrice.results.store.sweeps import Store, blob_key

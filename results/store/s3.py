@@ -14,7 +14,7 @@ from botocore.config import Config
 
 from thrice.results.errors import StoreUnavailableError, ThriceError
 from thrice.results.store.backend import Entry, MissingKeyError
-from thrice.results.text import MIB
+from thrice.results.support.text import MIB
 
 if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client

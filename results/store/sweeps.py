@@ -14,15 +14,15 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from thrice.results.blobs import decompressed
-from thrice.results.disk import data_folder, sha256_of
 from thrice.results.errors import DamageError, ThriceError, suggestion
-from thrice.results.records import Blob, JobRecord
-from thrice.results.release import Release
-from thrice.results.shape import HeapProbe
+from thrice.results.records.blobs import decompressed
+from thrice.results.records.job import Blob, JobRecord
+from thrice.results.records.release import Release
+from thrice.results.records.shape import HeapProbe
+from thrice.results.records.sweep import Manifest, Plan, Sweep
 from thrice.results.store.backend import Backend, MissingKeyError
 from thrice.results.store.folder import FolderBackend
-from thrice.results.sweep import JobKind, Manifest, Plan, Sweep
+from thrice.results.support.disk import data_folder, sha256_of
 
 READERS = 8
 
@@ -125,13 +125,16 @@ class Store:
         keys = (entry.key for entry in self.backend.entries(f"sweeps/{sweep_id}/jobs"))
         return {key.rpartition("/")[2].removesuffix(".json") for key in keys}
 
+    def title_of(self, found_id: str) -> str:
+        return f"{'Release' if found_id in self.release_ids() else 'Sweep'} {found_id}"
+
     def load(self, reference: str) -> Sweep:
         return self.sweep(self.resolve(reference))
 
     def load_measured(self, reference: str) -> Sweep:
         """A sweep whose jobs made the three runs, as ceilings and comparisons need."""
         sweep = self.load(reference)
-        if sweep.plan.checks.kind is not JobKind.THREE_RUNS:
+        if not sweep.plan.run_options:
             raise ThriceError(
                 f"{sweep.id} is from `thrice {sweep.plan.command}`, which makes no cold and warm "
                 "runs. Name one from `thrice sweep`; `thrice list` shows them."

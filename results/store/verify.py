@@ -5,9 +5,10 @@ from enum import StrEnum
 from typing import TypeVar
 
 from thrice.results.errors import DamageError, ThriceError
-from thrice.results.model import Document, Record
-from thrice.results.records import Blob, JobRecord
-from thrice.results.release import Release
+from thrice.results.records.base import Document, Record
+from thrice.results.records.job import Blob, JobRecord
+from thrice.results.records.release import Release
+from thrice.results.records.sweep import ExitCode, Manifest, Plan
 from thrice.results.store.backend import MissingKeyError
 from thrice.results.store.sweeps import (
     READERS,
@@ -18,7 +19,6 @@ from thrice.results.store.sweeps import (
     record_key,
     release_key,
 )
-from thrice.results.sweep import ExitCode, Manifest, Plan
 
 D = TypeVar("D", bound=Document)
 

@@ -24,7 +24,7 @@ from tests.benchmarks import (
     report_load,
 )
 from tests.support.machine import use_test_settings
-from thrice.results.disk import cache_folder
+from thrice.results.support.disk import cache_folder
 
 HARNESS = {
     "quick": harness_load.quick,

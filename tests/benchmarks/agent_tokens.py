@@ -3,11 +3,11 @@
 import os
 
 from tests.support.machine import NOBODY_LISTENS
+from thrice.checks.tokens import Tokens
+from thrice.checks.tokens.grader import grade_tokens
+from thrice.checks.tokens.records import Baseline, Workflow
 from thrice.cluster import commands
 from thrice.cluster.options import Options
-from thrice.results.graders.tokens import grade_tokens
-from thrice.results.sweep import Checks, JobKind
-from thrice.results.tokens import Baseline, Workflow
 
 # Against grep-windows, for references, impact and rename-plan.
 LEAST_SAVINGS = (88, 70, 88)
@@ -26,7 +26,7 @@ def tokens(_):
         store=os.environ["THRICE_STORE"],
         registry=NOBODY_LISTENS,
     )
-    for record in commands.sweep(options, checks=Checks(kind=JobKind.TOKENS)).records:
+    for record in commands.sweep(options, check=Tokens()).records:
         yield from figures(record)
 
 

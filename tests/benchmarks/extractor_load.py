@@ -7,15 +7,16 @@ from statistics import geometric_mean
 
 from tests.benchmarks.sources import archive_of, mirrors
 from tests.support.machine import write
-from thrice.cluster.events import ignore
+from thrice.checks.three_runs import ThreeRuns
 from thrice.cluster.options import Options
-from thrice.cluster.session import open_session
-from thrice.results.blobs import lines_of
-from thrice.results.records import RunKind, Status
+from thrice.cluster.sweep.events import ignore
+from thrice.cluster.sweep.session import open_session
+from thrice.results.records.blobs import lines_of
+from thrice.results.records.job import RunKind, Status
 from thrice.results.store.sweeps import open_store
+from tools.benchmarks_page.records import TARGETS
 
 MIB = 1 << 20
-TARGETS = {"cold": 0.5, "warm": 0.33, "rss": 1.0}
 
 
 def swept(*subjects, **options):
@@ -31,7 +32,7 @@ def swept(*subjects, **options):
         "probe": False,
     }
     with open_session(Options(**usual | options), ignore) as session:
-        return session.run("ab" if subjects[1:] else "sweep", subjects)
+        return session.run(ThreeRuns(), command="ab" if subjects[1:] else None, subjects=subjects)
 
 
 def drift(folder):

@@ -4,12 +4,11 @@ import os
 
 from tests.benchmarks.harness_sensitivity import copy_of_graph
 from tests.support.machine import NOBODY_LISTENS
-from thrice.cluster.events import ignore
+from thrice.checks.arch import Arch
 from thrice.cluster.options import Options
-from thrice.cluster.session import open_session
-from thrice.results.graders.architecture import grade_architecture
-from thrice.results.locations import parse_mirrors
-from thrice.results.sweep import Checks, JobKind
+from thrice.cluster.sweep.events import ignore
+from thrice.cluster.sweep.session import open_session
+from thrice.results.support.locations import parse_mirrors
 
 _ORDER, _INVERTED = '[["ui"], ["domain"], ["data"]]', '[["data"], ["domain"], ["ui"]]'
 
@@ -28,8 +27,8 @@ def inverted_order(folder):
     with open_session(options, ignore) as session:
 
         def graded():
-            (sweep,) = session.run("arch", [subject], Checks(kind=JobKind.ARCH))
-            return grade_architecture(sweep.records[0], sweep.plan)
+            (sweep,) = session.run(Arch(), subjects=[subject])
+            return Arch.of(sweep.plan.checks).grade(sweep.records[0], sweep.plan)
 
         upright = graded()
         text = taxonomies.read_text()

@@ -14,7 +14,7 @@ import psutil
 from tests.support.machine import ROOT, start, thrice_json, write
 from tests.support.s3 import SeaweedFS
 from tests.support.sweeps import LAYOUT, fact, job, put_blob, stored
-from thrice.results.fact_lines import count_facts
+from thrice.results.formats.fact_lines import count_facts
 from thrice.results.store.sweeps import open_store
 
 MIB = 1 << 20

@@ -3,13 +3,14 @@
 import shutil
 
 from tests.support.machine import ROOT, commit, thrice_json
-from thrice.cluster.events import ignore
+from thrice.checks.three_runs import ThreeRuns
 from thrice.cluster.options import Options
-from thrice.cluster.session import open_session
-from thrice.results.graders.ceilings_file import read_ceilings
+from thrice.cluster.sweep.events import ignore
+from thrice.cluster.sweep.session import open_session
 from thrice.results.graders.ceilings_grade import grade
 from thrice.results.graders.ceilings_pin import pin_to_file
-from thrice.results.records import RunKind
+from thrice.results.records.ceilings import read_ceilings
+from thrice.results.records.job import RunKind
 
 REPOS = ("requests", "httpx")
 GRADINGS = 20
@@ -38,12 +39,12 @@ def calibration(folder):
     subject, file = str(copy_of_graph(folder / "graph")), folder / "ceilings.toml"
     options = Options(repos=REPOS, store=str(folder / "store"), registry="127.0.0.1:9")
     with open_session(options, ignore) as session:
-        pinned = [session.run("sweep", [subject])[0] for _ in range(3)]
+        pinned = [session.run(ThreeRuns(), subjects=[subject])[0] for _ in range(3)]
         pin_to_file(pinned, file)
 
         def verdicts():
             graded = (
-                grade(*session.run("sweep", [subject]), read_ceilings(file))
+                grade(*session.run(ThreeRuns(), subjects=[subject]), read_ceilings(file))
                 for _ in range(GRADINGS)
             )
             return [repo for grading in graded for repo in grading.repos]

@@ -13,11 +13,12 @@ from statistics import median
 
 from tests.support.browser import chromium, draw_charts
 from tests.support.sweeps import MIB, NOW, fact, job, plan_for, put_blob, put_sweep
+from thrice.checks import CHECKS
 from thrice.corpus.files import load_corpus
-from thrice.results.graders.ceilings_file import read_ceilings
 from thrice.results.graders.ceilings_pin import pin_to_file
-from thrice.results.records import Status
-from thrice.results.report.site import write_report
+from thrice.results.records.ceilings import read_ceilings
+from thrice.results.records.job import Status
+from thrice.results.report.site.writing import write_report
 from thrice.results.store.sweeps import open_store
 
 LANGUAGES = ("python", "go", "java", "ruby", "rust", "php", "typescript", "csharp", "c", "dart")
@@ -28,7 +29,7 @@ def opening(folder):
     sweeps = fill(store)
     pin_to_file([sweeps[7]], folder / "ceilings.toml")
     started = time.process_time()
-    write_report(store, folder / "site", ceilings=read_ceilings(folder / "ceilings.toml"))
+    write_report(store, folder / "site", CHECKS, ceilings=read_ceilings(folder / "ceilings.toml"))
     yield "repositories and sweeps", [len(sweeps[-1].records), len(sweeps)], None
     yield "CPU seconds to write", time.process_time() - started, None
     yield from opened(folder / "site")

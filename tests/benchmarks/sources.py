@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from thrice.corpus.files import load_corpus
 from thrice.corpus.sources import open_source
-from thrice.results.locations import parse_mirrors
+from thrice.results.support.locations import parse_mirrors
 
 
 def mirrors():

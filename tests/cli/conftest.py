@@ -2,8 +2,8 @@ from contextlib import ExitStack, nullcontext
 
 import pytest
 
-from thrice.cluster import venue
-from thrice.cluster.private_ray import private_ray
+from thrice.cluster.ray import executors
+from thrice.cluster.ray.private import private_ray
 
 
 @pytest.fixture(scope="module")
@@ -18,5 +18,5 @@ def ray_starts():
         return nullcontext()
 
     with pytest.MonkeyPatch.context() as patch, ExitStack() as held:
-        patch.setattr(venue, "private_ray", shared)
+        patch.setattr(executors, "private_ray", shared)
         yield asked

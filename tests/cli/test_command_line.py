@@ -15,9 +15,9 @@ from tests.support.sweeps import job, stored
 from thrice.cli.main import thrice as group
 from thrice.cli.progress import Tracker
 from thrice.cli.settings import JOB_OPTIONS, resolve
-from thrice.cluster.events import Planned
+from thrice.cluster.sweep.events import Planned
 from thrice.corpus.files import load_corpus
-from thrice.results.records import Status
+from thrice.results.records.job import Status
 
 
 def test_a_flag_comes_before_the_nearest_settings_file(tmp_path, monkeypatch):

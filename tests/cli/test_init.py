@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.machine import commit, write
+from tests.support.subjects import recipe_of
+from thrice.cli.commands.init import command as init
 from thrice.cli.settings import resolve
-from thrice.cli.starting import init
 from thrice.corpus.files import load_corpus
-from thrice.images.recipe import load_recipe
 from thrice.images.starter import Tool, subject_text
 from thrice.images.subject import filled
 from thrice.results.errors import ThriceError
@@ -86,7 +86,7 @@ def test_a_plain_sweep_finds_a_subject_that_runs_and_a_corpus(here, tmp_path):
     write(tmp_path, {"tool.py": "import sys; print(sys.argv[1])"})
     run("--script", "../tool.py")
     options = resolve({})
-    recipe = load_recipe(options.subject, {}, tmp_path)
+    recipe = recipe_of(options.subject, tmp_path)
     values = {"subject": str(recipe.folder), "repo": "somewhere"}
     _, *words = (filled(word, values) for word in recipe.subject.index.command)
     assert subprocess.check_output([sys.executable, *words], text=True) == "somewhere\n"

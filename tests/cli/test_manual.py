@@ -13,7 +13,7 @@ import pytest
 from tests.support import manual
 from tests.support.inside import thrice_inside
 from tests.support.machine import ROOT, THRICE, write
-from thrice.corpus import expected, files
+from thrice.corpus import files
 from thrice.results.store.sweeps import open_store
 
 LINES = {str(page.relative_to(ROOT)): manual.lines_of(page) for page in manual.PAGES}
@@ -61,7 +61,8 @@ def here(prepared, tmp_path, monkeypatch):
     shipped, project = prepared
     monkeypatch.chdir(shutil.copytree(project, tmp_path / "project"))
     monkeypatch.setattr(files, "SHIPPED", shipped)
-    monkeypatch.setattr(expected, "SHIPPED", shipped)
+    monkeypatch.setattr("thrice.checks.arch.SHIPPED", shipped / "architecture.toml")
+    monkeypatch.setattr("thrice.checks.coverage.SHIPPED", shipped / "clusters.toml")
     for name, value in {"STORE": tmp_path / "project/store", "GAP": 0, "ROUNDS": 2}.items():
         monkeypatch.setenv(f"THRICE_{name}", str(value))
     monkeypatch.setenv("THRICE_MIRROR", f"https://github.com/={shipped}/forge/{{name}}")

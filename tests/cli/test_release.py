@@ -9,7 +9,7 @@ import pytest
 from tests.support.expectations import row
 from tests.support.inside import thrice_inside
 from tests.support.machine import document, write
-from thrice.cli.releasing import parse_duration
+from thrice.cli.commands.release import parse_duration
 from thrice.results.store.sweeps import open_store
 
 STEADY = "cat facts"

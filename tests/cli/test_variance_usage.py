@@ -7,14 +7,12 @@ import pytest
 from click.testing import CliRunner
 
 from tests.support.machine import ROOT, write
-from thrice.cli.variance import variance
-from thrice.cluster.selection import select
+from thrice.checks.variance import Variance
+from thrice.checks.variance.equipment import load_agent
+from thrice.checks.variance.records import Study, load_questions
+from thrice.cli.commands.variance import command as variance
 from thrice.corpus.files import load_corpus
-from thrice.corpus.questions import load_questions
-from thrice.jobs.variance.equipment import load_agent
 from thrice.results.errors import ThriceError
-from thrice.results.sweep import Checks
-from thrice.results.variance import Study
 
 BUILT_IN = "--endpoint http://127.0.0.1:9/v1 --model m --price 1,10"
 AGENT = 'name = "a"\nreads = "claude"\ncommand = ["a", "{prompt}"]\nestimate = 1\n'
@@ -83,7 +81,7 @@ def test_trials_run_round_by_round_and_are_chosen_by_any_of_their_names(tmp_path
     agent = load_agent(write(tmp_path, FILES) / "a.toml")
     study = Study(questions=load_questions(), arms=["mcp"], trials=2, agent=agent)
     only = ["jq", "scaffold-heirs", "response-read.mcp.2"]
-    assert list(select(load_corpus("full"), Checks(study=study), only).items()) == [
+    assert list(Variance(study=study).jobs(load_corpus("full"), only).items()) == [
         ("scaffold-heirs.mcp.1", ["flask"]),
         ("parser-reach.mcp.1", ["jq"]),
         ("response-read.mcp.2", ["httpx"]),

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.machine import NOBODY_LISTENS
 from tests.support.sweeps import job, plan_for
-from thrice.cluster.collect import collecting, spool_folder
+from thrice.cluster.sweep.collect import collecting, spool_folder
 from thrice.jobs.spec import Chunk, Result
 from thrice.results.errors import ThriceError
 from thrice.results.store.sweeps import blob_key, open_store

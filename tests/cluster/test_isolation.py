@@ -5,12 +5,14 @@ import os
 import pytest
 
 from tests.support.corpora import MOODY, corpus_of
-from tests.support.machine import thrice, write
-from thrice.cluster import commands, isolation, venue
+from tests.support.machine import document, thrice, write
+from thrice.checks.contracts import ContractsCheck
+from thrice.cluster import commands
 from thrice.cluster.options import Options
+from thrice.cluster.ray import executors
+from thrice.cluster.sweep import isolation
 from thrice.images.engine import NoEngineError
 from thrice.results.errors import ThriceError
-from thrice.results.sweep import Checks, JobKind
 
 
 @pytest.mark.parametrize("subject", [MOODY, "graph"])
@@ -34,15 +36,15 @@ def without_docker(tmp_path, monkeypatch, store):
     def drive(_, machine, __):
         raise AdmittedError(machine.engine)
 
-    monkeypatch.setattr(venue, "connect", connect)
-    monkeypatch.setattr("thrice.cluster.session.drive", drive)
+    monkeypatch.setattr(executors, "connect", connect)
+    monkeypatch.setattr("thrice.cluster.sweep.session.drive", drive)
     monkeypatch.setattr(isolation, "DEFAULT_UNIX_SOCKET", f"http+unix://{tmp_path}/none.sock")
     monkeypatch.setenv("DOCKER_CONFIG", str(write(tmp_path / "docker", {"config.json": "{}"})))
     for name in ("DOCKER_HOST", "DOCKER_CONTEXT"):
         monkeypatch.delenv(name, raising=False)
     corpus = str(corpus_of(tmp_path, ["fine"]))
-    return lambda subject, checks=None: commands.sweep(
-        Options(subject=str(subject), corpus=corpus), checks=checks
+    return lambda subject, check=None: commands.sweep(
+        Options(subject=str(subject), corpus=corpus), check=check
     )
 
 
@@ -54,7 +56,7 @@ def test_with_no_docker_only_the_shipped_graph_goes_on(without_docker, tmp_path)
     for arguments in (
         ["ctags"],
         [folder / "graph.toml"],
-        ["graph", Checks(kind=JobKind.CONTRACTS)],
+        ["graph", ContractsCheck()],
     ):
         with pytest.raises(ThriceError, match="--sandbox process"):
             without_docker(*arguments)
@@ -65,3 +67,9 @@ def test_a_context_is_a_configured_docker(without_docker):
         config.write('{"currentContext": "colima"}')
     with pytest.raises(ThriceError, match="--sandbox process"):
         without_docker("graph")
+
+
+def test_the_doctor_fails_an_engine_that_is_configured_and_down(tmp_path, store):
+    done = thrice("doctor", "--json", env={"DOCKER_HOST": f"unix://{tmp_path}/dead.sock"})
+    found = {it["name"]: it["status"] for it in document(done, 1)["checks"]}
+    assert found["docker"] == "failed"

@@ -9,15 +9,16 @@ import yaml
 from tests.support.corpora import corpus_of
 from tests.support.inside import thrice_inside
 from tests.support.machine import ROOT, write
-from thrice.cluster import parcel
-from thrice.cluster.autoscaler import last_error
-from thrice.cluster.events import ignore
+from tests.support.requests import request_for
+from thrice.checks.three_runs import ThreeRuns
 from thrice.cluster.launch import aws
 from thrice.cluster.launch.file import Settings, Workers
-from thrice.cluster.options import Options, Request
-from thrice.cluster.session import open_session
-from thrice.results.sweep import Checks
-from thrice.results.text import GIB
+from thrice.cluster.options import Options
+from thrice.cluster.ray import upload
+from thrice.cluster.ray.autoscaler import last_error
+from thrice.cluster.sweep.events import ignore
+from thrice.cluster.sweep.session import open_session
+from thrice.results.support.text import GIB
 
 STACK = aws.Stack(
     name="thrice",
@@ -129,14 +130,14 @@ def test_the_autoscalers_last_error_is_the_one_that_still_stands(tmp_path, entri
 
 
 def test_the_pieces_of_sources_are_the_same_in_the_next_sweep(tmp_path, monkeypatch):
-    monkeypatch.setattr(parcel, "PIECE", 300)
+    monkeypatch.setattr(upload, "PIECE", 300)
     options = Options(corpus=str(corpus_of(tmp_path, ["one"])))
     with open_session(options, ignore) as session:
-        same = {"groups": session.groups(Checks()), "options": options, "checks": Checks()}
+        groups = session.groups(ThreeRuns())
 
     def pieces(sweep_id):
-        request = Request(command="sweep", sweep_ids=[sweep_id], recipes=[], corpus="c", **same)
-        sent = parcel.runtime_env(parcel.pack(request, write(tmp_path / sweep_id, {})))
+        request = request_for(options, ThreeRuns(), groups, sweep_id)
+        sent = upload.runtime_env(upload.pack(request, write(tmp_path / sweep_id, {})))
         return [folder.rpartition("/")[2] for folder in sent["py_modules"]]
 
     first, second = pieces("first"), pieces("second")

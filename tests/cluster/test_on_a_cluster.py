@@ -27,7 +27,7 @@ from tests.support.machine import (
     write,
 )
 from tests.support.rig import ENGINES, NODE, WORKERS, Rig
-from thrice.results.text import MIB
+from thrice.results.support.text import MIB
 
 pytestmark = pytest.mark.cluster
 
@@ -311,7 +311,7 @@ def test_a_node_is_cut_off_and_comes_back(rig, sweeper):
 def test_the_driver_is_killed(rig, sweeper):
     sweeper.start_until(": ok (1/4")
     eventually(lambda: sweeper.run("show", sweeper.id)["repos"])
-    rig.kill("head", "python -m thrice.cluster.head")
+    rig.kill("head", "python -m thrice.cluster.ray.head")
     died = finish(sweeper.process)
     assert (died.returncode, f"--resume {sweeper.id}" in died.stderr) == (2, True)
     assert [row["complete"] for row in sweeper.run("list")] == [False]

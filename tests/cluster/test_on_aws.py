@@ -24,8 +24,8 @@ from tests.support.aws import moto
 from tests.support.hosts import build_host_image, registry
 from tests.support.machine import ROOT, THRICE, thrice, thrice_json, write
 from tests.support.rig import private_ray_settings
-from thrice.cluster.autoscaler import last_error
-from thrice.results.text import GIB
+from thrice.cluster.ray.autoscaler import last_error
+from thrice.results.support.text import GIB
 
 pytestmark = pytest.mark.cluster
 
@@ -86,7 +86,7 @@ def cloud(engine, tmp_path_factory):
     for path in write(home / "bin", STAND_INS).iterdir():
         path.chmod(0o755)
     source = write(
-        home / "source", {"Dockerfile": "FROM scratch\nCOPY . /\n", "cluster/head.py": ""}
+        home / "source", {"Dockerfile": "FROM scratch\nCOPY . /\n", "cluster/ray/head.py": ""}
     )
     build_host_image(engine)
     with ExitStack() as held:

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from tests.support.machine import ROOT
 from tests.support.sweeps import job, stored
-from thrice.cluster.bisection import Mark, search
-from thrice.cluster.nodes import NodeKind, Nodes, startable_kinds
-from thrice.cluster.order import last_durations, weigh
+from thrice.cluster.ray.nodes import NodeKind, Nodes, startable_kinds
+from thrice.cluster.sweep.order import last_durations, weigh
+from thrice.cluster.workflows.bisect import Mark, search
 from thrice.corpus.files import Repo
 from thrice.corpus.groups import Group
 from thrice.results.errors import ThriceError

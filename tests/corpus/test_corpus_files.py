@@ -2,7 +2,7 @@ import pytest
 
 from thrice.corpus.files import load_corpus
 from thrice.results.errors import ThriceError
-from thrice.results.locations import mirrored
+from thrice.results.support.locations import mirrored
 
 COMMIT = "b25c87d7cb8d6a18a37fa12442b5f883f9e41741"
 GOOD = f"""\

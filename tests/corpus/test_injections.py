@@ -6,7 +6,8 @@ import pytest
 
 from tests.extractor.support import FIXTURES, fixture_files
 from tests.support.machine import ROOT, write
-from thrice.corpus.injections import (
+from thrice.checks import find_subject
+from thrice.checks.ratchet.injections import (
     NoInjectionError,
     injection_for,
     languages,
@@ -15,7 +16,6 @@ from thrice.corpus.injections import (
 from thrice.corpus.tree import TreeFile
 from thrice.extractor.commands.cli import main
 from thrice.extractor.model.language import language_of
-from thrice.images.recipe import SubjectFile
 
 GO_MOD = b"// Ours.\nmodule example.com/shop/v2 // since 2.0\n"
 
@@ -30,7 +30,7 @@ def test_the_four_states_give_the_expected_answers(name, tmp_path, capsys):
     reader = language_of(f"a{languages()[name].suffixes[0]}")
     if not reader or not (FIXTURES / reader.name).exists():
         pytest.skip(f"the extractor does not read {name}")
-    files, gate = fixture_files(reader.name), SubjectFile.find("graph").read().gate
+    files, gate = fixture_files(reader.name), find_subject("graph").read().gate
     injection, repo = inject(files, name), write(tmp_path, files)
 
     def run(command):

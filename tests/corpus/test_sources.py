@@ -17,8 +17,8 @@ from tests.support.machine import commit, git, write
 from thrice.corpus.files import Repo
 from thrice.corpus.sources import open_source, pinned, source_cache
 from thrice.corpus.tree import SourceError, safe_path
-from thrice.results.disk import sha256_of_file
-from thrice.results.programs import run_program
+from thrice.results.support.disk import sha256_of_file
+from thrice.results.support.programs import run_program
 
 URL = "https://example.invalid/owner/project"
 

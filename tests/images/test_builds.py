@@ -10,11 +10,12 @@ import pytest
 
 from tests.support.corpora import corpus_of
 from tests.support.machine import NOBODY_LISTENS, document, thrice, write
+from tests.support.subjects import recipe_of
 from thrice.images.base import BaseChoice
 from thrice.images.in_docker import build_in_docker
 from thrice.images.on_host import build_on_host
-from thrice.images.recipe import BuildError, load_recipe
-from thrice.results.programs import pip
+from thrice.images.recipe import BuildError
+from thrice.results.support.programs import pip
 
 INDEX = '[index]\ncommand = ["python3", "-m", "analyzer"]\noutputs = ["{stdout}"]\n'
 PROJECT = (
@@ -65,7 +66,7 @@ def built(request, tmp_path):
     engine = request.getfixturevalue("engine") if request.param == "docker" else None
 
     def build(like=None):
-        said, recipe = [], load_recipe(str(tmp_path / "subject.toml"), {}, tmp_path).like(like)
+        said, recipe = [], recipe_of(str(tmp_path / "subject.toml"), tmp_path).like(like)
         base = BaseChoice(registry=NOBODY_LISTENS)
         with (
             build_in_docker(engine, recipe, base, said.append)
@@ -126,7 +127,7 @@ def test_a_url_is_read_again(built, index, tmp_path):
 
 
 def test_the_version_of_a_debian_package_is_recorded(engine, tmp_path):
-    recipe = load_recipe("ctags", {}, tmp_path)
+    recipe = recipe_of("ctags", tmp_path)
     with build_in_docker(engine, recipe, BaseChoice(registry=NOBODY_LISTENS), print) as build:
         query = ["dpkg-query", "--show", "--showformat=${Package}=${Version}", "universal-ctags"]
         installed = engine.containers.run(build.image, query, remove=True, network_mode="none")

@@ -3,11 +3,11 @@
 import pytest
 
 from tests.support.machine import commit, thrice, write
+from tests.support.subjects import recipe_of
 from thrice.corpus.files import Repo
 from thrice.corpus.sources import open_source, pinned
 from thrice.corpus.tree import list_tree
-from thrice.images.recipe import load_recipe
-from thrice.results.folders import files_in
+from thrice.results.support.folders import files_in
 
 INDEX = '[index]\ncommand = ["true"]\noutputs = ["{stdout}"]\n'
 
@@ -26,7 +26,7 @@ def project(tmp_path):
 
 def copied(project, files, version="", room=None):
     write(project, {"subject.toml": f'name = "a"\nfiles = {files}\n{INDEX}'})
-    folder = load_recipe(f"{project}/subject.toml{version}", {}, room or project.parent).folder
+    folder = recipe_of(f"{project}/subject.toml{version}", room or project.parent).folder
     return {
         name: (folder / name).is_file() and (folder / name).read_text() for name in files_in(folder)
     }

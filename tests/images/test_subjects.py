@@ -5,9 +5,9 @@ import sys
 import pytest
 
 from tests.support.machine import ROOT, commit, write
-from thrice.cluster.contracts import load_contracts
+from tests.support.subjects import load_contracts, recipe_of
+from thrice.checks import find_subject
 from thrice.images.probe import cross_compile
-from thrice.images.recipe import load_recipe
 from thrice.results.errors import ThriceError
 
 SMALLEST = """\
@@ -27,7 +27,7 @@ GATE = '[gate]\npin = ["pin"]\ncheck = ["check", "-xy"]\n'
 def recipe(folder, version="", text=None):
     if text:
         write(folder, {"subject.toml": text, "tool.py": "one"})
-    return load_recipe(f"{folder}/subject.toml{version}", {}, folder.parent)
+    return recipe_of(f"{folder}/subject.toml{version}", folder.parent)
 
 
 @pytest.mark.parametrize(
@@ -88,14 +88,14 @@ def test_a_git_subject_is_checked_out_at_its_version(tmp_path):
 
 
 def test_a_version_of_a_package_replaces_its_pin(tmp_path):
-    assert load_recipe("enola@0.4.30", {}, tmp_path).subject.pip == ("enola-cli==0.4.30",)
+    assert recipe_of("enola@0.4.30", tmp_path).subject.pip == ("enola-cli==0.4.30",)
     text = SMALLEST.replace('files = ["tool.py"]', 'pip = ["tool[fast]==1", "other==2"]')
     assert recipe(tmp_path / "s", "@3", text).subject.pip == ("tool[fast]==3", "other==2")
 
 
 def test_graph_is_swept_with_the_dependencies_that_it_is_tested_with(tmp_path):
     pinned = {line.split(" ;")[0] for line in (ROOT / "requirements.txt").read_text().splitlines()}
-    graph = load_recipe("graph", {}, tmp_path).subject
+    graph = find_subject("graph").read()
     wanted = {*graph.pip, *graph.queries.pip, *graph.offer.pip, *load_contracts("graph").pip}
     assert wanted <= pinned
 

@@ -10,18 +10,17 @@ import pytest
 
 from tests.support.endpoint import calling, saying, scripted
 from tests.support.machine import write
-from thrice.images.recipe import SubjectFile
+from thrice.checks import CHECKS, check_of, find_subject
+from thrice.checks.variance.agents import Agent
+from thrice.checks.variance.loop import AgentError, endpoint, project
+from thrice.checks.variance.loop.main import converse
+from thrice.checks.variance.loop.tools import file_tools
+from thrice.checks.variance.offering import marking, why_not_offered
+from thrice.checks.variance.records import Arm, Conversation
+from thrice.checks.variance.transcript import read_conversation
 from thrice.jobs.sandbox import Sandbox
-from thrice.jobs.spec import JobSpec
-from thrice.jobs.variance.loop import AgentError, endpoint, project
-from thrice.jobs.variance.loop.main import converse
-from thrice.jobs.variance.loop.tools import file_tools
-from thrice.jobs.variance.offering import marking, why_not_offered
-from thrice.jobs.variance.transcript import read_conversation
-from thrice.results.agents import Agent
-from thrice.results.blobs import CHUNK
-from thrice.results.sweep import Checks, JobKind
-from thrice.results.variance import Allowance, Arm, Conversation
+from thrice.results.records.blobs import CHUNK
+from thrice.results.records.sweep import CheckChoice
 
 AGENT = Agent(name="coder", reads="claude", command=["{prompt}"], price={"input": 1, "output": 10})
 
@@ -163,7 +162,7 @@ def test_a_transcript_in_another_agents_layout():
 
 
 def test_an_arm_that_cannot_be_set_up_says_why():
-    offer = SubjectFile.find("graph").read().offer
+    offer = find_subject("graph").read().offer
     bare = offer.model_copy(update={"rules": None, "hooks": None, "instruction": None})
     assert [why_not_offered(bare, AGENT, arm) for arm in Arm] == [
         None,
@@ -186,8 +185,6 @@ def test_a_key_is_hidden_across_chunks_and_inside_json(monkeypatch):
 
 
 def test_no_other_kind_of_job_can_be_given_a_network():
-    def network(kind):
-        checks = Checks(kind=kind, allowance=Allowance(budget=1, network="bridge"))
-        return JobSpec(**dict.fromkeys(JobSpec.__dataclass_fields__) | {"checks": checks}).network
-
-    assert [kind for kind in JobKind if network(kind)] == [JobKind.VARIANCE]
+    allowance = {"budget": 1, "network": "bridge"}
+    networks = {it: check_of(CheckChoice(kind=it, allowance=allowance)).network for it in CHECKS}
+    assert {kind: it for kind, it in networks.items() if it} == {"variance": "bridge"}

@@ -5,15 +5,15 @@ import tomllib
 import pytest
 import yaml
 
-from thrice.images.recipe import SubjectFile
-from thrice.jobs.answers import Answer
-from thrice.jobs.architecture import read_architectures
-from thrice.jobs.coverage import cluster_file, read_calls, read_services
+from thrice.checks import find_subject
+from thrice.checks.answers import Answer
+from thrice.checks.arch.job import read_architectures
+from thrice.checks.coverage.job import cluster_file, read_calls, read_services
+from thrice.checks.coverage.records import Service
 from thrice.jobs.workspace import RunFailedError
-from thrice.results.coverage import Service
-from thrice.results.records import Run
+from thrice.results.records.job import Run
 
-GRAPH, ENOLA = (SubjectFile.find(name).read() for name in ("graph", "enola"))
+GRAPH, ENOLA = (find_subject(name).read() for name in ("graph", "enola"))
 RUN = Run.model_construct(label="cold")
 
 

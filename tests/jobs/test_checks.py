@@ -10,18 +10,21 @@ import pytest
 from tests.support.corpora import MOODY, by_name
 from tests.support.expectations import cluster, row, service
 from tests.support.machine import NOBODY_LISTENS, thrice, thrice_json, write
-from thrice.cli.output import show
-from thrice.cli.views.reports import report_of
-from thrice.cluster.contracts import load_contracts
-from thrice.cluster.events import ignore
-from thrice.cluster.options import Options, Request
-from thrice.cluster.parcel import pack, unpack
-from thrice.cluster.session import open_session
-from thrice.corpus.expected import load_clusters, load_expectations
+from tests.support.requests import request_for
+from tests.support.subjects import load_clusters, load_contracts, load_expectations
+from thrice.checks import report_of
+from thrice.checks.arch import Arch
+from thrice.checks.contracts import ContractsCheck
+from thrice.checks.coverage import CoverageCheck
+from thrice.checks.ratchet import RatchetCheck
+from thrice.cluster.options import Options
+from thrice.cluster.ray.upload import pack, unpack
+from thrice.cluster.sweep.events import ignore
+from thrice.cluster.sweep.session import open_session
 from thrice.corpus.sources import open_source
 from thrice.corpus.tree import list_tree
+from thrice.results.report.terminal import show
 from thrice.results.store.sweeps import manifest_key
-from thrice.results.sweep import Checks
 
 OLD_CYCLE = {"a.py": "import b\n", "b.py": "import a\n"}
 NAGGING = "the gate failed, it repeated 1 old finding"
@@ -126,11 +129,11 @@ def place(folder):
 
 @pytest.fixture(scope="module")
 def ran(engine, folder):
-    ratchet = Checks(kind="ratchet")
-    arch = Checks(kind="arch", expectations=load_expectations(folder / "rows.toml"))
-    coverage = Checks(kind="coverage", clusters=load_clusters(folder / "clusters.toml"))
+    ratchet = RatchetCheck()
+    arch = Arch(expectations=load_expectations(folder / "rows.toml"))
+    coverage = CoverageCheck(clusters=load_clusters(folder / "clusters.toml"))
     asked, mute = str(folder / "asked.toml"), str(folder / "mute.toml")
-    contracts = Checks(kind="contracts", contracts=load_contracts(str(MOODY)))
+    contracts = ContractsCheck(contracts=load_contracts(str(MOODY)))
     sweeps = {
         "contracts": (asked, contracts, ["fine", "never-fails", "scribbles"]),
         "ratchet": (asked, ratchet, [*FAULTS, "swift", "prose"]),
@@ -138,7 +141,7 @@ def ran(engine, folder):
         "coverage": (asked, coverage, []),
         "graph arch": ("graph", arch, ["shop"]),
         "graph coverage": ("graph", coverage, ["pair"]),
-        "mute ratchet": (mute, Checks(kind="ratchet", language="python"), ["fine"]),
+        "mute ratchet": (mute, RatchetCheck(language="python"), ["fine"]),
         "mute arch": (mute, arch, ["web"]),
         "mute coverage": (mute, coverage, ["pair"]),
     }
@@ -147,7 +150,7 @@ def ran(engine, folder):
     )
     with open_session(options, ignore) as session:
         return {
-            name: session.run(checks.kind.command, [subject], checks, only=only)[0]
+            name: session.run(checks, subjects=[subject], only=only)[0]
             for name, (subject, checks, only) in sweeps.items()
         }
 
@@ -293,13 +296,12 @@ def test_contracts_leave_no_sweep_in_the_store(ids, folder):
 def test_all_local_repositories_of_a_cluster_reach_a_remote_node(tmp_path, monkeypatch):
     here, there = files_in(tmp_path / "here"), tmp_path / "there"
     options = Options(corpus=str(here / "corpus.toml"))
-    checks = Checks(kind="coverage", clusters=load_clusters(here / "clusters.toml"))
+    checks = CoverageCheck(clusters=load_clusters(here / "clusters.toml"))
     with open_session(options, ignore) as session:
         groups = session.groups(checks, ["pair"])
-    plain = {"command": "coverage", "sweep_ids": ["id"], "recipes": [], "corpus": options.corpus}
-    request = Request(**plain, groups=groups, options=options, checks=checks)
-    with zipfile.ZipFile(pack(request, tmp_path)) as parcel:
-        parcel.extractall(there)
+    request = request_for(options, checks, groups)
+    with zipfile.ZipFile(pack(request, tmp_path)) as upload:
+        upload.extractall(there)
     shutil.rmtree(here)
     monkeypatch.chdir(there)
     monkeypatch.setenv("THRICE_CACHE", str(there / "cache"))
@@ -307,5 +309,5 @@ def test_all_local_repositories_of_a_cluster_reach_a_remote_node(tmp_path, monke
         arrived = unpack(held)
         sources = [held.enter_context(open_source(it, {}, arrived.shipped)) for it in arrived.repos]
         files = [[file.path for file in list_tree(source.tar)] for source in sources]
-    assert (arrived.checks, arrived.groups) == (checks, groups)
+    assert (arrived.check, arrived.groups) == (checks, groups)
     assert files == [sorted(CONTENT["web"]), sorted(CONTENT["shop"])]

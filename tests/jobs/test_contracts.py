@@ -11,20 +11,22 @@ from hypothesis import strategies as st
 
 from tests.support.corpora import corpus_of
 from tests.support.machine import write
+from tests.support.subjects import recipe_of
 from tests.support.sweeps import plan_for
-from thrice.cli.views.contracts import junit_xml
+from thrice.checks.contracts import ContractsCheck
+from thrice.checks.contracts.files import Contracts
+from thrice.checks.contracts.grader import CACHE_CASE
+from thrice.checks.contracts.view import junit_xml
+from thrice.cluster.options import Options
 from thrice.corpus.files import load_corpus
 from thrice.corpus.groups import Group
 from thrice.corpus.sources import open_source, pinned
 from thrice.images.on_host import build_on_host
-from thrice.images.recipe import load_recipe
 from thrice.jobs.agent.watch import compare
 from thrice.jobs.job import run_job
 from thrice.jobs.spec import JobSpec, Result, Side
-from thrice.results.contracts import Contracts
-from thrice.results.graders.contracts import CACHE_CASE, grade_contracts
-from thrice.results.records import JobRecord
-from thrice.results.sweep import Checks, Sweep
+from thrice.results.records.job import JobRecord
+from thrice.results.records.sweep import Sweep
 
 SUBJECT = "name = 'sh'\nindex = { command = ['true'], outputs = ['x'] }\nheap.probe = 'none'"
 STRAY = ", which may_change does not allow"
@@ -114,7 +116,7 @@ NOT_SET_UP = {
 def run(tmp_path_factory):
     folder = write(tmp_path_factory.mktemp("contracts"), {"sh.toml": SUBJECT})
     repo = pinned(load_corpus(corpus_of(folder, ["one"])).repos[0])
-    with build_on_host(load_recipe(str(folder / "sh.toml"), {}, folder), print) as build:
+    with build_on_host(recipe_of(str(folder / "sh.toml"), folder), print) as build:
 
         def run(steps):
             with open_source(repo, {}) as source:
@@ -122,30 +124,30 @@ def run(tmp_path_factory):
                 contracts = (
                     Contracts(case=cases, env={"CACHED": str(source.tar)}) if cases else None
                 )
-            checks, said = Checks(kind="contracts", contracts=contracts), []
+            checks, said = ContractsCheck(contracts=contracts), []
             spec = JobSpec(
                 group=Group(name="one", repos=(repo,)),
                 sides=(Side(sweep_id="contracts", build=build),),
-                memory_bytes=1 << 29,
-                sweep_memory_bytes=1 << 29,
-                cpus=1,
-                timeout_s=100,
-                checks=checks,
-                slots=None,
+                task=checks,
+                invocation=Options(memory=1 << 29, timeout=100).invocation(),
                 mirrors={},
             )
             with ThreadPoolExecutor(1) as pool:  # a job pins its thread to a core
                 pool.submit(run_job, spec, None, said.append).result()
             (sent,) = [it.record for it in said if isinstance(it, Result)]
             record = JobRecord.decode(sent.encode(), "the record")
-            plan = plan_for([record]).model_copy(update={"checks": checks})
+            plan = plan_for([record]).model_copy(update={"checks": checks.choice()})
             return Sweep(plan=plan, records=(record,))
 
         yield run
 
 
 def graded(sweep):
-    return grade_contracts(sweep.records[0], sweep.plan)
+    return ContractsCheck.of(sweep.plan.checks).grade(sweep.records[0], sweep.plan)
+
+
+def as_junit(sweep):
+    return junit_xml(sweep, ContractsCheck.of(sweep.plan.checks).contracts)
 
 
 @pytest.fixture(scope="module")
@@ -170,7 +172,7 @@ def test_each_broken_promise_is_named(broken):
 
 
 def test_junit_has_each_case_and_the_totals(broken):
-    root = ElementTree.fromstring(junit_xml(broken))
+    root = ElementTree.fromstring(as_junit(broken))
     totals = {"tests": "15", "failures": "12", "errors": "2", "skipped": "0"}
     assert root.attrib == {"name": "contracts of tool", **totals}
     assert {key: root[0].get(key) for key in totals} == totals
@@ -181,7 +183,7 @@ def test_junit_has_each_case_and_the_totals(broken):
 
 def test_a_subject_without_contracts_is_unsupported_and_skipped(run):
     sweep = run({})
-    (skipped,) = ElementTree.fromstring(junit_xml(sweep)).findall(".//skipped")
+    (skipped,) = ElementTree.fromstring(as_junit(sweep)).findall(".//skipped")
     assert graded(sweep).verdict == "unsupported"
     assert skipped.get("message") == 'the subject file has no contracts = "FILE"'
 

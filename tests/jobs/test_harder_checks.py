@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from tests.support.corpora import MOODY, by_name, corpus_of
 from tests.support.machine import thrice, thrice_json
-from thrice.jobs.edits import edited
-from thrice.jobs.shrink import minimize
+from thrice.checks.three_runs.edits import edited
+from thrice.checks.three_runs.shrink import minimize
 
 pytestmark = pytest.mark.usefixtures("engine")
 

@@ -6,9 +6,9 @@ import pytest
 
 from tests.support.corpora import MOODY
 from tests.support.machine import eventually, write
+from tests.support.subjects import recipe_of
 from thrice.images.base import BaseChoice
 from thrice.images.in_docker import build_in_docker
-from thrice.images.recipe import load_recipe
 from thrice.jobs import container
 from thrice.jobs.agent.machine import Cgroup
 from thrice.jobs.cpus import Core, capacity, physical_cores
@@ -89,7 +89,7 @@ def test_a_lease_holds_across_processes_and_ends_with_its_holder(tmp_path, monke
 
 @pytest.fixture
 def open_one(engine, tmp_path):
-    recipe = load_recipe(str(MOODY), {}, tmp_path)
+    recipe = recipe_of(str(MOODY), tmp_path)
     slot = Slot(cpus=(capacity(engine).cores[-1].cpu,), memory_bytes=64 * MIB)
     with build_in_docker(engine, recipe, BaseChoice(registry="127.0.0.1:9"), print) as build:
         yield lambda: container.open_container(engine, build.image, slot, sweep_id="t", repo="t")

@@ -11,22 +11,23 @@ from hypothesis import strategies as st
 
 from tests.support.corpora import MOODY
 from tests.support.machine import ROOT, write
+from tests.support.subjects import recipe_of
+from thrice.checks import find_subject
+from thrice.checks.answers import Answer
+from thrice.checks.tokens.asking import Asked, Asker, Printed, Row, ask_widening
+from thrice.checks.tokens.baselines import baseline_costs, source_files
+from thrice.checks.tokens.grader import completeness_of
+from thrice.checks.tokens.probes import most_used, ordinary, read_graph
+from thrice.checks.tokens.records import Overlap, Reply, TokenSettings, Workflow
+from thrice.checks.tokens.scripts import COUNTING, JEDI, TOKENIZERS, equipped
+from thrice.checks.tokens.subject import Queries, Symbols
+from thrice.checks.tokens.truth import ORACLE, Truth, overlap_of
 from thrice.corpus.tree import TreeFile
-from thrice.images.queries import Queries, Symbols
-from thrice.images.recipe import SubjectFile, load_recipe
-from thrice.jobs.answers import Answer
-from thrice.jobs.tokens.asking import Asked, Asker, Printed, Row, ask_widening
-from thrice.jobs.tokens.baselines import baseline_costs, source_files
-from thrice.jobs.tokens.probes import most_used, ordinary, read_graph
-from thrice.jobs.tokens.scripts import COUNTING, JEDI, TOKENIZERS, equipped
-from thrice.jobs.tokens.truth import ORACLE, Truth, overlap_of
 from thrice.jobs.workspace import RunFailedError
-from thrice.results.disk import sha256_of
 from thrice.results.errors import ThriceError
-from thrice.results.facts import FactLayout
-from thrice.results.graders.tokens import completeness_of
-from thrice.results.records import Run
-from thrice.results.tokens import Overlap, Reply, TokenSettings, Workflow
+from thrice.results.formats.facts import FactLayout
+from thrice.results.records.job import Run
+from thrice.results.support.disk import sha256_of
 
 RUN = Run.model_construct(label="query")
 SYMBOLS = {"kind": "kind", "probed": ["function"], "also_sampled": ["method"]}
@@ -167,7 +168,7 @@ def test_the_rows_counted_as_shown_are_those_in_the_text_of_our_own_graph(tmp_pa
     calls = "".join(f"def caller_{'x' * 200}_{n}():\n    f()\n" for n in range(100))
     files = {f"{it}.py": f"from lib import f\n{calls}" for it in "ab"}
     write(tmp_path, files | {"lib.py": "def f(): ...\n"})
-    queries = SubjectFile.find("graph").read().queries
+    queries = find_subject("graph").read().queries
 
     def text(command):
         words = [sys.executable, *(it.replace("{repo}", str(tmp_path)) for it in command[1:])]
@@ -248,7 +249,7 @@ def test_a_tokenizer_counts_all_of_a_text_whatever_its_file_says_of_lengths(tmp_
 def test_a_tokenizer_travels_with_the_subject_and_may_not_change(tmp_path):
     path = write(tmp_path, {"words.json": "{}"}) / "words.json"
     settings = TokenSettings(tokenizer={"path": str(path), "sha256": sha256_of(b"{}")})
-    recipe = load_recipe(str(MOODY.with_name("capped.toml")), {}, tmp_path)
+    recipe = recipe_of(str(MOODY.with_name("capped.toml")), tmp_path)
     ready = equipped(recipe, settings)
     assert (ready.key, ready.subject.pip) == (recipe.key, (JEDI, TOKENIZERS))
     assert ready.files_digest != recipe.files_digest
@@ -264,4 +265,4 @@ def test_a_tokenizer_travels_with_the_subject_and_may_not_change(tmp_path):
 def test_the_packages_of_a_job_are_those_that_are_tested():
     locks = [ROOT / name for name in ("requirements.txt", "requirements-dev.txt")]
     pinned = {line.split(" ;")[0] for it in locks for line in it.read_text().splitlines()}
-    assert {JEDI, TOKENIZERS, *SubjectFile.find("graph").read().queries.pip} <= pinned
+    assert {JEDI, TOKENIZERS, *find_subject("graph").read().queries.pip} <= pinned

@@ -10,19 +10,19 @@ import pytest
 
 from tests.support.endpoint import calling, saying, scripted
 from tests.support.machine import NOBODY_LISTENS, thrice, thrice_json, write
-from thrice.cluster.events import Planned
-from thrice.cluster.options import Options, Request
-from thrice.cluster.parcel import pack
-from thrice.cluster.session import open_session
-from thrice.corpus.questions import load_questions
-from thrice.images.recipe import load_recipe
+from tests.support.requests import request_for
+from tests.support.subjects import recipe_of
+from thrice.checks.variance import Variance
+from thrice.checks.variance.agents import Price
+from thrice.checks.variance.equipment import built_in_agent, load_agent, with_agent
+from thrice.checks.variance.records import Allowance, Arm, Study, load_questions
+from thrice.cluster.options import Options
+from thrice.cluster.ray.upload import pack
+from thrice.cluster.sweep.events import Planned
+from thrice.cluster.sweep.session import open_session
 from thrice.jobs.container import SWEEP_LABEL
-from thrice.jobs.variance.equipment import built_in_agent, load_agent, with_agent
-from thrice.results.agents import Price
 from thrice.results.errors import ThriceError
 from thrice.results.store.sweeps import open_store
-from thrice.results.sweep import Checks, JobKind
-from thrice.results.variance import Allowance, Arm, Study
 
 KEY, WRONG_KEY = "sk-right/4f1d9a7c", "sk-wrong/0b3e55d2"
 REFERENCES = "mcp__thrice-graph__references"
@@ -112,12 +112,12 @@ def run(engine, tmp_path_factory):
         questions = load_questions(folder / "questions.toml")
         study = Study(questions=questions, arms=tuple(arms), trials=1, agent=agent)
         allowance = Allowance(budget=budget, network=network)
-        return Checks(kind=JobKind.VARIANCE, study=study, allowance=allowance)
+        return Variance(study=study, allowance=allowance)
 
     def sweep(wanted, resume=None):
         """Its id, and why it stopped early, if it did."""
         try:
-            return session.run("variance", ["graph"], wanted, resume=resume)[0].id, None
+            return session.run(wanted, resume=resume)[0].id, None
         except ThriceError as error:
             return model.sweep_id, str(error)
 
@@ -138,22 +138,15 @@ def run(engine, tmp_path_factory):
         asked_before_resuming = len(model.openings)
         sweep(checks(agent, Arm, 1), resume=stopped[0])
         deaf_arms = [Arm.RULES, Arm.HOOKS]
-        request = Request(
-            command="variance",
-            sweep_ids=("1",),
-            recipes=(with_agent(load_recipe("graph", {}, folder), agent),),
-            corpus="shop",
-            groups=session.groups(checks(agent, Arm, 1)),
-            options=options,
-            checks=checks(agent, Arm, 1),
-        )
+        whole, recipe = checks(agent, Arm, 1), with_agent(recipe_of("graph", folder), agent)
+        request = request_for(options, whole, session.groups(whole), recipes=[recipe])
         return SimpleNamespace(
             stopped=stopped,
             asked_before_resuming=asked_before_resuming,
             deaf=sweep(checks(load_agent(folder / "deaf.toml"), deaf_arms, 1, "none")),
             refused=sweep(checks(refused, [Arm.NONE], 1)),
             no_network=sweep(checks(agent, [Arm.NONE], 1, "hots")),
-            parcel=pack(request, folder),
+            upload=pack(request, folder),
             model=model,
             events=events,
             store=open_store(options.store),
@@ -219,8 +212,8 @@ def test_no_key_is_stored_logged_submitted_or_in_any_arguments(run):
 
     sweeps = [run.store.sweep(sweep_id) for sweep_id in run.store.sweep_ids()]
     records = [record for sweep in sweeps for record in sweep.records]
-    with zipfile.ZipFile(run.parcel) as parcel:
-        submitted = [parcel.read(name).decode("latin-1") for name in parcel.namelist()]
+    with zipfile.ZipFile(run.upload) as upload:
+        submitted = [upload.read(name).decode("latin-1") for name in upload.namelist()]
     # With each place, something that would be there if it were the right place to look.
     places = {
         "[key]\\nFILES": [sweep.model_dump_json() for sweep in sweeps],

@@ -5,11 +5,11 @@ import pytest
 from tests.support.machine import thrice, thrice_json
 from tests.support.sweeps import MIB, fact, job, stored
 from thrice.results.errors import ThriceError
-from thrice.results.graders.ceilings_file import read_ceilings
 from thrice.results.graders.ceilings_grade import grade, tighten
 from thrice.results.graders.ceilings_pin import pin_to_file
-from thrice.results.graders.verdict import NotComparableError
-from thrice.results.records import Status
+from thrice.results.records.ceilings import read_ceilings
+from thrice.results.records.job import Status
+from thrice.results.records.verdict import NotComparableError
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from tests.support.machine import thrice, thrice_json
 from tests.support.sweeps import MIB, fact, job, put_blob, stored
-from thrice.results.graders.accepted import Acceptance
 from thrice.results.graders.compare import compare
-from thrice.results.linediff import surpluses
-from thrice.results.records import Status
+from thrice.results.graders.linediff import surpluses
+from thrice.results.records.accepted import Acceptance
+from thrice.results.records.job import Status
 
 ROUTES = [fact(f"/r{n}", "route", "src/web/urls.py", n) for n in range(1, 11)]
 SYMBOLS = [fact(f"s{n}") for n in range(6000)]

@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 
 from tests.support.corpora import MOODY
 from tests.support.machine import thrice, write
-from thrice.cluster.contracts import load_contracts
+from tests.support.subjects import load_contracts, recipe_of
+from thrice.checks.contracts.files import OWN_FILES, Contracts
 from thrice.extractor.commands import COMMANDS
-from thrice.images.recipe import load_recipe
-from thrice.results.contracts import OWN_FILES, Contracts, covers
 from thrice.results.errors import ThriceError
+from thrice.results.support.patterns import covers
 
 CASE = '[[case]]\nname = "one"\n[[case.step]]\n'
 RUN = f'{CASE}run = ["tool"]\n'
@@ -104,7 +104,7 @@ def test_cases_are_chosen_by_name_and_only_their_jobs_run():
     assert jobs() == {OWN_FILES: [], "a": ["a"]}
     assert jobs("cycle") == {"a": ["a"]}
     assert jobs("overlap") == {OWN_FILES: []}
-    with pytest.raises(ThriceError, match='has no case with "cylce"'):
+    with pytest.raises(ThriceError, match='have no case with "cylce"'):
         jobs("cylce")
 
 
@@ -125,7 +125,7 @@ def test_every_command_of_the_extractor_succeeds_in_a_contract_that_expects_some
 def test_naming_contracts_makes_no_other_build(tmp_path):
     subject = "name = 'a'\nindex = { command = ['true'], outputs = ['x'] }\n"
     write(tmp_path, {"a.toml": subject, "b.toml": f"{subject}contracts = 'c.toml'"})
-    a, b = (load_recipe(str(tmp_path / name), {}, tmp_path) for name in ("a.toml", "b.toml"))
+    a, b = (recipe_of(str(tmp_path / name), tmp_path) for name in ("a.toml", "b.toml"))
     assert a.key == b.key
 
 

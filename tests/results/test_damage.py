@@ -8,7 +8,7 @@ from tests.support.machine import thrice
 from tests.support.sweeps import NOW, fact, job, stored
 from thrice.results.errors import ThriceError
 from thrice.results.graders.compare import compare
-from thrice.results.release import Release
+from thrice.results.records.release import Release
 from thrice.results.store.prune import prune_blobs
 from thrice.results.store.sweeps import blob_key, manifest_key, plan_key, record_key, release_key
 

@@ -12,14 +12,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.sweeps import NOW, fact, job, plan_for, put_sweep
+from thrice.checks import CHECKS
 from thrice.cli.main import thrice
-from thrice.cluster import commands
-from thrice.cluster.release_plan import Underway, Work
+from thrice.cluster.workflows.release_state import ReleaseState, StepState
 from thrice.results.graders.symptoms import CannotTellError, Symptom
-from thrice.results.records import Status
-from thrice.results.report.contents import gather
+from thrice.results.records.job import Status
+from thrice.results.records.sweep import CheckChoice
+from thrice.results.report.site.contents import gather
 from thrice.results.store.sweeps import open_store
-from thrice.results.sweep import Checks
 
 FACTS = [fact(name, kind) for name in "abc" for kind in ("symbol", "route")]
 CODES = {"pass": 0, "fail": 1, "error": 2, "not_comparable": 3}
@@ -100,7 +100,7 @@ def swept(told, rounds=1):
                 pin = "other" if it.fate == "repinned" else "sha256:0"
                 new.append(job(store, f"r{number}", it.new_facts, status=it.new_status, pin=pin))
         plans = [plan_for(old, build="old"), plan_for(new, build="new")]
-        plans = [it.model_copy(update={"checks": Checks(rounds=rounds)}) for it in plans]
+        plans = [it.model_copy(update={"checks": CheckChoice(rounds=rounds)}) for it in plans]
         yield store, put_sweep(store, plans[0], old), put_sweep(store, plans[1], new)
 
 
@@ -131,7 +131,10 @@ def test_compare(told, accepted, form, only_the_first):
 
 @given(stories(), st.booleans(), FORMS)
 def test_ab(told, accepted, form):
-    with swept(told, 2) as (store, *sweeps), mock.patch.object(commands, "ab", return_value=sweeps):
+    with (
+        swept(told, 2) as (store, *sweeps),
+        mock.patch("thrice.cluster.workflows.ab.run_ab", return_value=sweeps),
+    ):
         code, _ = run(store, "ab", "a", "b", *accepting(store, accepted), *form)
     assert code == expected(told, accepted)
 
@@ -139,11 +142,14 @@ def test_ab(told, accepted, form):
 @settings(max_examples=60)
 @given(ANY, st.booleans())
 def test_release(told, accepted):
-    with swept(told) as (store, old, new), mock.patch("thrice.cli.releasing._write_report") as site:
+    with (
+        swept(told) as (store, old, new),
+        mock.patch("thrice.cli.commands.release._write_report") as site,
+    ):
         site.return_value = None, None
-        work = {"first_sweep": Work(sweep=new.id), "second_sweep": Work(sweep=new.id)}
+        work = {"first_sweep": StepState(sweep=new.id), "second_sweep": StepState(sweep=new.id)}
         store.save_release(
-            Underway(id="r", subject="tool", started_at=NOW, options={}, build="new", work=work)
+            ReleaseState(id="r", subject="tool", started_at=NOW, options={}, build="new", work=work)
         )
         flags = ("--against", old.id, *accepting(store, accepted), "--json")
         code, printed = run(store, "release", "--resume", "r", *flags)
@@ -156,7 +162,7 @@ def test_release(told, accepted):
 @given(ANY)
 def test_report(told):
     with swept(told) as (store, _, new):
-        (step,) = (it for it in gather(store, new.id).steps if it.name == "comparison")
+        (step,) = (it for it in gather(store, CHECKS, new.id).steps if it.name == "comparison")
     assert CODES[step.verdict] == expected(told)
 
 

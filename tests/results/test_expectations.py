@@ -6,19 +6,20 @@ import pytest
 
 from tests.support.expectations import cluster, row, service
 from tests.support.machine import write
+from tests.support.subjects import load_clusters, load_expectations
 from tests.support.sweeps import NOW, plan_for
-from thrice.cli.output import Grid, text
-from thrice.cli.views.reports import report_of
-from thrice.cluster.plan import require_same
-from thrice.cluster.selection import select, with_shipped_files
-from thrice.corpus.expected import load_clusters, load_expectations
+from thrice.checks import find_subject, report_of
+from thrice.checks.arch import Arch, pin_violations
+from thrice.checks.arch.records import Architectures, Expectations, Named
+from thrice.checks.coverage import CoverageCheck, pin_calls
+from thrice.checks.coverage.records import Clusters, Counts, Coverage, ServiceSeen
+from thrice.cluster.sweep.plan import require_same
 from thrice.corpus.files import load_corpus
-from thrice.results.architecture import Architectures, Expectations, Named
-from thrice.results.coverage import Clusters, Counts, Coverage, ServiceSeen
 from thrice.results.errors import ThriceError
-from thrice.results.graders.pins import pin_calls, pin_violations
-from thrice.results.records import JobRecord
-from thrice.results.sweep import Checks, JobKind, Sweep
+from thrice.results.records.job import JobRecord
+from thrice.results.records.sweep import Sweep
+from thrice.results.report.blocks import Table
+from thrice.results.report.terminal import text
 
 ORDER = [["controller"], ["view"], ["model"]]
 GAP = 'known_gap = "More rules."'
@@ -29,18 +30,18 @@ CALLS = "[pinned.{}.app]\nweb = {{ detected = 3, resolved = 2, unresolved = 1 }}
 
 def sweep_of(checks, status="ok", **seen):
     record = JobRecord(name="app", status=status, reason="why", pin="p", started_at=NOW, **seen)
-    plan = plan_for([record]).model_copy(update={"checks": checks})
+    plan = plan_for([record]).model_copy(update={"checks": checks.choice()})
     return Sweep(plan=plan, records=[record], finished_at=NOW)
 
 
 def arch(file, named, violations=None, **more):
-    checks = Checks(kind="arch", expectations=Expectations.model_validate(tomllib.loads(file)))
+    checks = Arch(expectations=Expectations.model_validate(tomllib.loads(file)))
     named = [Named(label=label, order=order) for label, order in named.items()]
     return sweep_of(checks, architectures=Architectures(named=named, violations=violations), **more)
 
 
 def coverage(file, web="connected", api="isolated", resolved=2):
-    checks = Checks(kind="coverage", clusters=Clusters.model_validate(tomllib.loads(file)))
+    checks = CoverageCheck(clusters=Clusters.model_validate(tomllib.loads(file)))
     counts = Counts(detected=3, resolved=resolved, unresolved=3 - resolved)
     classes = {"web": web, "api": api}.items()
     seen = {name: ServiceSeen(classification=it, counts=counts) for name, it in classes if it}
@@ -55,7 +56,7 @@ def said(sweep):
 
 
 def table(sweep):
-    (grid,) = (block for block in report_of(sweep).blocks if isinstance(block, Grid))
+    (grid,) = (block for block in report_of(sweep).blocks if isinstance(block, Table))
     return [" | ".join(text(cell).plain for cell in cells) for cells in grid.rows]
 
 
@@ -209,12 +210,12 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, load, file, message):
         load(write(tmp_path, {"file": file}) / "file")
 
 
-@pytest.mark.parametrize("kind", [JobKind.ARCH, JobKind.COVERAGE])
+@pytest.mark.parametrize("kind", [Arch, CoverageCheck])
 def test_the_shipped_files_fit_the_full_corpus_and_cite_their_sources(kind):
-    checks = with_shipped_files(Checks(kind=kind))
-    entries = checks.expectations.repo if checks.expectations else checks.clusters.cluster
+    checks = kind().completed(find_subject("graph"))
+    entries = checks.expectations.repo if kind is Arch else checks.clusters.cluster
     cited = [entry.name for entry in entries if entry.says and entry.source]
-    assert list(select(load_corpus("full"), checks, ())) == cited
+    assert list(checks.jobs(load_corpus("full"), ())) == cited
 
 
 def test_a_sweep_is_not_resumed_with_other_expectations():

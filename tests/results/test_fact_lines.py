@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.sweeps import LAYOUT, fact
-from thrice.results.blobs import BlobFolder, lines_of
-from thrice.results.fact_lines import MOST_LABELS, NoFactsError, count_facts
-from thrice.results.facts import FACT_KEYS, FactLayout
+from thrice.results.formats.fact_lines import MOST_LABELS, NoFactsError, count_facts
+from thrice.results.formats.facts import FACT_KEYS, FactLayout
+from thrice.results.records.blobs import BlobFolder, lines_of
 
 FINDINGS = [{"code": "F401", "message": f"unused {number}"} for number in range(3)]
 LINE = json.dumps(fact("a"))

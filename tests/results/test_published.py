@@ -3,17 +3,17 @@
 import pytest
 from click.testing import CliRunner
 
-from tests.benchmarks.publish import PAGE, RECORDS, publish, terminal
-from tests.benchmarks.published import Published
-from tests.benchmarks.published_page import page
 from tests.support.machine import ROOT
 from tests.support.reports import released, swept, with_runs
 from tests.support.sweeps import fact, job
-from thrice.results.records import Status
+from thrice.results.records.job import Status
+from tools.benchmarks_page.__main__ import PAGE, RECORDS, publish, terminal
+from tools.benchmarks_page.page import page
+from tools.benchmarks_page.records import Published
 
 
 def test_the_page_is_what_the_records_give():
-    """If not: python -m tests.benchmarks.publish page"""
+    """If not: python -m tools.benchmarks_page page"""
     assert (ROOT / PAGE).read_text("utf-8") == page(Published.read(ROOT / RECORDS))
 
 

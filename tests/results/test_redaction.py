@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from thrice.results.errors import ThriceError
-from thrice.results.redaction import redacted
-from thrice.results.text import excerpt
+from thrice.results.support.redaction import redacted
+from thrice.results.support.text import excerpt
 
 
 @pytest.mark.parametrize(

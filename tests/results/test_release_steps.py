@@ -5,14 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.sweeps import MIB, NOW, fact, job, stored
+from thrice.checks import CHECKS
 from thrice.results.errors import ThriceError
-from thrice.results.graders.accepted import Acceptance
-from thrice.results.graders.ceilings_file import read_ceilings
 from thrice.results.graders.ceilings_pin import pin_to_file
 from thrice.results.graders.steps import steps_of
-from thrice.results.graders.verdict import Verdict
-from thrice.results.records import Status
-from thrice.results.release import NOT_RUN, Release, Row, Step, StepName, overall
+from thrice.results.records.accepted import Acceptance
+from thrice.results.records.ceilings import read_ceilings
+from thrice.results.records.job import Status
+from thrice.results.records.release import NOT_RUN, Release, Row, Step, StepName, overall
+from thrice.results.records.verdict import Verdict
 
 
 def release_of(*verdicts, finished_at=NOW):
@@ -21,7 +22,7 @@ def release_of(*verdicts, finished_at=NOW):
 
 
 def by_name(store, **evidence):
-    return {step.name: step for step in steps_of(store.open_blob, **evidence)}
+    return {step.name: step for step in steps_of(store.open_blob, CHECKS, **evidence)}
 
 
 def ceilings_from(sweep, folder):
@@ -65,7 +66,7 @@ def test_drift_inside_a_job_that_repeats_to_the_byte_is_none_between_the_sweeps(
 def test_a_step_without_its_sweeps_was_not_run(store):
     steps = by_name(store, first=stored(store, job(store)))
     assert {name: step.verdict for name, step in steps.items()} == dict.fromkeys(
-        StepName, NOT_RUN
+        [*StepName, "ratchet", "arch", "coverage", "contracts"], NOT_RUN
     ) | {"first_sweep": "pass", "comparison": "not_applicable"}
 
 
@@ -109,7 +110,7 @@ def test_a_release_is_saved_again_as_it_goes_and_found_like_a_sweep(store, tmp_p
     begun = Release(id="20260101-a", subject="tool", started_at=NOW)
     done = begun.model_copy(
         update={
-            "steps": steps_of(store.open_blob, first=sweep),
+            "steps": steps_of(store.open_blob, CHECKS, first=sweep),
             "ceilings": ceilings_from(sweep, tmp_path),
             "accepted": (Acceptance(repo="one", reason="meant"),),
         }

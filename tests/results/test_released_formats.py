@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from tests.support.machine import thrice, thrice_json
+from thrice.checks import find_subject
 from thrice.corpus.files import load_corpus
-from thrice.images.recipe import SubjectFile
-from thrice.results.shape import Shape
+from thrice.results.records.shape import Shape
 
 RELEASES = sorted((Path(__file__).parent / "fixtures").iterdir())
 
@@ -39,7 +39,7 @@ def test_a_sweep_and_its_files_open_whole(folder):
         "leftovers",
         "crash",
     ]
-    assert SubjectFile.find(str(folder / "moody.toml")).read().name == "moody"
+    assert find_subject(str(folder / "moody.toml")).read().name == "moody"
 
 
 @pytest.mark.parametrize("folder", RELEASES, ids=lambda folder: folder.name)

@@ -8,22 +8,23 @@ import pytest
 from tests.support.machine import thrice, thrice_json, write
 from tests.support.reports import released, swept, with_runs
 from tests.support.sweeps import MIB, fact, job, plan_for, put_blob, put_sweep
+from thrice.checks import CHECKS
 from thrice.cli.main import thrice as commands
 from thrice.results.errors import ThriceError
-from thrice.results.graders.ceilings_file import read_ceilings
 from thrice.results.graders.ceilings_pin import pin_to_file
-from thrice.results.records import Status, Unchecked
-from thrice.results.release import Row, Step
-from thrice.results.report import tables
-from thrice.results.report.charts import chart_data
-from thrice.results.report.contents import gather
-from thrice.results.report.failures import Log, failures_of
-from thrice.results.report.site import write_report
+from thrice.results.records.ceilings import read_ceilings
+from thrice.results.records.job import Status, Unchecked
+from thrice.results.records.release import Row, Step
+from thrice.results.records.sweep import CheckChoice
+from thrice.results.report.site import tables
+from thrice.results.report.site.charts import chart_data
+from thrice.results.report.site.contents import gather
+from thrice.results.report.site.failures import Log, failures_of
+from thrice.results.report.site.writing import write_report
 from thrice.results.store.archive import archive
 from thrice.results.store.prune import prune_blobs
 from thrice.results.store.sweeps import blob_key, open_store, plan_key, release_key
 from thrice.results.store.verify import verify
-from thrice.results.sweep import Checks
 
 FILES = ["data.js", "index.html", "plotly.min.js", "report.json"]
 
@@ -43,7 +44,7 @@ def test_the_steps_come_from_the_newest_sweeps_of_the_same_build(store):
     _, first, second = (swept(store, job(store)) for _ in range(3))
     swept(store, job(store), subject="peer")
     _, ratchet = (swept(store, no_gate, kind="ratchet") for _ in range(2))
-    contents = gather(store)
+    contents = gather(store, CHECKS)
     assert (contents.sweep, contents.verdict) == (second, "error")
     assert named(contents) == {
         "first_sweep": ("pass", first.id),
@@ -59,7 +60,7 @@ def test_a_release_is_shown_for_its_own_sweeps_only(store):
     first, second = (swept(store, job(store)) for _ in range(2))
     release = released(store, first=first, second=second, earlier=earlier)
     later = swept(store, job(store))
-    found = [gather(store, it) for it in (first.id, release.id, earlier.id, later.id)]
+    found = [gather(store, CHECKS, it) for it in (first.id, release.id, earlier.id, later.id)]
     assert [(it.release, it.sweep) for it in found] == [
         (release, first),
         (release, second),
@@ -76,7 +77,7 @@ def test_each_failure_has_its_evidence_and_commands_that_parse(store, tmp_path):
     first = swept(store, crash, job(store, "loss", fewer), job(store, "fat", heaps=(MIB << 8,) * 3))
     swept(store, crash, job(store, "loss", fewer[::-1]), job(store, "fat"))
     pin_to_file([earlier], tmp_path / "ceilings.toml")
-    contents = gather(store, ceilings=read_ceilings(tmp_path / "ceilings.toml"))
+    contents = gather(store, CHECKS, ceilings=read_ceilings(tmp_path / "ceilings.toml"))
     crashed, drifted, fat, lost = failures = failures_of(contents, store)
 
     assert crashed.steps == ["first_sweep", "second_sweep", "drift", "ceilings", "comparison"]
@@ -85,7 +86,7 @@ def test_each_failure_has_its_evidence_and_commands_that_parse(store, tmp_path):
     )
     assert crashed.commands["Run it again"] == (
         "thrice sweep --subject tool --corpus test --repos crash --memory 2048MiB --cpus 1 "
-        "--timeout 60 --sandbox docker"
+        "--timeout 60 --disk 32768MiB --sandbox docker"
     )
     assert [(it.output, it.order_only) for it in drifted.drift] == [("facts.jsonl", True)]
     assert (fat.readings[0].value, first.id in fat.commands["Grade it again"]) == (MIB << 8, True)
@@ -102,7 +103,7 @@ def test_a_failed_contract_has_a_command_though_no_sweep(store):
     step = Step(name="contracts", verdict="fail", summary="1 fail", rows=[row])
     release = released(store, first=swept(store, job(store)))
     release = release.model_copy(update={"steps": (*release.steps[:-1], step)})
-    (failure,) = failures_of(gather(store, release=release), store)
+    (failure,) = failures_of(gather(store, CHECKS, release=release), store)
     assert [line.split()[:2] for line in failure.commands.values()] == [["thrice", "contracts"]]
 
 
@@ -111,7 +112,7 @@ def test_a_job_that_was_cut_short_is_no_gain(store):
     swept(store, job(store), job(store, "two", go), memory=512 * MIB)
     swept(store, job(store), job(store, "two", go))
     swept(store, job(store), job(store, "two", status=Status.TIMEOUT))
-    contents = gather(store)
+    contents = gather(store, CHECKS)
     trend = [(it["changed"], it["all"]["cold"]) for it in chart_data(contents)["trend"]]
     assert trend == [([], 2), (["memory_bytes"], 1), ([], 1)]
     assert texts(tables.repositories(contents).rows) == [
@@ -123,7 +124,7 @@ def test_a_job_that_was_cut_short_is_no_gain(store):
 
 def test_memory_is_divided_only_between_like_conditions_and_single_times_never(store):
     def ratios():
-        (total,) = texts([tables.subjects(*gather(store, own.id).pair).total])
+        (total,) = texts([tables.subjects(*gather(store, CHECKS, own.id).pair).total])
         return total[5::3]
 
     own = swept(store, job(store))
@@ -142,11 +143,11 @@ def test_the_times_of_an_ab_are_divided_as_ab_does(store):
             for run in record.runs
         ]
         plan = plan_for([record], build=side)
-        as_ab = {"id": f"3-{side}", "command": "ab", "checks": Checks(rounds=2)}
+        as_ab = {"id": f"3-{side}", "command": "ab", "checks": CheckChoice(rounds=2)}
         put_sweep(
             store, plan.model_copy(update=as_ab), [record.model_copy(update={"runs": tuple(runs)})]
         )
-    (total,) = texts([tables.subjects(*gather(store).pair).total])
+    (total,) = texts([tables.subjects(*gather(store, CHECKS).pair).total])
     assert [it[:4] for it in total[5::3]] == ["1.00", "2.00", "2.00", "1.00"]
 
 
@@ -155,7 +156,7 @@ def test_an_ab_of_two_builds_is_compared_and_shown_side_by_side(store):
     for side, record in (("a", job(store)), ("b", job(store, facts=[fact("a")]))):
         plan = plan_for([record], build=side)
         put_sweep(store, plan.model_copy(update={"id": f"3-{side}", "command": "ab"}), [record])
-    contents = gather(store)
+    contents = gather(store, CHECKS)
     assert named(contents)["comparison"] == ("fail", "3-a", "3-b")
     assert tables.labels(*contents.pair) == ["B", "A"]
 
@@ -165,7 +166,9 @@ def test_failures_do_not_push_a_known_gap_out_of_sight(store, tmp_path):
     rows.append(Row(name="gap", verdict="known_gap", reason="planned"))
     release = released(store, first=swept(store, job(store)))
     steps = (*release.steps, Step(name="later_check", verdict="fail", summary="", rows=rows))
-    write_report(store, tmp_path / "site", release=release.model_copy(update={"steps": steps}))
+    write_report(
+        store, tmp_path / "site", CHECKS, release=release.model_copy(update={"steps": steps})
+    )
     page = (tmp_path / "site/index.html").read_text()
     assert page.index("<b>gap</b>") < page.index("<details><summary>7 more")
 
@@ -184,7 +187,7 @@ def test_damage_is_named_and_hides_nothing_else(store, tmp_path):
 @pytest.mark.parametrize("pending", [[], ["two"]])
 def test_a_store_with_only_a_check_or_no_record_has_a_report(store, tmp_path, pending):
     swept(store, *([] if pending else [job(store)]), kind="ratchet", pending=pending)
-    assert write_report(store, tmp_path / "site").verdict == "error"
+    assert write_report(store, tmp_path / "site", CHECKS).verdict == "error"
 
 
 @pytest.mark.parametrize("files", [{"index.html": "mine"}, {"report.json": "{}"}, {"a/.b": ""}])
@@ -192,16 +195,16 @@ def test_a_folder_that_is_no_report_is_left_alone(store, tmp_path, files):
     swept(store, job(store))
     folder = write(tmp_path / "site", files)
     with pytest.raises(ThriceError, match="is not an earlier report"):
-        write_report(store, folder)
+        write_report(store, folder, CHECKS)
     with pytest.raises(ThriceError, match="is a file"):
-        write_report(store, folder / next(iter(files)) / "below")
+        write_report(store, folder / next(iter(files)) / "below", CHECKS)
     found = [it for it in folder.rglob("*") if it.is_file()]
     assert {str(it.relative_to(folder)): it.read_text() for it in found} == files
 
 
 def test_an_earlier_report_is_replaced_and_what_was_added_to_it_stays(store, tmp_path):
     swept(store, job(store))
-    write_report(store, tmp_path / "site")
+    write_report(store, tmp_path / "site", CHECKS)
     folder, later = write(tmp_path / "site", {"CNAME": ""}), swept(store, job(store))
     assert f"Open {folder}/index.html" in thrice("report", "--out", folder).stdout
     assert sorted(path.name for path in folder.iterdir()) == ["CNAME", *FILES]
@@ -212,7 +215,7 @@ def test_a_bucket_gets_files_that_a_browser_will_show(store, s3):
     swept(store, job(store))
     url = s3.new_store()
     for _ in range(2):
-        assert write_report(store, f"{url}/site").index == f"{url}/site/index.html"
+        assert write_report(store, f"{url}/site", CHECKS).index == f"{url}/site/index.html"
     heads = [
         s3.client.head_object(Bucket="thrice", Key=f"{url.split('/', 3)[3]}/site/{name}")
         for name in FILES
@@ -220,7 +223,7 @@ def test_a_bucket_gets_files_that_a_browser_will_show(store, s3):
     kinds = [head["ContentType"].partition("/")[2] for head in heads]
     assert kinds == ["javascript", "html", "javascript", "json"]
     with pytest.raises(ThriceError, match="is not an earlier report"):
-        write_report(store, url)
+        write_report(store, url, CHECKS)
 
 
 def test_a_release_travels_with_its_sweeps_and_outlives_a_clean(store, tmp_path):

@@ -1,8 +1,9 @@
 from tests.support.browser import chromium, draw_charts
 from tests.support.reports import swept, with_runs
 from tests.support.sweeps import fact, job, put_blob
-from thrice.results.records import Status
-from thrice.results.report.site import write_report
+from thrice.checks import CHECKS
+from thrice.results.records.job import Status
+from thrice.results.report.site.writing import write_report
 
 HOSTILE = '</script><a href="x" class="hostile">&lt;</a><img src=x onerror=alert(1)>'
 SHORT = "<a href='x'>y</a>"
@@ -20,7 +21,7 @@ def test_the_page_sorts_filters_and_draws_and_text_stays_text(store, tmp_path):
     swept(store, record("few", 10), build="old")
     swept(store, record("few", 9), record("many", 1000), crashed)
     site = tmp_path / "site"
-    write_report(store, site)
+    write_report(store, site, CHECKS)
 
     with chromium() as browser:
         page, requests, complaints = (

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from thrice.results.text import parse_size, printable
+from thrice.results.support.text import parse_size, printable
 
 
 def test_sizes_are_read_as_people_write_them():

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.sweeps import NOW
-from thrice.results.graders.tokens import Savings, grade_tokens
-from thrice.results.records import JobRecord
-from thrice.results.tokens import Ask, Baseline, Overlap, Probe, Reply, TokenCosts, Workflow
+from thrice.checks.tokens.grader import Savings, grade_tokens
+from thrice.checks.tokens.records import Ask, Baseline, Overlap, Probe, Reply, TokenCosts, Workflow
+from thrice.results.records.job import JobRecord
 
 
 def probe(tokens, *, whole=None, shown=10, rows=10, cut=False, overlap=None, ordinary=False):

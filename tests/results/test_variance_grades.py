@@ -5,16 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.sweeps import NOW, plan_for
-from thrice.cli.views.reports import report_of
-from thrice.cluster.budget import budget_of
-from thrice.results.agents import Agent
-from thrice.results.graders.variance import Cell, cells_of, f1, files_in_answer, grade_trial
-from thrice.results.records import JobRecord, Status, Unchecked
-from thrice.results.sweep import Checks, JobKind, Sweep
-from thrice.results.variance import Allowance, Arm, Conversation, Question, Study
+from thrice.checks import report_of
+from thrice.checks.variance import Variance
+from thrice.checks.variance.agents import Agent
+from thrice.checks.variance.grader import Cell, cells_of, f1, files_in_answer
+from thrice.checks.variance.records import Allowance, Arm, Conversation, Question, Study
+from thrice.results.records.job import JobRecord, Status, Unchecked
+from thrice.results.records.sweep import Sweep
 
-CHECKS = Checks(
-    kind=JobKind.VARIANCE,
+CHECK = Variance(
     study=Study(
         questions=[Question(name="q.1", repo="r", ask="?", key=["a.py", "b.py"], method="made up")],
         arms=tuple(Arm),
@@ -33,7 +32,7 @@ def trial(files="a.py b.py", arm="none", number=1, *, record=None, **seen):
 
 
 def sweep_of(*records):
-    plan = plan_for(records).model_copy(update={"checks": CHECKS})
+    plan = plan_for(records).model_copy(update={"checks": CHECK.choice()})
     return Sweep(plan=plan, records=records, finished_at=NOW)
 
 
@@ -87,7 +86,7 @@ def test_f1_is_the_harmonic_mean_of_precision_and_recall(answer, key):
 )
 def test_only_a_valid_trial_is_scored(record, verdict, score, exit_code):
     sweep = sweep_of(record)
-    grade = grade_trial(record, sweep.plan)
+    grade = CHECK.grade(record, sweep.plan)
     assert (grade.verdict, grade.f1, report_of(sweep).exit_code) == (verdict, score, exit_code)
 
 
@@ -99,7 +98,7 @@ def test_a_cell():
         trial(None, number=3, cost=3, turns=7, seen=["a.py"], **valid),
         trial("z.py", "hooks", 4, cost=6, turns=50, graph_calls=9, seen=["a.py"], hook_fired=False),
     )
-    assert cells_of(sweep) == [
+    assert cells_of(sweep, CHECK.study) == [
         Cell(
             question="q.1",
             arm="hooks",
@@ -132,7 +131,9 @@ def test_a_cell():
     ],
 )
 def test_identically_wrong_means_the_same_wrong_answer_every_time(answers, wrong):
-    (cell,) = cells_of(sweep_of(*(trial(it, number=n) for n, it in enumerate(answers, 1))))
+    (cell,) = cells_of(
+        sweep_of(*(trial(it, number=n) for n, it in enumerate(answers, 1))), CHECK.study
+    )
     assert cell.identically_wrong is wrong
 
 
@@ -149,5 +150,5 @@ def test_identically_wrong_means_the_same_wrong_answer_every_time(answers, wrong
     ],
 )
 def test_the_budget_counts_what_may_have_been_paid(records, spent, room):
-    budget = budget_of(CHECKS, records)
+    budget = CHECK.budget(records)
     assert (budget.ledger.spent, sum(map(budget.affords, range(1, 20)))) == (spent, room)

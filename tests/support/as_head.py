@@ -21,8 +21,8 @@ from ray.core.generated.instance_manager_pb2 import Instance, NodeKind
 
 from tests.support.machine import eventually
 from tests.support.sweeps import job, stored
-from thrice.cluster.doctor import try_store
 from thrice.cluster.options import Options
+from thrice.cluster.workflows.doctor import try_store
 from thrice.results.store.s3 import PART_SIZE
 from thrice.results.store.sweeps import open_store
 

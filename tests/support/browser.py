@@ -1,21 +1,11 @@
-"""The system's Chromium, kept off the network, on pages that are files."""
-
-import shutil
-from contextlib import contextmanager
-
-from playwright.sync_api import sync_playwright
+"""Reports in a real browser."""
 
 from tests.support.machine import lacking
+from tools import browser
 
-_OFFLINE = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
 
-
-@contextmanager
 def chromium():
-    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
-    program = next(found, None) or lacking("Chromium is not installed.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=_OFFLINE)
+    return browser.chromium() if browser.find_chromium() else lacking("Chromium is not installed.")
 
 
 def draw_charts(page):

@@ -7,10 +7,10 @@ from pathlib import Path
 from tests.support.corpora import MOODY
 from tests.support.hosts import build_host_image
 from tests.support.machine import NOBODY_LISTENS, use_test_settings
+from tests.support.subjects import recipe_of
 from thrice.images.base import BaseChoice
 from thrice.images.engine import connect
 from thrice.images.in_docker import build_in_docker
-from thrice.images.recipe import load_recipe
 
 
 def build_subjects(engine):
@@ -18,7 +18,7 @@ def build_subjects(engine):
     tags = set()
     for subject in (str(MOODY), "graph"):
         with tempfile.TemporaryDirectory() as room:
-            recipe = load_recipe(subject, {}, Path(room))
+            recipe = recipe_of(subject, Path(room))
             with build_in_docker(engine, recipe, BaseChoice(registry=NOBODY_LISTENS), print) as it:
                 tags.update(t for row in engine.api.history(it.image) for t in row["Tags"] or ())
     return sorted(tags)

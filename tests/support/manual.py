@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import shutil
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
@@ -123,7 +122,6 @@ def _corpus(folder, *names):
 
 def write_shipped(folder):
     """In place of the shipped corpora and expectations, under the names that the manual uses."""
-    shutil.copytree(ROOT / "corpus/expectations", folder, dirs_exist_ok=True)
     write(folder / "stand-in", _REPO)
     commit(folder / "forge/flask", _REPO)
     git(folder / "forge/flask", "tag", "--no-sign", "3.1.2")

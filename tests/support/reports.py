@@ -1,9 +1,10 @@
 """Made-up sweeps of several subjects and kinds, for reports."""
 
 from tests.support.sweeps import NOW, plan_for, put_sweep
+from thrice.checks import CHECKS
 from thrice.results.graders.steps import steps_of
-from thrice.results.release import Release
-from thrice.results.sweep import Checks
+from thrice.results.records.release import Release
+from thrice.results.records.sweep import CheckChoice
 
 
 def swept(store, *records, subject="tool", build=None, kind="three_runs", **conditions):
@@ -12,7 +13,7 @@ def swept(store, *records, subject="tool", build=None, kind="three_runs", **cond
     changes = {
         "subject": plan.subject.model_copy(update={"name": subject}),
         "invocation": plan.invocation.model_copy(update=asked),
-        "checks": Checks(kind=kind),
+        "checks": CheckChoice(kind=kind),
     }
     return put_sweep(store, plan.model_copy(update=changes), records)
 
@@ -28,7 +29,7 @@ def released(store, **evidence):
         subject=evidence["first"].plan.subject.name,
         started_at=NOW,
         finished_at=NOW,
-        steps=steps_of(store.open_blob, **evidence),
+        steps=steps_of(store.open_blob, CHECKS, **evidence),
         ceilings=evidence.get("ceilings"),
     )
     store.save_release(release)

@@ -26,13 +26,13 @@ from tests.support.machine import (
     write,
 )
 from tests.support.s3 import SeaweedFS
+from thrice.checks.tokens.scripts import JEDI
 from thrice.cluster.launch.tunnel import tunnel_to
 from thrice.corpus.downloads import obtain_sdist
 from thrice.corpus.files import load_corpus
 from thrice.images.in_docker import system_of
 from thrice.images.wheels import download_wheels
 from thrice.jobs.container import SWEEP_LABEL
-from thrice.jobs.tokens.scripts import JEDI
 
 NODE = "thrice-node"
 WORKERS = ("worker-1", "worker-2")

@@ -6,13 +6,13 @@ import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 
-from thrice.results.blobs import BlobFolder
-from thrice.results.fact_lines import count_facts
-from thrice.results.facts import FactLayout
-from thrice.results.records import JobRecord, Node, Output, Run, Status
-from thrice.results.shape import BaseSystem, Conditions, NodeShape, RepoShape
+from thrice.results.formats.fact_lines import count_facts
+from thrice.results.formats.facts import FactLayout
+from thrice.results.records.blobs import BlobFolder
+from thrice.results.records.job import JobRecord, Node, Output, Run, Status
+from thrice.results.records.shape import BaseSystem, Conditions, NodeShape, RepoShape
+from thrice.results.records.sweep import Invocation, Plan, SubjectBuild
 from thrice.results.store.sweeps import blob_key, plan_key, record_key
-from thrice.results.sweep import Checks, Invocation, Plan, SubjectBuild
 
 MIB = 1 << 20
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
@@ -85,7 +85,14 @@ def plan_for(records, *, build="build", tool="tool", memory=2048 * MIB, probe="m
         id=f"20260101-{next(_numbers):06}-test",
         started_at=NOW,
         thrice_version="test",
-        invocation=Invocation(corpus="test", subject="tool", timeout_s=60),
+        invocation=Invocation(
+            corpus="test",
+            subject="tool",
+            memory_bytes=memory,
+            cpus=1,
+            sandbox="docker",
+            timeout_s=60,
+        ),
         subject=SubjectBuild(name=tool, key=build, facts=LAYOUT),
         conditions=Conditions(
             sandbox="docker",
@@ -96,7 +103,6 @@ def plan_for(records, *, build="build", tool="tool", memory=2048 * MIB, probe="m
             heap_probe=probe,
             repos=repos | {name: RepoShape(pin="sha256:0") for name in pending},
         ),
-        checks=Checks(),
         source_links=dict.fromkeys(repos, "https://example.invalid/{path}#L{line}"),
     )
 

@@ -1,0 +1,86 @@
+"""The ordinary sweep: each job runs the subject cold, warm and warm, and the outputs must agree."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+from thrice.checks.base import Check
+from thrice.checks.three_runs.edits import try_edits
+from thrice.checks.three_runs.leftovers import leave_out_leftovers
+from thrice.checks.three_runs.profile import PROFILER, profile_allocations
+from thrice.checks.three_runs.runs import run_three_times
+from thrice.checks.three_runs.shrink import shrink_repository
+from thrice.checks.three_runs.vary import try_variations
+from thrice.checks.three_runs.view import sweep_blocks
+from thrice.images.recipe import Recipe
+from thrice.jobs.observed import Observed
+from thrice.jobs.spec import OpenWorkspace, Side
+from thrice.jobs.workspace import Workspace
+from thrice.results.records.job import JobRecord
+from thrice.results.records.sweep import THREE_RUNS, Plan, RunOptions, Sweep
+from thrice.results.records.verdict import Graded, plain_grade
+from thrice.results.report.blocks import Block, Report
+from thrice.results.report.sweeps import sweep_document
+
+
+class ThreeRuns(Check, RunOptions):
+    kind = THREE_RUNS
+    title = "Sweep"
+    in_release = False  # a release has its own steps for its two sweeps
+
+    @classmethod
+    def command(cls) -> str:
+        return "sweep"
+
+    def flags(self) -> list[str]:
+        return ["--vary"] * self.vary + ["--edits"] * self.edits
+
+    def equip(self, recipe: Recipe) -> Recipe:
+        return recipe.with_packages([PROFILER]) if self.profile else recipe
+
+    def observe(self, sides: Sequence[Side], open_workspace: OpenWorkspace) -> list[Observed]:
+        """Every round gets a new sandbox. The order alternates, so no build always goes first."""
+        builds = [(side, Observed(), letter) for side, letter in zip(sides, "AB", strict=False)]
+        leftovers: dict[str, frozenset[str]] = {}
+        for number in range(1, self.rounds + 1):
+            for side, observed, letter in builds if number % 2 else reversed(builds):
+                if observed.failure:
+                    continue
+                prefix = f"{letter}, round {number}: " if len(sides) > 1 else ""
+                with open_workspace(side, observed, prefix) as workspace:
+                    workspace.round = number
+                    with observed.until_a_run_fails():
+                        leftovers[letter] = leave_out_leftovers(workspace, leftovers.get(letter))
+                        self.examine(workspace, observed)
+                    self._follow_up(workspace, observed)
+        return [observed for _, observed, _ in builds]
+
+    def examine(self, workspace: Workspace, observed: Observed) -> None:
+        workspace.start_afresh()
+        run_three_times(workspace, observed)
+        if self.edits and workspace.round == 1 and not observed.failure:
+            try_edits(workspace, observed)
+        if self.vary and workspace.round == 1 and not observed.failure:
+            try_variations(workspace, observed)
+
+    def _follow_up(self, workspace: Workspace, observed: Observed) -> None:
+        if self.profile and workspace.round == self.rounds and not observed.failure:
+            observed.profile = profile_allocations(workspace)
+        if self.shrink_s and observed.status.is_subject_failure:
+            observed.shrunk = shrink_repository(workspace, observed, self.shrink_s, self.examine)
+
+    def grade(self, record: JobRecord, plan: Plan) -> Graded:
+        return plain_grade(record)
+
+    def blocks(self, sweep: Sweep) -> Iterable[Block]:
+        return sweep_blocks(sweep)
+
+    def outcomes(self, sweep: Sweep) -> list[str]:
+        return [record.status for record in sweep.records]
+
+    def report(self, sweep: Sweep) -> Report:
+        """A job's status is its verdict."""
+        blocks = chain(self.blocks(sweep), self.closing_lines(sweep))
+        return Report(document=sweep_document(sweep), blocks=blocks, exit_code=sweep.exit_code)
+
+
+CHECK = ThreeRuns

@@ -1,0 +1,62 @@
+"""`thrice ab`."""
+
+from pathlib import Path
+
+import click
+
+from thrice.cli.output import print_result
+from thrice.cli.running import watched
+from thrice.cli.settings import (
+    JOB_OPTIONS,
+    accept_option,
+    json_option,
+    markdown_option,
+    with_options,
+)
+from thrice.cluster.options import Options
+from thrice.results.records.accepted import read_accepted
+from thrice.results.records.sweep import ExitCode
+from thrice.results.store.sweeps import open_store
+
+
+@click.command("ab")
+@click.argument("a", metavar="SUBJECT")
+@click.argument("b", metavar="SUBJECT")
+@click.option(
+    "--rounds",
+    type=click.IntRange(2),
+    default=6,
+    envvar="THRICE_ROUNDS",
+    show_default=True,
+    help="More rounds give narrower intervals.",
+)
+@click.option("--profile", is_flag=True, help="Name the Python functions that allocate more.")
+@accept_option
+@with_options(*(name for name in JOB_OPTIONS if name != "subject"))
+@markdown_option
+@json_option
+def command(
+    a: str,
+    b: str,
+    rounds: int,
+    profile: bool,
+    accept: Path | None,
+    options: Options,
+    as_markdown: bool,
+    as_json: bool,
+) -> ExitCode:
+    """Run two builds back to back, and compare time, memory and facts.
+
+    \b
+    thrice ab mytool.toml@main mytool.toml --repos requests
+    """
+    from thrice.cluster.workflows.ab import run_ab
+    from thrice.results.graders import ab as grader
+    from thrice.results.report.ab import ab_blocks
+
+    accepted = read_accepted(accept) if accept else ()
+    with watched() as display:
+        sweeps = run_ab(a, b, options, display, rounds=rounds, profile=profile)
+    result = grader.report(*sweeps, open_store(options.store).open_blob, accepted)
+    print_result(as_json, result, ab_blocks(result), as_markdown=as_markdown)
+    return result.exit_code

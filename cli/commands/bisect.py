@@ -1,0 +1,82 @@
+"""`thrice bisect`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from thrice.cli.output import print_result
+from thrice.cli.running import watched
+from thrice.cli.settings import FILE, JOB_OPTIONS, json_option, split_list, with_options
+from thrice.cluster.options import Options
+from thrice.results.graders.symptoms import Symptom
+from thrice.results.records.sweep import ExitCode
+from thrice.results.report.blocks import Block, Line, Table, outcome
+from thrice.results.store.ceilings import load_ceilings
+from thrice.results.store.sweeps import open_store
+from thrice.results.support.text import parse_size
+
+if TYPE_CHECKING:
+    from thrice.cluster.workflows.bisect import Bisection
+
+
+@click.command("bisect")
+@click.option("--good", metavar="REVISION", required=True, help="One without the symptom.")
+@click.option("--bad", metavar="REVISION", default="HEAD", show_default=True, help="One with it.")
+@click.option("--between", metavar="V1,V2", default="", help="Released versions, in place of git.")
+@click.option("--drift", is_flag=True, help="Look for drift.")
+@click.option("--loses", metavar="KIND", help="Look for lost facts of a kind, or of any: '*'.")
+@click.option("--heap-above", metavar="SIZE", type=parse_size, help="Look for a higher peak heap.")
+@click.option("--allocations-above", metavar="N", type=click.IntRange(1), help="In the cold run.")
+@click.option("--ceilings", type=FILE, help="Look for a breach of these ceilings.")
+@with_options(*JOB_OPTIONS)
+@json_option
+def command(
+    good: str,
+    bad: str,
+    between: str,
+    drift: bool,
+    loses: str | None,
+    heap_above: int | None,
+    allocations_above: int | None,
+    ceilings: Path | None,
+    options: Options,
+    as_json: bool,
+) -> ExitCode:
+    """Find the first revision of a subject with a symptom. By default, any failure.
+
+    \b
+    thrice bisect --subject mytool.toml --repos flask --good v1.2 --loses route
+    """
+    from thrice.cluster.workflows.bisect import bisect
+
+    symptom = Symptom(
+        drift=drift,
+        loses=loses,
+        heap_above=heap_above,
+        allocations_above=allocations_above,
+        ceilings=load_ceilings(ceilings, open_store(options.store)) if ceilings else None,
+    )
+    with watched() as display:
+        found = bisect(good, bad, symptom, options, display, between=split_list(between))
+    print_result(as_json, found, _blocks(found))
+    return ExitCode.PASS if found.first_bad else ExitCode.ERROR
+
+
+def _blocks(bisection: "Bisection") -> Iterator[Block]:
+    yield Table(
+        ("revision", "", "subject line", "why"),
+        [
+            (s.revision[:12], outcome(s.mark), s.title[:60], (s.reason or "").partition("\n")[0])
+            for s in bisection.steps
+        ],
+    )
+    titles = {step.revision: step.title for step in bisection.steps}
+    if bisection.first_bad:
+        yield Line(
+            f"The first bad revision is {bisection.first_bad} {titles[bisection.first_bad]}", "bold"
+        )
+    else:
+        yield Line("Skipped revisions hide the first bad one. It is one of:", "yellow")
+        yield from (Line(f"  {revision} {titles[revision]}") for revision in bisection.candidates)

@@ -1,0 +1,52 @@
+"""The command that writes the static site."""
+
+from pathlib import Path
+
+import click
+
+from thrice.checks import CHECKS
+from thrice.cli.output import print_result
+from thrice.cli.settings import FILE, json_option, with_options
+from thrice.cluster.options import Options
+from thrice.results.records.sweep import ExitCode
+from thrice.results.report.blocks import Line, Table, outcome
+from thrice.results.report.terminal import show
+from thrice.results.store.ceilings import load_ceilings
+from thrice.results.store.sweeps import open_store
+
+
+@click.command("report")
+@click.argument("reference", metavar="[SWEEP]", default="latest")
+@click.option(
+    "--out",
+    metavar="DIR|s3://...",
+    default="thrice-report",
+    show_default=True,
+    help="A new folder, an empty one or an earlier report.",
+)
+@click.option("--ceilings", type=FILE, envvar="THRICE_CEILINGS", help="A ceilings file.")
+@with_options("store")
+@json_option
+def command(
+    reference: str, out: str, ceilings: Path | None, options: Options, as_json: bool
+) -> ExitCode:
+    """Write a static site about a sweep or a release. It needs no server.
+
+    \b
+    thrice report latest --out site --ceilings ceilings.toml
+    """
+    from thrice.results.report.site.page import answer_to
+    from thrice.results.report.site.writing import write_report
+
+    store = open_store(options.store)
+    pinned = load_ceilings(ceilings, store) if ceilings else None
+    written = write_report(store, out, CHECKS, sweep=reference, ceilings=pinned)
+    show((Line(notice, "yellow") for notice in written.notices), stderr=True)
+    rows = [(step.name, outcome(step.verdict), step.summary) for step in written.steps]
+    blocks = (
+        Line(f"{answer_to(written.verdict)}.", outcome(written.verdict).style),
+        Table(("step", "verdict", ""), rows),
+        Line(f"Open {written.index}", "bold"),
+    )
+    print_result(as_json, written, blocks)
+    return ExitCode.of(failed=False, error=bool(written.damaged))

@@ -1,0 +1,68 @@
+"""`thrice shrink`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from thrice.cli.output import print_result
+from thrice.cli.running import watched
+from thrice.cli.settings import JOB_OPTIONS, json_option, with_options
+from thrice.cluster.options import Options
+from thrice.results.errors import ThriceError
+from thrice.results.records.job import JobRecord
+from thrice.results.records.sweep import ExitCode
+from thrice.results.report.blocks import Block, Line, outcome
+from thrice.results.report.sweeps import drift_blocks
+from thrice.results.support.text import plural
+
+
+@click.command("shrink")
+@click.option("--out", type=Path, required=True, metavar="DIR", help="A new folder for the files.")
+@click.option(
+    "--budget",
+    type=click.FloatRange(0, min_open=True),
+    default=1800,
+    metavar="SECONDS",
+    show_default=True,
+    help="When to settle for what has been reached.",
+)
+@with_options(*JOB_OPTIONS)
+@json_option
+def command(out: Path, budget: float, options: Options, as_json: bool) -> ExitCode:
+    """Reduce a repository that drifts or crashes to the few files that still do.
+
+    \b
+    thrice shrink --subject mytool.toml --repos requests --out fixture
+    """
+    from thrice.cluster.workflows.shrink import run_shrink
+
+    with watched() as display:
+        done = run_shrink(options, out, display, budget_s=budget)
+    (record,) = done.records
+    if not record.shrunk:
+        cause = f": {record.reason}" if record.reason else ""
+        raise ThriceError(f"Nothing to shrink, since {record.name} is {record.status}{cause}.")
+    document = {
+        "sweep": done.id,
+        "out": out,
+        **record.model_dump(include={"name", "status", "reason", "drift"}),
+        **record.shrunk.model_dump(exclude={"archive"}),
+    }
+    print_result(as_json, document, _blocks(record, out))
+    return ExitCode.PASS
+
+
+def _blocks(record: JobRecord, out: Path) -> Iterator[Block]:
+    shrunk = record.shrunk
+    assert shrunk
+    yield Line(f"{record.name}: {record.reason}", outcome(record.status).style)
+    yield from drift_blocks(record.drift)
+    yield Line(
+        f"{len(shrunk.files):,} of {plural(shrunk.files_before, 'file')} still fail that way, "
+        f"after {plural(shrunk.attempts, 'attempt')}. They are in {out}:",
+        "bold",
+    )
+    yield from (Line(f"  {name}") for name in shrunk.files[:50])
+    if not shrunk.minimal:
+        yield Line("The budget ran out, so fewer may do. Raise --budget.", "yellow")

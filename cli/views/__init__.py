@@ -1,1 +1,0 @@
-"""Each report as lines and tables, ready for the terminal or for Markdown."""

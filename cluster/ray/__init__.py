@@ -1,0 +1,1 @@
+"""Ray's mechanics: starting or joining it, submitting, shipping files, and watching nodes."""

@@ -1,0 +1,1 @@
+"""One sweep on the head node: plan, order, dispatch, collect and resume."""

@@ -1,0 +1,79 @@
+"""From a request and its builds to the plans that are stored and the jobs that are run."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from thrice.checks import check_of
+from thrice.cluster.sweep.request import Request
+from thrice.cluster.version import harness_version
+from thrice.corpus.groups import Group
+from thrice.jobs.spec import JobSpec, Side
+from thrice.results.errors import ThriceError
+from thrice.results.records.shape import (
+    Conditions,
+    RepoShape,
+    SandboxKind,
+    condition_differences,
+    differences,
+)
+from thrice.results.records.sweep import Plan
+
+
+def make_plan(request: Request, side: Side) -> Plan:
+    asked, build = request.invocation, side.build
+    sandbox = SandboxKind.DOCKER if build.image else SandboxKind.PROCESS
+    return Plan(
+        id=side.sweep_id,
+        command=request.command,
+        started_at=datetime.now(UTC),
+        thrice_version=harness_version(),
+        invocation=asked.model_copy(update={"subject": build.recipe.reference, "sandbox": sandbox}),
+        subject=build.summary(),
+        conditions=Conditions(
+            sandbox=sandbox,
+            memory_bytes=asked.memory_bytes,
+            cpus=asked.cpus,
+            base=build.system.base,
+            subject=build.recipe.subject.name,
+            heap_probe=build.heap_probe,
+            repos={
+                group.name: RepoShape(pin=group.pin, memory_bytes=_extra_memory(request, group))
+                for group in request.groups
+            },
+        ),
+        checks=request.choice,
+        source_links={repo.name: repo.source_link for repo in request.repos if repo.source_link},
+    )
+
+
+def make_spec(request: Request, sides: Sequence[Side], group: Group) -> JobSpec:
+    return JobSpec(
+        group=group,
+        sides=tuple(sides),
+        task=request.check,
+        invocation=request.invocation,
+        mirrors=request.access.mirrors,
+        shipped=request.shipped,
+    )
+
+
+def require_same(stored: Plan, wanted: Plan) -> None:
+    """A sweep's records must all come from one build under one shape."""
+    before, now = check_of(stored.checks), check_of(wanted.checks)
+    may_change = {name: getattr(before, name) for name in before.may_change_on_resume}
+    unrecorded = {"system_packages": None} if stored.subject.system_packages is None else {}
+    found = [
+        *differences(stored.subject, wanted.subject.model_copy(update=unrecorded), "build"),
+        *condition_differences(stored.conditions, wanted.conditions),
+        *differences(before, now.model_copy(update=may_change)),
+        *(d for d in differences(stored.invocation, wanted.invocation) if d.field == "slots"),
+    ]
+    if found:
+        raise ThriceError(
+            f"Sweep {stored.id} cannot be resumed with another subject build or shape:\n"
+            + "\n".join(f"  {difference}" for difference in found[:12])
+        )
+
+
+def _extra_memory(request: Request, group: Group) -> int | None:
+    return group.memory if group.memory > request.invocation.memory_bytes else None

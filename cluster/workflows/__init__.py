@@ -1,0 +1,1 @@
+"""Several sweeps with one purpose, and the upkeep of a machine."""

@@ -1,0 +1,1 @@
+"""Reading a tool's output as facts."""

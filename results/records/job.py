@@ -1,0 +1,259 @@
+"""What one job observed."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from enum import StrEnum
+
+from pydantic import ConfigDict
+
+from thrice.results.records.base import Document, Record
+from thrice.results.records.shape import NodeShape
+from thrice.results.support.text import MIB
+
+LEAST_HEAP_SHARE = 0.1
+# Up to this RSS, a program's own code and libraries can be nearly all of its memory.
+PROGRAM_RSS = 16 * MIB
+_PARTIAL_HEAP = (
+    f"The heap was not measured: under {LEAST_HEAP_SHARE:.0%} of the memory came from malloc. "
+    "The tool maps files or has its own allocator, so go by RSS."
+)
+
+
+class Status(StrEnum):
+    OK = "ok"
+    DRIFT = "drift"
+    OUT_OF_MEMORY = "out_of_memory"
+    OUT_OF_DISK = "out_of_disk"
+    TIMEOUT = "timeout"
+    CRASHED = "crashed"
+    NO_OUTPUT = "no_output"
+    SOURCE_UNAVAILABLE = "source_unavailable"
+    NOT_COLD = "not_cold"
+    INFRASTRUCTURE = "infrastructure"
+
+    @property
+    def is_our_failure(self) -> bool:
+        return self in (Status.SOURCE_UNAVAILABLE, Status.NOT_COLD, Status.INFRASTRUCTURE)
+
+    @property
+    def ran_to_the_end(self) -> bool:
+        return self in (Status.OK, Status.DRIFT)
+
+    @property
+    def is_subject_failure(self) -> bool:
+        return self is not Status.OK and not self.is_our_failure
+
+
+class RunKind(StrEnum):
+    COLD = "cold"
+    WARM = "warm"
+
+
+class Blob(Record):
+    """Content in the store, named by the hash of its uncompressed bytes."""
+
+    sha256: str
+    size: int
+
+
+class Output(Blob):
+    name: str
+    rewritten: bool
+    """False when the run left an earlier file as it was."""
+
+
+class Interference(Record):
+    """What else happened on the slot's CPUs during a run."""
+
+    outside_cpu_s: float
+    stolen_s: float
+    throttled: bool
+
+
+class Run(Record):
+    kind: RunKind
+    label: str
+    round: int = 1
+    exit_code: int
+    """Negative for a signal."""
+    wall_s: float
+    cpu_s: float
+    peak_rss_bytes: int
+    peak_heap_bytes: int | None
+    allocations: int | None
+    partial_heap_bytes: int | None = None
+    partial_allocations: int | None = None
+    """In place of the two above, what the malloc probe counted if it missed nearly everything."""
+    rss_timeline: tuple[tuple[float, int], ...] = ()
+    """Seconds since the start, and the highest RSS since the point before."""
+    interference: Interference | None = None
+    snapshot_id: str | None = None
+    outputs: tuple[Output, ...] = ()
+    stdout: Blob | None = None
+    stderr: Blob | None = None
+
+    def output(self, name: str) -> Output | None:
+        return next((output for output in self.outputs if output.name == name), None)
+
+    @property
+    def result(self) -> tuple[object, ...]:
+        """Equal for two runs that agree."""
+        return self.snapshot_id, *(output.sha256 for output in self.outputs)
+
+    def without_heap(self) -> "Run":
+        moved = {
+            "partial_heap_bytes": self.peak_heap_bytes,
+            "partial_allocations": self.allocations,
+        }
+        return self.model_copy(update={"peak_heap_bytes": None, "allocations": None, **moved})
+
+    def with_heap(self) -> "Run":
+        if self.partial_heap_bytes is None:
+            return self
+        back = {"peak_heap_bytes": self.partial_heap_bytes, "allocations": self.partial_allocations}
+        return self.model_copy(update=back)
+
+    def blobs(self) -> Iterator[tuple[str, Blob]]:
+        named = [(output.name, output) for output in self.outputs]
+        for name, blob in (*named, ("stdout", self.stdout), ("stderr", self.stderr)):
+            if blob:
+                yield f"{name} of the {self.label} run", blob
+
+
+class Cause(StrEnum):
+    """What was different between two runs that should have agreed."""
+
+    CACHE = "cold_against_warm"
+    REPETITION = "warm_against_warm"
+    NOTHING = "cold_against_cold"
+    SWEEPS = "sweep_against_sweep"
+    PATH = "path"
+    HASH_SEED = "hash_seed"
+    LOCALE = "locale"
+    TIME_ZONE = "time_zone"
+    FILE_TIMES = "file_times"
+    CREATION_ORDER = "creation_order"
+    VARIATIONS = "combined_variations"
+    EDIT = "edit"
+    RENAME = "rename"
+    DELETE = "delete"
+    CHANGES = "combined_changes"
+
+
+class Drift(Record):
+    """One output, or the snapshot id, differing between two runs."""
+
+    cause: Cause
+    first: str
+    second: str
+    output: str
+    order_only: bool = False
+    removed: int = 0
+    added: int = 0
+    removed_lines: tuple[str, ...] = ()
+    added_lines: tuple[str, ...] = ()
+    """The first few of each. When only the order differs, the first line out of place."""
+    changed_files: tuple[str, ...] = ()
+
+
+class Node(Record):
+    name: str
+    cpus: tuple[int, ...]
+    shape: NodeShape
+    throttled: bool = False
+    outside_load: bool = False
+
+
+class Shrunk(Record):
+    """The fewest files found that still fail the same way."""
+
+    files: tuple[str, ...]
+    files_before: int
+    attempts: int
+    minimal: bool
+    """False when the budget ran out before every file was shown to be needed."""
+    archive: Blob
+
+
+class Unchecked(Record):
+    """Why a job did not try its check."""
+
+    reason: str
+    applies: bool = True
+    """False when the check means nothing for this repository, whatever the subject."""
+
+
+class JobRecord(Document):
+    """A check adds one key for its payload, which only that check reads."""
+
+    model_config = ConfigDict(extra="allow")
+
+    name: str
+    status: Status
+    reason: str | None = None
+    pin: str
+    missing_files: tuple[str, ...] = ()
+    build: str | None = None
+    """The id of the image that really ran, or the build's key in a process sandbox."""
+    node: Node | None = None
+    started_at: datetime
+    duration_s: float = 0.0
+    attempts: int = 1
+    facts: int | None = None
+    fact_counts: dict[str, dict[str, int]] = {}  # noqa: RUF012 - pydantic copies defaults
+    """Language, then kind."""
+    runs: tuple[Run, ...] = ()
+    trials: tuple[Run, ...] = ()
+    """Further runs: in a varied environment, on a changed tree, or of another command.
+
+    Their figures are never graded.
+    """
+    drift: tuple[Drift, ...] = ()
+    notes: tuple[str, ...] = ()
+    allocations_by_stack: Blob | None = None
+    shrunk: Shrunk | None = None
+    unchecked: Unchecked | None = None
+
+    @property
+    def peak_heap_bytes(self) -> int | None:
+        """The highest of all runs, since a warm run can peak above a cold one."""
+        peaks = [run.peak_heap_bytes for run in self.runs]
+        return None if not peaks or None in peaks else max(peak or 0 for peak in peaks)
+
+    @property
+    def peak_rss_bytes(self) -> int | None:
+        return max((run.peak_rss_bytes for run in self.runs), default=None)
+
+    def allocations(self, kind: RunKind) -> int | None:
+        counts = [run.allocations for run in self.runs if run.kind is kind]
+        return None if not counts or None in counts else max(count or 0 for count in counts)
+
+    @property
+    def cold_runs_differ(self) -> bool:
+        """Only a job of several rounds has more than one."""
+        return len({it.result for it in self.runs if it.kind is RunKind.COLD and it.outputs}) > 1
+
+    def without_partial_heap(self) -> "JobRecord":
+        """With no heap figures, if the malloc probe saw only a sliver of the job's memory."""
+        heap, rss = self.peak_heap_bytes, self.peak_rss_bytes or 0
+        if heap is None or rss <= max(heap / LEAST_HEAP_SHARE, PROGRAM_RSS):
+            return self
+        return self.model_copy(
+            update={
+                "runs": tuple(run.without_heap() for run in self.runs),
+                "trials": tuple(run.without_heap() for run in self.trials),
+                "notes": (*self.notes, _PARTIAL_HEAP),
+            }
+        )
+
+    def with_partial_heap(self) -> "JobRecord":
+        return self.model_copy(update={"runs": tuple(run.with_heap() for run in self.runs)})
+
+    def blobs(self) -> Iterator[tuple[str, Blob]]:
+        """Everything this record points to, each with a name for messages."""
+        for run in (*self.runs, *self.trials):
+            yield from run.blobs()
+        if self.allocations_by_stack:
+            yield "allocation profile", self.allocations_by_stack
+        if self.shrunk:
+            yield "shrunk repository", self.shrunk.archive

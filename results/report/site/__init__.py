@@ -1,0 +1,1 @@
+"""The static site about a sweep or a release. It knows no check."""

@@ -1,0 +1,1 @@
+"""Programs for those who work on thrice. They are not installed."""

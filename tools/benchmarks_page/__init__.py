@@ -1,0 +1,1 @@
+"""The publisher of docs/benchmarks.md and of the README's pictures."""
