@@ -368,7 +368,7 @@ def test_taxonomies_name_only_what_exists() -> None:
 
 def test_taxonomies_keep_the_documented_orders() -> None:
     orders = {it.name: it.order for it in load_taxonomies()}
-    rows = tomllib.loads((ROOT / "corpus/expectations/architecture.toml").read_text())["repo"]
+    rows = tomllib.loads((ROOT / "checks/arch/expectations.toml").read_text())["repo"]
     for documented in (it for row in rows for it in row.get("architecture", [])):
         tier = {name: at for at, names in enumerate(orders[documented["label"]]) for name in names}
         ranks = [sorted(tier[name] for name in names) for names in documented["order"]]
