@@ -13,6 +13,7 @@ from thrice.corpus.tree import FILE_TIME, TreeFile
 from thrice.images.build import Build
 from thrice.images.subject import STDOUT, Heap, filled
 from thrice.jobs.errors import UnfitNodeError
+from thrice.jobs.project import Project
 from thrice.jobs.sandbox import Finished, NewFile, OutputRefusedError, Sandbox, Stop
 from thrice.results.formats.fact_lines import FactCounts, NoFactsError, count_facts
 from thrice.results.formats.facts import lookup, parse_fields
@@ -73,6 +74,7 @@ class Workspace:
     memory_bytes: int
     timeout_s: float
     announce: Callable[[str], None]
+    project: Project = field(default_factory=Project)
     round: int = 1
     notes: list[str] = field(default_factory=list)
     fact_counts: dict[str, FactCounts] = field(default_factory=dict)
@@ -158,7 +160,7 @@ class Workspace:
         keeps_stdout: bool,
     ) -> Finished:
         return self.sandbox.run(
-            [self.filled(word) for word in command],
+            self.project.expanded([self.filled(word) for word in command]),
             env=env,
             cwd=self.cwd,
             timeout_s=timeout_s,
@@ -210,6 +212,7 @@ class Workspace:
         values = {
             "repo": self.repo,
             "home": self.home,
+            "python": self.project.python,
             "name": self.name,
             "subject": self.build.subject_folder,
             "version": self.build.recipe.subject.version or "",

@@ -11,6 +11,7 @@ from thrice.results.graders.fact_changes import Facts, Group, Grouper, Tally
 from thrice.results.records.accepted import Acceptance
 from thrice.results.records.base import Record
 from thrice.results.records.blobs import BlobOpener
+from thrice.results.records.changes import ChangeSink
 from thrice.results.records.job import Cause, Drift, JobRecord, Run, Status
 from thrice.results.records.shape import Difference, HeapProbe, condition_differences, differences
 from thrice.results.records.sweep import ExitCode, Sweep
@@ -90,8 +91,9 @@ def compare(
     *,
     only: Sequence[str] = (),
     examples: int = 10,
+    sink: ChangeSink | None = None,
 ) -> Comparison:
-    """`only` names the repositories to compare. By default, that is all of them."""
+    """`only` names the repositories to compare, by default all. `sink` gets every change."""
     old_shape, new_shape = before.shape, after.shape
     apart = condition_differences(old_shape, new_shape)
     same_build = before.plan.runs_the_same_as(after.plan)

@@ -9,7 +9,6 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from enum import StrEnum
 from functools import cached_property, partial
 from typing import IO, Any
 from urllib.parse import quote
@@ -26,19 +25,12 @@ from thrice.results.formats.facts import (
 from thrice.results.graders.linediff import Fingerprints, Surplus
 from thrice.results.records.base import Record
 from thrice.results.records.blobs import BlobOpener, lines_of
+from thrice.results.records.changes import Change
 from thrice.results.records.job import JobRecord, Output
 from thrice.results.records.sweep import Sweep
 from thrice.results.support.text import excerpt, printable
 
 MOST_GROUPS = 500
-
-
-class Change(StrEnum):
-    FILES_LOST = "files_lost"
-    REMOVED = "removed"
-    CHANGED = "changed"
-    ADDED = "added"
-    FILES_GAINED = "files_gained"
 
 
 class Example(Record):

@@ -60,6 +60,8 @@ class Output(Blob):
     name: str
     rewritten: bool
     """False when the run left an earlier file as it was."""
+    parsed: Blob | None = None
+    """What was read from it, as lines of JSON that are sorted by file."""
 
 
 class Interference(Record):
@@ -114,7 +116,8 @@ class Run(Record):
         return self.model_copy(update=back)
 
     def blobs(self) -> Iterator[tuple[str, Blob]]:
-        named = [(output.name, output) for output in self.outputs]
+        named: list[tuple[str, Blob]] = [(output.name, output) for output in self.outputs]
+        named += [(f"parsed {it.name}", it.parsed) for it in self.outputs if it.parsed]
         for name, blob in (*named, ("stdout", self.stdout), ("stderr", self.stderr)):
             if blob:
                 yield f"{name} of the {self.label} run", blob

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import ConfigDict, model_validator
 
+from thrice.results.formats.diagnostics import OutputKind
 from thrice.results.formats.facts import FactLayout
 from thrice.results.records.base import Document, Record
 from thrice.results.records.job import JobRecord
@@ -39,6 +40,8 @@ class SubjectBuild(Record):
     system_packages: tuple[str, ...] | None = None
     """The versions that `apt` got, and the id of `image`. None where they were not recorded."""
     facts: FactLayout | None = None
+    """Its `[facts]` or `[diagnostics]` table."""
+    output_kind: OutputKind = OutputKind.FACTS
 
     def is_same_build(self, other: "SubjectBuild") -> bool:
         systems = {self.system_packages, other.system_packages} - {None}

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from thrice.results.formats.facts import UNLABELLED
 from thrice.results.graders.compare import Comparison, Count
-from thrice.results.graders.fact_changes import Change, Example, Group
+from thrice.results.graders.fact_changes import Example, Group
 from thrice.results.graders.steps import WORST_FIRST
+from thrice.results.records.changes import Change
 from thrice.results.records.verdict import Verdict
 from thrice.results.report import figures
 from thrice.results.report.blocks import Block, Line, Table, outcome

@@ -1,0 +1,38 @@
+"""A diagnostic in thrice's own form, whatever form the tool printed it in."""
+
+from enum import StrEnum
+
+import msgspec
+
+
+class OutputKind(StrEnum):
+    FACTS = "facts"
+    DIAGNOSTICS = "diagnostics"
+    TREE = "tree"
+    """The repository's files, as a formatter left them."""
+
+
+class Diagnostic(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, kw_only=True):
+    """One line of a parsed output. Its keys are the default ones of `[facts]`."""
+
+    file: str = ""
+    """From the root of the repository."""
+    line: int = 0
+    column: int = 0
+    """Each is 0 if the tool gave none."""
+    kind: str = ""
+    """The rule."""
+    name: str = ""
+    """The message."""
+    severity: str = ""
+    language: str = ""
+    notes: tuple[str, ...] = ()
+    fix: str = ""
+
+
+class RewrittenFile(msgspec.Struct, frozen=True, gc=False, kw_only=True):
+    """One line of a formatter's output. A side is None where the file does not exist."""
+
+    file: str
+    before: str | None
+    after: str | None
