@@ -3,26 +3,33 @@
 pip itself cannot be used: `pip download` runs a source distribution's build code.
 """
 
-import ast
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from urllib.parse import SplitResult, urlsplit
 
 import requests
+from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name, canonicalize_version
+from packaging.version import InvalidVersion, Version
 from pypi_simple import PYPI_SIMPLE_ENDPOINT, DistributionPackage, ProjectPage
 from requests.adapters import HTTPAdapter
 from urllib3 import Retry
 
 from thrice.corpus.files import release_of
+from thrice.corpus.requirements import version_in
 from thrice.corpus.tree import SourceError
 from thrice.results.records.blobs import CHUNK
 from thrice.results.support.disk import sha256_of_file
+from thrice.results.support.indexes import pip_settings
 from thrice.results.support.locations import local_path
-from thrice.results.support.programs import pip
 
 TIMEOUT_S = 60
+# Only an index's JSON pages say when a file was uploaded.
+_JSON_PAGE = "application/vnd.pypi.simple.v1+json"
+_ACCEPTED = f"{_JSON_PAGE}, text/html;q=0.5, */*;q=0.1"
 
 
 def obtain_archive(location: str, sha256: str, room: Path) -> Path:
@@ -46,6 +53,48 @@ def obtain_sdist(requirement: str, sha256: str, room: Path) -> Path:
     raise SourceError("; ".join(problems) or "pip is set to use no index and no find-links")
 
 
+def newest_sdist(wanted: Requirement, as_of: datetime | None) -> tuple[str, str]:
+    """The newest release that has a source distribution, as name==version, and that file's hash."""
+    settings, problems = PipSettings.read(), []
+    found: dict[Version, tuple[str, DistributionPackage]] = {}
+    for page in settings.pages(wanted.name):
+        try:
+            packages = _packages(settings.session(page), page, wanted.name)
+        except SourceError as error:
+            problems.append(str(error))
+            continue
+        for package in packages:
+            if version := _candidate(package, wanted, as_of):
+                found.setdefault(version, (page, package))
+    if not (version := max(wanted.specifier.filter(found), default=None)):
+        when = f" as of {as_of:%Y-%m-%d}" if as_of else ""
+        lacking = f"no source distribution of {wanted} was found{when}"
+        raise SourceError("; ".join([lacking, *problems]))
+    page, package = found[version]
+    if not (sha256 := package.digests.get("sha256")):
+        with tempfile.TemporaryDirectory() as room:
+            location = _with_login_of(page, package.url)
+            sha256 = sha256_of_file(_fetched(settings.session(page), location, Path(room)))
+    return f"{wanted.name}=={version}", sha256
+
+
+def _candidate(
+    package: DistributionPackage, wanted: Requirement, as_of: datetime | None
+) -> Version | None:
+    if not _is(package, wanted.name, package.version or ""):
+        return None
+    try:
+        version = Version(package.version or "")
+    except InvalidVersion:
+        return None
+    if version_in(wanted):
+        return version
+    if as_of and not package.upload_time:
+        raise SourceError(f"the index does not say when {package.filename} came. Leave out --as-of")
+    is_later = as_of and package.upload_time and package.upload_time > as_of
+    return None if is_later or package.is_yanked else version
+
+
 def _with_login_of(page: str, link: str) -> str:
     """An index's login goes to the files on its own host, and to no other."""
     index, file = urlsplit(page), urlsplit(link)
@@ -64,16 +113,7 @@ class PipSettings:
 
     @classmethod
     def read(cls) -> "PipSettings":
-        """pip's files and PIP_* variables, merged as pip merges them."""
-        listed = dict(line.split("=", 1) for line in pip("config", "list").decode().splitlines())
-        return cls(
-            {
-                key.removeprefix(section): ast.literal_eval(value)
-                for section in ("global.", "install.", "download.", ":env:.")
-                for key, value in listed.items()
-                if key.startswith(section)
-            }
-        )
+        return cls(pip_settings())
 
     def pages(self, project: str) -> Iterator[str]:
         yield from self.values.get("find-links", "").split()
@@ -111,7 +151,7 @@ def _get(session: requests.Session, url: str) -> requests.Response:
         timeout=TIMEOUT_S,
         verify=session.verify,
         proxies=dict(session.proxies),
-        headers={"Accept": "text/html, */*;q=0.1", "Accept-Encoding": "identity"},
+        headers={"Accept": _ACCEPTED, "Accept-Encoding": "identity"},
     )
     response.raise_for_status()
     return response
@@ -128,8 +168,10 @@ def _packages(session: requests.Session, page: str, project: str) -> list[Distri
         return ProjectPage.from_html(project, links).packages
     try:
         response = _get(session, page)
+        if response.headers.get("Content-Type", "").startswith(_JSON_PAGE):
+            return ProjectPage.from_json_data(response.json(), response.url).packages
         return ProjectPage.from_html(project, response.content, response.url).packages
-    except requests.RequestException as error:
+    except (requests.RequestException, ValueError) as error:
         raise SourceError(f"{page} cannot be read: {error}") from error
 
 
@@ -141,7 +183,7 @@ def _is(package: DistributionPackage, project: str, version: str) -> bool:
     )
 
 
-def _obtain(session: requests.Session, location: str, sha256: str, room: Path) -> Path:
+def _fetched(session: requests.Session, location: str, room: Path) -> Path:
     path = local_path(location)
     if path is None:
         path = room / "download"
@@ -153,6 +195,11 @@ def _obtain(session: requests.Session, location: str, sha256: str, room: Path) -
             raise SourceError(f"{location} cannot be downloaded: {error}") from error
     elif not path.is_file():
         raise SourceError(f"{path} does not exist")
+    return path
+
+
+def _obtain(session: requests.Session, location: str, sha256: str, room: Path) -> Path:
+    path = _fetched(session, location, room)
     if (found := sha256_of_file(path)) != sha256:
         raise SourceError(f"{location} has sha256 {found}, not {sha256}. Check the pin")
     return path

@@ -1,15 +1,17 @@
 """Corpus files: a list of repositories, each pinned to exact content."""
 
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
 from packaging.requirements import InvalidRequirement, Requirement
-from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
+from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
+from thrice.corpus.requirements import checked_pin, checked_wish, require_met
 from thrice.results.errors import ThriceError, suggestion
 from thrice.results.support.locations import anchored, local_path
 from thrice.results.support.redaction import HIDDEN, without_login
@@ -20,6 +22,13 @@ ORIGINS = ("git", "pypi", "archive", "path", "apt")
 COMMIT = r"[0-9a-f]{40}|[0-9a-f]{64}"
 
 _SINGLE = re.compile(rf"repo:(.+?)(?:@({COMMIT}))?", re.DOTALL)
+
+
+def _inside(path: str) -> str:
+    normal = posixpath.normpath(path)
+    if normal.startswith("/") or normal.split("/")[0] == "..":
+        raise ValueError(f'"{path}" should be a relative path that stays inside the repository')
+    return normal
 
 
 class Repo(TomlTable):
@@ -35,6 +44,40 @@ class Repo(TomlTable):
     timeout: PositiveFloat | None = None
     files: PositiveInt | None = None
     browse: Trimmed | None = None
+    paths: tuple[Annotated[Trimmed, AfterValidator(_inside)], ...] | None = None
+    args: tuple[str, ...] | dict[str, tuple[str, ...]] | None = None
+    """For every subject, or by a subject's name."""
+    requires: tuple[Annotated[Trimmed, AfterValidator(checked_wish)], ...] | None = None
+    """What `thrice corpus update` works `dependencies` out from. No job reads it."""
+    dependencies: tuple[Annotated[Trimmed, AfterValidator(checked_pin)], ...] | None = None
+    setup: tuple[Trimmed, ...] | None = None
+
+    @field_validator("args", mode="before")
+    @classmethod
+    def _lists_of_words(cls, args: object) -> object:
+        for words in args.values() if isinstance(args, dict) else [() if args is None else args]:
+            if not isinstance(words, list | tuple) or not all(isinstance(w, str) for w in words):
+                raise ValueError(
+                    'should be a list of strings, as in ["--strict"], or a table of such lists by '
+                    'subject, as in { mypy = ["--strict"] }'
+                )
+        return args
+
+    @field_validator("paths")
+    @classmethod
+    def _some_paths(cls, paths: tuple[str, ...] | None) -> tuple[str, ...] | None:
+        if paths == ():
+            raise ValueError("should not be empty. Without paths, the whole repository is used")
+        return paths and tuple(dict.fromkeys(paths))
+
+    @model_validator(mode="after")
+    def _requirements_are_pinned(self) -> Self:
+        if self.requires:
+            require_met(self.requires, self.dependencies)
+        return self
+
+    def args_for(self, subject: str) -> tuple[str, ...]:
+        return self.args.get(subject, ()) if isinstance(self.args, dict) else self.args or ()
 
     @field_validator("commit")
     @classmethod
@@ -162,7 +205,7 @@ def load_corpus(reference: str | Path) -> Corpus:
             f'"{reference}" is neither a corpus file nor a shipped corpus. '
             + suggestion(str(reference), shipped)
         )
-    repos = tuple(_anchored(repo, path.parent) for repo in read_file(path, _CorpusFile).repo)
+    repos = tuple(anchored_repo(repo, path.parent) for repo in read_file(path, _CorpusFile).repo)
     name = str(reference) if str(reference) in shipped else str(path.absolute())
     return Corpus(reference=name, repos=repos)
 
@@ -185,7 +228,7 @@ def _single(location: str, commit: str | None) -> Repo:
     )
 
 
-def _anchored(repo: Repo, folder: Path) -> Repo:
+def anchored_repo(repo: Repo, folder: Path) -> Repo:
     locations = {"git": repo.git, "archive": repo.archive, "path": repo.path}
     return repo.model_copy(
         update={key: anchored(value, folder) for key, value in locations.items() if value}
