@@ -96,6 +96,8 @@ class Display:
                 subjects = " and ".join(str(plan.subject) for plan in event.plans)
                 check = check_of(event.plans[0].checks)
                 jobs = check.counted(len(event.weights))
+                if event.plans[0].rules:
+                    jobs = plural(len(event.weights), "job")
                 kept = f"into {event.store}" if check.is_stored else "not stored"
                 yield Line(
                     f"Sweep {event.plans[0].id}: {subjects} on {jobs}, "
@@ -113,8 +115,8 @@ class Display:
                 yield Line(f"{event.repo}: {event.reason}; trying again", "yellow")
             case Recorded() if tracker and not event.earlier:
                 record = event.record
-                tracker.running.pop(record.name, None)
-                tracker.done[record.name] = record.duration_s
+                tracker.running.pop(event.job, None)
+                tracker.done[event.job] = record.duration_s
                 if not self.console.is_terminal or record.reason:
                     is_ab = len(tracker.planned.plans) > 1
                     side = f", {event.sweep_id[-1].upper()}" if is_ab else ""

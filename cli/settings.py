@@ -66,7 +66,7 @@ JOB_OPTIONS = tuple(_SHARED)
 FILE = click.Path(dir_okay=False, path_type=Path)
 CEILINGS_FILE = Path("ceilings.toml")
 accept_option = click.option(
-    "--accept", type=FILE, envvar="THRICE_ACCEPT", help="A file of the facts that may go."
+    "--accept", type=FILE, envvar="THRICE_ACCEPT", help="A file of the changes that are intended."
 )
 markdown_option = click.option(
     "--markdown", "as_markdown", is_flag=True, help="Print Markdown for a pull-request comment."

@@ -102,7 +102,7 @@ def _leased(
     slots = node.slots(spec.cpus, spec.invocation.memory_bytes, spec.invocation.slots)
     waiting = Activity(slot=None, doing="waiting for a free core")
     with (
-        turn(spec.sides[0].sweep_id, slots),
+        turn(spec.sides[0].sweep_id.removesuffix("-a").removesuffix("-b"), slots),
         lease(node.cores, spec.cpus, lambda: say(waiting)) as cpus,
     ):
         if node.is_this_machine and hasattr(os, "sched_setaffinity"):

@@ -21,6 +21,11 @@ class Side:
     sweep_id: str
     build: Build
 
+    @property
+    def letter(self) -> str:
+        """A or B, where there are two."""
+        return self.sweep_id[-1].upper()
+
 
 OpenWorkspace = Callable[[Side, Observed, str], AbstractContextManager[Workspace]]
 """Opens a new sandbox for a side. The text goes in front of the job's progress messages."""
@@ -39,6 +44,8 @@ class Task(Protocol):
 class JobSpec:
     group: Group
     sides: tuple[Side, ...]
+    label: str
+    """Its name in progress messages, which tells it from the other jobs."""
     task: Task
     invocation: Invocation
     mirrors: dict[str, str]

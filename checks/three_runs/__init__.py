@@ -1,6 +1,7 @@
 """The ordinary sweep: each job runs the subject cold, warm and warm, and the outputs must agree."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from itertools import chain
 
 from thrice.checks.base import Check
@@ -8,13 +9,14 @@ from thrice.checks.three_runs.edits import try_edits
 from thrice.checks.three_runs.leftovers import leave_out_leftovers
 from thrice.checks.three_runs.profile import PROFILER, profile_allocations
 from thrice.checks.three_runs.runs import run_three_times
-from thrice.checks.three_runs.shrink import shrink_repository
+from thrice.checks.three_runs.shrink import shrink_repository, shrink_to_change
 from thrice.checks.three_runs.vary import try_variations
 from thrice.checks.three_runs.view import sweep_blocks
 from thrice.images.recipe import Recipe
 from thrice.jobs.observed import Observed
 from thrice.jobs.spec import OpenWorkspace, Side
 from thrice.jobs.workspace import Workspace
+from thrice.results.records.changes import Change
 from thrice.results.records.job import JobRecord
 from thrice.results.records.sweep import THREE_RUNS, Plan, RunOptions, Sweep
 from thrice.results.records.verdict import Graded, plain_grade
@@ -39,6 +41,8 @@ class ThreeRuns(Check, RunOptions):
 
     def observe(self, sides: Sequence[Side], open_workspace: OpenWorkspace) -> list[Observed]:
         """Every round gets a new sandbox. The order alternates, so no build always goes first."""
+        if self.shrink_to and self.shrink_s:
+            return self._shrink_to_change(sides, open_workspace, self.shrink_to, self.shrink_s)
         builds = [(side, Observed(), letter) for side, letter in zip(sides, "AB", strict=False)]
         leftovers: dict[str, frozenset[str]] = {}
         for number in range(1, self.rounds + 1):
@@ -67,6 +71,26 @@ class ThreeRuns(Check, RunOptions):
             observed.profile = profile_allocations(workspace)
         if self.shrink_s and observed.status.is_subject_failure:
             observed.shrunk = shrink_repository(workspace, observed, self.shrink_s, self.examine)
+
+    def _shrink_to_change(
+        self,
+        sides: Sequence[Side],
+        open_workspace: OpenWorkspace,
+        wanted: Mapping[Change, str],
+        budget_s: float,
+    ) -> list[Observed]:
+        """Both builds keep their sandboxes, and take turns in the slot."""
+        seen, workspaces = [Observed() for _ in sides], []
+        with ExitStack() as held:
+            for side, observed in zip(sides, seen, strict=True):
+                workspace = held.enter_context(open_workspace(side, observed, f"{side.letter}: "))
+                workspaces.append(workspace)
+                with observed.until_a_run_fails():
+                    leave_out_leftovers(workspace, None)
+                    self.examine(workspace, observed)
+            if not any(it.failure for it in seen):
+                seen[-1].shrunk = shrink_to_change(workspaces, seen, wanted, budget_s)
+        return seen
 
     def grade(self, record: JobRecord, plan: Plan) -> Graded:
         return plain_grade(record)

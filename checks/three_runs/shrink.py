@@ -1,22 +1,28 @@
-"""Reducing a repository to the few files that still fail in the same way."""
+"""Reducing a repository to the few files that still fail, or still differ, in the same way."""
 
 import io
 import re
 import tarfile
 import tempfile
 import time
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from typing import TypeVar
 
 from thrice.corpus.tree import FILE_TIME, TreeFile
 from thrice.jobs.observed import Observed
-from thrice.jobs.workspace import Workspace
+from thrice.jobs.workspace import RunFailedError, Workspace
+from thrice.results.graders.groups import Grouper
+from thrice.results.graders.outputs import Outputs, changes_between
 from thrice.results.records.blobs import chunks_of
-from thrice.results.records.job import Blob, Shrunk
-from thrice.results.support.text import plural, printable
+from thrice.results.records.changes import TRIGGER_OF, Change, Changed
+from thrice.results.records.job import Blob, Run, RunKind, Shrunk
+from thrice.results.support.text import excerpt, plural, printable
 
 T = TypeVar("T")
+
+_SAME = attrgetter("change", "kind", "path", "line", "name")
 
 
 def minimize(
@@ -45,19 +51,81 @@ def shrink_repository(
     budget_s: float,
     examine: Callable[[Workspace, Observed], None],
 ) -> Shrunk:
+    def fails_alike(files: list[TreeFile]) -> bool:
+        observed = Observed()
+        with observed.until_a_run_fails():
+            examine(_with_only(workspace, files), observed)
+        return bool(_symptoms(observed) & _symptoms(original))
+
+    return _shrink(workspace, [original], budget_s, fails_alike)
+
+
+def shrink_to_change(
+    workspaces: Sequence[Workspace],
+    originals: Sequence[Observed],
+    wanted: Mapping[Change, str],
+    budget_s: float,
+) -> Shrunk | None:
+    """Keeps the first change between two builds that is of a wanted kind. None if there is none."""
+
+    def first_change(
+        runs: Sequence[Sequence[Run]], fits: Callable[[Changed], bool]
+    ) -> Changed | None:
+        old, new = (
+            Outputs(repo=it.name, build=it.build.summary(), runs=own, open_blob=it.blobs.open)
+            for it, own in zip(workspaces, runs, strict=True)
+        )
+        found: list[Changed] = []
+
+        def note(change: Changed) -> None:
+            if not found and fits(change):
+                found.append(change)
+
+        changes_between(old, new, Grouper(0), note)
+        return found[0] if found else None
+
+    runs = [it.runs for it in originals]
+    if not (kept := first_change(runs, lambda it: wanted.get(it.change) in (it.kind, "*"))):
+        return None
+
+    def still_differ(files: list[TreeFile]) -> bool:
+        runs, smaller = [], [_with_only(it, files) for it in workspaces]
+        for workspace in smaller:
+            workspace.start_afresh()
+            try:
+                runs.append([workspace.run(RunKind.COLD, "cold")])
+            except RunFailedError:
+                return False
+        return first_change(runs, lambda it: _SAME(it) == _SAME(kept)) is not None
+
+    shrunk = _shrink(workspaces[-1], originals, budget_s, still_differ)
+    place = ":".join(str(part) for part in (kept.path, kept.line) if part)
+    said = f"{kept.kind} {TRIGGER_OF[kept.change]} at {place}: {kept.name}"
+    return shrunk.model_copy(update={"change": excerpt(said)})
+
+
+def _with_only(workspace: Workspace, files: list[TreeFile]) -> Workspace:
+    trees = [replace(workspace.trees[0], files=files)]
+    return replace(workspace, trees=trees, notes=[], fact_counts={}, announce=lambda _: None)
+
+
+def _shrink(
+    workspace: Workspace,
+    originals: Sequence[Observed],
+    budget_s: float,
+    has_symptom: Callable[[list[TreeFile]], bool],
+) -> Shrunk:
     deadline, attempts = time.monotonic() + budget_s, 0
-    evidence = [blob for run in (*original.runs, *original.trials) for _, blob in run.blobs()]
+    runs = [run for it in originals for run in (*it.runs, *it.trials)]
+    evidence = [blob for run in runs for _, blob in run.blobs()]
 
     def still_fails(files: list[TreeFile]) -> bool:
         nonlocal attempts
         attempts += 1
         workspace.announce(f"trying {plural(len(files), 'file')}")
-        observed, trees = Observed(), [replace(workspace.trees[0], files=files)]
-        smaller = replace(workspace, trees=trees, notes=[], fact_counts={}, announce=lambda _: None)
-        with observed.until_a_run_fails():
-            examine(smaller, observed)
+        found = has_symptom(files)
         workspace.blobs.keep_only(evidence)
-        return bool(_symptoms(observed) & _symptoms(original))
+        return found
 
     content = [file for file in workspace.files if not file.is_git_metadata]
     git = [file for file in workspace.files if file.is_git_metadata]

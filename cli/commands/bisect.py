@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from thrice.cli.comparing import change_symptoms
 from thrice.cli.output import print_result
 from thrice.cli.running import watched
 from thrice.cli.settings import FILE, JOB_OPTIONS, json_option, split_list, with_options
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 @click.option("--bad", metavar="REVISION", default="HEAD", show_default=True, help="One with it.")
 @click.option("--between", metavar="V1,V2", default="", help="Released versions, in place of git.")
 @click.option("--drift", is_flag=True, help="Look for drift.")
-@click.option("--loses", metavar="KIND", help="Look for lost facts of a kind, or of any: '*'.")
+@change_symptoms
 @click.option("--heap-above", metavar="SIZE", type=parse_size, help="Look for a higher peak heap.")
 @click.option("--allocations-above", metavar="N", type=click.IntRange(1), help="In the cold run.")
 @click.option("--ceilings", type=FILE, help="Look for a breach of these ceilings.")
@@ -38,6 +39,7 @@ def command(
     between: str,
     drift: bool,
     loses: str | None,
+    gains: str | None,
     heap_above: int | None,
     allocations_above: int | None,
     ceilings: Path | None,
@@ -54,6 +56,7 @@ def command(
     symptom = Symptom(
         drift=drift,
         loses=loses,
+        gains=gains,
         heap_above=heap_above,
         allocations_above=allocations_above,
         ceilings=load_ceilings(ceilings, open_store(options.store)) if ceilings else None,

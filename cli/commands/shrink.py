@@ -5,14 +5,16 @@ from pathlib import Path
 
 import click
 
+from thrice.cli.comparing import change_symptoms
 from thrice.cli.output import print_result
 from thrice.cli.running import watched
 from thrice.cli.settings import JOB_OPTIONS, json_option, with_options
 from thrice.cluster.options import Options
 from thrice.results.errors import ThriceError
+from thrice.results.records.changes import TRIGGER_OF, Change
 from thrice.results.records.job import JobRecord
 from thrice.results.records.sweep import ExitCode
-from thrice.results.report.blocks import Block, Line, outcome
+from thrice.results.report.blocks import Block, Line
 from thrice.results.report.sweeps import drift_blocks
 from thrice.results.support.text import plural
 
@@ -27,19 +29,37 @@ from thrice.results.support.text import plural
     show_default=True,
     help="When to settle for what has been reached.",
 )
+@click.option("--against", metavar="SUBJECT", help="The old build, for --gains and --loses.")
+@change_symptoms
 @with_options(*JOB_OPTIONS)
 @json_option
-def command(out: Path, budget: float, options: Options, as_json: bool) -> ExitCode:
-    """Reduce a repository that drifts or crashes to the few files that still do.
+def command(
+    out: Path,
+    budget: float,
+    against: str | None,
+    gains: str | None,
+    loses: str | None,
+    options: Options,
+    as_json: bool,
+) -> ExitCode:
+    """Reduce a repository to the few files that still drift, crash, or show a change.
 
     \b
     thrice shrink --subject mytool.toml --repos requests --out fixture
+    thrice shrink --subject mytool.toml --against mytool.toml@1.1 --repos flask --out fixture
     """
     from thrice.cluster.workflows.shrink import run_shrink
 
+    changes = {it: kind for it, kind in ((Change.ADDED, gains), (Change.REMOVED, loses)) if kind}
+    if changes and not against:
+        raise ThriceError("--gains and --loses need --against, the build to compare with.")
+    if against and not changes:
+        changes = dict.fromkeys(TRIGGER_OF, "*")
     with watched() as display:
-        done = run_shrink(options, out, display, budget_s=budget)
+        done = run_shrink(options, out, display, budget_s=budget, against=against, changes=changes)
     (record,) = done.records
+    if against and not record.shrunk and record.status.ran_to_the_end:
+        raise ThriceError(f"Nothing to shrink, since {record.name} has no such change.")
     if not record.shrunk:
         cause = f": {record.reason}" if record.reason else ""
         raise ThriceError(f"Nothing to shrink, since {record.name} is {record.status}{cause}.")
@@ -56,10 +76,10 @@ def command(out: Path, budget: float, options: Options, as_json: bool) -> ExitCo
 def _blocks(record: JobRecord, out: Path) -> Iterator[Block]:
     shrunk = record.shrunk
     assert shrunk
-    yield Line(f"{record.name}: {record.reason}", outcome(record.status).style)
-    yield from drift_blocks(record.drift)
+    yield Line(f"{record.name}: {shrunk.change or record.reason}", "bold red")
+    yield from drift_blocks(() if shrunk.change else record.drift)
     yield Line(
-        f"{len(shrunk.files):,} of {plural(shrunk.files_before, 'file')} still fail that way, "
+        f"{len(shrunk.files):,} of {plural(shrunk.files_before, 'file')} still show that, "
         f"after {plural(shrunk.attempts, 'attempt')}. They are in {out}:",
         "bold",
     )

@@ -16,6 +16,7 @@ from thrice.corpus.files import Repo
 from thrice.corpus.sources import cached_summary, open_source
 from thrice.corpus.tree import SourceError
 from thrice.images.engine import NoEngineError, Notify, connect
+from thrice.jobs.agent.machine import cpu_model
 from thrice.jobs.cpus import capacity
 from thrice.jobs.process import NOT_ISOLATED
 from thrice.jobs.spec import JobSpec
@@ -28,6 +29,8 @@ FETCHERS = 4
 class Executor(Protocol):
     engine: docker.DockerClient | None
     nodes: Nodes
+    cpu_model: str | None
+    """That of the node that will run the jobs, if it is known before they do."""
 
     def start(self, specs: Sequence[JobSpec]) -> object:
         """Get ready to take these jobs. Returns the image server, if workers need one."""
@@ -51,6 +54,7 @@ class LocalExecutor:
         except NoEngineError as error:
             self.engine, self._no_engine = None, error
         found = capacity(self.engine)
+        self.cpu_model = cpu_model() if found.is_this_machine else None
         self._size = (len(found.cores), found.memory_bytes)
         self.nodes = Nodes(
             alive=(NodeKind(cpus=len(found.cores), memory_bytes=found.memory_bytes),)
@@ -89,6 +93,7 @@ class ClusterExecutor:
         import ray
 
         self._held = held
+        self.cpu_model: str | None = None
         try:
             self.engine = _engine(request, held, notify)
         except NoEngineError as error:

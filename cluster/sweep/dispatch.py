@@ -86,7 +86,7 @@ class Dispatcher:
 
     def _submit(self, spec: JobSpec, number: int) -> None:
         stream = self._task.options(
-            name=f"thrice {spec.name}",
+            name=f"thrice {spec.label}",
             num_cpus=self._nodes.cpus_to_ask(spec),
             memory=spec.memory_bytes,
             # Ray's own retry would replay a stream that we have half read.
@@ -108,7 +108,7 @@ class Dispatcher:
             message = Trouble(reason=reason, stops_the_sweep=False)
         match message:
             case Activity(slot=slot, doing=doing):
-                self._observe(Progress(repo=attempt.spec.name, slot=slot, doing=doing))
+                self._observe(Progress(repo=attempt.spec.label, slot=slot, doing=doing))
             case Chunk():
                 attempt.inbox.add(message)
             case Result():
@@ -124,7 +124,7 @@ class Dispatcher:
     def _retry(self, attempt: _Attempt, reason: str) -> None:
         attempt.inbox.discard()
         if attempt.number < ATTEMPTS:
-            self._observe(Retrying(repo=attempt.spec.name, reason=reason))
+            self._observe(Retrying(repo=attempt.spec.label, reason=reason))
             self._queued.appendleft((attempt.spec, attempt.number + 1))
         else:
             self._record(attempt, unrun(attempt.spec, Status.INFRASTRUCTURE, reason))
@@ -135,7 +135,7 @@ class Dispatcher:
             self._collector.add(replace(result, record=record))
             if self._budget:
                 self._budget.add(record)
-            self._observe(Recorded(sweep_id=result.sweep_id, record=record))
+            self._observe(Recorded(sweep_id=result.sweep_id, job=attempt.spec.label, record=record))
 
     def _look_for_room(self, spec: JobSpec) -> int:
         """The slots on the nodes alive now. Raises if no job has fitted any for long."""

@@ -1,7 +1,7 @@
 """The way of a sweep on the head node: build, plan, dispatch, collect, seal."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from contextlib import AbstractContextManager, ExitStack
 from datetime import UTC, datetime
 
@@ -13,6 +13,7 @@ from thrice.cluster.sweep.events import Finished, Notice, Observer, Planned, Rec
 from thrice.cluster.sweep.order import known_sizes, last_durations, weigh
 from thrice.cluster.sweep.plan import make_plan, make_spec, require_same
 from thrice.cluster.sweep.request import Request
+from thrice.cluster.sweep.reuse import recent_plans, stored_jobs
 from thrice.images.base import BaseChoice
 from thrice.images.build import Build
 from thrice.images.engine import Notify
@@ -20,12 +21,13 @@ from thrice.images.in_docker import build_in_docker
 from thrice.images.on_host import build_on_host
 from thrice.images.recipe import Recipe
 from thrice.jobs.container import remove_containers_of
-from thrice.jobs.spec import JobSpec, Side
+from thrice.jobs.spec import JobSpec, Result, Side
 from thrice.results.errors import ThriceError
 from thrice.results.records.sweep import Plan, RunOptions
 from thrice.results.store.activity import writing
 from thrice.results.store.sweeps import Store, open_store
 from thrice.results.support.cache import scratch_folder
+from thrice.results.support.text import plural
 
 # For cancelled workers to die, and for Docker to finish a container that one had asked for.
 _CANCEL_S = 1.0
@@ -57,6 +59,10 @@ def drive(request: Request, executor: Executor, observe: Observer) -> None:
         for record in earlier.values():
             observe(Recorded(sweep_id=plans[0].id, record=record, earlier=True))
         specs = [make_spec(request, sides, it) for it in request.groups if it.name not in earlier]
+        if request.diff:
+            specs = _apart(
+                request, sides, _reuse(request, plans, store, executor, collector, observe)
+            )
         budget = request.check.budget(earlier.values())
         if budget and specs:
             notify(budget.outlook(len(specs)))
@@ -86,6 +92,36 @@ def _plan(request: Request, side: Side, store: Store) -> Plan:
     return stored
 
 
+def _reuse(
+    request: Request,
+    plans: Sequence[Plan],
+    store: Store,
+    executor: Executor,
+    collector: Collector,
+    observe: Observer,
+) -> set[tuple[str, str]]:
+    """Copy the stored jobs into the new sweeps. Returns their sweep ids and names."""
+    recent, reused = recent_plans(store) if request.diff and request.diff.reuse else [], set()
+    for plan in plans:
+        records = stored_jobs(store, recent, plan, executor.cpu_model)
+        for name, record in records.items():
+            collector.add(Result(sweep_id=plan.id, record=record))
+            observe(Recorded(sweep_id=plan.id, record=record, earlier=True))
+            reused.add((plan.id, name))
+        if records:
+            observe(Notice(text=f"Reusing {plural(len(records), 'stored job')} of {plan.subject}."))
+    return reused
+
+
+def _apart(request: Request, sides: Sequence[Side], done: Set[tuple[str, str]]) -> list[JobSpec]:
+    return [
+        make_spec(request, [side], group)
+        for group in request.groups
+        for side in sides
+        if (side.sweep_id, group.name) not in done
+    ]
+
+
 def _run_jobs(
     specs: Sequence[JobSpec],
     plans: Sequence[Plan],
@@ -99,10 +135,12 @@ def _run_jobs(
     groups = [spec.group for spec in specs]
     durations = last_durations(store, plans[0].subject.name, groups)
     image_server = executor.start(specs) if specs else None
-    by_name = {spec.name: spec for spec in specs}
-    weights = weigh(list(by_name), durations, known_sizes(groups))
+    by_label = {spec.label: spec for spec in specs}
+    of_repos = weigh(list({it.name: it for it in specs}), durations, known_sizes(groups))
+    order = {name: number for number, name in enumerate(of_repos)}
+    weights = {it.label: of_repos[it.name] for it in sorted(specs, key=lambda it: order[it.name])}
     if budget:  # its jobs keep their order, since it may not reach the last
-        weights = dict.fromkeys(by_name, 1.0)
+        weights = dict.fromkeys(by_label, 1.0)
     observe(
         Planned(
             plans=tuple(plans),
@@ -118,7 +156,7 @@ def _run_jobs(
 
     try:
         dispatcher = Dispatcher(executor.nodes, collector, image_server, observe, budget)
-        return dispatcher.run([by_name[name] for name in weights])
+        return dispatcher.run([by_label[label] for label in weights])
     except BaseException:
         time.sleep(_CANCEL_S)
         raise

@@ -48,9 +48,11 @@ class Retrying(Record):
 class Recorded(Record):
     event: Literal["recorded"] = "recorded"
     sweep_id: str
+    job: str = ""
+    """Its label in `Planned.weights`."""
     record: JobRecord
     earlier: bool = False
-    """From before the sweep was resumed."""
+    """From before the sweep was resumed, or reused from another sweep."""
 
 
 class Finished(Record):

@@ -42,6 +42,7 @@ def make_plan(request: Request, side: Side) -> Plan:
             },
         ),
         checks=request.choice,
+        rules=request.diff.rules if request.diff else None,
         source_links={repo.name: repo.source_link for repo in request.repos if repo.source_link},
     )
 
@@ -50,6 +51,7 @@ def make_spec(request: Request, sides: Sequence[Side], group: Group) -> JobSpec:
     return JobSpec(
         group=group,
         sides=tuple(sides),
+        label=f"{group.name}, {sides[0].letter}" if request.diff and sides else group.name,
         task=request.check,
         invocation=request.invocation,
         mirrors=request.access.mirrors,

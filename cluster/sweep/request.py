@@ -9,8 +9,17 @@ from thrice.cluster.options import Access
 from thrice.corpus.files import Repo
 from thrice.corpus.groups import Group
 from thrice.images.recipe import Recipe
+from thrice.results.records.accepted import Rules
 from thrice.results.records.base import Record
 from thrice.results.records.sweep import CheckChoice, Invocation, SubjectBuild
+
+
+class Diff(Record):
+    """For two builds that get a job each, in place of sharing one."""
+
+    rules: Rules
+    reuse: bool
+    """Whether a stored job may stand in for a new one."""
 
 
 class Request(Record):
@@ -25,6 +34,7 @@ class Request(Record):
     invocation: Invocation
     access: Access
     choice: CheckChoice
+    diff: Diff | None = None
     resume: bool = False
     like: SubjectBuild | None = None
     """An earlier build to use again. A resumed sweep has its own."""

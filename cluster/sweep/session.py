@@ -14,7 +14,7 @@ from thrice.cluster.ray.remote import Cluster
 from thrice.cluster.sweep.driver import drive
 from thrice.cluster.sweep.events import Notice, Observer, Submitted
 from thrice.cluster.sweep.outcome import Outcome
-from thrice.cluster.sweep.request import Request
+from thrice.cluster.sweep.request import Diff, Request
 from thrice.corpus.files import Repo, load_corpus
 from thrice.corpus.groups import Group
 from thrice.corpus.sources import keeping_sources, pinned
@@ -71,8 +71,9 @@ class Session:
         only: Sequence[str] = (),
         sweep_id: str | None = None,
         like: SubjectBuild | None = None,
+        diff: Diff | None = None,
     ) -> list[Sweep]:
-        """One sweep per subject, by default that of the options. Two share each job's slot.
+        """One sweep per subject, by default that of the options. Two share each job, but in a diff.
 
         `only` names jobs, in place of the options' `repos`. `sweep_id` is for a new sweep, and
         `like` an earlier build of the subject that it must use again, whatever the index says now.
@@ -97,6 +98,7 @@ class Session:
                 choice=check.choice(),
                 resume=resume is not None,
                 like=like,
+                diff=diff,
             )
             if not self._access.address:
                 self._machine = self._machine or LocalExecutor(request, self._held, self.notify)

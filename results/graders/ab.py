@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from itertools import chain
 
-from thrice.results.graders.compare import Comparison, compare
+from thrice.results.graders.compare import compare
 from thrice.results.graders.profiles import ProfileDiff, diff_profiles
 from thrice.results.graders.ratios import Metric, Ratio, ratios
 from thrice.results.records.accepted import Acceptance
 from thrice.results.records.base import Record
 from thrice.results.records.blobs import BlobOpener, lines_of
+from thrice.results.records.comparison import Comparison
 from thrice.results.records.job import Status
 from thrice.results.records.sweep import ExitCode, SubjectBuild, Sweep
 

@@ -1,241 +1,210 @@
-"""The facts that came, went and changed between two outputs, grouped by likely cause.
+"""The facts that came, went and changed between two outputs.
 
 Memory grows by some bytes per fact, never by the facts themselves: lines are compared as
-hashes, and those that differ wait on disk.
+hashes, and those that differ wait on disk. They are handled in batches, whose loops run in C.
 """
 
-import posixpath
+import os
 import tempfile
+from array import array
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cached_property, partial
-from typing import IO, Any
-from urllib.parse import quote
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate, compress, count, islice
+from operator import not_
+from typing import IO
 
-from thrice.results.formats.fact_lines import OTHERS, Lines, bounded, fact_lines
+from thrice.results.formats.fact_lines import Lines
 from thrice.results.formats.facts import (
+    TEXT,
     Fact,
     FactLayout,
     describe,
     identity,
+    lookup,
     parse_fields,
     relative_path,
 )
-from thrice.results.graders.linediff import Fingerprints, Surplus
-from thrice.results.records.base import Record
-from thrice.results.records.blobs import BlobOpener, lines_of
-from thrice.results.records.changes import Change
-from thrice.results.records.job import JobRecord, Output
-from thrice.results.records.sweep import Sweep
-from thrice.results.support.text import excerpt, printable
+from thrice.results.graders.groups import Grouper, Tally
+from thrice.results.graders.matching import NO_PARTNER, Pairs, repeats
+from thrice.results.records.changes import Change, Changed, ChangeSink
 
-MOST_GROUPS = 500
-
-
-class Example(Record):
-    repo: str
-    file: str | None
-    line: int | None
-    name: str | None
-    link: str | None
-    text: str
-    becomes: str | None = None
-
-
-class Group(Record):
-    change: Change
-    language: str
-    kind: str | None
-    """None when whole files came or went, with facts of every kind."""
-    count: int
-    repos: dict[str, int]
-    folder: str | None
-    """The deepest folder that holds them all."""
-    fields: tuple[str, ...]
-    """What differs in the examples of changed facts."""
-    examples: tuple[Example, ...]
+_BATCH = 2000
 
 
 @dataclass(frozen=True, kw_only=True)
 class Facts:
-    """One side's facts of one repository."""
+    """One build's facts of one repository."""
 
     repo: str
-    output: Output
     lines: Lines
     layout: FactLayout
     link: str | None
 
-    @classmethod
-    def of(cls, sweep: Sweep, record: JobRecord, open_blob: BlobOpener) -> "Facts | None":
-        """Those of the cold run, if it wrote any. Raises NoFactsError."""
-        layout = sweep.plan.subject.facts
-        output = record.runs[0].output(layout.file) if layout and record.runs else None
-        if not layout or not output:
-            return None
-        return cls(
-            repo=record.name,
-            output=output,
-            lines=fact_lines(partial(lines_of, open_blob, output), layout),
-            layout=layout,
-            link=sweep.plan.source_links.get(record.name),
-        )
+
+def fact_changes(before: Facts, after: Facts, grouper: Grouper, sink: ChangeSink | None) -> Tally:
+    tally = Tally()
+    with tempfile.TemporaryFile() as old_file, tempfile.TemporaryFile() as new_file:
+        old, new = _Differing(before, old_file), _Differing(after, new_file)
+        _set_apart(old, new)
+        pairs = Pairs(old.identities, new.identities)
+        # A fact that turned into a copy of another one is gone, though its name is still there.
+        pairs.match(compress(count(), old.copies), compress(count(), new.copies))
+        pairs.match(_single(pairs.of_old), compress(count(), map(not_, new.copies)))
+        for side, other, partners in ((old, new, pairs.of_old), (new, old, pairs.of_new)):
+            _Outcomes(side, other, partners, is_old=side is old).report(tally, grouper, sink)
+    return tally
+
+
+class _Differing:
+    """The lines that only one side has, numbered from 0."""
+
+    def __init__(self, facts: Facts, file: IO[bytes]) -> None:
+        self.facts, self._file = facts, file
+        self.identities = array("q")
+        self.copies = bytearray()
+        """A 1 for each line that repeats an earlier one."""
+        self.places = array("i")
+        """For each line, the number of one with the same kind, language and file."""
+        self._starts = array("q", [0])
+        self._paths: set[int] = set()
+        self.shared_paths: Callable[[], set[int]] = set
+
+    def add(self, lines: list[str]) -> None:
+        places, identities, paths = _columns(lines, self.facts)
+        standing_for = dict(zip(places, count(len(self.places))))
+        self.places.extend(map(standing_for.__getitem__, places))
+        self.identities.extend(map(hash, identities))
+        self._paths.update(map(hash, paths))
+        encoded = list(map(str.encode, lines))
+        self._starts.extend(accumulate(map(len, encoded), initial=self._starts.pop()))
+        self._file.write(b"".join(encoded))
+        self._file.flush()
+
+    def line(self, number: int) -> str:
+        start, end = self._starts[number : number + 2]
+        return os.pread(self._file.fileno(), end - start, start).decode()
+
+    def fact(self, number: int) -> Fact:
+        return describe(parse_fields(self.line(number)), self.facts.layout)
 
     def has_any_in(self, path: str) -> bool:
-        return hash(relative_path(path, self.repo)) in self._paths
-
-    @cached_property
-    def _paths(self) -> set[int]:
-        paths = (describe(parse_fields(line), self.layout).path for line in self.lines())
-        return {hash(relative_path(path, self.repo)) for path in paths if path}
+        return hash(path) in self._paths or hash(path) in self.shared_paths()
 
 
-@dataclass
-class Tally:
-    """What became of one repository's facts."""
+def _set_apart(old: _Differing, new: _Differing) -> None:
+    hashes = [array("q", map(hash, side.facts.lines())) for side in (old, new)]
+    same = Pairs(*hashes)
+    same.match(range(len(hashes[0])), range(len(hashes[1])))
+    differing = [bytes(map(NO_PARTNER.__eq__, it)) for it in (same.of_old, same.of_new)]
+    for side, all_lines, marks in zip((old, new), hashes, differing, strict=True):
+        if any(marks):
+            side.copies = bytearray(compress(repeats(all_lines), marks))
+    del hashes, same, all_lines
+    for side, marks in zip((old, new), differing, strict=True):
+        for batch in _batches(compress(side.facts.lines(), marks) if any(marks) else ()):
+            side.add(batch)
 
-    came: int = 0
-    changed: int = 0
-    went: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """By language and kind."""
+    @cache
+    def shared_paths() -> set[int]:
+        kept = compress(old.facts.lines(), map(not_, differing[0])) if 0 in differing[0] else ()
+        return {hash(path) for batch in _batches(kept) for path in _columns(batch, old.facts)[2]}
+
+    old.shared_paths = new.shared_paths = shared_paths
 
 
-@dataclass
-class _Pile:
-    repos: Counter[str] = field(default_factory=Counter)
-    folder: str | None = None
-    fields: set[str] = field(default_factory=set)
-    examples: list[Example] = field(default_factory=list)
+def _batches(lines: Iterable[str]) -> Iterator[list[str]]:
+    rest = iter(lines)
+    return iter(lambda: list(islice(rest, _BATCH)), [])
 
 
-class Grouper:
-    """Gathers over all repositories, since one cause shows in many."""
+def _columns(lines: list[str], facts: Facts) -> tuple[list[str], list[str], Iterable[str]]:
+    """Each line's place and its `identity`, and the files of them all."""
+    layout, repo = facts.layout, facts.repo
+    rows = list(map(parse_fields, lines))
+    kinds, languages, paths, names = (
+        [lookup(row, key) for row in rows] if "." in key else [row and row.get(key) for row in rows]
+        for key in (layout.kind, layout.language, layout.path, layout.name)
+    )
+    relative = {it: relative_path(it, repo) for it in {p for p in paths if type(p) is str}}
+    places = [
+        f"{kind}\0{language}\0{relative[path] if type(path) is str else path}"
+        for kind, language, path in zip(kinds, languages, paths, strict=True)
+    ]
+    own_folder = f"/src/{repo}/"
+    identities = [
+        known_by
+        if name and own_folder not in (known_by := f"{place}\0{name}")
+        else identity(line, row, layout, repo)
+        for line, row, place, name in zip(lines, rows, places, names, strict=True)
+    ]
+    return places, identities, relative.values()
 
-    def __init__(self, examples: int) -> None:
-        self._most_examples = examples
-        self._piles: dict[tuple[Change, str, str | None], _Pile] = {}
 
-    def add(self, before: Facts, after: Facts) -> Tally:
-        tally = Tally()
-        if before.output.sha256 == after.output.sha256:
-            return tally
-        spill = partial(tempfile.TemporaryFile, "w+", encoding="utf-8", newline="\n")
-        with spill() as old, spill() as new:
-            gone, fresh = _set_apart(before, after, old, new)
-            awaited: dict[str, tuple[_Pile, int, str]] = {}
-            for line, fact, known_by in _spilled(old, before):
-                if gone.take(known_by):
-                    tally.went[bounded((fact.language, fact.kind), tally.went)] += 1
-                    whole = fact.path and not after.has_any_in(fact.path)
-                    self._put(before, Change.FILES_LOST if whole else Change.REMOVED, fact, line)
-                    continue
-                tally.changed += 1
-                if pile := self._put(before, Change.CHANGED, fact, line):
-                    awaited.setdefault(known_by, (pile, len(pile.examples) - 1, line))
-            for line, fact, known_by in _spilled(new, after):
-                if fresh.take(known_by):
-                    tally.came += 1
-                    whole = fact.path and not before.has_any_in(fact.path)
-                    self._put(after, Change.FILES_GAINED if whole else Change.ADDED, fact, line)
-                elif earlier := awaited.pop(known_by, None):
-                    _pair(*earlier, line)
-        return tally
+def _single(partners: "array[int]") -> Iterator[int]:
+    return compress(count(), map(NO_PARTNER.__eq__, partners))
 
-    def groups(self) -> list[Group]:
-        groups = [
-            Group(
-                change=change,
-                language=language,
-                kind=kind,
-                count=pile.repos.total(),
-                repos=dict(pile.repos.most_common()),
-                folder=printable(pile.folder) if pile.folder else None,
-                fields=tuple(sorted(pile.fields)),
-                examples=tuple(pile.examples),
-            )
-            for (change, language, kind), pile in self._piles.items()
-        ]
-        return sorted(groups, key=lambda group: (list(Change).index(group.change), -group.count))
 
-    def _put(self, side: Facts, change: Change, fact: Fact, line: str) -> _Pile | None:
-        """Returns the pile if the fact became one of its examples."""
-        repo, link = side.repo, side.link
-        whole_file = change in (Change.FILES_LOST, Change.FILES_GAINED)
-        key = (change, fact.language, None if whole_file else fact.kind)
-        if key not in self._piles:
-            key = key if len(self._piles) < MOST_GROUPS else (change, OTHERS, OTHERS)
-        pile = self._piles.get(key) or self._piles.setdefault(key, _Pile())
-        pile.repos[repo] += 1
-        path = fact.path and relative_path(fact.path, repo)
-        if pile.folder != "":
-            pile.folder = _common_folder(pile.folder, posixpath.dirname(path or ""))
-        if len(pile.examples) >= self._most_examples or (
-            whole_file and pile.examples and pile.examples[-1].file == path
-        ):
-            return None
-        url = link and path and link.replace("{path}", quote(path, errors="replace"))
-        pile.examples.append(
-            Example(
-                repo=repo,
-                file=path and printable(path)[:300],
-                line=fact.line,
-                name=fact.name and printable(fact.name),
-                link=url.replace("{line}", str(fact.line or 1)) if url else None,
-                text=excerpt(line),
-            )
+@dataclass(frozen=True)
+class _Outcomes:
+    """What became of one side's lines. A pair is reported from the old side."""
+
+    side: _Differing
+    other: _Differing
+    partners: "array[int]"
+    is_old: bool
+
+    def report(self, tally: Tally, grouper: Grouper, sink: ChangeSink | None) -> None:
+        places = self.side.places
+        for start in range(0, len(places), _BATCH):
+            batch = range(start, min(start + _BATCH, len(places)))
+            single = map(NO_PARTNER.__eq__, self.partners[start : batch.stop])
+            alike = Counter(zip(places[start : batch.stop], single, strict=True))
+            for (place, is_single), size in alike.items():
+                if is_single or self.is_old:
+                    self._group(batch, place, is_single, size, tally, grouper)
+        if sink:
+            for number in range(len(places)) if self.is_old else _single(self.partners):
+                sink(self._change(number))
+
+    def _group(
+        self, batch: range, place: int, is_single: bool, size: int, tally: Tally, grouper: Grouper
+    ) -> None:
+        facts, fact = self.side.facts, self.side.fact(place)
+        path, labels = (
+            fact.path and relative_path(fact.path, facts.repo),
+            (fact.language, fact.kind),
         )
-        return pile
+        tally.add(change := self._kind(is_single), labels, size)
+        if is_single and path and not self.other.has_any_in(path):
+            change = Change.FILES_LOST if self.is_old else Change.FILES_GAINED
+        pile = grouper.pile(change, labels)
+        pile.count(facts.repo, path, size)
+        for number in batch:
+            if not pile.wants_example(facts.repo, path):
+                break
+            if (self.side.places[number], self.partners[number] == NO_PARTNER) == (
+                place,
+                is_single,
+            ):
+                pile.add_example(self._change(number), facts.link)
 
+    def _kind(self, is_single: bool) -> Change:
+        return Change.CHANGED if not is_single else Change.REMOVED if self.is_old else Change.ADDED
 
-def _set_apart(before: Facts, after: Facts, old: IO[str], new: IO[str]) -> tuple[Surplus, Surplus]:
-    """Write out the lines that only one side has. Returns the identities that went and came."""
-    was, now = Fingerprints(before.lines()), Fingerprints(after.lines())
-    old_ids, old_copies = _spill(before, was - now, was.repeats() - now.repeats(), old)
-    new_ids, new_copies = _spill(after, now - was, now.repeats() - was.repeats(), new)
-    del was, now
-    # A fact that turned into a copy of another one is gone, though its name is still there.
-    gone = old_ids - (new_ids - (new_copies - old_copies))
-    return Surplus(gone), Surplus(new_ids - (old_ids - gone))
-
-
-def _spill(
-    facts: Facts, own: Fingerprints, copies: Fingerprints, file: IO[str]
-) -> tuple[Fingerprints, Fingerprints]:
-    """The identities of the lines in `own`, and of those among them that are in `copies`."""
-    wanted, repeated = Surplus(own), Surplus(copies)
-    identities, of_copies = Fingerprints(), Fingerprints()
-    for line in filter(wanted.take, facts.lines() if wanted.total else ()):
-        known_by = identity(line, parse_fields(line), facts.layout, facts.repo)
-        identities.add(known_by)
-        if repeated.total and repeated.take(line):
-            of_copies.add(known_by)
-        file.write(f"{line}\n")
-    file.seek(0)
-    return identities, of_copies
-
-
-def _spilled(file: IO[str], facts: Facts) -> Iterator[tuple[str, Fact, str]]:
-    for line in map(str.rstrip, file):
-        fields = parse_fields(line)
-        yield line, describe(fields, facts.layout), identity(line, fields, facts.layout, facts.repo)
-
-
-def _pair(pile: _Pile, index: int, old: str, new: str) -> None:
-    pile.examples[index] = pile.examples[index].model_copy(update={"becomes": excerpt(new)})
-    pile.fields.update(_differing(parse_fields(old) or {}, parse_fields(new) or {}))
-
-
-def _differing(old: dict[str, Any], new: dict[str, Any], prefix: str = "") -> Iterator[str]:
-    for key in old.keys() | new.keys():
-        one, other = old.get(key), new.get(key)
-        if isinstance(one, dict) and isinstance(other, dict):
-            yield from _differing(one, other, f"{prefix}{key}.")
-        elif one != other:
-            yield printable(prefix + key)[:80]
-
-
-def _common_folder(known: str | None, folder: str) -> str:
-    while known and not f"{folder}/".startswith(f"{known}/"):
-        known = known.rpartition("/")[0]
-    return folder if known is None else known
+    def _change(self, number: int) -> Changed:
+        facts, line, partner = self.side.facts, self.side.line(number), self.partners[number]
+        fact = describe(parse_fields(line), facts.layout)
+        becomes = None if partner == NO_PARTNER else self.other.line(partner)
+        return Changed(
+            repo=facts.repo,
+            change=self._kind(partner == NO_PARTNER),
+            kind=fact.kind,
+            path=fact.path and relative_path(fact.path, facts.repo),
+            line=fact.line,
+            name=line if fact.kind == TEXT else fact.name,
+            language=fact.language,
+            before=line if self.is_old else None,
+            after=becomes if self.is_old else line,
+        )

@@ -6,10 +6,11 @@ from typing import ClassVar, Protocol, Self, TypeVar
 
 from thrice.results.errors import ThriceError
 from thrice.results.graders.ceilings_grade import GradedRepo, grade
-from thrice.results.graders.compare import ComparedRepo, compare
+from thrice.results.graders.compare import compare
 from thrice.results.records.accepted import Acceptance
 from thrice.results.records.blobs import BlobOpener
 from thrice.results.records.ceilings import Ceilings
+from thrice.results.records.comparison import ComparedRepo
 from thrice.results.records.job import JobRecord, Status
 from thrice.results.records.release import NOT_RUN, Row, Step, StepName
 from thrice.results.records.sweep import THREE_RUNS, CheckChoice, Plan, Sweep

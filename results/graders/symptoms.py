@@ -25,6 +25,8 @@ class Symptom:
 
     drift: bool = False
     loses: str | None = None
+    gains: str | None = None
+    """Each is a kind of fact or a rule, or `*` for any."""
     heap_above: int | None = None
     allocations_above: int | None = None
     ceilings: Ceilings | None = None
@@ -36,7 +38,7 @@ class Symptom:
                 raise ThriceError(f"{record.name}: {record.status}: {record.reason}")
         self._require_known_kind(baseline)
         signs = chain(
-            self._losses(sweep, baseline, open_blob),
+            self._changes(sweep, baseline, open_blob),
             (f"{record.name}: {it}" for record in sweep.records for it in self._signs(record)),
             self._above_ceilings(sweep),
         )
@@ -47,14 +49,18 @@ class Symptom:
                 raise CannotTellError(f"{record.name}: {record.status}: {record.reason}")
         return None
 
-    def _losses(self, sweep: Sweep, baseline: Sweep, open_blob: BlobOpener) -> Iterator[str]:
-        if not self.loses:
+    def _changes(self, sweep: Sweep, baseline: Sweep, open_blob: BlobOpener) -> Iterator[str]:
+        if not (self.loses or self.gains):
             return
         if not sweep.plan.subject.facts:
-            raise CannotTellError("its subject file has no [facts]")
+            raise CannotTellError("its subject file has no [facts] or [diagnostics]")
+        if (kind := sweep.plan.subject.output_kind) is not baseline.plan.subject.output_kind:
+            raise CannotTellError(f"its output is read as {kind}, unlike the good revision's")
         for count in compare(baseline, sweep, open_blob, examples=0).counts:
             if count.went and self.loses in (count.kind, "*"):
                 yield f"{count.repo}: lost {count.loss}"
+            if count.came and self.gains in (count.kind, "*"):
+                yield f"{count.repo}: gained {count.came:,} {count.kind}"
 
     def _signs(self, record: JobRecord) -> Iterator[str]:
         about_memory = self.heap_above or self.ceilings
@@ -93,6 +99,6 @@ class Symptom:
         ran = all(record.status.ran_to_the_end for record in baseline.records)
         if self.loses and ran and (not kinds or self.loses not in (*kinds, "*")):
             raise ThriceError(
-                f'The good revision has no facts of kind "{self.loses}" to lose. '
+                f'The good revision has nothing of the kind "{self.loses}" to lose. '
                 + suggestion(self.loses, kinds)
             )

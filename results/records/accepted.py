@@ -1,12 +1,15 @@
-"""The file of intended losses of facts, each with its reason."""
+"""What fails a comparison, and the file of the intended changes that do not."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import PositiveInt, model_validator
 
+from thrice.results.formats.diagnostics import OutputKind
+from thrice.results.records.base import Record
+from thrice.results.records.changes import Trigger
 from thrice.results.support.userfiles import TomlTable, Trimmed, read_file
 
 
@@ -15,18 +18,37 @@ class Acceptance(TomlTable):
     repo: Trimmed | None = None
     language: Trimmed | None = None
     kind: Trimmed | None = None
+    change: Literal["came", "went", "changed"] | None = None
     at_most: PositiveInt | None = None
-    """Of all the facts that went and match. Past it, none of them is accepted."""
+    """Of all the changes that match and would fail. Past it, none of them is accepted."""
 
     @model_validator(mode="after")
     def _names_something(self) -> Self:
         if not (self.repo or self.language or self.kind):
-            raise ValueError("would accept every loss. Give a repo, a language or a kind")
+            raise ValueError("would accept every change. Give a repo, a language or a kind")
         return self
 
-    def matches(self, repo: str, language: str, kind: str) -> bool:
+    def matches(self, repo: str, language: str, kind: str, trigger: Trigger) -> bool:
         pairs = ((repo, self.repo), (language, self.language), (kind, self.kind))
-        return all(fnmatchcase(value, pattern or "*") for value, pattern in pairs)
+        fits = all(fnmatchcase(value, pattern or "*") for value, pattern in pairs)
+        return fits and self.change in (None, trigger)
+
+
+class Rules(Record):
+    accepted: tuple[Acceptance, ...] = ()
+    fail_on: tuple[Trigger, ...] | None = None
+    """None is the default of the subject's kind of output."""
+    only_new_failures: bool = False
+    """Whether the new build may drift or crash where the old one did too."""
+
+    def failing(self, kind: OutputKind) -> Collection[Trigger]:
+        if self.fail_on is not None:
+            return self.fail_on
+        return (
+            (Trigger.WENT, Trigger.DRIFT, Trigger.CRASH)
+            if kind is OutputKind.FACTS
+            else tuple(Trigger)
+        )
 
 
 class _AcceptedFile(TomlTable):

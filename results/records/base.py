@@ -48,6 +48,7 @@ class Document(Record):
                     f"{label} has format {fields['format']}, newer than this thrice reads. "
                     "Upgrade thrice."
                 )
+            fields.pop("checksum", None)
             return cls.model_validate(fields)
         except (ValueError, KeyError, TypeError, ValidationError) as error:
             raise DamageError(f"{label} is damaged. {advice}") from error

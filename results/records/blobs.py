@@ -5,6 +5,7 @@ import io
 import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, BinaryIO
 
@@ -28,8 +29,7 @@ def lines_of(open_blob: BlobOpener, blob: Blob) -> Iterator[str]:
     with open_blob(blob) as stream:
         encoding = json.detect_encoding(stream.peek(4))
         text = io.TextIOWrapper(stream, encoding, errors="replace", newline="")
-        while line := text.readline(LONGEST_LINE):
-            yield line
+        yield from iter(partial(text.readline, LONGEST_LINE), "")
 
 
 class _Checked(io.RawIOBase):

@@ -14,6 +14,24 @@ class Change(StrEnum):
     FILES_GAINED = "files_gained"
 
 
+class Trigger(StrEnum):
+    """What can fail a comparison, in the words of `--fail-on`."""
+
+    CAME = "came"
+    WENT = "went"
+    CHANGED = "changed"
+    DRIFT = "drift"
+    CRASH = "crash"
+    """Any failure of the subject but drift."""
+
+
+TRIGGER_OF = {
+    Change.REMOVED: Trigger.WENT,
+    Change.ADDED: Trigger.CAME,
+    Change.CHANGED: Trigger.CHANGED,
+}
+
+
 class Changed(msgspec.Struct, gc=False, kw_only=True):
     """A fact, a diagnostic or a formatter's hunk. It is also a line of `--changes`."""
 

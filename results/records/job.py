@@ -176,6 +176,8 @@ class Shrunk(Record):
     minimal: bool
     """False when the budget ran out before every file was shown to be needed."""
     archive: Blob
+    change: str | None = None
+    """The difference between two builds that was kept, if it was not a failure."""
 
 
 class Unchecked(Record):
@@ -202,6 +204,8 @@ class JobRecord(Document):
     started_at: datetime
     duration_s: float = 0.0
     attempts: int = 1
+    reused_from: str | None = None
+    """The sweep that really ran it."""
     facts: int | None = None
     fact_counts: dict[str, dict[str, int]] = {}  # noqa: RUF012 - pydantic copies defaults
     """Language, then kind."""

@@ -8,7 +8,9 @@ from pydantic import ConfigDict, model_validator
 
 from thrice.results.formats.diagnostics import OutputKind
 from thrice.results.formats.facts import FactLayout
+from thrice.results.records.accepted import Rules
 from thrice.results.records.base import Document, Record
+from thrice.results.records.changes import Change
 from thrice.results.records.job import JobRecord
 from thrice.results.records.shape import Conditions, RepoShape, Shape
 from thrice.results.support.text import GIB
@@ -59,6 +61,8 @@ class RunOptions(Record):
     rounds: int = 1
     profile: bool = False
     shrink_s: float | None = None
+    shrink_to: dict[Change, str] | None = None
+    """In place of a failure, the kinds of change from the first of two builds to keep."""
 
 
 class CheckChoice(Record):
@@ -95,6 +99,8 @@ class Plan(Document):
     subject: SubjectBuild
     conditions: Conditions
     checks: CheckChoice = CheckChoice()
+    rules: Rules | None = None
+    """For a side of a diff, what the two sides were judged by."""
     source_links: dict[str, str] = {}  # noqa: RUF012 - pydantic copies defaults
     """For each repository that has one, a URL with {path} and {line} to fill in."""
 

@@ -1,7 +1,8 @@
 """Lines and tables, which the terminal, Markdown and the site all draw."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
+from difflib import SequenceMatcher
 
 from thrice.results.records.sweep import ExitCode
 from thrice.results.records.verdict import Verdict
@@ -53,7 +54,24 @@ class Table:
     total: Sequence[str | Line] = ()
 
 
-Block = Line | Table
+@dataclass(frozen=True)
+class Patch:
+    """Two texts, drawn as the lines that went and came between those that stayed."""
+
+    before: str
+    after: str
+
+    def lines(self) -> Iterator[Line]:
+        olds, news = self.before.split("\n"), self.after.split("\n")
+        for how, start, end, new_start, new_end in SequenceMatcher(None, olds, news).get_opcodes():
+            if how == "equal":
+                yield from (Line(f"  {it}", "dim") for it in olds[start:end])
+            else:
+                yield from (Line(f"- {it}", "red") for it in olds[start:end])
+                yield from (Line(f"+ {it}", "green") for it in news[new_start:new_end])
+
+
+Block = Line | Table | Patch
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from thrice.results.report.blocks import Block, Line, as_line
+from thrice.results.report.blocks import Block, Line, Patch, as_line
 from thrice.results.report.terminal import inert
 from thrice.results.support.text import printable, printable_lines
 
@@ -24,10 +24,17 @@ def _escaped(cell: str | Line) -> str:
     return f"**{plain}**" if plain and "bold" in line.style else plain
 
 
+def _fenced(text: str) -> str:
+    fence = "`" * (1 + max([2, *map(len, re.findall("`+", text))]))
+    return f"\n{fence}diff\n{text}\n{fence}\n"
+
+
 def _parts(blocks: Iterable[Block]) -> Iterator[str]:
     for block in blocks:
         if isinstance(block, Line):
             yield f"- {_escaped(block)}" if block.text.startswith(" ") else f"\n{_escaped(block)}\n"
+        elif isinstance(block, Patch):
+            yield _fenced("\n".join(printable(line.text) for line in block.lines()))
         elif block.rows:
             shown = filter(None, (*block.rows[:MOST_ROWS], block.total))
             rows = [

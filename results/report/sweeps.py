@@ -49,6 +49,8 @@ def drift_blocks(drifts: Sequence[Drift]) -> Iterator[Block]:
 
 def _notes(record: JobRecord) -> Iterator[str]:
     yield from record.notes
+    if record.reused_from:
+        yield f"It was run by sweep {record.reused_from}."
     if record.node and record.node.throttled:
         yield "The node was throttled, so times are high."
     if record.node and record.node.outside_load:

@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.table import Table as DrawnTable
 from rich.text import Text
 
-from thrice.results.report.blocks import Block, Line, Table, as_line
+from thrice.results.report.blocks import Block, Line, Patch, Table, as_line
 from thrice.results.support.redaction import redacted_json
 from thrice.results.support.text import printable, printable_lines
 
@@ -59,6 +59,9 @@ def show(blocks: Iterable[Block], *, stderr: bool = False) -> None:
     for block in blocks:
         if isinstance(block, Line):
             terminal.print(text(block), soft_wrap=True)
+        elif isinstance(block, Patch):
+            for line in block.lines():
+                terminal.print(text(replace(line, text=f"    {line.text}")), soft_wrap=True)
         elif block.rows:
             terminal.print()
             terminal.print(drawn_table(block))

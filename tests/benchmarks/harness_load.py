@@ -24,6 +24,7 @@ MIB = 1 << 20
 class Watched:
     seconds: float = 0
     command_mib: float = 0
+    cpu_s: float = 0
     head_mib: float = 0
     """The command and Ray's own processes, without the workers. PSS, so shared pages count once."""
     lines: list = field(default_factory=list)
@@ -54,6 +55,7 @@ def watch(*arguments, codes=(0,), sample_s=0.5):
     reader.join()
     _, status, usage = os.wait4(process.pid, 0)
     seen.seconds, seen.command_mib = time.monotonic() - began, usage.ru_maxrss / 1024
+    seen.cpu_s = usage.ru_utime + usage.ru_stime
     process.returncode = os.waitstatus_to_exitcode(status)
     assert process.returncode in codes, seen.lines[-10:]
     seen.document = json.loads(output[0])
@@ -141,6 +143,6 @@ def compare(_):
     before = sweep_with("a", "symbol{}".format)
     changes = {"1% changed": lambda n: f"symbol{n if n % 100 else -n}", "all changed": "x{}".format}
     for label, name in changes.items():
-        compared = watch("compare", before, sweep_with(label, name), sample_s=60)
+        compared = watch("compare", before, sweep_with(label, name), codes=(1,), sample_s=60)
         yield f"two million facts, {label}: peak RSS, MiB", compared.command_mib, 300
-        yield f"two million facts, {label}: seconds", compared.seconds, None
+        yield f"two million facts, {label}: CPU seconds", compared.cpu_s, 20

@@ -17,6 +17,7 @@ from thrice.cli.progress import Tracker
 from thrice.cli.settings import JOB_OPTIONS, resolve
 from thrice.cluster.sweep.events import Planned
 from thrice.corpus.files import load_corpus
+from thrice.results.records.ceilings import read_ceilings
 from thrice.results.records.job import Status
 
 
@@ -63,10 +64,12 @@ def test_a_terminal_that_is_not_utf8_still_gets_its_report(store):
     assert (done.returncode, "caf\\xe9: on purpose" in done.stdout) == (0, True)
 
 
-def test_pinning_warns_of_a_heap_that_the_probe_cannot_see(store, tmp_path):
+def test_a_heap_that_the_probe_cannot_see_is_not_pinned(store, tmp_path):
     stored(store, job(store, "seen"), job(store, "unseen", heaps=(33_000,) * 3))
-    done = thrice_inside("ceilings", "pin", "latest", "--file", tmp_path / "ceilings.toml")
-    assert (done.returncode, done.stderr.partition(" saw ")[0]) == (0, "unseen: the heap probe")
+    assert thrice_inside("ceilings", "pin", "latest", "--file", tmp_path / "c.toml").returncode == 0
+    (section,) = read_ceilings(tmp_path / "c.toml").shapes
+    assert list(section.repos["unseen"].limits) == ["peak_rss_bytes"]
+    assert "peak_heap_bytes" in section.repos["seen"].limits
 
 
 def test_the_time_left_follows_the_pace_so_far():
@@ -80,7 +83,7 @@ def test_the_time_left_follows_the_pace_so_far():
 
 
 def test_every_documented_command_line_parses():
-    sources = [*PAGES, *(ROOT / "cli").glob("*.py")]
+    sources = [*PAGES, *(ROOT / "cli").rglob("*.py")]
     lines = [
         line
         for path in sources
@@ -111,7 +114,7 @@ def test_the_manuals_corpus_file_loads(tmp_path):
 
 
 def test_the_wheel_has_every_source_file_and_only_under_thrice(tmp_path):
-    packages = ("cli", "cluster", "corpus", "extractor", "images", "jobs", "results")
+    packages = ("checks", "cli", "cluster", "corpus", "extractor", "images", "jobs", "results")
     listed = subprocess.check_output(["git", "ls-files", *packages], cwd=ROOT, text=True).split()
     others = ("pyproject.toml", "README.md", "LICENSE")
     source = write(

@@ -130,7 +130,7 @@ def test_the_next_release_meets_the_last_that_passed(history, here):
     }
     write(here, {"accept.toml": '[[accept]]\nkind = "route"\nreason = "Meant."\n'})
     again = release("--resume", "latest", "--accept", "accept.toml", "--skip", "contracts", code=1)
-    assert (verdicts(again)["comparison"], again["complete"]) == ("partial", True)
+    assert (verdicts(again)["comparison"], again["complete"]) == ("pass", True)
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ def test_a_build_that_differs_in_a_later_round_drifts(tmp_path, options):
     (drift,) = thrice_json("show", report["comparison"]["after"])["repos"][0]["drift"]
     assert (drift["cause"], drift["second"]) == ("cold_against_cold", "cold of round 2")
     assert (
-        thrice("compare", *(report["comparison"][it] for it in ("after", "before"))).returncode == 1
+        thrice("compare", *(report["comparison"][it] for it in ("after", "before"))).returncode == 3
     )
 
 

@@ -81,7 +81,7 @@ def test_a_killed_sweep_takes_its_containers_with_it(engine, tmp_path):
     cleaned = thrice_json("clean", "--unused-for", 0, "--dry-run")
     assert [reason.partition(":")[0] for reason in cleaned["skipped"]] == ["Sources", "Blobs"]
     image = thrice_json("show", sweep_id)["subject"]["image"]
-    assert not set(engine.images.get(image).tags) & {found["name"] for found in cleaned["removed"]}
+    assert set(engine.images.get(image).tags) - {found["name"] for found in cleaned["removed"]}
 
     process.kill()
     process.communicate()

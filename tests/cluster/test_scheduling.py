@@ -1,6 +1,5 @@
 import json
 from pathlib import Path
-from types import SimpleNamespace
 
 import jsonschema
 import pytest
@@ -10,11 +9,13 @@ from hypothesis import strategies as st
 
 from tests.support.machine import ROOT
 from tests.support.sweeps import job, stored
+from thrice.cluster.options import Options
 from thrice.cluster.ray.nodes import NodeKind, Nodes, startable_kinds
 from thrice.cluster.sweep.order import last_durations, weigh
 from thrice.cluster.workflows.bisect import Mark, search
 from thrice.corpus.files import Repo
 from thrice.corpus.groups import Group
+from thrice.jobs.spec import JobSpec
 from thrice.results.errors import ThriceError
 
 GIB = 1 << 30
@@ -22,8 +23,9 @@ CLUSTER = yaml.safe_load((ROOT / "ray-cluster.yaml").read_text())
 
 
 def spec(cpus=1, memory=2 * GIB, slots=None):
-    sizes = {"memory_bytes": memory, "sweep_memory_bytes": memory}
-    return SimpleNamespace(name="big", cpus=cpus, slots=slots, **sizes)
+    asked = Options(cpus=cpus, memory=memory, slots=slots).invocation()
+    group = Group(name="big", repos=())
+    return JobSpec(group=group, sides=(), label="big", task=None, invocation=asked, mirrors={})
 
 
 def test_the_largest_goes_first_and_known_times_outrank_sizes():

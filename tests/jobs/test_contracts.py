@@ -128,6 +128,7 @@ def run(tmp_path_factory):
             spec = JobSpec(
                 group=Group(name="one", repos=(repo,)),
                 sides=(Side(sweep_id="contracts", build=build),),
+                label="one",
                 task=checks,
                 invocation=Options(memory=1 << 29, timeout=100).invocation(),
                 mirrors={},

@@ -13,7 +13,7 @@ from thrice.checks import CHECKS, report_of
 from thrice.results.errors import ThriceError, explained
 from thrice.results.records.ceilings import read_ceilings
 from thrice.results.records.sweep import Sweep
-from thrice.results.report.blocks import Line
+from thrice.results.report.blocks import Line, Table
 from thrice.results.report.site.contents import gather
 from thrice.results.report.terminal import drawn_table, text
 from thrice.results.store.sweeps import open_store
@@ -95,7 +95,7 @@ def terminal(sweep: Sweep) -> str:
     for block in report_of(sweep).blocks:
         if isinstance(block, Line):
             console.print(text(block))
-        else:
+        elif isinstance(block, Table):
             console.print("", drawn_table(block), "")
     svg = console.export_svg(title=f"thrice {sweep.plan.command}")
     # rich would have the reader's browser fetch a font.

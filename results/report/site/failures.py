@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from thrice.results.errors import StoreUnavailableError, ThriceError
 from thrice.results.graders.ceilings_grade import Reading, grade
-from thrice.results.graders.compare import Count, compare
-from thrice.results.graders.fact_changes import Group
+from thrice.results.graders.compare import compare
 from thrice.results.records.changes import Change
+from thrice.results.records.comparison import Count, Group
 from thrice.results.records.job import Blob, Drift, JobRecord
 from thrice.results.records.release import Row, Step, StepName
 from thrice.results.records.sweep import Plan
