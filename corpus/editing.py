@@ -47,7 +47,9 @@ class CorpusEditor:
             inline.append(entry)
             return
         table = tomlkit.dumps({key: _laid_out(key, value) for key, value in entry.items()})
-        self._document = tomlkit.parse(f"{self._document.as_string().rstrip()}\n\n[[repo]]\n{table}")
+        self._document = tomlkit.parse(
+            f"{self._document.as_string().rstrip()}\n\n[[repo]]\n{table}"
+        )
 
     def change(self, number: int, entry: Entry) -> None:
         document: Any = self._document
@@ -67,7 +69,9 @@ class CorpusEditor:
         if text == self._read:
             return
         if tomllib.loads(text).get("repo", []) != self.entries:
-            raise ThriceError(f"{self.path} has a layout that cannot be edited, so it is unchanged.")
+            raise ThriceError(
+                f"{self.path} has a layout that cannot be edited, so it is unchanged."
+            )
         if self._on_disk() != self._read:
             raise ThriceError(f"{self.path} was changed meanwhile. Run the command again.")
         target = self.path.resolve()

@@ -9,7 +9,14 @@ from pathlib import Path
 from typing import Annotated, Self
 
 from packaging.requirements import InvalidRequirement, Requirement
-from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 from thrice.corpus.requirements import checked_pin, checked_wish, require_met
 from thrice.results.errors import ThriceError, suggestion
@@ -75,6 +82,9 @@ class Repo(TomlTable):
         if self.requires:
             require_met(self.requires, self.dependencies)
         return self
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.pin))  # a table of args has no hash
 
     def args_for(self, subject: str) -> tuple[str, ...]:
         return self.args.get(subject, ()) if isinstance(self.args, dict) else self.args or ()

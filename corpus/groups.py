@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from thrice.corpus.files import Repo
 from thrice.results.records.base import Record
+from thrice.results.support.disk import sha256_of
 
 
 class Group(Record):
@@ -12,7 +13,8 @@ class Group(Record):
 
     @property
     def pin(self) -> str:
-        return joined_pin([repo.pin for repo in self.repos])
+        """Of all that the entries say, whatever the subject. A job's own pin has less."""
+        return joined_pin([repo.pin + _own_keys(repo) for repo in self.repos])
 
     @property
     def memory(self) -> int:
@@ -22,6 +24,11 @@ class Group(Record):
     @property
     def timeout(self) -> float:
         return sum(repo.timeout or 0 for repo in self.repos)
+
+
+def _own_keys(repo: Repo) -> str:
+    keys = (repo.paths, repo.args, repo.dependencies, repo.setup)
+    return f"+project:{sha256_of(ascii(keys).encode())[:16]}" if any(keys) else ""
 
 
 def joined_pin(pins: Sequence[str]) -> str:

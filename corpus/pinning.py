@@ -141,7 +141,10 @@ class Pinner:
                 raise ThriceError(f"{folder} is not a folder.")
             is_bare = (folder / "objects").is_dir() and (folder / "HEAD").is_file()
             relative = os.path.relpath(folder, self.editor.path.absolute().parent)
-            return {"name": name_of(str(folder)), "git" if ref or is_bare else "path": relative}, "."
+            return {
+                "name": name_of(str(folder)),
+                "git" if ref or is_bare else "path": relative,
+            }, "."
         if ref:
             raise ThriceError("--ref is for git. Choose a release like this: attrs==25.3.0.")
         wanted = parsed(location)

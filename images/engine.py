@@ -111,7 +111,7 @@ def build_image(client: docker.DockerClient, tag: str, steps: list[str], context
     output: list[str] = []
     with tempfile.TemporaryFile() as packed:
         with tarfile.open(fileobj=packed, mode="w") as tar:
-            tar.add(context, ".", filter=_readable_by_all)
+            tar.add(context, ".", filter=readable_by_all)
         packed.seek(0)
         for event in client.api.build(
             fileobj=packed,
@@ -127,6 +127,7 @@ def build_image(client: docker.DockerClient, tag: str, steps: list[str], context
                 raise BuildError(last_lines("".join(output) + event["error"], 15))
 
 
-def _readable_by_all(member: tarfile.TarInfo) -> tarfile.TarInfo:
+def readable_by_all(member: tarfile.TarInfo) -> tarfile.TarInfo:
     member.mode = 0o755 if member.isdir() or member.mode & 0o100 else 0o644
+    member.uid, member.gid, member.uname, member.gname = 0, 0, "", ""
     return member

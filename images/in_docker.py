@@ -19,6 +19,7 @@ from docker.models.images import Image
 
 from thrice.images.base import BaseChoice, base_image, pulled
 from thrice.images.build import Build, shell_script
+from thrice.images.commands import run_in_container
 from thrice.images.engine import (
     ENGINE_ERRORS,
     Notify,
@@ -201,7 +202,11 @@ class _Stages:
             return [f"COPY subject {ROOT}/subject", _run("sh", "-c", script)]
 
         content = [self.recipe.files_digest, self.recipe.subject.build]
-        if not self.recipe.subject.build and not any(self.recipe.folder.iterdir()):
+        if self.recipe.subject.build:
+            with self._explained():
+                run = partial(run_in_container, self.client, parent, self.recipe, ROOT)
+                return self._cached("subject", parent, content, run)
+        if not any(self.recipe.folder.iterdir()):
             return parent
         return self._stage("subject", parent, content, steps)
 
@@ -213,13 +218,26 @@ class _Stages:
         steps: Callable[[Path], list[str]],
     ) -> Image:
         def make(tag: str) -> None:
-            self.notify(f"Building the {stage} image of {self.recipe.subject.name}.")
             with tempfile.TemporaryDirectory(prefix="thrice-build-") as context:
                 lines = [f"FROM {parent.id}", *steps(Path(context))]
-                try:
+                with self._explained():
                     build_image(self.client, tag, lines, Path(context))
-                except BuildError as error:
-                    raise BuildError(f"{self.recipe.reference} does not build:\n{error}") from error
+
+        return self._cached(stage, parent, content, make)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except BuildError as error:
+            raise BuildError(f"{self.recipe.reference} does not build:\n{error}") from error
+
+    def _cached(
+        self, stage: str, parent: Image, content: Sequence[object], build: Callable[[str], None]
+    ) -> Image:
+        def make(tag: str) -> None:
+            self.notify(f"Building the {stage} image of {self.recipe.subject.name}.")
+            build(tag)
 
         return self.held.enter_context(
             cached_image(self.client, stage, [parent.id, *content], make)

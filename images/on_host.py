@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from thrice.images.build import Build, shell_script
+from thrice.images.build import Build
+from thrice.images.commands import run_on_host
 from thrice.images.engine import Notify
 from thrice.images.probe import install_probe, probe_version
 from thrice.images.recipe import BuildError, Recipe
@@ -64,7 +65,7 @@ def _install(recipe: Recipe, system: System, wheels: Wheelhouse, root: Path) -> 
         run_program([sys.executable, "-m", "venv", "--without-pip", root / "venv"])
         if recipe.subject.pip:
             run_program(wheels.install_command(f"{root}/venv/bin/python", str(wheels.folder)))
-        run_program(["sh", "-c", shell_script(recipe, str(root))])
+        run_on_host(recipe, root, system)
     except ProgramError as error:
         raise BuildError(f"{recipe.reference} does not build:\n{error}") from error
     (root / "packages").write_text("\n".join(wheels.packages() if recipe.subject.pip else ()))

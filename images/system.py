@@ -35,6 +35,17 @@ class System(Record):
         name, _, version = self.base.libc.partition(" ")
         return int(version.split(".")[1]) if name == "glibc" else None
 
+    @property
+    def markers(self) -> dict[str, str]:
+        """What a requirement's environment marker is held against, where it differs from here."""
+        python = {
+            "python_full_version": self.base.python,
+            "python_version": self.base.python.rpartition(".")[0],
+            "platform_machine": self.machine,
+        }
+        is_linux = self.base.libc.startswith(("glibc", "musl"))
+        return python | ({"platform_system": "Linux", "sys_platform": "linux"} if is_linux else {})
+
 
 def this_system() -> System:
     return System.model_validate(json.loads(run_program([sys.executable, "-ISc", DESCRIBE])))

@@ -111,9 +111,15 @@ def download_wheels(
         return
     # pip reads environment markers for its own Python, not for the one that it downloads for.
     asked: set[str] = set()
-    while lacking := set(_lacking(requirements, target, folder)) - asked:
-        _download([*options, *sorted(lacking)], target, folder)
-        asked |= lacking
+    while unmet := set(lacking(requirements, target, folder)) - asked:
+        _download([*options, *sorted(unmet)], target, folder)
+        asked |= unmet
+
+
+def download_exactly(pins: Sequence[str], target: System | None, folder: Path) -> None:
+    """These wheels and no others. Nothing is built, so none of their code is run."""
+    flags = ["--quiet", "--no-input", "--no-deps", "--only-binary=:all:", f"--dest={folder}"]
+    pip("download", *flags, *(_flags_for(target) if target else ()), *pins)
 
 
 def _name(wheel: Path) -> str:
@@ -135,10 +141,8 @@ def _pinned_name(text: str) -> str | None:
 def _download(arguments: Sequence[str], target: System | None, folder: Path) -> None:
     common = ("--quiet", "--find-links", str(folder), *arguments)
     if target:
-        platforms = [f"--platform={tag}" for tag in _platforms(target)]
-        python = f"--python-version={target.base.python}"
         try:
-            pip("download", "--only-binary=:all:", python, *platforms, "--dest", folder, *common)
+            pip("download", "--only-binary=:all:", *_flags_for(target), "--dest", folder, *common)
         except ProgramError:
             pass  # some package has no wheel, and one built here serves if it is pure Python
         else:
@@ -146,24 +150,20 @@ def _download(arguments: Sequence[str], target: System | None, folder: Path) -> 
     pip("wheel", "--wheel-dir", folder, *common)
 
 
-def _platforms(target: System) -> list[str]:
+def _flags_for(target: System) -> list[str]:
     if target.glibc is None:
         families = ["musllinux_1_2", "musllinux_1_1"]
     else:
         families = [f"manylinux_2_{minor}" for minor in range(target.glibc, 4, -1)]
         families.append("manylinux2014")
-    return [f"{family}_{target.machine}" for family in (*families, "linux")]
+    platforms = [f"--platform={family}_{target.machine}" for family in (*families, "linux")]
+    return [f"--python-version={target.base.python}", *platforms]
 
 
-def _lacking(wanted: Iterable[str], target: System, folder: Path) -> Iterator[str]:
+def lacking(wanted: Iterable[str], target: System, folder: Path) -> Iterator[str]:
+    """The requirements, direct or not, that no wheel in the folder meets."""
     wheels = {parse_wheel_filename(wheel.name)[:2]: wheel for wheel in folder.glob("*.whl")}
-    markers = {
-        "python_full_version": target.base.python,
-        "python_version": target.base.python.rpartition(".")[0],
-        "platform_machine": target.machine,
-        "platform_system": "Linux",
-        "sys_platform": "linux",
-    }
+    markers = target.markers
     queue, seen = [(text, "") for text in wanted], set()
     while queue:
         text, extra = entry = queue.pop()

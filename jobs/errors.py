@@ -9,3 +9,7 @@ class SandboxLostError(ThriceError):
 
 class UnfitNodeError(ThriceError):
     """No job can run properly here until somebody mends it, so the sweep stops."""
+
+
+class PreparationError(Exception):
+    """A corpus entry cannot be made ready for the subject, which is no failure of the subject."""

@@ -5,21 +5,25 @@ import socket
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 import docker
 
+from thrice.corpus.files import Repo
 from thrice.corpus.groups import joined_pin
 from thrice.corpus.sources import Source, open_source
 from thrice.corpus.tree import SourceError, list_tree
 from thrice.images.build import Build
 from thrice.jobs.container import open_container
 from thrice.jobs.cpus import capacity
-from thrice.jobs.errors import UnfitNodeError
+from thrice.jobs.errors import PreparationError, UnfitNodeError
 from thrice.jobs.leases import lease, turn
 from thrice.jobs.observed import Observed
+from thrice.jobs.prepared import Prepared, setup_mark
+from thrice.jobs.preparing import Keeper, Preparation
 from thrice.jobs.process import open_process
+from thrice.jobs.project import Project, fitted, planned_pin, project_mark, require_paths
 from thrice.jobs.sandbox import Sandbox
 from thrice.jobs.slot import Slot
 from thrice.jobs.spec import Activity, Chunk, JobSpec, Message, Result, Side
@@ -28,16 +32,20 @@ from thrice.results.records.blobs import BlobFolder, chunks_of
 from thrice.results.records.job import JobRecord, Node, Run, Status
 from thrice.results.records.shape import NodeShape
 from thrice.results.support.cache import scratch_folder
-from thrice.results.support.text import MIB, format_size, plural
+from thrice.results.support.text import GIB, MIB, format_size, plural
 
 TRAVEL_CHUNK = 2 * MIB
 # Disturbances below this share of a job's time, or this many seconds, are ordinary noise.
 NOTICEABLE_SHARE, NOTICEABLE_S = 0.1, 0.5
+# A slot is sized for the subject, and pip alone may need more.
+LEAST_TO_PREPARE = GIB
 
 Say = Callable[[Message], None]
 
 
-def run_job(spec: JobSpec, engine: docker.DockerClient | None, say: Say) -> None:
+def run_job(
+    spec: JobSpec, engine: docker.DockerClient | None, say: Say, keeper: Keeper | None = None
+) -> None:
     """Ends with one Result per side. Pins the calling thread, so give it one of its own."""
     started_at = datetime.now(UTC)
     with ExitStack() as held:
@@ -53,7 +61,6 @@ def run_job(spec: JobSpec, engine: docker.DockerClient | None, say: Say) -> None
                 return
         blobs = BlobFolder(held.enter_context(scratch_folder()))
         with _leased(spec, engine, say) as (slot, slots):
-            start = time.monotonic()
             trees = [
                 Tree(
                     name=repo.name,
@@ -63,6 +70,14 @@ def run_job(spec: JobSpec, engine: docker.DockerClient | None, say: Say) -> None
                 for repo, source in zip(spec.group.repos, sources, strict=True)
             ]
             job = _Job(spec, engine, sources, trees, slot, slots, blobs, say)
+            try:
+                for side in spec.sides:
+                    job.prepare(side, keeper, held)
+            except PreparationError as error:
+                for result in unrun(spec, Status.UNPREPARED, str(error)):
+                    say(result)
+                return
+            start = time.monotonic()
             observations = spec.task.observe(spec.sides, job.workspace)
             records = [
                 job.record(side, observed, started_at, time.monotonic() - start)
@@ -78,14 +93,19 @@ def run_job(spec: JobSpec, engine: docker.DockerClient | None, say: Say) -> None
 
 def unrun(spec: JobSpec, status: Status, reason: str) -> list[Result]:
     """The results of a job whose subject never got its chance."""
-    record = JobRecord(
-        name=spec.name,
-        status=status,
-        reason=reason,
-        pin=spec.group.pin,
-        started_at=datetime.now(UTC),
-    )
-    return [Result(sweep_id=side.sweep_id, record=record) for side in spec.sides]
+    return [
+        Result(
+            sweep_id=side.sweep_id,
+            record=JobRecord(
+                name=spec.name,
+                status=status,
+                reason=reason,
+                pin=planned_pin(spec.group, side.build),
+                started_at=datetime.now(UTC),
+            ),
+        )
+        for side in spec.sides
+    ]
 
 
 @contextmanager
@@ -111,6 +131,17 @@ def _leased(
         yield Slot(cpus=cpus, memory_bytes=spec.memory_bytes), slots
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Ready:
+    """One repository as one build gets it."""
+
+    tree: Tree
+    pin: str
+    prepared: Prepared | None
+    build: Build
+    notes: Sequence[str]
+
+
 @dataclass
 class _Job:
     spec: JobSpec
@@ -122,19 +153,66 @@ class _Job:
     blobs: BlobFolder
     say: Say
     sandboxes: dict[str, Sandbox] = field(default_factory=dict)
+    ready: dict[str, list[_Ready]] = field(default_factory=dict)
+
+    def prepare(self, side: Side, keeper: Keeper | None, held: ExitStack) -> None:
+        self.ready[side.sweep_id] = [
+            self._prepared(side, repo, source, tree, keeper, held)
+            for repo, source, tree in zip(
+                self.spec.group.repos, self.sources, self.trees, strict=True
+            )
+        ]
+
+    def _prepared(
+        self,
+        side: Side,
+        repo: Repo,
+        source: Source,
+        tree: Tree,
+        keeper: Keeper | None,
+        held: ExitStack,
+    ) -> _Ready:
+        def open_sandbox(is_online: bool) -> AbstractContextManager[Sandbox]:
+            self.say(Activity(slot=self._place, doing="preparing"))
+            slot = replace(self.slot, memory_bytes=max(self.slot.memory_bytes, LEAST_TO_PREPARE))
+            return self._sandbox(side, slot, "host" if is_online else None)
+
+        build, notes = fitted(side.build, repo)
+        pin = source.pin(repo) + project_mark(repo, build)
+        preparation = Preparation(
+            repo=repo,
+            pin=pin,
+            tree=tree,
+            build=build,
+            timeout_s=self.spec.timeout_s,
+            open_sandbox=open_sandbox,
+        )
+        prepared = held.enter_context(preparation.result(keeper))
+        if prepared and repo.setup:
+            tree = replace(tree, files=prepared.below("repo"), tar=prepared.tar)
+            pin += setup_mark(prepared.about)
+        require_paths(repo, tree.files)
+        return _Ready(tree=tree, pin=pin, prepared=prepared, build=build, notes=notes)
+
+    @property
+    def _place(self) -> str:
+        return f"{socket.gethostname()} cpu {','.join(map(str, self.slot.cpus))}"
 
     @contextmanager
     def workspace(self, side: Side, observed: Observed, prefix: str) -> Iterator[Workspace]:
-        place = f"{socket.gethostname()} cpu {','.join(map(str, self.slot.cpus))}"
+        place, ready = self._place, self.ready[side.sweep_id]
+        first = ready[0]
+        observed.notes += first.notes
         self.say(Activity(slot=place, doing=f"{prefix}starting"))
-        with self._sandbox(side.build, side.sweep_id) as sandbox:
+        with self._sandbox(side, self.slot, self.spec.task.network) as sandbox:
             self.sandboxes[side.sweep_id] = sandbox
-            sandbox.disk_bytes = self.spec.invocation.disk_bytes
+            repo = self.spec.group.repos[0]
             yield Workspace(
                 sandbox=sandbox,
-                build=side.build,
+                build=first.build,
                 name=self.spec.name,
-                trees=self.trees,
+                trees=[it.tree for it in ready],
+                project=Project.of(repo, first.build, first.prepared, sandbox.root),
                 blobs=self.blobs,
                 memory_bytes=self.slot.memory_bytes,
                 timeout_s=self.spec.timeout_s,
@@ -143,13 +221,18 @@ class _Job:
                 fact_counts=observed.counted,
             )
 
-    def _sandbox(self, build: Build, sweep_id: str) -> AbstractContextManager[Sandbox]:
-        name, network = self.spec.name, self.spec.task.network
-        if self.engine and build.image:
-            return open_container(
-                self.engine, build.image, self.slot, sweep_id=sweep_id, repo=name, network=network
+    @contextmanager
+    def _sandbox(self, side: Side, slot: Slot, network: str | None) -> Iterator[Sandbox]:
+        name, image = self.spec.name, side.build.image
+        with (
+            open_container(
+                self.engine, image, slot, sweep_id=side.sweep_id, repo=name, network=network
             )
-        return open_process(build.recipe.key, self.slot, repo=name)
+            if self.engine and image
+            else open_process(side.build.recipe.key, slot, repo=name)
+        ) as sandbox:
+            sandbox.disk_bytes = self.spec.invocation.disk_bytes
+            yield sandbox
 
     def record(
         self, side: Side, observed: Observed, started_at: datetime, duration_s: float
@@ -172,7 +255,7 @@ class _Job:
             name=self.spec.name,
             status=observed.status,
             reason=observed.reason,
-            pin=joined_pin([source.pin(repo) for repo, source in held]),
+            pin=joined_pin([it.pin for it in self.ready[side.sweep_id]]),
             missing_files=missing,
             build=sandbox.build,
             node=self._node(sandbox, observed.runs),

@@ -6,7 +6,6 @@ differ: Docker's classic image store hashes an image's settings, and containerd'
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
 from typing import Any
 
 import docker
@@ -15,20 +14,15 @@ import zstandard
 from docker.errors import ImageLoadError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
+from thrice.cluster.ray.keeper import PIECE, Shelf
 from thrice.images.engine import cached_image, connect, find_image
 from thrice.jobs.errors import SandboxLostError
 from thrice.results.support.cache import scratch_folder
 from thrice.results.support.disk import atomic_write
-from thrice.results.support.text import MIB
-
-PIECE = 4 * MIB
 
 
-class ImageServer:
+class ImageServer(Shelf):
     """An actor on the head node. It saves an image the first time that a node asks for it."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
 
     def read(self, image: str, offset: int) -> bytes:
         path = self._folder / image.removeprefix("sha256:")

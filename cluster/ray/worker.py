@@ -13,6 +13,7 @@ from functools import partial
 import docker
 
 from thrice.cluster.ray.image_server import obtain_image
+from thrice.cluster.ray.keeper import HeadKeeper
 from thrice.cluster.ray.upload import arrived, assemble
 from thrice.cluster.version import harness_version
 from thrice.images.engine import ENGINE_ERRORS, NoEngineError, connect
@@ -90,7 +91,8 @@ def _work(spec: JobSpec, version: str, image_server: object, say: Say) -> None:
         if spec.shipped:  # on a cluster, a node's own mirrors come before the submitter's
             own = parse_mirrors(os.environ.get("THRICE_MIRROR", "").split())
             spec = replace(spec, mirrors=spec.mirrors | own)
-        run_job(replace(spec, sides=tuple(sides)), engine, say)
+        keeper = HeadKeeper(image_server) if image_server else None
+        run_job(replace(spec, sides=tuple(sides)), engine, say, keeper)
 
 
 def _checked(version: str, needs_docker: bool, held: ExitStack) -> docker.DockerClient | None:

@@ -8,6 +8,7 @@ from docker.errors import APIError, ImageNotFound
 
 from thrice.cluster.ray.private import ray_homes
 from thrice.corpus.sources import source_cache, sources_are_kept
+from thrice.images.commands import cargo_cache
 from thrice.images.engine import NoEngineError, connect, image_cache, tag_of
 from thrice.images.on_host import install_cache
 from thrice.images.probe import probe_cache
@@ -15,6 +16,7 @@ from thrice.images.projects import wheel_cache
 from thrice.images.revisions import history_cache
 from thrice.images.versions import version_cache
 from thrice.jobs.container import remove_container, stale_containers
+from thrice.jobs.prepared import prepared_cache
 from thrice.results.records.base import Record
 from thrice.results.store.prune import prune_blobs
 from thrice.results.store.sweeps import Store
@@ -44,8 +46,10 @@ def clean(store: Store, *, unused_for_s: float, dry_run: bool = False) -> Cleane
         skipped.append(f"Containers and images: {error}")
     caches = {
         "source": (source_cache(), unused_for_s),
+        "prepared": (prepared_cache(), unused_for_s),
         "install": (install_cache(), unused_for_s),
         "wheel": (wheel_cache(), unused_for_s),
+        "cargo": (cargo_cache(), unused_for_s),
         "versions": (version_cache(), unused_for_s),
         "history": (history_cache(), unused_for_s),
         "probe": (probe_cache(), unused_for_s),
@@ -54,7 +58,7 @@ def clean(store: Store, *, unused_for_s: float, dry_run: bool = False) -> Cleane
     }
     if sources_are_kept():
         skipped.append("Sources: a sweep is running.")
-        del caches["source"]
+        del caches["source"], caches["prepared"]
     for kind, (cache, age) in caches.items():
         evicted = cache.evict(age, dry_run=dry_run)
         removed += [Removed(kind=kind, name=key, size=size) for key, size in evicted]

@@ -28,12 +28,18 @@ class Status(StrEnum):
     CRASHED = "crashed"
     NO_OUTPUT = "no_output"
     SOURCE_UNAVAILABLE = "source_unavailable"
+    UNPREPARED = "unprepared"
     NOT_COLD = "not_cold"
     INFRASTRUCTURE = "infrastructure"
 
     @property
     def is_our_failure(self) -> bool:
-        return self in (Status.SOURCE_UNAVAILABLE, Status.NOT_COLD, Status.INFRASTRUCTURE)
+        return self in (
+            Status.SOURCE_UNAVAILABLE,
+            Status.UNPREPARED,
+            Status.NOT_COLD,
+            Status.INFRASTRUCTURE,
+        )
 
     @property
     def ran_to_the_end(self) -> bool:

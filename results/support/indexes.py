@@ -120,7 +120,7 @@ class IndexSettings:
         return f"file://{self.folder}/{name}"
 
     def _add_uv(self) -> None:
-        """uv reads none of pip's settings, so it is given them unless it has an index of its own."""
+        """uv reads none of pip's settings, so it is given them unless it has its own index."""
         user = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "uv/uv.toml")
         named = os.environ.get("UV_CONFIG_FILE")
         found = _toml(Path(named)) if named else _toml(Path("/etc/uv/uv.toml")) | _toml(user)
