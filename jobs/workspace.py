@@ -55,6 +55,20 @@ class Tree:
         for start in range(0, file.size, CHUNK):
             yield os.pread(self.tar, min(CHUNK, file.size - start), file.offset + start)
 
+    def copies(self, modified: Callable[[TreeFile], float] = lambda _: FILE_TIME) -> list[NewFile]:
+        return [
+            NewFile(
+                path=file.path,
+                size=file.size,
+                content=self.content(file),
+                executable=file.executable,
+                link=file.link,
+                modified=modified(file),
+            )
+            # Links go last, so that no file is ever written through one.
+            for file in sorted(self.files, key=lambda file: bool(file.link))
+        ]
+
     def digest(self) -> str | None:
         """Of the cached tar file as it is now, unless it has been removed or replaced."""
         status, digest = os.fstat(self.tar), hashlib.sha256()
@@ -111,25 +125,14 @@ class Workspace:
         self.repo = places[0]
         self.sandbox.reset([*places, self.home, f"{root}/cwd", f"{root}/tmp"])
         for place, tree in zip(places, trees, strict=True):
-            copies = [
-                NewFile(
-                    path=file.path,
-                    size=file.size,
-                    content=tree.content(file),
-                    executable=file.executable,
-                    link=file.link,
-                    modified=modified(file),
-                )
-                # Links go last, so that no file is ever written through one.
-                for file in sorted(tree.files, key=lambda file: bool(file.link))
-            ]
-            self.sandbox.write(place, copies)
+            self.sandbox.write(place, tree.copies(modified))
+        self.project.furnish(self.sandbox, self.repo, trees[0].files)
 
     def environment(self, extra: Mapping[str, str] | None = None) -> dict[str, str]:
         inherited = {
             key: value for key, value in self.sandbox.environment.items() if key != "LC_ALL"
         }
-        return {
+        variables = {
             **inherited,
             "PATH": f"{self.build.programs_folder}:{inherited.get('PATH', os.defpath)}",
             "HOME": self.home,
@@ -143,6 +146,7 @@ class Workspace:
             **(extra or {}),
             **{key: self.filled(value) for key, value in self.build.recipe.subject.env.items()},
         }
+        return self.project.environment(variables)
 
     def execute(
         self, env: Mapping[str, str], *, timeout_s: float, probe: str | None = None
@@ -160,7 +164,7 @@ class Workspace:
         keeps_stdout: bool,
     ) -> Finished:
         return self.sandbox.run(
-            self.project.expanded([self.filled(word) for word in command]),
+            [self.filled(word) for word in self.project.expanded(command)],
             env=env,
             cwd=self.cwd,
             timeout_s=timeout_s,

@@ -104,4 +104,4 @@ class ClusterExecutor:
     def start(self, specs: Sequence[JobSpec]) -> object:
         from thrice.cluster.ray.image_server import open_image_server
 
-        return self._held.enter_context(open_image_server()) if self.engine else None
+        return self._held.enter_context(open_image_server())

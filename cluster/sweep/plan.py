@@ -7,6 +7,7 @@ from thrice.checks import check_of
 from thrice.cluster.sweep.request import Request
 from thrice.cluster.version import harness_version
 from thrice.corpus.groups import Group
+from thrice.jobs.project import planned_pin
 from thrice.jobs.spec import JobSpec, Side
 from thrice.results.errors import ThriceError
 from thrice.results.records.shape import (
@@ -37,7 +38,9 @@ def make_plan(request: Request, side: Side) -> Plan:
             subject=build.recipe.subject.name,
             heap_probe=build.heap_probe,
             repos={
-                group.name: RepoShape(pin=group.pin, memory_bytes=_extra_memory(request, group))
+                group.name: RepoShape(
+                    pin=planned_pin(group, build), memory_bytes=_extra_memory(request, group)
+                )
                 for group in request.groups
             },
         ),

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+from thrice.jobs.prepared import pin_as_prepared
 from thrice.results.errors import ThriceError
 from thrice.results.records.job import JobRecord, Status
-from thrice.results.records.shape import RepoShape
+from thrice.results.records.shape import Conditions
 from thrice.results.records.sweep import Plan
 from thrice.results.store.sweeps import READERS, Store, blob_key
 
@@ -41,7 +42,7 @@ def stored_jobs(
             with suppress(ThriceError):
                 for record in store.sweep(plan.id).records:
                     if record.name in names - found.keys() and _can_stand_in(
-                        record, repos[record.name], cpu_model, store
+                        record, wanted.conditions, cpu_model, store
                     ):
                         found[record.name] = _reused(record, plan.id)
     return found
@@ -57,8 +58,11 @@ def _runs_alike(plan: Plan, wanted: Plan) -> bool:
     return plan.runs_the_same_as(wanted) and traits(plan) == traits(wanted)
 
 
-def _can_stand_in(record: JobRecord, repo: RepoShape, cpu_model: str | None, store: Store) -> bool:
-    if record.status not in _REPEATABLE or record.pin != repo.pin or not record.node:
+def _can_stand_in(
+    record: JobRecord, shape: Conditions, cpu_model: str | None, store: Store
+) -> bool:
+    pin = pin_as_prepared(record.name, shape.repos[record.name].pin, shape.subject, shape.base)
+    if record.status not in _REPEATABLE or record.pin != pin or not record.node:
         return False
     is_whole = (store.backend.exists(blob_key(blob.sha256)) for _, blob in record.blobs())
     return cpu_model in (None, record.node.shape.cpu_model) and all(is_whole)

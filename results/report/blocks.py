@@ -25,6 +25,7 @@ _STYLES = {
     "known_gap": "yellow",
     "gap_closed": "bold reverse green",
     "source_unavailable": "yellow",
+    "unprepared": "yellow",
     "infrastructure": "yellow",
 }
 _SPELLINGS = {"known_gap": "KNOWN", "gap_closed": "PROMOTE", "not_graded": "not graded"}
