@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 from thrice.results.errors import suggestion
 from thrice.results.support.userfiles import Trimmed
 
-PLACEHOLDERS = ("repo", "subject", "home", "name", "version", "cluster", "python", "paths", "args")
+PLACEHOLDERS = ("repo", "subject", "home", "name", "version", "cluster")
 
 
 def inside(path: str) -> str:

@@ -67,7 +67,7 @@ def test_a_terminal_that_is_not_utf8_still_gets_its_report(store):
 def test_a_heap_that_the_probe_cannot_see_is_not_pinned(store, tmp_path):
     stored(store, job(store, "seen"), job(store, "unseen", heaps=(33_000,) * 3))
     assert thrice_inside("ceilings", "pin", "latest", "--file", tmp_path / "c.toml").returncode == 0
-    (section,) = read_ceilings(tmp_path / "c.toml").shapes
+    (section,) = read_ceilings(tmp_path / "c.toml").shape
     assert list(section.repos["unseen"].limits) == ["peak_rss_bytes"]
     assert "peak_heap_bytes" in section.repos["seen"].limits
 
