@@ -8,7 +8,7 @@ from typing import Protocol
 import docker
 
 from thrice.cluster.ray.nodes import NodeKind, Nodes, inspect_cluster
-from thrice.cluster.ray.private import private_ray
+from thrice.cluster.ray.private import PrivateRay, private_ray
 from thrice.cluster.sweep.isolation import refusal, require_harmless
 from thrice.cluster.sweep.request import Request
 from thrice.cluster.version import harness_version
@@ -44,10 +44,11 @@ def _engine(request: Request, held: ExitStack, notify: Notify) -> docker.DockerC
 
 
 class LocalExecutor:
-    """Ray starts with the first job, and then serves every sweep until `held` closes."""
+    """Ray starts with the first sweep, and then serves every sweep until `held` closes."""
 
     def __init__(self, request: Request, held: ExitStack, notify: Notify) -> None:
-        self._held, self._notify, self._started = held, notify, False
+        self._held, self._notify = held, notify
+        self._ray: PrivateRay | None = None
         self._no_engine: NoEngineError | None = None
         try:
             self.engine = _engine(request, held, notify)
@@ -64,13 +65,13 @@ class LocalExecutor:
         if self._no_engine:
             require_harmless(request, self._no_engine)
             self._notify(f"{self._no_engine}\n{NOT_ISOLATED}")
+        self._ray = self._ray or self._held.enter_context(private_ray(*self._size))
 
     def start(self, specs: Sequence[JobSpec]) -> None:
         repos = dict.fromkeys(repo for spec in specs for repo in spec.group.repos)
         self._fetch([repo for repo in repos if not cached_summary(repo)], specs[0].mirrors)
-        if not self._started:
-            self._held.enter_context(private_ray(*self._size))
-            self._started = True
+        assert self._ray, "a sweep is admitted before it starts"
+        self._ray.join()
 
     def _fetch(self, repos: Sequence[Repo], mirrors: Mirrors) -> None:
         """Ahead of the jobs, so that sizes are known and no download disturbs a measurement."""

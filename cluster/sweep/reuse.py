@@ -52,7 +52,7 @@ def _runs_alike(plan: Plan, wanted: Plan) -> bool:
 
     def traits(it: Plan) -> tuple[object, ...]:
         shape = it.conditions.model_dump(exclude={"repos"})
-        return shape, it.thrice_version, it.run_options, it.invocation.slots, it.subject.image
+        return shape, it.thrice_version, it.run_options, it.invocation.slots
 
     return plan.runs_the_same_as(wanted) and traits(plan) == traits(wanted)
 

@@ -140,7 +140,8 @@ def _slots(options: Options, engine: docker.DockerClient | None) -> Checkup:
 
 
 def _ray() -> str:
-    with private_ray(1, GIB):
+    with private_ray(1, GIB) as started:
+        started.join()
         import ray
         from ray.exceptions import RayError
 
