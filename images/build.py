@@ -47,7 +47,8 @@ class Build(Record):
             image=self.image,
             packages=self.packages,
             system_packages=self.system_packages,
-            facts=subject.facts,
+            facts=subject.layout,
+            output_kind=subject.output_kind,
         )
 
 

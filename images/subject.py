@@ -3,18 +3,21 @@
 import posixpath
 import re
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from thrice.images.fields import Command, InnerPath, Pattern, inside
 from thrice.results.errors import suggestion
+from thrice.results.formats.diagnostics import TREE, OutputKind
 from thrice.results.formats.facts import FactLayout
+from thrice.results.formats.tables import DiagnosticsTable, FactsTable, Table
 from thrice.results.records.shape import HeapProbe
 from thrice.results.support.text import GIB, parse_size
 from thrice.results.support.userfiles import Name, Size, TomlTable, Trimmed
 
-STDOUT = "{stdout}"
+STDOUT, STDERR = "{stdout}", "{stderr}"
+STREAMS = (STDOUT, STDERR)
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
@@ -40,11 +43,24 @@ class Copy(TomlTable):
         return {"from": path, "to": posixpath.basename(path) if outside else path}
 
 
+def _with_ranges(codes: object) -> object:
+    """Some tools exit with the number of their findings, or with a bit for each kind."""
+    if not isinstance(codes, list | tuple):
+        return codes
+    spelled_out: list[object] = []
+    for code in codes:
+        ends = re.fullmatch(r"(\d{1,3}) *- *(\d{1,3})", code) if isinstance(code, str) else None
+        if ends and not int(ends[1]) <= int(ends[2]) < 256:
+            raise ValueError(f'"{code}" is no range of exit codes. Write it like "0-63"')
+        spelled_out += range(int(ends[1]), int(ends[2]) + 1) if ends else [code]
+    return spelled_out
+
+
 class Index(TomlTable):
     command: Command
     outputs: tuple[InnerPath, ...] = Field(min_length=1)
     cwd: Trimmed | None = None
-    exit_codes: tuple[int, ...] = (0,)
+    exit_codes: Annotated[tuple[int, ...], BeforeValidator(_with_ranges)] = (0,)
     max_output: Size = 4 * GIB
     keep: tuple[InnerPath, ...] = ()
 
@@ -97,18 +113,30 @@ class Subject(TomlTable):
     build: tuple[str, ...] = ()
     env: dict[str, str] = Field(default_factory=dict)
     index: Index
-    facts: FactLayout | None = None
+    facts: FactsTable | None = None
+    diagnostics: DiagnosticsTable | None = None
     snapshot: Snapshot | None = None
     heap: Heap = Heap()
 
-    @field_validator("facts")
+    @field_validator("facts", "diagnostics")
     @classmethod
-    def _facts_inside(cls, facts: FactLayout | None) -> FactLayout | None:
-        return facts and facts.model_copy(update={"file": inside(facts.file)})
+    def _file_inside(cls, table: Table | None) -> Table | None:
+        return table and table.model_copy(update={"file": inside(table.file)})
+
+    @model_validator(mode="after")
+    def _one_kind_of_output(self) -> Self:
+        if self.facts and self.diagnostics:
+            raise ValueError("a subject has [diagnostics] or [facts], and not both. Remove one")
+        if self.table and TREE in self.index.outputs:
+            raise ValueError(
+                f'a formatter, whose output is "{TREE}", has no [diagnostics] or [facts]. '
+                "Remove the table, or that output"
+            )
+        return self
 
     @model_validator(mode="after")
     def _what_is_read_is_an_output(self) -> Self:
-        read = {"facts.file": self.facts.file if self.facts else None}
+        read = {f"{self.output_kind}.file": self.table.file if self.table else None}
         for name, table in self:
             if isinstance(table, CheckTable):
                 read |= {f"{name}.{key}": file for key, file in table.outputs_read().items()}
@@ -117,6 +145,22 @@ class Subject(TomlTable):
                 hint = suggestion(file, self.index.outputs)
                 raise ValueError(f'{key} "{file}" is not in index.outputs. {hint}')
         return self
+
+    @property
+    def table(self) -> Table | None:
+        return self.diagnostics or self.facts
+
+    @property
+    def output_kind(self) -> OutputKind:
+        if TREE in self.index.outputs:
+            return OutputKind.TREE
+        return OutputKind.DIAGNOSTICS if self.diagnostics else OutputKind.FACTS
+
+    @property
+    def layout(self) -> FactLayout | None:
+        if self.table:
+            return self.table.layout
+        return FactLayout(file=TREE) if self.output_kind is OutputKind.TREE else None
 
     @property
     def installs_a_version(self) -> bool:

@@ -154,7 +154,7 @@ class _Job:
     def record(
         self, side: Side, observed: Observed, started_at: datetime, duration_s: float
     ) -> JobRecord:
-        sandbox, layout = self.sandboxes[side.sweep_id], side.build.recipe.subject.facts
+        sandbox, layout = self.sandboxes[side.sweep_id], side.build.recipe.subject.layout
         facts = observed.runs[0].output(layout.file) if layout and observed.runs else None
         counts = observed.counted[facts.sha256] if facts else {}
         held = list(zip(self.spec.group.repos, self.sources, strict=True))

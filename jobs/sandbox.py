@@ -173,6 +173,11 @@ class Sandbox:
         found = b"".join(self._receive(self._ask("changes")["size"], 256 * MIB))
         return [(path, kind) for path, kind in json.loads(found)]
 
+    def survey(self, root: str) -> dict[str, str]:
+        """The hash of each file below a folder, or for a link, where it leads."""
+        found = b"".join(self._receive(self._ask("survey", root=root)["size"], 256 * MIB))
+        return {str(path): str(state) for path, state in json.loads(found).items()}
+
     def run(
         self,
         command: Sequence[str],
@@ -182,6 +187,7 @@ class Sandbox:
         timeout_s: float,
         probe: str | None = None,
         stdout: str | None = None,
+        stderr: str | None = None,
         max_output: int = 0,
     ) -> Finished:
         answer = self._ask(
@@ -191,7 +197,7 @@ class Sandbox:
             cwd=cwd,
             timeout_s=timeout_s,
             probe=probe,
-            stdout=stdout,
+            streams=(stdout, stderr),
             max_output=max_output,
             memory=self._watch_memory,
             disk=self.disk_bytes,

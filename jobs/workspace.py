@@ -4,19 +4,25 @@ import hashlib
 import os
 import re
 import signal
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from thrice.corpus.tree import FILE_TIME, TreeFile
 from thrice.images.build import Build
-from thrice.images.subject import STDOUT, Heap, filled
+from thrice.images.subject import STDERR, STDOUT, STREAMS, Heap, filled
 from thrice.jobs.errors import UnfitNodeError
+from thrice.jobs.parsing import Parsed, parse, trouble_in
 from thrice.jobs.project import Project
+from thrice.jobs.rewritten import Rewrites
 from thrice.jobs.sandbox import Finished, NewFile, OutputRefusedError, Sandbox, Stop
+from thrice.results.formats.diagnostics import TREE, OutputKind
 from thrice.results.formats.fact_lines import FactCounts, NoFactsError, count_facts
-from thrice.results.formats.facts import lookup, parse_fields
+from thrice.results.formats.facts import UNLABELLED, lookup, parse_fields
+from thrice.results.formats.places import Places
+from thrice.results.formats.remarks import ToolFailedError
+from thrice.results.formats.tables import Table
 from thrice.results.records.blobs import CHUNK, BlobFolder, lines_of
 from thrice.results.records.job import Blob, Output, Run, RunKind, Status
 from thrice.results.records.shape import HeapProbe
@@ -80,6 +86,8 @@ class Workspace:
     fact_counts: dict[str, FactCounts] = field(default_factory=dict)
     """Of each output of facts so far, by its hash."""
     repo: str = ""
+    _parsed: dict[tuple[str, str], Parsed] = field(default_factory=dict, init=False)
+    """By the output's hash and the repository's place, so that a repeated one is parsed once."""
 
     @property
     def home(self) -> str:
@@ -94,8 +102,19 @@ class Workspace:
     def files(self) -> Sequence[TreeFile]:
         return self.trees[0].files
 
+    @property
+    def places(self) -> Places:
+        root = self.sandbox.root
+        others = {f"{root}/{name}": f"{{{name}}}" for name in ("home", "tmp", "cwd")}
+        others[self.build.root] = "{build}"
+        return Places(self.repo, os.path.normpath(self.cwd), {it.path for it in self.files}, others)
+
     def content(self, file: TreeFile) -> Iterator[bytes]:
         return self.trees[0].content(file)
+
+    def rewrites(self) -> Rewrites:
+        outputs = self.build.recipe.subject.index.outputs
+        return Rewrites(self.sandbox, self.repo, self.files, self.content, outputs)
 
     def start_afresh(
         self,
@@ -149,7 +168,7 @@ class Workspace:
     ) -> Finished:
         subject = self.build.recipe.subject
         command = subject.heap.command or subject.index.command
-        return self._execute(command, env, timeout_s, probe, STDOUT in subject.index.outputs)
+        return self._execute(command, env, timeout_s, probe, subject.index.outputs)
 
     def _execute(
         self,
@@ -157,7 +176,7 @@ class Workspace:
         env: Mapping[str, str],
         timeout_s: float,
         probe: str | None,
-        keeps_stdout: bool,
+        outputs: Collection[str],
     ) -> Finished:
         return self.sandbox.run(
             self.project.expanded([self.filled(word) for word in command]),
@@ -165,27 +184,37 @@ class Workspace:
             cwd=self.cwd,
             timeout_s=timeout_s,
             probe=probe,
-            stdout=f"{self.sandbox.root}/stdout" if keeps_stdout else None,
+            stdout=f"{self.sandbox.root}/stdout" if STDOUT in outputs else None,
+            stderr=f"{self.sandbox.root}/stderr" if STDERR in outputs else None,
             max_output=self.build.recipe.subject.index.max_output,
         )
 
     def run(self, kind: RunKind, label: str, env: Mapping[str, str] | None = None) -> Run:
         """One measured run with its outputs stored. Raises RunFailedError if the subject fails."""
         self.announce(label)
-        outputs = self.build.recipe.subject.index.outputs
+        subject = self.build.recipe.subject
+        outputs = subject.index.outputs
         before = self.sandbox.identify(self.repo, outputs)
         finished = self.execute(
             self.environment(env), timeout_s=self.timeout_s, probe=self.build.probe_library
         )
-        run = self._measured(kind, label, finished, self.build.recipe.subject.heap)
+        run = self._measured(kind, label, finished, subject.heap)
         with _unless_the_disk_is_full(finished):
-            self._check_exit(run, finished, self.build.recipe.subject.index.exit_codes)
+            self._check_exit(run, finished, subject.index.exit_codes)
             after = self.sandbox.identify(self.repo, outputs)
             written = tuple(
-                self._output(run, name, name == STDOUT or before[name] != after[name])
+                self._tree(run, finished)
+                if name == TREE
+                else self._output(run, name, name in STREAMS or before[name] != after[name])
                 for name in outputs
             )
-            if not any(output.size for output in written):
+            if (table := subject.table) and table.is_parsed:
+                written = tuple(
+                    self._with_parsed(run, finished, it, table) if it.name == table.file else it
+                    for it in written
+                )
+            is_empty = not any(output.compared.size for output in written)
+            if is_empty and subject.output_kind is OutputKind.FACTS:
                 raise RunFailedError(Status.NO_OUTPUT, f"the {label} run wrote nothing", run)
             whole = run.model_copy(update={"outputs": written, "snapshot_id": self._snapshot(run)})
             self._count_facts(whole)
@@ -201,7 +230,7 @@ class Workspace:
         """Run another command of the subject, with no heap probe. Its output is all of stdout."""
         self.announce(label)
         command = [filled(word, values or {}) for word in command]
-        finished = self._execute(command, self.environment(), self.timeout_s, None, True)
+        finished = self._execute(command, self.environment(), self.timeout_s, None, [STDOUT])
         run = self._measured(RunKind.WARM, label, finished, Heap(probe=HeapProbe.NONE))
         with _unless_the_disk_is_full(finished):
             self._check_exit(run, finished, exit_codes)
@@ -270,20 +299,17 @@ class Workspace:
             status = _STATUSES[stop]
             what = self.limit_reached(finished, self.build.recipe.subject.index.max_output)
         elif run.exit_code not in exit_codes:
-            status, what = Status.CRASHED, _how_it_ended(run.exit_code)
-            if last := (finished.stderr.strip() or finished.stdout.strip()).splitlines()[-1:]:
-                what += f": {excerpt(last[0], 200)}"
+            status, what = Status.CRASHED, _how_it_ended(run.exit_code) + _last_words(finished)
         else:
             return
         raise RunFailedError(status, f"the {run.label} run {what}", run)
 
     def _read(self, run: Run, name: str, limit: int) -> Iterator[bytes]:
-        root, path = (self.sandbox.root, "stdout") if name == STDOUT else (self.repo, name)
+        root, path = (self.sandbox.root, name.strip("{}")) if name in STREAMS else (self.repo, name)
         try:
             return self.sandbox.read(root, path, limit)
         except OutputRefusedError as refusal:
-            reason = f"after the {run.label} run, {name} {refusal}"
-            raise RunFailedError(Status.NO_OUTPUT, reason, run) from None
+            raise _unusable(run, name, refusal) from None
 
     def _output(self, run: Run, name: str, rewritten: bool) -> Output:
         blob = self.blobs.add(self._read(run, name, self.build.recipe.subject.index.max_output))
@@ -294,9 +320,53 @@ class Workspace:
             self.notes.append(f"A warm run did not rewrite {name}, so its match proves nothing.")
         return Output(name=name, sha256=blob.sha256, size=blob.size, rewritten=rewritten)
 
+    def _tree(self, run: Run, finished: Finished) -> Output:
+        self._check_logs(run, finished, TREE, None, found_nothing=False)
+        rewrites = self.rewrites()
+        try:
+            blob = self.blobs.add(rewrites.lines(self.build.recipe.subject.index.max_output))
+        except OutputRefusedError as refusal:
+            raise _unusable(run, TREE, refusal) from None
+        files = len(rewrites.changed) + len(rewrites.created)
+        if not files:
+            self._require_plain_success(run, finished, "changed no file")
+        self.fact_counts[blob.sha256] = {UNLABELLED: {"rewritten": files}} if files else {}
+        return Output(name=TREE, sha256=blob.sha256, size=blob.size, rewritten=True)
+
+    def _with_parsed(self, run: Run, finished: Finished, output: Output, table: Table) -> Output:
+        key = (output.sha256, self.repo)
+        try:
+            parsed = self._parsed.get(key) or parse(output, table, self.places, self.blobs)
+        except NoFactsError as error:
+            # A crash explains an output that is cut off better than the output does.
+            self._check_logs(run, finished, table.file, table.skip, found_nothing=False)
+            raise _unusable(run, table.file, error) from None
+        is_clean = not parsed.counts and bool(self.build.recipe.subject.diagnostics)
+        self._check_logs(run, finished, table.file, table.skip, found_nothing=is_clean)
+        if is_clean:
+            self._require_plain_success(run, finished, "gave no diagnostic")
+        if parsed.note and not self._parsed:
+            self.notes.append(f"{table.file} has {parsed.note}.")
+        self._parsed[key], self.fact_counts[output.sha256] = parsed, parsed.counts
+        return output.model_copy(update={"parsed": parsed.lines, "in_order": parsed.in_order})
+
+    def _check_logs(
+        self, run: Run, finished: Finished, read: str, skip: str | None, *, found_nothing: bool
+    ) -> None:
+        logs = {STDERR: finished.stderr, STDOUT: finished.stdout}
+        logs.pop(read, None)
+        if trouble := trouble_in(logs, skip, self.places, found_nothing=found_nothing):
+            raise _unusable(run, *trouble)
+
+    def _require_plain_success(self, run: Run, finished: Finished, what: str) -> None:
+        """Other codes than 0 are allowed for a tool that found something, and this one did not."""
+        if run.exit_code and 0 in self.build.recipe.subject.index.exit_codes:
+            ending = f"{_how_it_ended(run.exit_code)} and {what}{_last_words(finished)}"
+            raise RunFailedError(Status.CRASHED, f"the {run.label} run {ending}", run)
+
     def _count_facts(self, run: Run) -> None:
         recipe = self.build.recipe
-        layout = recipe.subject.facts
+        layout = recipe.subject.layout
         if (
             not layout
             or not (output := run.output(layout.file))
@@ -307,9 +377,7 @@ class Workspace:
         try:
             self.fact_counts[output.sha256] = count_facts(lines, layout, recipe.fact_keys)
         except NoFactsError as error:
-            reason = f"after the {run.label} run, {layout.file} {error}"
-            unusable = run.model_copy(update={"outputs": ()})
-            raise RunFailedError(Status.NO_OUTPUT, reason, unusable) from None
+            raise _unusable(run, layout.file, error) from None
 
     def _snapshot(self, run: Run) -> str | None:
         snapshot = self.build.recipe.subject.snapshot
@@ -337,6 +405,17 @@ def _unless_the_disk_is_full(finished: Finished) -> Iterator[None]:
 def require_free_disk(finished: Finished, effect: str) -> None:
     if finished.figures.free_disk_bytes < _FULL_DISK:
         raise UnfitNodeError(f"The disk that holds the jobs' files is full: {effect}.") from None
+
+
+def _unusable(run: Run, name: str, error: Exception) -> RunFailedError:
+    status = Status.CRASHED if isinstance(error, ToolFailedError) else Status.NO_OUTPUT
+    reason = f"after the {run.label} run, {name} {error}"
+    return RunFailedError(status, reason, run.model_copy(update={"outputs": ()}))
+
+
+def _last_words(finished: Finished) -> str:
+    last = (finished.stderr.strip() or finished.stdout.strip()).splitlines()[-1:]
+    return f": {excerpt(last[0], 200)}" if last else ""
 
 
 def _how_it_ended(exit_code: int) -> str:

@@ -18,7 +18,8 @@ from thrice.images.subject import STDOUT
 from thrice.jobs.observed import Observed
 from thrice.jobs.sandbox import NewFile
 from thrice.jobs.workspace import Workspace
-from thrice.results.formats.facts import FactLayout, describe, lookup, parse_fields, relative_path
+from thrice.results.formats.facts import describe, lookup, parse_fields, relative_path
+from thrice.results.graders.readable import readable
 from thrice.results.records.blobs import lines_of
 from thrice.results.records.job import Run, RunKind, Unchecked
 from thrice.results.support.text import excerpt, printable
@@ -106,14 +107,13 @@ class _Job:
 
     def compare_facts(self) -> None:
         """Index the repository with the leaf, since a gate's count does not say whose facts."""
-        layout = self._workspace.build.recipe.subject.facts
-        if not layout:
+        if not self._workspace.build.recipe.subject.table:
             self._observed.notes.append("Without [facts], whose facts the leaf added is unknown.")
             return
         run = self._workspace.run(RunKind.WARM, "leaf index")
         self._observed.trials.append(run)
-        counts_before, before = self._facts_by_file(self._observed.runs[0], layout)
-        counts, after = self._facts_by_file(run, layout)
+        counts_before, before = self._facts_by_file(self._observed.runs[0])
+        counts, after = self._facts_by_file(run)
         own = {"", *self._added, *self._new_folders()}
         others = sorted(it for it in {*before, *after} - own if before[it] != after[it])
         facts = LeafFacts(
@@ -123,11 +123,13 @@ class _Job:
         )
         self._record(leaf_facts=facts)
 
-    def _facts_by_file(self, run: Run, layout: FactLayout) -> tuple[Counter[str], Counter[str]]:
+    def _facts_by_file(self, run: Run) -> tuple[Counter[str], Counter[str]]:
         """How many facts each file has, and a sum that changes with their kinds and names."""
         counts, sums = Counter[str](), Counter[str]()
-        output = run.output(layout.file)
-        for line in lines_of(self._workspace.blobs.open, output) if output else ():
+        found = readable(self._workspace.build.summary(), run)
+        assert found, "a run that ended well has all of its outputs"
+        output, layout = found
+        for line in lines_of(self._workspace.blobs.open, output):
             fact = describe(parse_fields(line), layout)
             path = relative_path(fact.path or "", self._workspace.name)
             counts[path] += 1

@@ -13,6 +13,7 @@ from thrice.jobs.sandbox import NewFile
 from thrice.jobs.workspace import RunFailedError, Workspace
 from thrice.results.formats.facts import describe, parse_fields, relative_path
 from thrice.results.graders.drift import drift_between
+from thrice.results.graders.readable import readable
 from thrice.results.records.blobs import lines_of
 from thrice.results.records.job import Blob, Cause, Drift, Run, RunKind, Status
 from thrice.results.support.text import MIB, printable
@@ -63,9 +64,9 @@ def try_edits(workspace: Workspace, observed: Observed) -> None:
 
 def _most_telling(workspace: Workspace, observed: Observed) -> list[TreeFile]:
     """The files with most facts, or without that knowledge, files of the commonest type."""
-    layout = workspace.build.recipe.subject.facts
     facts: Counter[str] = Counter()
-    if layout and (output := observed.runs[0].output(layout.file)):
+    if found := readable(workspace.build.summary(), observed.runs[0]):
+        output, layout = found
         for line in lines_of(workspace.blobs.open, output):
             path = describe(parse_fields(line), layout).path or ""
             facts[relative_path(path, workspace.name)] += 1
@@ -128,8 +129,11 @@ def _trial(
 
 def _ending(workspace: Workspace, run: Run) -> tuple[int, Blob | None]:
     """A log may differ between any two runs, so stdout counts only where it is an output."""
-    is_output = STDOUT in workspace.build.recipe.subject.index.outputs
-    return run.exit_code, run.stdout if is_output else None
+    subject = workspace.build.recipe.subject
+    if subject.table and subject.table.is_parsed and subject.table.file == STDOUT:
+        # Its summary may hold a duration, and its lines may come in any order.
+        return run.exit_code, None
+    return run.exit_code, run.stdout if STDOUT in subject.index.outputs else None
 
 
 def _apply(workspace: Workspace, changes: Sequence[Change]) -> None:

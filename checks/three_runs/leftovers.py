@@ -9,8 +9,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from thrice.corpus.tree import TreeFile
-from thrice.images.subject import STDOUT, Subject
+from thrice.images.subject import STREAMS, Subject
 from thrice.jobs.workspace import RunFailedError, Workspace
+from thrice.results.formats.diagnostics import TREE
 from thrice.results.records.job import Run, RunKind, Status
 from thrice.results.support.patterns import covers
 from thrice.results.support.text import plural, printable
@@ -67,7 +68,7 @@ def _find(workspace: Workspace) -> frozenset[str]:
 
 def _outputs(subject: Subject) -> set[str]:
     snapshot = [subject.snapshot.file] if subject.snapshot else []
-    return {*subject.index.outputs, *snapshot} - {STDOUT}
+    return {*subject.index.outputs, *snapshot} - {*STREAMS, TREE}
 
 
 def _suspects(files: Sequence[TreeFile], subject: Subject) -> Iterator[tuple[str, str]]:

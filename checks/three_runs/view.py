@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from statistics import fmean
 
+from thrice.results.formats.diagnostics import OutputKind
 from thrice.results.records.job import JobRecord, RunKind
 from thrice.results.records.shape import SandboxKind
 from thrice.results.records.sweep import Sweep
@@ -10,6 +11,12 @@ from thrice.results.report import figures
 from thrice.results.report.blocks import Block, Line, Table, outcome
 from thrice.results.report.sweeps import drift_blocks, package_lines
 from thrice.results.support.text import format_size, plural
+
+_COUNTED = {
+    OutputKind.FACTS: "facts",
+    OutputKind.DIAGNOSTICS: "diagnostics",
+    OutputKind.TREE: "files changed",
+}
 
 
 def sweep_blocks(sweep: Sweep) -> Iterator[Block]:
@@ -25,7 +32,7 @@ def sweep_blocks(sweep: Sweep) -> Iterator[Block]:
         (
             "repository",
             "status",
-            ">facts",
+            f">{_COUNTED[sweep.plan.subject.output_kind]}",
             ">cold",
             ">warm",
             ">peak heap",

@@ -23,6 +23,7 @@ from thrice.corpus.tree import TreeFile
 from thrice.images.subject import STDOUT
 from thrice.jobs.observed import Observed
 from thrice.jobs.workspace import Workspace
+from thrice.results.graders.readable import readable
 from thrice.results.records.blobs import lines_of
 from thrice.results.records.job import Run, RunKind, Unchecked
 
@@ -39,10 +40,11 @@ def measure_tokens(workspace: Workspace, observed: Observed, settings: TokenSett
         return
     workspace.start_afresh()
     observed.runs.append(workspace.run(RunKind.COLD, "cold"))
-    facts = observed.runs[0].output(subject.facts.file)
-    assert facts, "a run that ended well has all of its outputs"
+    found = readable(workspace.build.summary(), observed.runs[0])
+    assert found, "a run that ended well has all of its outputs"
+    facts, layout = found
     lines = lines_of(workspace.blobs.open, facts)
-    graph = read_graph(lines, subject.facts, queries.symbols, workspace.name, sources)
+    graph = read_graph(lines, layout, queries.symbols, workspace.name, sources)
     count = TokenizerCount(workspace) if settings.tokenizer else count_characters
     job = _Job(workspace, observed, queries, sources, graph, count)
     try:

@@ -95,8 +95,9 @@ class Measurement:
             self._stopped_for = "memory"
         elif not self._stopped_for and self._disk.exceeds(self._order["disk"]):
             self._stopped_for = "disk"
-        if self._order["stdout"]:
-            self._logs[0].add_ends_of(self._order["stdout"])
+        for log, path in zip(self._logs, self._order["streams"]):  # noqa: B905 - not in Python 3.9
+            if path:
+                log.add_ends_of(path)
         figures = {
             "exit_code": self._exit_code,
             "stopped_for": self._stopped_for,
@@ -138,15 +139,17 @@ class Measurement:
             ours, theirs = os.pipe()
             self._pipes[ours] = log
             ends.append(theirs)
-        if order["stdout"]:
-            ends.append(os.open(order["stdout"], os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600))
+        for number, path in enumerate(order["streams"]):
+            if path:
+                os.close(ends[number])
+                ends[number] = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
         try:
             return subprocess.Popen(
                 order["command"],
                 cwd=order["cwd"],
                 env={**order["env"], **(self._counters.environment if self._counters else {})},
                 stdin=subprocess.DEVNULL,
-                stdout=ends[2 if order["stdout"] else 0],
+                stdout=ends[0],
                 stderr=ends[1],
                 start_new_session=True,
                 preexec_fn=processes.volunteer_for_oom,
@@ -188,7 +191,7 @@ class Measurement:
             self._stopped_for = "time"
         elif order["memory"] and sum(sizes.values()) > order["memory"]:
             self._stopped_for = "memory"
-        elif order["stdout"] and _size(order["stdout"]) > order["max_output"]:
+        elif any(path and _size(path) > order["max_output"] for path in order["streams"]):
             self._stopped_for = "output"
         elif self._disk.exceeds(order["disk"], sizes):
             self._stopped_for = "disk"

@@ -59,6 +59,9 @@ def obey(root: str, order: dict[str, Any], disk: Disk) -> None:
     elif verb == "changes":
         found = json.dumps(watch.changes(writable(root))).encode()
         answer({"size": len(found)}, found)
+    elif verb == "survey":
+        found = json.dumps(watch.contents(order["root"])).encode()
+        answer({"size": len(found)}, found)
     elif verb == "run":
         figures, logs = Measurement(order, disk).take()
         answer({"figures": figures, "sizes": [len(log) for log in logs]}, *logs)

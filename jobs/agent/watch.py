@@ -35,6 +35,13 @@ def changes(roots: list[str]) -> list[tuple[str, str]]:
     return compare(before, _last)
 
 
+def contents(root: str) -> dict[str, str]:
+    """What each file of a repository holds, by its path from the root. Git's own are left out."""
+    names = os.listdir(root) if os.path.isdir(root) else []
+    found = survey([os.path.join(root, name) for name in names if name != ".git"])
+    return {path[len(root) + 1 :]: it[0] for path, it in found.items() if it[0] != _FOLDER}
+
+
 def survey(roots: list[str]) -> dict[str, State]:
     found, waiting = {}, list(roots)
     while waiting:

@@ -1,1 +1,1 @@
-"""Reading a tool's output as facts."""
+"""Reading a tool's output as facts or diagnostics."""

@@ -4,6 +4,9 @@ from enum import StrEnum
 
 import msgspec
 
+TREE = "{tree}"
+"""The name of a formatter's output."""
+
 
 class OutputKind(StrEnum):
     FACTS = "facts"
@@ -28,6 +31,12 @@ class Diagnostic(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, kw_o
     language: str = ""
     notes: tuple[str, ...] = ()
     fix: str = ""
+
+    def __str__(self) -> str:
+        """In the usual form, without its notes and its fix."""
+        place = ":".join(str(it) for it in (self.file, self.line, self.column) if it)
+        said = ": ".join(filter(None, (place, self.severity, self.name)))
+        return f"{said} [{self.kind}]" if self.kind else said
 
 
 class RewrittenFile(msgspec.Struct, frozen=True, gc=False, kw_only=True):

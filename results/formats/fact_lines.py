@@ -58,10 +58,14 @@ def count_facts(lines: Lines, layout: FactLayout, declared: Collection[str] = ()
             if fields is None and is_json:
                 raise NoFactsError(_not_whole(number, line))
             counts[bounded(labels_of(fields, layout), counts)] += 1
-    nested: FactCounts = {}
+    return nested(counts)
+
+
+def nested(counts: Counter[tuple[str, str]]) -> FactCounts:
+    by_language: FactCounts = {}
     for (language, kind), count in sorted(counts.items()):
-        nested.setdefault(language, {})[kind] = count
-    return nested
+        by_language.setdefault(language, {})[kind] = count
+    return by_language
 
 
 def bounded(labels: tuple[str, str], seen: Collection[tuple[str, str]]) -> tuple[str, str]:

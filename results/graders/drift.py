@@ -1,12 +1,18 @@
 """Whether two runs agree, and if not, how they differ."""
 
-from collections.abc import Iterable, Sequence
-from itertools import islice, takewhile, zip_longest
-from operator import eq
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from heapq import merge
+from itertools import groupby, islice, takewhile, zip_longest
+from operator import eq, itemgetter
 
+import msgspec
+
+from thrice.results.formats.diagnostics import TREE, Diagnostic, RewrittenFile
+from thrice.results.formats.facts import parse_fields
 from thrice.results.graders.linediff import Surplus, surpluses
 from thrice.results.records.blobs import BlobOpener, lines_of
-from thrice.results.records.job import Cause, Drift, Output, Run
+from thrice.results.records.job import Blob, Cause, Drift, Output, Run
 from thrice.results.support.text import excerpt
 
 SNAPSHOT_ID = "snapshot id"
@@ -30,18 +36,22 @@ _MEANINGS = {
     Cause.VARIATIONS: "the output depends on several of the varied things together",
     Cause.CHANGES: "stale cache: warm differs from cold after edits, renames and deletes together",
 }
+_FOR_A_FORMATTER = {
+    Cause.CACHE: "a second run changes what the first had formatted",
+    Cause.REPETITION: "a third run changes what the second had formatted",
+}
 
 
-def meaning(cause: Cause) -> str:
-    return _MEANINGS[cause]
+def meaning(cause: Cause, output: str = "") -> str:
+    return (_FOR_A_FORMATTER.get(cause) if output == TREE else None) or _MEANINGS[cause]
 
 
 def summarize(drifts: Iterable[Drift]) -> str:
-    outputs: dict[Cause, dict[str, None]] = {}
+    outputs: dict[str, dict[str, None]] = {}
     for drift in drifts:
         label = f"{drift.output}, order only" if drift.order_only else drift.output
-        outputs.setdefault(drift.cause, {})[label] = None
-    return "; ".join(f"{meaning(cause)} ({'; '.join(names)})" for cause, names in outputs.items())
+        outputs.setdefault(meaning(drift.cause, drift.output), {})[label] = None
+    return "; ".join(f"{meant} ({'; '.join(names)})" for meant, names in outputs.items())
 
 
 def drift_in_three(runs: Sequence[Run], open_blob: BlobOpener) -> list[Drift]:
@@ -55,9 +65,9 @@ def drift_in_three(runs: Sequence[Run], open_blob: BlobOpener) -> list[Drift]:
 def drift_between(first: Run, second: Run, cause: Cause, open_blob: BlobOpener) -> list[Drift]:
     blank = Drift(cause=cause, first=_named(first), second=_named(second), output=SNAPSHOT_ID)
     drifts = [
-        _explain(blank, before, after, open_blob)
+        (_explain_tree if before.name == TREE else _explain)(blank, before, after, open_blob)
         for before, after in zip(first.outputs, second.outputs, strict=True)
-        if before.sha256 != after.sha256
+        if before.compared.sha256 != after.compared.sha256
     ]
     if first.snapshot_id != second.snapshot_id:
         ids = {
@@ -73,17 +83,22 @@ def _named(run: Run) -> str:
 
 
 def _explain(blank: Drift, before: Output, after: Output, open_blob: BlobOpener) -> Drift:
+    def whole(output: Output) -> Iterable[str]:
+        return lines_of(open_blob, output.compared)
+
     def lines(output: Output) -> Iterable[str]:
         # A line that moves to or from the end of a JSON array gains or loses its comma.
-        return (line.rstrip("\r\n,") for line in lines_of(open_blob, output))
+        return (line.rstrip("\r\n,") for line in whole(output))
 
     went, came = surpluses(lines(before), lines(after))
     if went.total or came.total:
         old, new = _first(went, lines(before)), _first(came, lines(after))
     else:
-        pairs = zip_longest(lines_of(open_blob, before), lines_of(open_blob, after), fillvalue="")
+        pairs = zip_longest(whole(before), whole(after), fillvalue="")
         one, other = next((pair for pair in pairs if pair[0] != pair[1]), _OTHER_BYTES)
         old, new = [one], [other]
+    if before.parsed and after.parsed:
+        old, new = list(map(_as_printed, old)), list(map(_as_printed, new))
     skipped = _shared_start(old[0], new[0]) if len(old) == len(new) == 1 else 0
     return blank.model_copy(
         update={
@@ -97,13 +112,86 @@ def _explain(blank: Drift, before: Output, after: Output, open_blob: BlobOpener)
     )
 
 
+def _as_printed(line: str) -> str:
+    """A parsed line as a tool would say it, unless it is a fact with fields of its own."""
+    fields = parse_fields(line)
+    if not fields or not fields.keys() <= set(Diagnostic.__struct_fields__):
+        return line
+    try:
+        found = msgspec.convert(fields, Diagnostic)
+    except msgspec.ValidationError:
+        return line
+    extras = [*map(str.strip, found.notes), found.fix and f"fix: {found.fix}", found.language]
+    return " | ".join(filter(None, [str(found), *extras]))
+
+
+def _explain_tree(blank: Drift, before: Output, after: Output, open_blob: BlobOpener) -> Drift:
+    totals, shown = [0, 0], (list[str](), list[str]())
+    for path, texts in _differing_files(before, after, open_blob):
+        for side, lines in enumerate(_differing_lines(*texts)):
+            totals[side] += len(lines)
+            room = SHOWN_LINES - len(shown[side])
+            shown[side].extend(excerpt(f"{path}:{line}") for line in lines[:room])
+    return blank.model_copy(
+        update={
+            "output": before.name,
+            "removed": totals[0],
+            "added": totals[1],
+            "removed_lines": tuple(shown[0]),
+            "added_lines": tuple(shown[1]),
+        }
+    )
+
+
+def _differing_files(
+    before: Blob, after: Blob, open_blob: BlobOpener
+) -> Iterator[tuple[str, list[str | None]]]:
+    """With what each run left in it. A run that does not list a file left it as it was pinned."""
+
+    def listed(side: int, blob: Blob) -> Iterator[tuple[str, int, RewrittenFile]]:
+        files = (msgspec.json.decode(it, type=RewrittenFile) for it in lines_of(open_blob, blob))
+        return ((file.file, side, file) for file in files)
+
+    both = merge(listed(0, before), listed(1, after), key=itemgetter(0))
+    for path, group in groupby(both, itemgetter(0)):
+        sides = {side: file for _, side, file in group}
+        pinned = next(iter(sides.values())).before
+        texts = [sides[side].after if side in sides else pinned for side in (0, 1)]
+        if texts[0] != texts[1]:
+            yield path, texts
+
+
+def _differing_lines(old: str | None, new: str | None) -> list[list[str]]:
+    """Of each text, with their numbers: those between the start and the end that both share."""
+    if old is None or new is None:
+        return [[" (no such file)" if text is None else " (the file)"] for text in (old, new)]
+    one, other = (re.findall(r".*\n|.+", text) for text in (old, new))
+    start = _shared(one, other)
+    end = _shared(one[start:][::-1], other[start:][::-1])
+    middles = [lines[start : len(lines) - end] for lines in (one, other)]
+    alone = surpluses(*middles)
+    is_reordered = not any(surplus.total for surplus in alone)
+    return [
+        [
+            f"{number}: {line}"
+            for number, line in enumerate(lines, start + 1)
+            if is_reordered or surplus.take(line)
+        ]
+        for lines, surplus in zip(middles, alone, strict=True)
+    ]
+
+
+def _shared(one: Iterable[str], other: Iterable[str]) -> int:
+    return sum(1 for _ in takewhile(bool, map(eq, one, other)))
+
+
 def _first(surplus: Surplus, lines: Iterable[str]) -> list[str]:
     return list(islice(filter(surplus.take, lines), min(SHOWN_LINES, surplus.total)))
 
 
 def _shared_start(one: str, other: str) -> int:
     """How much to skip so that the difference in a whole document on one line is in view."""
-    shared = sum(1 for _ in takewhile(bool, map(eq, one, other)))
+    shared = _shared(one, other)
     return shared - 80 if shared > 300 else 0
 
 

@@ -62,6 +62,13 @@ class Output(Blob):
     """False when the run left an earlier file as it was."""
     parsed: Blob | None = None
     """What was read from it, as lines of JSON that are sorted by file."""
+    in_order: Blob | None = None
+    """The same lines in the tool's order, if the subject says that order counts."""
+
+    @property
+    def compared(self) -> Blob:
+        """What must be the same in two runs that agree."""
+        return self.in_order or self.parsed or self
 
 
 class Interference(Record):
@@ -100,7 +107,7 @@ class Run(Record):
     @property
     def result(self) -> tuple[object, ...]:
         """Equal for two runs that agree."""
-        return self.snapshot_id, *(output.sha256 for output in self.outputs)
+        return self.snapshot_id, *(output.compared.sha256 for output in self.outputs)
 
     def without_heap(self) -> "Run":
         moved = {
@@ -118,6 +125,7 @@ class Run(Record):
     def blobs(self) -> Iterator[tuple[str, Blob]]:
         named: list[tuple[str, Blob]] = [(output.name, output) for output in self.outputs]
         named += [(f"parsed {it.name}", it.parsed) for it in self.outputs if it.parsed]
+        named += [(f"ordered {it.name}", it.in_order) for it in self.outputs if it.in_order]
         for name, blob in (*named, ("stdout", self.stdout), ("stderr", self.stderr)):
             if blob:
                 yield f"{name} of the {self.label} run", blob
