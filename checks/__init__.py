@@ -24,6 +24,7 @@ _FOLDERS = (
     "tokens",
     "contracts",
     "variance",
+    "trial",
 )
 
 _ALL: list[type[Check]] = [import_module(f"{__name__}.{name}").CHECK for name in _FOLDERS]

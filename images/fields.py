@@ -10,6 +10,8 @@ from thrice.results.errors import suggestion
 from thrice.results.support.userfiles import Trimmed
 
 PLACEHOLDERS = ("repo", "subject", "home", "name", "version", "cluster", "python", "paths", "args")
+# Words that are like the last three, such as {flags} and {path}, mean something of their own.
+_MISSPELLED = PLACEHOLDERS[:-3]
 
 
 def inside(path: str) -> str:
@@ -31,7 +33,7 @@ def _one_group(pattern: str) -> str:
 
 def _no_stray_placeholder(word: str) -> str:
     stray = re.match(r"\{(\w+)\}(/|$)", word)
-    if stray and stray[1] not in PLACEHOLDERS and "Did you" in suggestion(stray[1], PLACEHOLDERS):
+    if stray and stray[1] not in PLACEHOLDERS and "Did you" in suggestion(stray[1], _MISSPELLED):
         raise ValueError(f"{{{stray[1]}}} is no placeholder. {suggestion(stray[1], PLACEHOLDERS)}")
     return word
 

@@ -14,7 +14,9 @@ from pydantic import ValidationError
 
 from thrice.images.subject import STDOUT, Subject
 from thrice.results.errors import ThriceError
+from thrice.results.formats.diagnostics import TREE, OutputKind
 from thrice.results.formats.facts import FACT_KEYS, FactLayout, lookup
+from thrice.results.formats.tables import SYNONYMS, Format
 from thrice.results.records.shape import HeapProbe
 from thrice.results.support.userfiles import cause_of, read_text
 
@@ -47,7 +49,9 @@ class Tool:
     outputs: tuple[str, ...] = ()
     exit_codes: tuple[int, ...] = ()
     probe: HeapProbe = HeapProbe.MALLOC
-    facts: Mapping[str, str] = field(default_factory=dict)
+    kind: OutputKind = OutputKind.DIAGNOSTICS
+    keys: Mapping[str, str] = field(default_factory=dict)
+    """Those of its `[diagnostics]` or `[facts]`, apart from `file`."""
 
 
 def completed(tool: Tool, folder: Path) -> Tool:
@@ -66,7 +70,8 @@ def completed(tool: Tool, folder: Path) -> Tool:
         name=tool.name or re.sub(r"[^\w.+-]+", "-", name).lstrip("._+-"),
         apt=tuple(dict.fromkeys((*tool.apt, *apt))),
         files=files,
-        command=tuple(command or (*program, REPO)),
+        command=tuple(_on_paths(command) or (*program, REPO)),
+        kind=OutputKind.TREE if TREE in tool.outputs else tool.kind,
         outputs=tool.outputs or (STDOUT,),
     )
 
@@ -80,6 +85,16 @@ def subject_text(tool: Tool) -> str:
         problems = (f"{'.'.join(map(str, d['loc']))}: {cause_of(d)}" for d in error.errors())
         raise ThriceError("\n".join(problems)) from error
     return text
+
+
+def _on_paths(command: list[str]) -> list[str]:
+    """`.` stands for the whole project, which a corpus entry can narrow to its own paths."""
+    if command.count(".") != 1 or any(REPO in word or word == "{paths}" for word in command):
+        return command
+    place = command.index(".")
+    # Before other words, the place of a path may be no place for options.
+    is_last = place == len(command) - 1 and "{args}" not in command
+    return [*command[:place], *["{args}"] * is_last, "{paths}", *command[place + 1 :]]
 
 
 def _is_file(path: Path) -> bool:
@@ -180,21 +195,37 @@ def _lines(tool: Tool) -> Iterator[str]:
         origins["pip"] = (f"{release[1]}=={{version}}", *tool.pip[1:])
     yield from (_entry(key, list(values)) for key, values in origins.items() if values)
     yield "\n[index]"
-    yield "# No shell. {repo} is a private copy of the repository, and there is no network."
+    yield "# No shell, and no network. {repo} is a private copy of the repository. {paths} and"
+    yield "# {args} are those of its corpus entry: by default, all of it and none."
     yield _entry("command", list(tool.command))
-    if not any(REPO in word for word in tool.command):
+    if not any(REPO in word for word in tool.command) or "{paths}" in tool.command:
         yield _entry("cwd", REPO)
-    yield '# "{stdout}", or files relative to {repo}. Each must be the same in all three runs.'
+    yield '# "{stdout}", "{stderr}", files relative to {repo}, or for a formatter "{tree}".'
     yield _entry("outputs", list(tool.outputs))
     yield "# Those that mean success. A linter often exits with 1 when it finds something."
-    yield _entry("exit_codes", list(tool.exit_codes or (0,)))
-    yield "\n# Each line of this output is a fact. For lines of JSON, give dotted paths into one."
-    yield "# A fact is known by its kind, language, path and name, and a line of text by its text."
-    yield "[facts]"
-    yield _entry("file", tool.outputs[0])
-    for key in FACT_KEYS:
-        entry = _entry(key, tool.facts.get(key, FactLayout.model_fields[key].default))
-        yield entry if key in tool.facts else f"# {entry}"
+    usual = (0, 1) if tool.kind is OutputKind.DIAGNOSTICS else (0,)
+    yield _entry("exit_codes", with_ranges(tool.exit_codes or usual))
+    if tool.kind is not OutputKind.TREE:
+        yield from _table(tool)
     yield '\n# For Go, the JVM, or any tool with its own allocator, write "none": RSS is then used.'
     yield "[heap]"
     yield _entry("probe", tool.probe.value)
+
+
+def with_ranges(codes: Sequence[int]) -> list[int | str]:
+    is_range = len(codes) > 3 and list(codes) == list(range(codes[0], codes[-1] + 1))
+    return [f"{codes[0]}-{codes[-1]}"] if is_range else list(codes)
+
+
+def _table(tool: Tool) -> Iterator[str]:
+    is_facts, formats = tool.kind is OutputKind.FACTS, ", ".join(Format)
+    yield f"\n# How that output is read. The formats are {formats}."
+    if is_facts:
+        yield "# A fact is known by its kind, language, path and name, or else by its text."
+    yield f"[{tool.kind}]"
+    yield _entry("file", tool.outputs[0])
+    words = {} if is_facts else {key: word for word, key in SYNONYMS.items()}
+    yield from (_entry(words.get(key, key), value) for key, value in tool.keys.items())
+    if is_facts and tool.keys.get("format") in (None, Format.JSON_LINES, Format.JSON):
+        defaults = (key for key in FACT_KEYS if key not in tool.keys)
+        yield from (f"# {_entry(key, FactLayout.model_fields[key].default)}" for key in defaults)

@@ -226,16 +226,17 @@ class Workspace:
         command: Sequence[str],
         exit_codes: Sequence[int] = (0,),
         values: Mapping[str, str] | None = None,
+        outputs: Sequence[str] = (STDOUT,),
     ) -> Run:
-        """Run another command of the subject, with no heap probe. Its output is all of stdout."""
+        """Run another command of the subject, with no heap probe. Its outputs are not parsed."""
         self.announce(label)
         command = [filled(word, values or {}) for word in command]
-        finished = self._execute(command, self.environment(), self.timeout_s, None, [STDOUT])
+        finished = self._execute(command, self.environment(), self.timeout_s, None, outputs)
         run = self._measured(RunKind.WARM, label, finished, Heap(probe=HeapProbe.NONE))
         with _unless_the_disk_is_full(finished):
             self._check_exit(run, finished, exit_codes)
-            output = self._output(run, STDOUT, True)
-        return run.model_copy(update={"outputs": (output,)})
+            written = tuple(self._output(run, name, True) for name in outputs)
+        return run.model_copy(update={"outputs": written})
 
     def filled(self, text: str) -> str:
         values = {
@@ -309,7 +310,7 @@ class Workspace:
         try:
             return self.sandbox.read(root, path, limit)
         except OutputRefusedError as refusal:
-            raise _unusable(run, name, refusal) from None
+            raise unusable(run, name, refusal) from None
 
     def _output(self, run: Run, name: str, rewritten: bool) -> Output:
         blob = self.blobs.add(self._read(run, name, self.build.recipe.subject.index.max_output))
@@ -326,7 +327,7 @@ class Workspace:
         try:
             blob = self.blobs.add(rewrites.lines(self.build.recipe.subject.index.max_output))
         except OutputRefusedError as refusal:
-            raise _unusable(run, TREE, refusal) from None
+            raise unusable(run, TREE, refusal) from None
         files = len(rewrites.changed) + len(rewrites.created)
         if not files:
             self._require_plain_success(run, finished, "changed no file")
@@ -340,7 +341,7 @@ class Workspace:
         except NoFactsError as error:
             # A crash explains an output that is cut off better than the output does.
             self._check_logs(run, finished, table.file, table.skip, found_nothing=False)
-            raise _unusable(run, table.file, error) from None
+            raise unusable(run, table.file, error) from None
         is_clean = not parsed.counts and bool(self.build.recipe.subject.diagnostics)
         self._check_logs(run, finished, table.file, table.skip, found_nothing=is_clean)
         if is_clean:
@@ -356,7 +357,7 @@ class Workspace:
         logs = {STDERR: finished.stderr, STDOUT: finished.stdout}
         logs.pop(read, None)
         if trouble := trouble_in(logs, skip, self.places, found_nothing=found_nothing):
-            raise _unusable(run, *trouble)
+            raise unusable(run, *trouble)
 
     def _require_plain_success(self, run: Run, finished: Finished, what: str) -> None:
         """Other codes than 0 are allowed for a tool that found something, and this one did not."""
@@ -377,7 +378,7 @@ class Workspace:
         try:
             self.fact_counts[output.sha256] = count_facts(lines, layout, recipe.fact_keys)
         except NoFactsError as error:
-            raise _unusable(run, layout.file, error) from None
+            raise unusable(run, layout.file, error) from None
 
     def _snapshot(self, run: Run) -> str | None:
         snapshot = self.build.recipe.subject.snapshot
@@ -407,7 +408,7 @@ def require_free_disk(finished: Finished, effect: str) -> None:
         raise UnfitNodeError(f"The disk that holds the jobs' files is full: {effect}.") from None
 
 
-def _unusable(run: Run, name: str, error: Exception) -> RunFailedError:
+def unusable(run: Run, name: str, error: Exception) -> RunFailedError:
     status = Status.CRASHED if isinstance(error, ToolFailedError) else Status.NO_OUTPUT
     reason = f"after the {run.label} run, {name} {error}"
     return RunFailedError(status, reason, run.model_copy(update={"outputs": ()}))

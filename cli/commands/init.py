@@ -4,25 +4,37 @@ import os
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from thrice.cli.output import print_result
+from thrice.cli.running import watched
 from thrice.cli.settings import SETTINGS_FILE, json_option, split_list, with_options
 from thrice.cluster.options import Options
 from thrice.corpus.starter import corpus_text, starter_repos
-from thrice.images.starter import THIS_PROJECT, Tool, completed, subject_text
+from thrice.images.starter import THIS_PROJECT, Tool, completed, subject_text, with_ranges
 from thrice.results.errors import ThriceError, suggestion
+from thrice.results.formats.diagnostics import OutputKind
 from thrice.results.formats.facts import FACT_KEYS
 from thrice.results.records.shape import HeapProbe
 from thrice.results.records.sweep import ExitCode
 from thrice.results.report.blocks import Line
 from thrice.results.support.disk import atomic_write
+from thrice.results.support.text import plural
+
+if TYPE_CHECKING:
+    from thrice.cluster.workflows.trial import Findings
 
 # Not NAME.toml, which many tools read as their own settings.
 SUBJECT_FILE = "subject.toml"
 CORPUS_FILE = "corpus.toml"
 
+_NOUNS = {
+    OutputKind.DIAGNOSTICS: "diagnostic",
+    OutputKind.FACTS: "fact",
+    OutputKind.TREE: "rewritten file",
+}
 _SETTINGS = f"""\
 # Defaults for thrice's options, in this folder and below.
 format = 1
@@ -42,14 +54,17 @@ corpus = "{CORPUS_FILE}"
     "outputs",
     metavar="PATH",
     multiple=True,
-    help="A file that it writes in the repository, facts first. Can be repeated. [default: stdout]",
+    help="A file that it writes in the repository. The first is the one to read. Can be repeated.",
 )
-@click.option("--exit-codes", metavar="0,1", default="0", help="Those that mean success.")
+@click.option(
+    "--exit-codes", metavar="0,1", default="", help="Those that mean success. [default: found]"
+)
 @click.option(
     "--facts",
-    metavar="KEY=PATH,...",
-    default="",
-    help=f"Where a JSON line of the output has its {', '.join(FACT_KEYS)}.",
+    metavar="[KEY=PATH,...]",
+    is_flag=False,
+    flag_value="",
+    help=f"It gives facts, and not diagnostics. The paths lead to their {', '.join(FACT_KEYS)}.",
 )
 @click.option(
     "--heap",
@@ -65,7 +80,8 @@ corpus = "{CORPUS_FILE}"
     multiple=True,
     help="For the corpus: a shipped repository, a folder or a git URL. Can be repeated.",
 )
-@with_options("mirror")
+@click.option("--try/--no-try", "tries", default=True, help="Run it once to see. [default: on]")
+@with_options("mirror", "sandbox", "memory", "timeout", "address", "base_image", "registry")
 @json_option
 def command(
     command: tuple[str, ...],
@@ -75,20 +91,21 @@ def command(
     script: str | None,
     outputs: tuple[str, ...],
     exit_codes: str,
-    facts: str,
+    facts: str | None,
     heap: str,
     repos: tuple[str, ...],
+    tries: bool,
     options: Options,
     as_json: bool,
 ) -> ExitCode:
-    """Write a subject file and a small corpus for your own tool.
+    """Try your own tool, and write a subject file and a small corpus for it.
 
-    With no flags, the tool is the Python project or the one script in this folder. COMMAND runs it,
-    with {repo} for the repository. No file is overwritten.
+    With no flags, the tool is the Python project or the one script in this folder. COMMAND runs it
+    inside the repository, or with {repo} for that. No file is overwritten.
 
     \b
     thrice init
-    thrice init --pip pyflakes --exit-codes 0,1 -- pyflakes {repo}
+    thrice init --pip pyflakes -- pyflakes .
     """
     folder = Path.cwd()
     for file in (SUBJECT_FILE, *([CORPUS_FILE] if repos else ())):
@@ -103,7 +120,8 @@ def command(
         outputs=outputs,
         exit_codes=_numbers(exit_codes),
         probe=HeapProbe(heap),
-        facts=_fact_paths(facts),
+        kind=OutputKind.DIAGNOSTICS if facts is None else OutputKind.FACTS,
+        keys=_fact_paths(facts or ""),
     )
     tool = completed(asked, folder)
     texts = {SUBJECT_FILE: subject_text(tool)}
@@ -115,10 +133,25 @@ def command(
     for file, text in texts.items():
         with atomic_write(folder / file, overwrite=False) as stream:
             stream.write(text.encode())
+    # The files are there first, so that a trial which cannot be made loses nothing.
+    found = _tried(options, folder) if tries else None
+    if found and found.best:
+        tool = found.applied_to(tool)
+        with atomic_write(folder / SUBJECT_FILE) as stream:
+            stream.write(subject_text(tool).encode())
     steps = _next_steps(tool, has_defaults=SETTINGS_FILE in texts)
     document = {"name": tool.name, "command": tool.command, "written": [*texts], "next": [*steps]}
-    print_result(as_json, document, _lines(tool, list(texts), steps, folder))
-    return ExitCode.PASS
+    lines = [*_files(tool, list(texts), folder), *_trial(tool, found), *_steps(steps)]
+    print_result(as_json, document | {"trial": found and vars(found)}, lines)
+    return ExitCode.of(failed=bool(found and found.failures))
+
+
+def _tried(options: Options, folder: Path) -> "Findings":
+    from thrice.cluster.workflows.trial import try_tool
+
+    ours = {"subject": str(folder / SUBJECT_FILE), "corpus": str(folder / CORPUS_FILE)}
+    with watched() as display:
+        return try_tool(options.model_copy(update=ours | {"vary": False, "edits": False}), display)
 
 
 def _words(command: tuple[str, ...]) -> tuple[str, ...]:
@@ -132,9 +165,13 @@ def _words(command: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _numbers(text: str) -> tuple[int, ...]:
-    if not all(word.isdecimal() and int(word) < 256 for word in split_list(text)):
-        raise ThriceError(f'--exit-codes: "{text}" is not a list of codes. Write it like 0,1.')
-    return tuple(map(int, split_list(text)))
+    ranges = [word.split("-", 1) for word in split_list(text)]
+    if not all(end.isdecimal() and int(end) < 256 for ends in ranges for end in ends):
+        raise ThriceError(
+            f'--exit-codes: "{text}" is not a list of codes. Write it like 0,1 or 0-9.'
+        )
+    spans = (sorted(map(int, ends)) for ends in ranges)
+    return tuple(code for ends in spans for code in range(ends[0], ends[-1] + 1))
 
 
 def _fact_paths(text: str) -> dict[str, str]:
@@ -153,18 +190,16 @@ def _next_steps(tool: Tool, *, has_defaults: bool) -> dict[str, str]:
     subject = "" if has_defaults else f" --subject {SUBJECT_FILE}"
     steps = {
         f"thrice sweep{subject}{corpus}": "run it cold, warm and warm on each repository",
-        "thrice show latest --facts": "see that the facts are counted as you expect",
+        "thrice show latest --facts": "see that all is counted as you expect",
         "thrice ceilings pin latest": "pin its memory in ceilings.toml",
     }
     if tool.files or tool.pip:
         older = "HEAD" if tool.files or tool.pip[0].startswith((".", "/")) else "VERSION"
-        steps[f"thrice ab {SUBJECT_FILE}@{older} {SUBJECT_FILE}{corpus}"] = "compare two versions"
+        steps[f"thrice diff {SUBJECT_FILE}@{older} {SUBJECT_FILE}{corpus}"] = "compare two versions"
     return steps | {"thrice report --ceilings ceilings.toml": "write the report"}
 
 
-def _lines(
-    tool: Tool, written: Sequence[str], steps: Mapping[str, str], folder: Path
-) -> Iterator[Line]:
+def _files(tool: Tool, written: Sequence[str], folder: Path) -> Iterator[Line]:
     yield Line(f"Wrote {', '.join(written)}.", "bold")
     if CORPUS_FILE not in written:
         yield Line(f"Kept the {CORPUS_FILE} that you have.")
@@ -175,11 +210,41 @@ def _lines(
     yield from (Line(f"  {key:8} {', '.join(values)}") for key, values in origins.items() if values)
     yield Line(f"  command  {' '.join(tool.command)}")
     yield Line(f"  outputs  {', '.join(tool.outputs)}")
+    if tool.exit_codes:
+        yield Line(f"  exits    {', '.join(map(str, with_ranges(tool.exit_codes)))}")
+    if "format" in tool.keys:
+        yield Line(f"  format   {tool.keys['format']}")
     if THIS_PROJECT in tool.pip and not any(
         (it / ".git").exists() for it in (folder, *folder.parents)
     ):
         said = "This is not in a git work tree, so all of its files count as the tool's."
         yield Line(said, "yellow")
+
+
+def _trial(tool: Tool, found: "Findings | None") -> Iterator[Line]:
+    if not found:
+        return
+    if found.best:
+        name, best = found.best
+        counted = plural(best.count, _NOUNS[best.kind])
+        yield Line(f"On {name} it exited with {best.exit_code}, and gave {counted}.", "bold")
+        yield from (Line(f"  {example}") for example in best.examples)
+        if not best.count:
+            yield Line(
+                "So its format is a guess. A repository with findings would show it.", "yellow"
+            )
+        if max(tool.exit_codes) > 1:
+            yield Line("Take out of exit_codes any by which it says that it failed.", "yellow")
+    yield from (Line(f"{name}: {reason}", "red") for name, reason in found.failures.items())
+    for obstacle in found.obstacles:
+        yield from (Line(it, "yellow") for it in f"It could not be tried: {obstacle}".splitlines())
+    if not found.best:
+        yield Line(
+            f"The format and the exit codes in {SUBJECT_FILE} are only the usual ones.", "yellow"
+        )
+
+
+def _steps(steps: Mapping[str, str]) -> Iterator[Line]:
     yield Line("Next:", "bold")
     width = max(map(len, steps))
     yield from (Line(f"  {command:{width}}  # {why}") for command, why in steps.items())

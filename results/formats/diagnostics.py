@@ -4,6 +4,8 @@ from enum import StrEnum
 
 import msgspec
 
+from thrice.results.formats.facts import parse_fields
+
 TREE = "{tree}"
 """The name of a formatter's output."""
 
@@ -45,3 +47,16 @@ class RewrittenFile(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     file: str
     before: str | None
     after: str | None
+
+
+def as_printed(line: str) -> str:
+    """A parsed line as a tool would say it, unless it is a fact with fields of its own."""
+    fields = parse_fields(line)
+    if not fields or not fields.keys() <= set(Diagnostic.__struct_fields__):
+        return line
+    try:
+        found = msgspec.convert(fields, Diagnostic)
+    except msgspec.ValidationError:
+        return line
+    extras = [*map(str.strip, found.notes), found.fix and f"fix: {found.fix}", found.language]
+    return " | ".join(filter(None, [str(found), *extras]))

@@ -16,25 +16,26 @@ _PROBLEMS = (
     r"|messages?|notes?|results?)\b"
 )
 _COUNT = re.compile(
-    rf"(?<![\w.:])(\d[\d,]*|no|zero) (?:[a-z]+ ){{0,2}}?{_PROBLEMS}|\b{_PROBLEMS}\"?[:=] ?(\d+)\b",
+    rf"(?<![\w.:])(\d[\d,]*) (?:[a-z]+ ){{0,2}}?{_PROBLEMS}|\b{_PROBLEMS}\"?[:=] ?(\d+)\b",
     re.IGNORECASE,
 )
 _CLEAN = re.compile(
     r"^\W*(?:success|ok|clean|passed|all (?:\w+ )?(?:passed|good|clean|clear|ok))\b"
-    r"|\b(?:nothing (?:found|to report)|looks good)\b|\"success\": ?true",
+    rf"|\b(?:no|zero) (?:[a-z]+ ){{0,2}}{_PROBLEMS}(?: ?\W?$|[,.!]| (?:found|detected|identified"
+    r"|reported|were|in|or|to)\b)|\b(?:nothing (?:found|to report)|looks good)\b|\"success\": ?true",
     re.IGNORECASE,
 )
 _PROGRESS = re.compile(
     r"^\W*$|^\W*(?:check(?:ing|ed)|scann(?:ing|ed)|analy[sz](?:ing|ed)|lint(?:ing|ed)|compiling"
     r"|process(?:ing|ed)|start(?:ing|ed)|running|working|finished|done|completed?|summary|total"
     r"|elapsed|took|time)\b|^[-=*#]{3}|\b\d+ (?:\w+ )?files?\b|\b\d+(?:\.\d+)? ?(?:m?s|sec\w*)\b"
-    r"|\b\d\d:\d\d:\d\d\b|\b(?:rated at|fixable|fix(?:es)? available|\w+ done)\b"
+    r"|\b\d\d:\d\d:\d\d\b|\b(?:rated at|fixable|fix(?:es)? available|\w+ done)\b|\bok$"
     r"|^for more information|^in file included from|^\s+from \S+:\d+[:,]$"
     r"|^\S+: .*\b(?:in|at) .*:$",
     re.IGNORECASE,
 )
 _CRASH = re.compile(
-    r"^[ +|]*(?:Exception Group )?Traceback \(most recent call last\)|^Exception in thread "
+    r"^(?:  \+ Exception Group )?Traceback \(most recent call last\)|^Exception in thread "
     r"|^thread '.*(?:panicked at|overflowed its stack)|^panic: |^Fatal Python error"
     r"|^Segmentation fault|^terminate called |^Unhandled exception|^(?:error|fatal)\[panic\]"
     r"|^\S+ (?:error: )?(?:INTERNAL ERROR|internal compiler error)|^INTERNAL ERROR"
@@ -43,9 +44,11 @@ _CRASH = re.compile(
 _ERROR = re.compile(
     r"(?:[\w./-]+: )?(?:(?i:\[?(?:(?:fatal|internal) )?(?:error|fatal|critical|usage)[:\]])"
     r"|[\w.]+(?:Error|Exception)(?::|$)|(?:ERROR|FATAL|CRITICAL)\b)"
-    r"|\{.*\"(?:(?:error|fatal|exception)\": ?[\"{]|(?:level|severity|type)\": ?\"(?:error|fatal)\")"
+    r"|\{.*\"(?:(?:error|fatal|exception)\": ?[\"{]"
+    r"|(?:level|severity|type)\": ?\"(?:error|fatal)\")"
 )
 _PLACE = re.compile(r"(?:^|[\s\"'])([^\s:(\"']+)(?:[:(]|\"?,? line )\d")
+_WORD = re.compile(r"[\w./-]*\w")
 _TO_SKIP = "If such a line is harmless, match it with skip"
 
 
@@ -80,7 +83,7 @@ def failure(number: int, line: str) -> ToolFailedError:
 def _problems_in(line: str) -> bool | None:
     """Whether a line that counts problems has found any."""
     counts = [before or after for before, after in _COUNT.findall(line[:_START])]
-    return any(it[0].isdigit() and it.strip("0,") for it in counts) if counts else None
+    return any(it.strip("0,") for it in counts) if counts else None
 
 
 class Remarks:
@@ -107,7 +110,8 @@ class Remarks:
             raise self.misfit(number, line)
         if is_placed or not (is_about_the_run or (may_be_summary and is_summary(start))):
             self._stray, self._strays = self._stray or (number, start), self._strays + 1
-            self._claim = self._claim or ((number, start) if is_placed else None)
+            if is_placed or any(map(self._places.is_source, _WORD.findall(start))):
+                self._claim = self._claim or (number, start)
         elif problems := _problems_in(start):
             self._claim = self._claim or (number, start)
         elif problems is not None or _CLEAN.search(start):
@@ -121,7 +125,7 @@ class Remarks:
     def require_clean(self) -> None:
         """For an output in which nothing was read: it must be that of a tool that found nothing."""
         if self._claim or (self._stray and not self._says_clean):
-            raise self.misfit(*(self._stray or self._claim or (0, "")))
+            raise self.misfit(*(self._claim or self._stray or (0, "")))
 
     def note(self) -> str | None:
         if not self._stray:

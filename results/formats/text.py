@@ -35,6 +35,7 @@ _IN_BRACKETS = re.compile(rf" \[({_RULE})\]$")
 _IN_PARENTHESES = re.compile(rf" \(({_RULE})\)$")
 _CARETS = re.compile(r"[\s|]*[~-]*\^[\^~\s-]*$")
 _CONTINUES = re.compile(r"\s|\d+ +\||[|=^]|\.\.\.$|(?:note|help|hint|info): ")
+_GUTTER = re.compile(r" *\d+ \| ")
 _ASIDES = ("note", "help", "hint", "info")
 _REFERS_BACK = re.compile(
     r"\b(?:here|see|previous(?:ly)?|declared|defined|candidate|expansion|instantiat\w+)\b", re.I
@@ -144,7 +145,7 @@ def _continuation(block: _Block, remarks: Remarks, *, may_wrap: bool) -> list[st
     if block.is_framed:
         return lines
     carets = {index for index, line in enumerate(lines) if _CARETS.match(line[:1000])}
-    block.quotes_source = bool(carets)
+    block.quotes_source = bool(carets) or any(map(_GUTTER.match, lines))
     start = end = _wrapped(block.fields.get("name", ""), lines, carets) if may_wrap else 0
     if start:
         block.fields["name"] = " ".join([block.fields["name"], *lines[:start]])

@@ -8,8 +8,7 @@ from operator import eq, itemgetter
 
 import msgspec
 
-from thrice.results.formats.diagnostics import TREE, Diagnostic, RewrittenFile
-from thrice.results.formats.facts import parse_fields
+from thrice.results.formats.diagnostics import TREE, RewrittenFile, as_printed
 from thrice.results.graders.linediff import Surplus, surpluses
 from thrice.results.records.blobs import BlobOpener, lines_of
 from thrice.results.records.job import Blob, Cause, Drift, Output, Run
@@ -98,7 +97,7 @@ def _explain(blank: Drift, before: Output, after: Output, open_blob: BlobOpener)
         one, other = next((pair for pair in pairs if pair[0] != pair[1]), _OTHER_BYTES)
         old, new = [one], [other]
     if before.parsed and after.parsed:
-        old, new = list(map(_as_printed, old)), list(map(_as_printed, new))
+        old, new = list(map(as_printed, old)), list(map(as_printed, new))
     skipped = _shared_start(old[0], new[0]) if len(old) == len(new) == 1 else 0
     return blank.model_copy(
         update={
@@ -110,19 +109,6 @@ def _explain(blank: Drift, before: Output, after: Output, open_blob: BlobOpener)
             "added_lines": tuple(_shown(line, skipped) for line in new),
         }
     )
-
-
-def _as_printed(line: str) -> str:
-    """A parsed line as a tool would say it, unless it is a fact with fields of its own."""
-    fields = parse_fields(line)
-    if not fields or not fields.keys() <= set(Diagnostic.__struct_fields__):
-        return line
-    try:
-        found = msgspec.convert(fields, Diagnostic)
-    except msgspec.ValidationError:
-        return line
-    extras = [*map(str.strip, found.notes), found.fix and f"fix: {found.fix}", found.language]
-    return " | ".join(filter(None, [str(found), *extras]))
 
 
 def _explain_tree(blank: Drift, before: Output, after: Output, open_blob: BlobOpener) -> Drift:

@@ -28,7 +28,7 @@ def here(tmp_path, monkeypatch):
 
 
 def run(*arguments):
-    done = CliRunner().invoke(init, ["--json", *arguments], catch_exceptions=False)
+    done = CliRunner().invoke(init, ["--json", "--no-try", *arguments], catch_exceptions=False)
     return json.loads(done.stdout)
 
 
@@ -45,7 +45,12 @@ def contents(folder):
             {"name": "ruff", "version": "0.14.0", "pip": ["ruff=={version}"]},
             "ruff {repo}",
         ),
-        ({}, "--apt cloc -- cloc --json .", {"name": "cloc", "apt": ["cloc"]}, "cloc --json ."),
+        (
+            {},
+            "--apt cloc -- cloc --json .",
+            {"name": "cloc", "apt": ["cloc"]},
+            "cloc --json {args} {paths}",
+        ),
         (
             {"pyproject.toml": PROJECT + '[project.scripts]\nmt = "my_tool:main"\n', "a.py": ""},
             "",
@@ -77,7 +82,7 @@ def test_the_tool_comes_from_flags_or_from_the_folder(here, files, arguments, or
     write(here, files)
     assert run(*arguments.split())["written"] == ["subject.toml", "corpus.toml", "thrice.toml"]
     written = tomllib.loads((here / "subject.toml").read_text())
-    index, *_ = [written.pop(key) for key in ("index", "facts", "heap", "format")]
+    index, *_ = [written.pop(key) for key in ("index", "diagnostics", "heap", "format")]
     assert (written, index["command"]) == (origin, command.split())
     assert index.get("cwd") == (None if "{repo}" in command else "{repo}")
 

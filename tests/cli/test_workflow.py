@@ -26,7 +26,13 @@ def project(tmp_path, monkeypatch):
     folder = write(tmp_path / "project", {"src/routes/find.py": TOOL.format(["symbol", "route"])})
     repos = [write(tmp_path / name, {"a.py": ""}) for name in ("flask", "requests", "httpx")]
     monkeypatch.chdir(folder)
-    done = thrice_inside("init", "--script=src/routes/find.py", *(f"--repo={it}" for it in repos))
+    done = thrice_inside(
+        "init",
+        "--no-try",
+        "--facts",
+        "--script=src/routes/find.py",
+        *(f"--repo={it}" for it in repos),
+    )
     assert done.returncode == 0
     commit(folder, {})
     return folder
