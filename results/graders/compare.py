@@ -290,7 +290,7 @@ def _wrote(record: JobRecord) -> bool:
 
 
 def _outputs_differing(old: Run, new: Run) -> tuple[str, ...]:
-    was, now = ({it.name: (it.parsed or it).sha256 for it in run.outputs} for run in (old, new))
+    was, now = ({it.name: it.compared.sha256 for it in run.outputs} for run in (old, new))
     return tuple(name for name in {**was, **now} if was.get(name) != now.get(name))
 
 

@@ -6,11 +6,12 @@ from functools import cached_property, partial
 
 from thrice.results.formats.diagnostics import OutputKind
 from thrice.results.formats.fact_lines import fact_lines
-from thrice.results.formats.facts import UNLABELLED, FactLayout
+from thrice.results.formats.facts import UNLABELLED
 from thrice.results.graders.diagnostic_changes import diagnostic_changes
 from thrice.results.graders.fact_changes import Facts, fact_changes
 from thrice.results.graders.groups import Grouper, Tally
 from thrice.results.graders.hunks import hunks
+from thrice.results.graders.readable import readable
 from thrice.results.records.blobs import BlobOpener, lines_of
 from thrice.results.records.changes import ChangeSink
 from thrice.results.records.job import Blob, Run
@@ -29,19 +30,17 @@ class Outputs:
 
     @cached_property
     def blobs(self) -> list[Blob]:
-        """What is read of each run. It is empty for a subject that says nothing of its outputs."""
-        file = self.build.facts.file if self.build.facts else ""
-        outputs = filter(None, (run.output(file) for run in self.runs))
-        return list({(blob := it.parsed or it).sha256: blob for it in outputs}.values())
+        """What is read of the runs, each once. None, if the subject file does not say how."""
+        found = filter(None, (readable(self.build, run) for run in self.runs))
+        return list({blob.sha256: blob for blob, _ in found}.values())
 
     @cached_property
     def facts(self) -> Facts:
         """Those of the cold run. Raises NoFactsError."""
-        layout = self.build.facts
-        assert layout
-        if (output := self.runs[0].output(layout.file)) and output.parsed:
-            layout = FactLayout(file=layout.file)
-        lines = fact_lines(partial(lines_of, self.open_blob, self.blobs[0]), layout)
+        found = readable(self.build, self.runs[0])
+        assert found, "only outputs that have blobs are compared"
+        blob, layout = found
+        lines = fact_lines(partial(lines_of, self.open_blob, blob), layout)
         return Facts(repo=self.repo, lines=lines, layout=layout, link=self.link)
 
     def require_readable(self) -> None:

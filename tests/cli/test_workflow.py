@@ -54,12 +54,11 @@ def run_workflow(project, changes):
         # In place of the URL. It is installed already, so pip needs no index.
         "PACKAGE": "thrice",
         "PIP_NO_INDEX": "1",
-        "THRICE_ROUNDS": "2",
         "THRICE_SANDBOX": "process",
         "THRICE_STORE": str(runner / "store"),
     }
     codes = []
-    for step in yaml.safe_load(WORKFLOW)["jobs"]["ab"]["steps"]:
+    for step in yaml.safe_load(WORKFLOW)["jobs"]["diff"]["steps"]:
         if "run" in step:
             handed_on = dict(it.split("=", 1) for it in (runner / "env").read_text().splitlines())
             shell = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]]
@@ -71,7 +70,7 @@ def run_workflow(project, changes):
 def test_a_change_that_loses_facts_fails_on_its_own_repositories(project):
     codes, summary = run_workflow(project, {"src/routes/find.py": TOOL.format(["symbol"])})
     assert codes == [0, 0, 1]
-    assert ("flask: lost 1 python route" in summary, "httpx" in summary) == (True, False), summary
+    assert ("| route | 0 | 1 | 0 | 1 |" in summary, "httpx" in summary) == (True, False), summary
 
 
 def test_a_change_to_the_docs_runs_nothing(project):

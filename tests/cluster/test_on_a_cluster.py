@@ -238,13 +238,15 @@ def project(sweeper, tmp_path, monkeypatch):
     return run
 
 
-def test_ab_and_bisect_find_a_lost_fact(project, tmp_path):
+def test_diff_ab_and_bisect_find_a_lost_fact(project, tmp_path):
     history = (["route", "symbol"], ["symbol"], ["symbol", "symbol"])
     facts = ("".join(json.dumps({"kind": it}) + "\n" for it in kinds) for kinds in history)
     commits = [commit(tmp_path / "tool", {"tool.toml": TOOL, "facts": it}) for it in facts]
     subject = tmp_path / "tool/tool.toml"
     report = project("ab", f"{subject}@{commits[0]}", subject, "--rounds", 2, code=1)
     assert [group["kind"] for group in report["comparison"]["groups"]] == ["route", "symbol"]
+    compared = project("diff", f"{subject}@{commits[0]}", subject, code=1)
+    assert [(it["removed"], it["added"]) for it in compared["repos"]] == [(1, 1)] * 2
     found = project("bisect", "--subject", subject, "--good", commits[0], "--loses", "route")
     assert found["first_bad"] == commits[1]
 
