@@ -35,6 +35,7 @@ from thrice.results.support.programs import ProgramError, last_lines, run_progra
 
 _LENT = "/run/thrice"
 _LOG_PIECES = 2000
+_TRUST_THE_IMAGE_TOO = 'cat /etc/ssl/certs/ca-certificates.crt >> "$SSL_CERT_FILE"'
 # Prints the first file that the commands wrote a secret into.
 _SEARCH = """
 import mmap, os, stat, sys
@@ -108,6 +109,7 @@ def run_in_container(
         container.put(_LENT, _packed(toolbox.files()))
         if config := settings.files.get(CARGO_CONFIG):
             container.put("/.cargo", _packed([Lent(name="config.toml", content=config)]))
+        container.run(_TRUST_THE_IMAGE_TOO, variables)
         telltales = "\n".join(settings.telltales).encode()
         container.put(_LENT, _packed([Lent(name="secrets", content=telltales)]))
         if archive:
@@ -134,7 +136,7 @@ class _Container:
     def run(self, script: str, variables: Mapping[str, str] | None = None) -> str | None:
         """The end of what it printed, if it failed."""
         command = ["sh", "-c", f"umask 022; {script}"]
-        started = self._api.exec_create(self.name, command, environment=dict(variables or {}))
+        started = self._api.exec_create(self.name, command, environment=dict(variables or {}))["Id"]
         log = b"".join(deque(self._api.exec_start(started, stream=True), _LOG_PIECES))
         code = self._api.exec_inspect(started)["ExitCode"]
         said = log.decode(errors="replace").rstrip()

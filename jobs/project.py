@@ -4,7 +4,7 @@ import difflib
 import os
 import posixpath
 import shlex
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -52,6 +52,8 @@ def planned_pin(group: Group, build: Build) -> str:
 class Project:
     paths: tuple[str, ...] = (".",)
     args: tuple[str, ...] = ()
+    scope: tuple[str, ...] = (".",)
+    """The paths as the entry has them, whatever folder the subject runs in."""
     prepared: Prepared | None = None
     root: str | None = None
     """The sandbox's, if the project has a Python environment of its own there."""
@@ -67,6 +69,7 @@ class Project:
         asks_for_python = PYTHON in f"{recipe.subject.model_dump_json()} {recipe.tables}"
         return cls(
             paths=tuple(paths),
+            scope=repo.paths or (".",),
             args=repo.args_for(recipe.subject.name),
             prepared=prepared,
             root=root if prepared or asks_for_python else None,
@@ -85,6 +88,16 @@ class Project:
             return word.replace(PATHS, shlex.join(self.paths)).replace(ARGS, shlex.join(self.args))
 
         return [it for word in command for it in lists.get(word, (script(word),))]
+
+    def covers(self, file: TreeFile) -> bool:
+        return any(_is_within(file, path) for path in self.scope)
+
+    def as_furnished(self, repo: str, file: TreeFile, content: Iterable[bytes]) -> Iterable[bytes]:
+        """A file of the repository as `furnish` leaves it."""
+        about = self.prepared.about if self.prepared else None
+        if not (about and self.root and f"repo/{file.path}" in about.placebound):
+            return content
+        return [about.places.moved(b"".join(content), Places(root=self.root, repo=repo))]
 
     def furnish(self, sandbox: Sandbox, repo: str, files: Sequence[TreeFile]) -> None:
         """Add what was prepared to a sandbox that has just been given these of its files."""
@@ -116,7 +129,7 @@ class Project:
 def require_paths(repo: Repo, files: Collection[TreeFile]) -> None:
     """Some tools pass over a path that is not there, and would seem to have found nothing."""
     for path in repo.paths or ():
-        if path != "." and not any(f"{file.path}/".startswith(f"{path}/") for file in files):
+        if path != "." and not any(_is_within(file, path) for file in files):
             raise PreparationError(f'it has no "{printable(path)}". Correct the entry\'s paths')
 
 
@@ -147,6 +160,10 @@ def fitted(build: Build, repo: Repo) -> tuple[Build, list[str]]:
     key = "heap" if subject.heap.command else "index"
     table = getattr(subject, key).model_copy(update={"command": tuple(command)})
     return build.model_copy(update={"recipe": build.recipe.with_subject(**{key: table})}), notes
+
+
+def _is_within(file: TreeFile, path: str) -> bool:
+    return path == "." or f"{file.path}/".startswith(f"{path}/")
 
 
 def _runs_in_the_repository(subject: Subject) -> bool:

@@ -51,8 +51,8 @@ _PASSED_ON = re.compile(
 )
 _CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----.+?-----END CERTIFICATE-----", re.DOTALL)
 _URL = re.compile(r"\w+://[^\s\"',]+")
-# A shorter word turns up in files by chance.
-_TELLING = 8
+# A short secret turns up in files by chance, and so does a word or a number.
+_COMMON = re.compile(r".{,7}|[A-Za-z]{,15}|\d{,15}")
 
 
 def pip_settings() -> dict[str, str]:
@@ -91,8 +91,8 @@ class IndexSettings:
 
     @property
     def telltales(self) -> list[str]:
-        """The secrets that are long enough to search files for."""
-        return sorted(it for it in self.secrets if len(it) >= _TELLING)
+        """The secrets that a file would not hold by chance."""
+        return sorted(it for it in self.secrets if not _COMMON.fullmatch(it))
 
     def hidden(self, text: str) -> str:
         for secret in sorted(self.secrets, key=len, reverse=True):
