@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 import signal
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -119,7 +119,7 @@ class Workspace:
     @property
     def places(self) -> Places:
         root = self.sandbox.root
-        others = {f"{root}/{name}": f"{{{name}}}" for name in ("home", "tmp", "cwd")}
+        others = {f"{root}/{name}": f"{{{name}}}" for name in ("home", "tmp", "cwd", "venv")}
         others[self.build.root] = "{build}"
         return Places(self.repo, os.path.normpath(self.cwd), {it.path for it in self.files}, others)
 
@@ -128,7 +128,11 @@ class Workspace:
 
     def rewrites(self) -> Rewrites:
         outputs = self.build.recipe.subject.index.outputs
-        return Rewrites(self.sandbox, self.repo, self.files, self.content, outputs)
+
+        def content(file: TreeFile) -> Iterable[bytes]:
+            return self.project.as_furnished(self.repo, file, self.content(file))
+
+        return Rewrites(self.sandbox, self.repo, self.files, content, outputs)
 
     def start_afresh(
         self,

@@ -73,9 +73,10 @@ def _most_telling(workspace: Workspace, observed: Observed) -> list[TreeFile]:
     files = [f for f in workspace.files if 0 < f.size <= _LARGEST_FILE and not f.is_git_metadata]
     types = Counter(posixpath.splitext(file.path)[1] for file in files)
 
-    def rank(file: TreeFile) -> tuple[int, int, int]:
+    def rank(file: TreeFile) -> tuple[bool, int, int, int]:
         shuffled = zlib.crc32(file.path.encode(errors="replace"))
-        return -facts[file.path], -types[posixpath.splitext(file.path)[1]], shuffled
+        is_unread = not workspace.project.covers(file)
+        return is_unread, -facts[file.path], -types[posixpath.splitext(file.path)[1]], shuffled
 
     return sorted(files, key=rank)[: len(_CHANGES)]
 
