@@ -36,6 +36,11 @@ def obtain_archive(location: str, sha256: str, room: Path) -> Path:
     return _obtain(_session(), location, sha256, room)
 
 
+def sha256_of_archive(location: str) -> str:
+    with tempfile.TemporaryDirectory() as room:
+        return sha256_of_file(_fetched(_session(), location, Path(room)))
+
+
 def obtain_sdist(requirement: str, sha256: str, room: Path) -> Path:
     project, version = release_of(requirement)
     settings, problems = PipSettings.read(), []

@@ -11,7 +11,7 @@ import tomlkit
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import Array
+from tomlkit.items import Array, Table
 
 from thrice.results.errors import ThriceError
 from thrice.results.support.disk import atomic_write
@@ -54,6 +54,10 @@ class CorpusEditor:
     def change(self, number: int, entry: Entry) -> None:
         document: Any = self._document
         table, before = document["repo"][number], self.entries[number]
+        # A comment at the table's end is about the next entry, so new keys go in front of it.
+        body, ending = table.value.body, []
+        while isinstance(table, Table) and body and body[-1][0] is None:
+            ending.append(body.pop())
         for key, value in entry.items():
             if before.get(key) == value:
                 continue
@@ -61,6 +65,7 @@ class CorpusEditor:
                 _repin(table[key], value)
             else:
                 table[key] = _laid_out(key, value)
+        body.extend(reversed(ending))
 
     def save(self) -> None:
         text = self._document.as_string()

@@ -12,7 +12,7 @@ from packaging.utils import canonicalize_name
 from pydantic import ValidationError
 
 from thrice.corpus.declared import PythonProject
-from thrice.corpus.downloads import newest_sdist
+from thrice.corpus.downloads import newest_sdist, sha256_of_archive
 from thrice.corpus.editing import CorpusEditor, Entry
 from thrice.corpus.files import Repo, anchored_repo, name_of
 from thrice.corpus.requirements import checked_wish, own_extras, parsed, version_in
@@ -128,7 +128,10 @@ class Pinner:
                 entry["requires"] = list(dict.fromkeys([*_texts(entry, "requires"), *asked]))
             entry = self._completed(entry, project, keeps_pins=not sources)
         self.editor.change(number, entry)
-        return _summary(entry, changed=self.editor.entries[number] != before)
+        gone = ", ".join(sorted(_packages(before) - _packages(entry)))
+        note = f"Nothing requires {gone} any more. To keep a package, list it in requires."
+        changed = self.editor.entries[number] != before
+        return _summary(entry, changed=changed, note=note if gone else None)
 
     def _origin(self, location: str, ref: str | None) -> tuple[Entry, str]:
         """The start of an entry, and the requirement that stands for its own."""
@@ -159,6 +162,12 @@ class Pinner:
         if isinstance(url := entry.get("git"), str):
             source = mirrored(anchored(url, self.editor.path.parent), self.mirrors)
             return {"commit": remote_commit(source, ref or "HEAD")}
+        if isinstance(url := entry.get("archive"), str) and not entry.get("sha256"):
+            source = mirrored(anchored(url, self.editor.path.parent), self.mirrors)
+            return {"sha256": sha256_of_archive(source)}
+        if entry.get("path") and entry.get("sha256"):
+            folder = anchored(str(entry["path"]), self.editor.path.parent)
+            return {"sha256": pinned(Repo(name="folder", path=folder)).sha256 or entry["sha256"]}
         return {}
 
     @contextmanager
@@ -192,6 +201,10 @@ def _texts(entry: Entry, key: str) -> list[str]:
     if not isinstance(value, list) or not all(isinstance(it, str) for it in value):
         raise ThriceError(f"{key} should be a list of strings, in [ ].")
     return [it.strip() for it in value]
+
+
+def _packages(entry: Entry) -> set[str]:
+    return {canonicalize_name(parsed(text).name) for text in _texts(entry, "dependencies")}
 
 
 def _loosened(entry: Entry) -> Entry:

@@ -56,13 +56,14 @@ def test_a_release_is_pinned_as_of_a_day_and_moved_with_its_comments(index, tmp_
 
 
 def test_loose_dependencies_are_refused_until_the_mend_pins_them(index, tmp_path):
-    text = '[[repo]]\nname = "mine"\npath = "mine"\ndependencies = ["left<2"]\n'
+    text = '[[repo]]\nname = "mine"\npath = "mine"\ndependencies = ["left<2"]\n\n# More.\n'
     write(tmp_path, {"corpus.toml": text, "mine/a.py": ""})
     with pytest.raises(ThriceError, match=r'"left<2" is not pinned.*update --dependencies-only'):
         load_corpus("corpus.toml")
     assert thrice_inside("corpus", "update", "--dependencies-only").returncode == 0
     (repo,) = load_corpus("corpus.toml").repos
     assert (repo.requires, repo.dependencies) == (("left<2",), ("leaf==1.0", "left==1.0"))
+    assert (tmp_path / "corpus.toml").read_text().endswith('requires = ["left<2"]\n\n# More.\n')
 
 
 def test_what_cannot_be_pinned_is_named_and_the_rest_is_written(index, tmp_path):
