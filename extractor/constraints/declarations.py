@@ -12,7 +12,7 @@ from msgspec import Struct, json
 from thrice.extractor.constraints.providers import Provider
 from thrice.extractor.model.facts import Fact
 from thrice.extractor.model.receipt import Mistake
-from thrice.extractor.sources.ignore import matches_path
+from thrice.extractor.support.globs import matches_path
 
 RuleKind = Literal["layers", "forbid", "allow_only", "no_cycles"]
 

@@ -8,7 +8,7 @@ from typing import Final
 from msgspec import Struct
 
 from thrice.extractor.model import limits
-from thrice.extractor.sources.ignore import IgnoreFile, is_ignored, parse_ignore_file
+from thrice.extractor.sources.ignore import IgnoreRules, is_ignored, parse_ignore_file
 from thrice.extractor.sources.worktree import work_tree_of
 
 OUTPUT_FOLDER: Final = ".thrice"
@@ -32,7 +32,7 @@ class _Outer(Struct, frozen=True):
 
     # The root's path in the work tree, and the `.gitignore` files above it.
     prefix: str = ""
-    rules: tuple[IgnoreFile, ...] = ()
+    rules: tuple[IgnoreRules, ...] = ()
     ignored: set[bytes] = set()
 
 
@@ -87,7 +87,7 @@ def _outer_rules(root: bytes, listing: Listing) -> _Outer:
     tree = work_tree_of(root)
     if tree is None:
         return _Outer()
-    prefix, rules = "", tuple[IgnoreFile, ...]()
+    prefix, rules = "", tuple[IgnoreRules, ...]()
     for depth, name in enumerate(tree.folders):
         above = "../" * (len(tree.folders) - depth)
         if _is_plain_file(root, f"{above}.gitignore"):
@@ -107,21 +107,19 @@ def _is_plain_file(root: bytes, path: str) -> bool:
     return os.path.isfile(whole) and not os.path.islink(whole)
 
 
-def _ignore_file(root: bytes, prefix: str, depth: int, catch_all: bool) -> tuple[IgnoreFile, ...]:
+def _ignore_file(root: bytes, prefix: str, depth: int, catch_all: bool) -> tuple[IgnoreRules, ...]:
     try:
         content = read_bytes(root, f"{prefix}.gitignore", limits.IGNORE_FILE_BYTES)
     except OSError:
         return ()
-    file = parse_ignore_file(depth, content or b"")
-    rules = tuple(it for it in file.rules if catch_all or it.globs != ("*",) or not it.ignores)
-    return (IgnoreFile(file.depth, rules),)
+    return parse_ignore_file(depth, content or b"", catch_all=catch_all)
 
 
 def _sort_entry(
     listing: Listing,
     prefix: str,
     entry: os.DirEntry[bytes],
-    rules: tuple[IgnoreFile, ...],
+    rules: tuple[IgnoreRules, ...],
     outer: _Outer,
 ) -> str | None:
     """Add an entry to the listing, or return it if it is a folder to enter."""

@@ -58,3 +58,15 @@ def test_a_rule_with_many_stars_takes_no_time(tmp_path: Path) -> None:
     kept = name.replace("b", "d")
     census = census_of(write(tmp_path, files | {kept: ""}))
     assert census == {".gitignore": "no_language", name: "ignored", kept: "parsed"}
+
+
+def test_classes_work_and_a_malformed_rule_matches_nothing(tmp_path: Path) -> None:
+    rules = "[a\n[/]\n[[:digit:]].py\né*\n"
+    files = {".gitignore": rules, "1.py": "", "[a": "", "a.py": "", "été.py": ""}
+    assert walk(bytes(write(tmp_path, files))).files == [".gitignore", "[a", "a.py"]
+
+
+def test_the_last_of_many_rules_decides(tmp_path: Path) -> None:
+    rules = ["*.py", *(f"*{number}*.c" for number in range(5000)), "!a.py"]
+    files = {".gitignore": "\n".join(rules), "a.py": "", "b.py": "", "a.c": "", "x77y.c": ""}
+    assert walk(bytes(write(tmp_path, files))).files == [".gitignore", "a.c", "a.py"]

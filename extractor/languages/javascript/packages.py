@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from thrice.extractor.languages.javascript.manifests import best_pattern, parse_object
 from thrice.extractor.linking.resolver import ancestors, join, parent_of
 from thrice.extractor.reading.manifests import strings, table
-from thrice.extractor.sources.ignore import matches_path
+from thrice.extractor.support.globs import matches_path
 
 _ENTRY_FIELDS = ("source", "types", "typings", "module", "main")
 _DEPENDENCY_FIELDS = ("dependencies", "devDependencies", "peerDependencies")

@@ -12,7 +12,8 @@ _CONTEXTS = ("server.servlet.contextpath", "server.contextpath", "spring.webflux
 _PROFILES = ("spring.profiles", "spring.config.activate.onprofile")
 _PLACEHOLDER = re.compile(r"\\?\$\{([^{}:]*+)(?::([^{}]*+))?\}")
 _PROPERTY = re.compile(r"^[ \t]*+([\w.-]++)[ \t]*+[=:](.*)", re.MULTILINE)
-_ENTRY = re.compile(r"""^( *+)(- )?["']?([\w.-]++)["']?:(?:[ \t](.*)|\r?$)""", re.MULTILINE)
+# Maven fills in `@name@` before Spring reads the file. No YAML value may start with that sign.
+_AT_SIGN = "\ue000"
 _EXPANSIONS = 4
 _LONGEST = 1000
 
@@ -73,13 +74,12 @@ def _read(name: str, content: bytes) -> dict[str, str]:
 
 
 def _flattened(document: str) -> dict[str, str]:
-    values, above = {}, list[tuple[int, str]]()
-    for indent, dash, key, rest in _ENTRY.findall(document):
-        while above and above[-1][0] >= len(indent) + len(dash):
-            above.pop()
-        if dash:
-            above.append((len(indent) + 1, "[]"))
-        above.append((len(indent) + len(dash), _relaxed(key)))
-        if value := f" {rest}".partition(" #")[0].strip():
-            values[".".join(name for _, name in above)] = value.strip("\"'")
+    # A project with only properties needs no YAML parser, which is slow to import.
+    from thrice.extractor.reading.documents import Document
+
+    values, pending = {}, [("", Document(document.replace("@", _AT_SIGN).encode()).root)]
+    for path, node in pending:
+        pending += [(f"{path}.{_relaxed(key.text)}", value) for key, value in node.entries()]
+        if text := ",".join(it.text for it in node.listed()):
+            values[path[1:]] = text.replace(_AT_SIGN, "@")
     return values
