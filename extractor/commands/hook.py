@@ -64,7 +64,7 @@ def run(options: Namespace) -> int:
 def _read_event() -> _Event:
     content = sys.stdin.buffer.read() if sys.stdin and not sys.stdin.isatty() else b""
     try:
-        return json.decode(decode(content, "strict").strip() or "{}", type=_Event)
+        return json.decode(decode(content).strip() or "{}", type=_Event)
     except (DecodeError, UnicodeDecodeError) as error:
         raise GraphError(f"its input is not an agent's JSON event ({error}).") from error
 

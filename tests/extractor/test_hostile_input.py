@@ -42,9 +42,11 @@ def test_any_encoding_gives_the_facts_of_utf8(
     assert uses_of(tmp_path / "saved", saved, f"{name}:café") == [f"{name}:4 call"]
 
 
-def test_a_declared_encoding_is_honoured(tmp_path: Path) -> None:
-    source = "# coding: cp1251\ndef имя(): ...\nимя()\n".encode("cp1251")
-    assert uses_of(tmp_path, {"a.py": source}, "a.py:имя") == ["a.py:3 call"]
+# In GBK, the first character of the second name is also valid UTF-8.
+@pytest.mark.parametrize(("encoding", "name"), [("cp1251", "имя"), ("gbk", "目的")])
+def test_a_declared_encoding_is_honoured(tmp_path: Path, encoding: str, name: str) -> None:
+    source = f"# coding: {encoding}\ndef {name}(): ...\n{name}()\n".encode(encoding)
+    assert uses_of(tmp_path, {"a.py": source}, f"a.py:{name}") == ["a.py:3 call"]
 
 
 @pytest.mark.parametrize("name", SOURCES)
