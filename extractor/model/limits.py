@@ -6,6 +6,8 @@ SOURCE_BYTES: Final = 2 * 1024 * 1024
 MANIFEST_BYTES: Final = 256 * 1024
 # Git's own limit. With a lower one, files that git ignores would be read.
 IGNORE_FILE_BYTES: Final = 100 * 1024 * 1024
+# No path is longer, and the time to translate a rule grows with the square of its length.
+IGNORE_RULE_BYTES: Final = 4096
 
 # A file is minified when it is at least this large and its lines are this long on average.
 MINIFIED_BYTES: Final = 16 * 1024

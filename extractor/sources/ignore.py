@@ -9,11 +9,12 @@ from __future__ import annotations
 from contextlib import suppress
 from io import BytesIO
 
+from thrice.extractor.model import limits
 from thrice.extractor.reading.decoding import to_utf8
 
 _CATCH_ALLS = (b"*", b"/*", b"*/", b"/*/")
-# RE2 has a memory budget for each set of expressions.
-_RULES_PER_SET = 500
+# RE2 bounds the size of a set of expressions, so a long file is split into several.
+_RULES_PER_SET = 100
 _SET_BYTES = 1 << 30
 
 
@@ -40,7 +41,8 @@ class IgnoreRules:
 
     def deciding(self, path: bytes, is_folder: bool) -> bytes | None:
         """The last rule that matches."""
-        for index in sorted(self._set.Match(path.split(b"/", self._depth)[-1]) or (), reverse=True):
+        matches: list[int] = self._set.Match(path.split(b"/", self._depth)[-1]) or []
+        for index in sorted(matches, reverse=True):
             if is_folder or not self._lines[index].endswith(b"/"):
                 return self._lines[index]
         return None
@@ -53,7 +55,7 @@ def parse_ignore_file(depth: int, content: bytes, *, catch_all: bool) -> tuple[I
     lines = [
         line
         for line in read_ignore_patterns(BytesIO(to_utf8(content) or b""))
-        if catch_all or line not in _CATCH_ALLS
+        if len(line) <= limits.IGNORE_RULE_BYTES and (catch_all or line not in _CATCH_ALLS)
     ]
     starts = range(0, len(lines), _RULES_PER_SET)
     return tuple(IgnoreRules(depth, lines[at : at + _RULES_PER_SET]) for at in starts)

@@ -60,8 +60,8 @@ def test_a_rule_with_many_stars_takes_no_time(tmp_path: Path) -> None:
     assert census == {".gitignore": "no_language", name: "ignored", kept: "parsed"}
 
 
-def test_classes_work_and_a_malformed_rule_matches_nothing(tmp_path: Path) -> None:
-    rules = "[a\n[/]\n[[:digit:]].py\né*\n"
+def test_classes_work_and_a_malformed_or_huge_rule_matches_nothing(tmp_path: Path) -> None:
+    rules = "[a\n[/]\n[[:digit:]].py\né*\n" + "a" * 5_000_000
     files = {".gitignore": rules, "1.py": "", "[a": "", "a.py": "", "été.py": ""}
     assert walk(bytes(write(tmp_path, files))).files == [".gitignore", "[a", "a.py"]
 
