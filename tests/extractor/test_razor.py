@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.extractor.support import census_of, facts_of, targets, uses_of
+from tests.extractor.wiring import facts_in
 
 PROJECT = {"Web/Web.csproj": "<Project/>"}
 CODE_BEHIND = "namespace Web; partial class A { int hit; }"
@@ -104,3 +105,14 @@ def test_equal_files_are_each_named_after_their_path(tmp_path: Path) -> None:
         "Web.B",
         "Web.My_Pages._404",
     ]
+
+
+def test_a_request_has_its_line_in_the_page(tmp_path: Path) -> None:
+    page = """@inject HttpClient Http
+<p>@a @b @c</p>
+@code {
+    async Task Load() => await Http.GetFromJsonAsync<int>("api/items");
+}
+"""
+    calls = facts_in(tmp_path, {**PROJECT, "Web/A.razor": page}, "service_call")
+    assert [(it["url"], it["line"]) for it in calls] == [("api/items", 4)]
