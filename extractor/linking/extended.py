@@ -17,7 +17,7 @@ from thrice.extractor.reading.flow.markers import (
     NEXT_LINK,
     VIEW,
 )
-from thrice.extractor.reading.records import Import
+from thrice.extractor.reading.records import Import, Reading
 
 Found = tuple[Unit | External, str] | None
 # The file that defines a type, or for an external one the package that extends it; and its name.
@@ -59,6 +59,13 @@ class ExtendingResolver(Resolver):
     @abstractmethod
     def lookup(self, file: str, name: str) -> Found:
         """What `implied` gives for a name that is not about extensions."""
+
+    def ambient(self, file: str, stars: Sequence[Unit | External]) -> Sequence[Unit | External]:
+        """Every name from another file comes through `implied`."""
+        return ()
+
+    def passes_star(self, reading: Reading, name: str) -> bool:
+        return False
 
     def visible_packages(self, file: str) -> Sequence[str]:
         """The packages whose extensions of external types the file sees, its own first."""

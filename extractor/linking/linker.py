@@ -25,7 +25,7 @@ class Linker:
                 holder = self.value(self.resolve(module, term))
                 if isinstance(holder, Symbol):
                     cache.kept.add(holder.module)
-                    # Finding it may have unloaded its file.
+                    # The lookup may have unloaded the file of the holder, so get its symbol again.
                     holder = self.symbol(holder.module, holder.number)
                     holder.extensions = holder.extensions or {}
                     holder.extensions.setdefault(member.definition.name, member)

@@ -7,9 +7,7 @@ from typing import ClassVar
 from thrice.extractor.model.errors import GraphError
 from thrice.extractor.model.facts import SymbolFact
 from thrice.extractor.model.language import all_languages
-from thrice.extractor.queries.answers import Answer, EnclosedRow, place_of
-from thrice.extractor.queries.answers import Place as Place
-from thrice.extractor.queries.budget import shortened
+from thrice.extractor.queries.answers import Answer, EnclosedRow, Place, place_of
 from thrice.extractor.queries.graph import Graph, Use
 
 
@@ -29,11 +27,6 @@ class SymbolError(GraphError):
     def __init__(self, message: str, candidates: list[Place]) -> None:
         super().__init__(message)
         self.candidates = candidates
-
-
-def find_references(facts: bytes, wanted: str, limit: int | None) -> References:
-    graph = Graph(facts)
-    return shortened(references_to(graph, symbol_in(graph, wanted)), limit)
 
 
 def references_to(graph: Graph, symbol: SymbolFact) -> References:
@@ -58,10 +51,6 @@ def references_to(graph: Graph, symbol: SymbolFact) -> References:
         unresolved_count=sum(graph.unresolved(symbol.name).values()),
         references=rows,
     )
-
-
-def find_symbol(facts: bytes, wanted: str) -> SymbolFact:
-    return symbol_in(Graph(facts), wanted)
 
 
 def symbol_in(graph: Graph, wanted: str) -> SymbolFact:

@@ -9,11 +9,19 @@ from tree_sitter import Node
 from thrice.extractor.model import limits
 from thrice.extractor.reading.annotations import AccessPath
 from thrice.extractor.reading.declarations import Declarations
-from thrice.extractor.reading.records import GLOBAL, INSTANCE, LITERAL, MEMBER, SELF, UNKNOWN
+from thrice.extractor.reading.records import (
+    GLOBAL,
+    INSTANCE,
+    LITERAL,
+    MANY,
+    MEMBER,
+    SELF,
+    SUPER,
+    UNKNOWN,
+)
 from thrice.extractor.reading.scopes import Binding, Origin, look_up
 
 Form = Callable[["Expressions", Node], int]
-LateTerm = Callable[["Expressions"], int]
 
 
 class Expressions:
@@ -109,6 +117,10 @@ def receiver(expressions: Expressions, node: Node) -> int:
     return expressions.receiver(node.start_byte)
 
 
+def super_receiver(expressions: Expressions, node: Node) -> int:
+    return expressions.terms.apply(SUPER, expressions.receiver(node.start_byte))
+
+
 def first_child(expressions: Expressions, node: Node) -> int:
     return expressions.term(node.named_child(0)) if node.named_child_count else UNKNOWN
 
@@ -116,6 +128,11 @@ def first_child(expressions: Expressions, node: Node) -> int:
 def last_child(expressions: Expressions, node: Node) -> int:
     count = node.named_child_count
     return expressions.term(node.named_child(count - 1)) if count else UNKNOWN
+
+
+def sequence(expressions: Expressions, node: Node) -> int:
+    """A literal list holds values like its first."""
+    return expressions.terms.apply(MANY, first_child(expressions, node)) or LITERAL
 
 
 def member(expressions: Expressions, node: Node) -> int:

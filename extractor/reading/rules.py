@@ -31,17 +31,17 @@ class Rules(Struct, Generic[_Declarer, _Declarations, _Expressions], frozen=True
     # How each type of node becomes a term. Any other type is an unknown value.
     forms: Mapping[str, Callable[[_Expressions, Node], int]]
     # For each type of node captured as `@use.member`: the fields of its receiver and its name.
-    members: Mapping[str, tuple[str, str]]
+    members: Mapping[str, tuple[str, str]] = {}
     # What `@hook.NAME` calls.
     hooks: Mapping[str, Callable[[_Declarer, Node, Captures], None]]
     types: TypeNotation = NO_NOTATION
     # Reads a declared type from its node, in place of `types`. It gives a value of that type.
     type_form: Callable[[_Expressions, Node], int] | None = None
-    member_reach: MemberReach
+    member_reach: MemberReach = MemberReach.NOWHERE
     # Whether defaults and annotations see the function's own parameters.
-    signature_in_scope: bool
+    signature_in_scope: bool = True
     # Whether every top-level name can be imported, or only those that a hook exports.
-    exports_everything: bool
+    exports_everything: bool = False
     # The member of a class that stands for its instances.
     instance_member: bytes | None = None
     # Types of node that leave the value of their first child as it is, such as parentheses.

@@ -7,7 +7,8 @@ import pytest
 
 from tests.extractor.support import census_of, facts_of, fixture_files, imports_of, uses_of, write
 from thrice.extractor.indexing.index import current_facts
-from thrice.extractor.queries.references import find_symbol
+from thrice.extractor.queries.graph import Graph
+from thrice.extractor.queries.references import symbol_in
 
 STORE = """namespace Lib.Data;
 public class Store { public void Get() {} public static Store Open() => null; }"""
@@ -188,5 +189,5 @@ def test_hostile_sources_do_not_break_the_reader(tmp_path: Path) -> None:
 def test_a_name_means_the_type_and_not_its_constructor(tmp_path: Path) -> None:
     write(tmp_path, {"Cart.cs": "class Cart { public Cart() {} }"})
     facts = current_facts(str(tmp_path))
-    found = [find_symbol(facts, name).symbol_kind for name in ("Cart", "Cart.Cart")]
+    found = [symbol_in(Graph(facts), name).symbol_kind for name in ("Cart", "Cart.Cart")]
     assert found == ["class", "constructor"]

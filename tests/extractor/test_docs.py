@@ -10,8 +10,9 @@ from msgspec import Struct
 
 from thrice.extractor.model import facts, findings, receipt
 from thrice.extractor.model.language import all_languages
+from thrice.extractor.queries.answers import Place
 from thrice.extractor.queries.impact import Dependent, Impact
-from thrice.extractor.queries.references import Place, Reference, References
+from thrice.extractor.queries.references import Reference, References
 from thrice.extractor.queries.rename import Mention, RenamePlan, Site
 from thrice.extractor.reading.captures import HANDLERS
 

@@ -12,10 +12,11 @@ from tests.extractor.support import facts_of, write
 from thrice.extractor.commands.cli import main
 from thrice.extractor.indexing.index import current_facts
 from thrice.extractor.queries import text
+from thrice.extractor.queries.answers import Place
 from thrice.extractor.queries.budget import JSON, TEXT, shortened
 from thrice.extractor.queries.graph import Graph, LoadedGraph
 from thrice.extractor.queries.impact import Dependent, Impact, find_dependents
-from thrice.extractor.queries.references import Place, find_references, find_symbol
+from thrice.extractor.queries.references import references_to, symbol_in
 
 Capture = pytest.CaptureFixture[str]
 
@@ -91,8 +92,10 @@ def test_code_comes_before_tests_and_files_take_turns(tmp_path: Path) -> None:
     uses = {"a.py": 1, "z.py": 3, "tests/test_it.py": 4}
     files = {path: "import lib\n" + "lib.run()\n" * number for path, number in uses.items()}
     facts = current_facts(str(write(tmp_path, files | {"lib.py": "def run(): ..."})))
+    graph = Graph(facts)
+    answer = references_to(graph, symbol_in(graph, "run"))
     shown = [
-        [f"{it.file}:{it.line}" for it in find_references(facts, "run", limit).references]
+        [f"{it.file}:{it.line}" for it in shortened(answer, limit).references]
         for limit in (0, 1, 2, 5)
     ]
     assert shown == [
@@ -191,7 +194,7 @@ def test_every_id_names_its_symbol_in_either_graph(tmp_path: Path) -> None:
     }
     symbols = [it for it in facts_of(tmp_path, files) if it["kind"] == "symbol"]
     facts = current_facts(str(tmp_path))
-    assert [find_symbol(facts, it["id"]).id for it in symbols] == [it["id"] for it in symbols]
+    assert [symbol_in(Graph(facts), it["id"]).id for it in symbols] == [it["id"] for it in symbols]
     lazy, loaded = Graph(facts), LoadedGraph(facts)
     for it in symbols:
         assert loaded.symbol(it["id"]) == lazy.symbol(it["id"])

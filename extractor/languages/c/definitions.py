@@ -144,7 +144,7 @@ def _made_by_macro(declarer: Declarer, macro: Node, declarator: Node) -> int:
 
 
 def parameters(declarer: Declarer, node: Node, captures: Captures) -> None:
-    # Those of a prototype or a function pointer bind nothing.
+    # The parameters of a prototype or a function pointer bind no names.
     _parameters(declarer, node, binds=node.start_byte == declarer.scopes.current.visible_from)
 
 

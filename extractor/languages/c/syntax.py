@@ -27,7 +27,6 @@ from thrice.extractor.reading.records import (
     MEMBER,
     UNKNOWN,
 )
-from thrice.extractor.reading.rules import MemberReach
 from thrice.extractor.reading.scopes import Origin
 from thrice.extractor.reading.syntax import Syntax
 
@@ -120,7 +119,7 @@ def _use_member(declarer: Declarer, node: Node, captures: Captures) -> None:
 def _use_qualified(declarer: Declarer, node: Node, captures: Captures) -> None:
     """Each name in `a::b::c` is a use, unless it is the one being declared."""
     steps = names.steps_of(node)
-    # The grammar nests `b::c` in `a::b::c`, and the outer one has been here.
+    # The grammar nests `b::c` in `a::b::c`, whose names have already been recorded.
     if not steps or steps[0].start_byte in declarer.claimed:
         return
     is_absolute = declarer.source.startswith(b"::", node.start_byte)
@@ -170,7 +169,6 @@ SYNTAX = Syntax(
         "this": _this,
         "new_expression": _new,
     },
-    members={},
     hooks={
         "alias": types.alias,
         "class": types.class_,
@@ -198,7 +196,4 @@ SYNTAX = Syntax(
     type_form=_value_of,
     prepare=prepare,
     context=names.context,
-    member_reach=MemberReach.NOWHERE,
-    signature_in_scope=True,
-    exports_everything=False,
 )

@@ -7,7 +7,6 @@ from msgspec import Struct
 from thrice.extractor.languages.dart.packages import Packages
 from thrice.extractor.linking.extended import ExtendingResolver, Found
 from thrice.extractor.linking.resolver import EXTERNAL, External, Repository, Unit, join, parent_of
-from thrice.extractor.reading.records import Reading
 
 _CORE = (
     "BigInt Comparable DateTime Duration Enum Error Exception Future Iterable List Map MapEntry"
@@ -105,12 +104,6 @@ class DartResolver(ExtendingResolver):
 
     def is_builtin(self, name: str) -> bool:
         return name in _BUILTINS
-
-    def ambient(self, file: str, stars: Sequence[Unit | External]) -> Sequence[Unit | External]:
-        return ()
-
-    def passes_star(self, reading: Reading, name: str) -> bool:
-        return False
 
     def visible_packages(self, file: str) -> Sequence[str]:
         """Its own package, and then those that it imports."""

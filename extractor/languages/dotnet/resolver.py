@@ -18,6 +18,7 @@ from thrice.extractor.languages.dotnet.namespaces import within
 from thrice.extractor.languages.dotnet.placing import place
 from thrice.extractor.languages.dotnet.projects import Project, Projects
 from thrice.extractor.languages.dotnet.view import Namespace, View
+from thrice.extractor.linking.plain import readings_of
 from thrice.extractor.linking.resolver import EXTERNAL, External, Repository, Resolver, Unit
 from thrice.extractor.reading.records import Reading
 
@@ -39,11 +40,7 @@ class Level(Struct, frozen=True):
 class DotnetResolver(Resolver):
     def __init__(self, repository: Repository) -> None:
         super().__init__(repository)
-        readings = {
-            path: reading
-            for path, reading in repository.files.items()
-            if reading is not None and path.endswith(_SUFFIXES)
-        }
+        readings = readings_of(repository, _SUFFIXES)
         self._projects = Projects(repository, list(readings))
         self._roots = place(readings, self._projects)
         self._catalogue = Catalogue(readings)

@@ -84,7 +84,7 @@ class Interfaces:
         for file in self._resolver.readings:
             for name in self._types_in(file):
                 if self._is_interface((file, name)) and (methods := self._method_set((file, name))):
-                    # A long name tends to be a rare one.
+                    # A long method name tends to be rare, so it leaves the fewest candidates.
                     wanted.setdefault(max(methods, key=len), []).append(((file, name), methods))
         return wanted
 

@@ -21,7 +21,6 @@ from thrice.extractor.reading.records import (
     STAR,
     UNKNOWN,
 )
-from thrice.extractor.reading.rules import MemberReach
 from thrice.extractor.reading.scopes import Binding
 from thrice.extractor.reading.syntax import Syntax
 
@@ -144,7 +143,4 @@ SYNTAX = Syntax(
         "variables": variables.variables,
     },
     type_form=_value_of,
-    member_reach=MemberReach.NOWHERE,
-    signature_in_scope=True,
-    exports_everything=False,
 )

@@ -143,33 +143,17 @@ JAVASCRIPT = Language(
     adapter_in="frameworks.adapter",
     manifests=_MANIFESTS,
 )
-TYPESCRIPT = Language(
+TYPESCRIPT = replace(
+    JAVASCRIPT,
     name="typescript",
-    folder="javascript",
     grammar="typescript",
     suffixes=(".ts", ".mts", ".cts"),
     queries=("common.scm", "typescript.scm"),
-    statement_start=_STATEMENT_START,
-    reader="syntax",
-    renaming=_RENAMING,
-    tests=_TESTS,
-    frameworks=_FRAMEWORKS,
-    adapter_in="frameworks.adapter",
+    manifests=(),
     erases_type_imports=True,
 )
-TSX = Language(
-    name="typescript",
-    folder="javascript",
-    grammar="tsx",
-    suffixes=(".tsx",),
-    queries=("common.scm", "typescript.scm", "jsx.scm"),
-    statement_start=_STATEMENT_START,
-    reader="syntax",
-    renaming=_RENAMING,
-    tests=_TESTS,
-    frameworks=_FRAMEWORKS,
-    adapter_in="frameworks.adapter",
-    erases_type_imports=True,
+TSX = replace(
+    TYPESCRIPT, grammar="tsx", suffixes=(".tsx",), queries=(*TYPESCRIPT.queries, "jsx.scm")
 )
 
 LANGUAGES = (

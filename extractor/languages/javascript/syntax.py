@@ -14,22 +14,15 @@ from thrice.extractor.reading.records import (
     INSTANCE,
     ITEM,
     KEYED,
-    LITERAL,
     MANY,
-    SUPER,
     UNKNOWN,
 )
-from thrice.extractor.reading.rules import MemberReach
 from thrice.extractor.reading.syntax import Syntax
 
 _TRANSPARENT = b"Promise PromiseLike Awaited Readonly Partial Required NonNullable Omit Pick"
 _SEQUENCES = b"Array ReadonlyArray Set ReadonlySet Iterable AsyncIterable IterableIterator"
 _LITERALS = ("string", "template_string", "number", "regex", "true", "false")
 _either_operand = forms.either("left", "right")
-
-
-def _super(expressions: Expressions, node: Node) -> int:
-    return expressions.terms.apply(SUPER, expressions.receiver(node.start_byte))
 
 
 def _cast(expressions: Expressions, node: Node) -> int:
@@ -42,10 +35,6 @@ def _binary(expressions: Expressions, node: Node) -> int:
     operator = node.child_by_field_name("operator")
     chooses = operator is not None and operator.type in ("||", "??")
     return _either_operand(expressions, node) if chooses else UNKNOWN
-
-
-def _array(expressions: Expressions, node: Node) -> int:
-    return expressions.terms.apply(MANY, forms.first_child(expressions, node)) or LITERAL
 
 
 def _load(declarer: Declarer, node: Node, captures: Captures) -> None:
@@ -72,7 +61,7 @@ SYNTAX = Syntax(
         "type_identifier": forms.name,
         "shorthand_property_identifier": forms.name,
         "this": forms.receiver,
-        "super": _super,
+        "super": forms.super_receiver,
         "member_expression": forms.member,
         "nested_identifier": forms.member,
         "nested_type_identifier": forms.member,
@@ -88,7 +77,7 @@ SYNTAX = Syntax(
         "as_expression": _cast,
         "binary_expression": _binary,
         "ternary_expression": forms.either("consequence", "alternative"),
-        "array": _array,
+        "array": forms.sequence,
         **dict.fromkeys(_LITERALS, forms.literal),
     },
     members={
@@ -130,9 +119,6 @@ SYNTAX = Syntax(
         receiver=b"this",
         noise=rb"^:|\breadonly\s|//[^\n]*",
     ),
-    member_reach=MemberReach.NOWHERE,
-    signature_in_scope=True,
-    exports_everything=False,
     instance_member=b"prototype",
     wrappers=frozenset({"parenthesized_expression", "as_expression", "satisfies_expression"}),
 )

@@ -92,8 +92,8 @@ LANGUAGES = (
             rb"(?:class|trait|enum|object|def) )"
         ),
         reader="scala.syntax",
-        # Also sbt's tests in several JVMs, Mill's test modules, and Scala CLI's test files.
         renaming=Renaming(fields_override_methods=True),
+        # Also sbt's tests in several JVMs, Mill's test modules, and Scala CLI's test files.
         tests=_TESTS + r"|(?:^|/)(?:src/multi-jvm|test/src)/|\.test\.scala$",
     ),
 )

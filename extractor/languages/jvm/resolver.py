@@ -28,7 +28,7 @@ class Packages(Unit, frozen=True, cache_hash=True):
     """Packages to look a name up in, nearest first. The empty name is the root."""
 
     names: tuple[str, ...]
-    # The file that looks. The first of a folder stands for its like, so that they share answers.
+    # The file whose imports are resolved. Files of one sort in a folder share it, and its answers.
     viewer: str
 
 

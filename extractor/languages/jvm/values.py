@@ -1,12 +1,15 @@
 """The values that a library's containers hold."""
 
+from collections.abc import Callable
+
 from tree_sitter import Node
 
 from thrice.extractor.languages.jvm.library import GIVES_MANY, GIVES_ONE, MAPPINGS, SEQUENCES
 from thrice.extractor.languages.jvm.members import ITSELF
 from thrice.extractor.reading.declarations import Declarations
-from thrice.extractor.reading.expressions import Expressions
+from thrice.extractor.reading.expressions import Expressions, Form
 from thrice.extractor.reading.records import CALL, ELEMENT, ITEM, KEYED, MANY, MEMBER, UNKNOWN
+from thrice.extractor.reading.scopes import Origin
 
 
 def is_container(declared: Declarations, name: Node) -> bool:
@@ -21,6 +24,17 @@ def container(expressions: Expressions, name: Node | None, item: int) -> int:
     terms, text = expressions.terms, expressions.declared.text(name).rpartition(b".")[2]
     own = terms.add(MEMBER, expressions.term(name), ITSELF)
     return terms.either(own, terms.apply(KEYED if text in MAPPINGS else MANY, item))
+
+
+def container_form(typed: Callable[[Declarations, Node | None], Origin]) -> Form:
+    """The arguments of a container's type stand for a value of that type."""
+
+    def form(expressions: Expressions, arguments: Node) -> int:
+        last = arguments.named_children[-1] if arguments.named_child_count else None
+        item = expressions.origin(typed(expressions.declared, last))
+        return container(expressions, arguments.prev_named_sibling, item)
+
+    return form
 
 
 def result(expressions: Expressions, callee: int, receiver: Node | None, name: bytes) -> int:

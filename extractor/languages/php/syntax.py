@@ -10,7 +10,6 @@ from thrice.extractor.languages.php.values import CALLS, FORMS, class_of, member
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.records import AS_CALLEE, AS_CONSTRUCTOR, AS_TYPE, AS_VALUE, MEMBER
-from thrice.extractor.reading.rules import MemberReach
 from thrice.extractor.reading.syntax import Syntax
 
 _RELATIVE = (b"self", b"static", b"parent")
@@ -90,7 +89,6 @@ def _bare_name(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 SYNTAX = Syntax(
     forms=FORMS,
-    members={},
     hooks={
         "anonymous_class": definitions.anonymous_class,
         "assignment": definitions.assignment,
@@ -117,7 +115,4 @@ SYNTAX = Syntax(
         "use": imports.use,
     },
     types=docs.NOTATION,
-    member_reach=MemberReach.NOWHERE,
-    signature_in_scope=True,
-    exports_everything=False,
 )

@@ -17,7 +17,6 @@ from thrice.extractor.reading.records import (
     INSTANCE,
     ITEM,
     KEYED,
-    LITERAL,
     MANY,
     SUPER,
     UNKNOWN,
@@ -67,10 +66,6 @@ def _subscript(expressions: Expressions, node: Node) -> int:
 def _conditional(expressions: Expressions, node: Node) -> int:
     branches = node.named_children
     return expressions.terms.either(expressions.term(branches[0]), expressions.term(branches[-1]))
-
-
-def _list(expressions: Expressions, node: Node) -> int:
-    return expressions.terms.apply(MANY, forms.first_child(expressions, node)) or LITERAL
 
 
 def _assignment(declarer: Declarer, node: Node, captures: Captures) -> None:
@@ -188,7 +183,7 @@ SYNTAX = Syntax(
         "named_expression": forms.field("value"),
         "boolean_operator": forms.either("left", "right"),
         "conditional_expression": _conditional,
-        "list": _list,
+        "list": forms.sequence,
         **dict.fromkeys(_LITERALS.split(), forms.literal),
     },
     members={"attribute": ("object", "attribute")},

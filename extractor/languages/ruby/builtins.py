@@ -15,7 +15,7 @@ _LIBRARIES = (
     " minitest net openssl openstruct pathname rake securerandom set singleton stringio tempfile"
     " timeout uri yaml zlib"
 )
-# Those that a class has no reason to define for itself.
+# The methods of every object that a class has no reason to override.
 _FINAL = (
     "__id__ __send__ class equal? frozen? instance_eval instance_exec instance_of?"
     " instance_variable_defined? instance_variable_get instance_variable_set is_a? kind_of? nil?"

@@ -20,7 +20,6 @@ from thrice.extractor.reading.records import (
     SELF,
     SUPER,
 )
-from thrice.extractor.reading.rules import MemberReach
 from thrice.extractor.reading.syntax import Syntax
 
 # The calls whose blocks run with another `self`.
@@ -143,7 +142,6 @@ def _named(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 SYNTAX = Syntax(
     forms=FORMS,
-    members={},
     hooks={
         "alias": methods.alias,
         "assignment": methods.assignment,
@@ -163,7 +161,4 @@ SYNTAX = Syntax(
         "super": _super,
         "word": _word,
     },
-    member_reach=MemberReach.NOWHERE,
-    signature_in_scope=True,
-    exports_everything=False,
 )

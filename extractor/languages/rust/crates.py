@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from thrice.extractor.languages.rust.cargo import Package, read_packages
+from thrice.extractor.linking.plain import readings_of
 from thrice.extractor.linking.resolver import Repository, ancestors, join, parent_of
 from thrice.extractor.reading.records import Reading
 
@@ -48,11 +49,7 @@ def pairs(reading: Reading, key: str) -> Iterator[tuple[str, str]]:
 class Crates:
     def __init__(self, repository: Repository) -> None:
         self.packages = read_packages(repository)
-        self.readings = {
-            path: reading
-            for path, reading in repository.files.items()
-            if reading is not None and path.endswith(".rs")
-        }
+        self.readings = readings_of(repository, (".rs",))
         self.modules: dict[str, Module] = {}
         owners = {file: self._owner(file) for file in self.readings}
         for package in self.packages.values():

@@ -33,7 +33,7 @@ _KINDS = {
     "trait_item": "interface",
     "enum_variant": "variant",
 }
-# Apart from the numbers of definitions, which are the homes of their members.
+# The `home` of members whose type is in another file. It is negative, as no definition's number is.
 _FOREIGN_MEMBERS = -2
 
 

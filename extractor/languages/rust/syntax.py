@@ -8,7 +8,6 @@ from thrice.extractor.languages.rust.values import FORMS, head_of, is_qualifier
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import AS_CALLEE, AS_CONSTRUCTOR, AS_TYPE, AS_VALUE
-from thrice.extractor.reading.rules import MemberReach
 from thrice.extractor.reading.scopes import Origin, look_up
 from thrice.extractor.reading.syntax import Syntax
 
@@ -94,7 +93,6 @@ def _invocation(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 SYNTAX: Syntax = Syntax(
     forms=FORMS,
-    members={},
     hooks={
         "alias": items.alias,
         "arm": patterns.arm,
@@ -123,7 +121,4 @@ SYNTAX: Syntax = Syntax(
         "use": modules.use,
         "value": items.value,
     },
-    member_reach=MemberReach.NOWHERE,
-    signature_in_scope=True,
-    exports_everything=False,
 )

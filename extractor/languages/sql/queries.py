@@ -28,7 +28,7 @@ class Query(Struct, gc=False):
     tables: dict[bytes, bytes] = {}
     verb: bytes = b""
     in_from: bool = False
-    # What it writes to.
+    # What the statement writes to.
     target: bytes = b""
 
 

@@ -122,7 +122,7 @@ class SqlResolver(PlainResolver):
             if added_to not in self._readings[path].exports
             and (not dialect or self._dialects[path] in ("", dialect))
         ]
-        # What a migration's undoing defines is not there for those that follow.
+        # Later migrations do not see what a down migration defines.
         forward = [it for it in paths if not f"/{it}".endswith(("/down.sql", ".down.sql"))]
         return Nearest(forward or paths)
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from thrice.extractor.languages.swift.modules import Module, Modules
 from thrice.extractor.linking.extended import ExtendingResolver, Found
 from thrice.extractor.linking.resolver import EXTERNAL, External, Repository, Unit
-from thrice.extractor.reading.records import STAR, Reading
+from thrice.extractor.reading.records import STAR
 
 _FUNCTIONS = (
     "abs assert assertionFailure autoreleasepool ceil column cos debugPrint dump error exit expect"
@@ -62,12 +62,6 @@ class SwiftResolver(ExtendingResolver):
 
     def is_builtin(self, name: str) -> bool:
         return name in _BUILTINS
-
-    def ambient(self, file: str, stars: Sequence[Unit | External]) -> Sequence[Unit | External]:
-        return ()
-
-    def passes_star(self, reading: Reading, name: str) -> bool:
-        return False
 
     def visible_packages(self, file: str) -> Sequence[str]:
         """What tests add to a library's type is not there for the code that they test."""

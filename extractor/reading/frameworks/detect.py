@@ -71,7 +71,7 @@ def _value_of(draft: Draft, declared: Declarations, roots: Sequence[Node]) -> No
     for origin in draft.origins:
         if isinstance(origin.value, Node) and not origin.steps:
             return origin.value
-    # A language that has a declared type may not keep the value. It follows the name.
+    # A reader may keep only a variable's declared type. Then look for the value after the name.
     source, ends, line = declared.source, declared.line_ends, draft.sites[0][1]
     start, end = ends[line - 2] if line > 1 else 0, ends[line - 1]
     if end - start > _LONGEST_CONSTANT or source.find(b'"', start, end) < 0:

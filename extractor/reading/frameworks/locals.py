@@ -73,7 +73,7 @@ class Locals:
         for offset in reversed(offsets[max(last - 2, 0) : last]):
             value = value_at(self.roots, offset)
             is_before = value is not None and value.end_byte <= node.start_byte
-            # Rust binds the name after the semicolon.
+            # A name may be bound one byte past its value, as after the semicolon in Rust.
             ends = (value.end_byte, value.end_byte + 1) if value and is_before else ()
             if any(self._binding(name, end) is binding for end in ends):
                 return value

@@ -127,7 +127,6 @@ def _new(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 SYNTAX = Syntax(
     forms=FORMS,
-    members={},
     hooks={
         "block": variables.block,
         "closure": variables.closure,
@@ -144,6 +143,4 @@ SYNTAX = Syntax(
         "variables": members.variables,
     },
     member_reach=MemberReach.METHODS_TOO,
-    signature_in_scope=True,
-    exports_everything=False,
 )

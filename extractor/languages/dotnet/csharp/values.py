@@ -34,7 +34,7 @@ _SEQUENCES = _words(
     b" Collection ObservableCollection HashSet ISet Queue Stack IQueryable DbSet ImmutableArray"
     b" ImmutableList Span ReadOnlySpan IOrderedEnumerable"
 )
-# What these hold, their last argument, is reached by an index, `await` or `.Value`.
+# These wrap their last type argument, which is reached by an index, `await` or `.Value`.
 _HOLDERS = _words(
     b"Dictionary IDictionary IReadOnlyDictionary ConcurrentDictionary SortedDictionary Task"
     b" ValueTask Lazy IOptions"

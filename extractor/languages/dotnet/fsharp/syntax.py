@@ -11,7 +11,6 @@ from thrice.extractor.languages.dotnet.fsharp.values import FORMS, binding_for, 
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import AS_CALLEE, AS_CONSTRUCTOR, AS_TYPE, AS_VALUE
-from thrice.extractor.reading.rules import MemberReach
 from thrice.extractor.reading.scopes import Origin
 from thrice.extractor.reading.syntax import Syntax
 
@@ -116,7 +115,6 @@ def _operator(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 SYNTAX = Syntax(
     forms=FORMS,
-    members={},
     hooks={
         "abbreviation": modules.abbreviation,
         "application": _application,
@@ -140,7 +138,4 @@ SYNTAX = Syntax(
     },
     type_form=typed,
     prepare=_prepare,
-    member_reach=MemberReach.NOWHERE,
-    signature_in_scope=True,
-    exports_everything=False,
 )

@@ -27,7 +27,7 @@ from thrice.extractor.reading.records import (
 from thrice.extractor.reading.scopes import Binding, look_up
 
 _SEQUENCES = b"list seq array List IList IEnumerable IReadOnlyList ResizeArray Set"
-# What these hold, their last argument, is reached by an index, `let!` or the pattern `Some x`.
+# These wrap their last type argument, which is reached by an index, `let!` or the pattern `Some x`.
 _HOLDERS = b"option voption Option Async Task ValueTask Map Dictionary IDictionary"
 _GENERICS = dict.fromkeys(_SEQUENCES.split(), MANY) | dict.fromkeys(_HOLDERS.split(), KEYED)
 

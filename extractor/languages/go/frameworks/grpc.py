@@ -15,7 +15,7 @@ _DESCRIPTION = rb'ServiceName: +"([\w.]++)",\s++HandlerType: +\(\*(\w+)Server\)'
 _GENERATED_PATH = re.compile(r"pb\b|proto(?!col)|grpc|/gen/")
 _CONTEXT = rb"\s*+(?:\w*?(?i:ctx|context)\w*+|c|\w++\.(?:Request\.)?Context\(\)|\w++\.ctx)[,.)]"
 _LIKELY_STUB = re.compile(r"(?i)client|cli\b|stub|svc|service|rpc")
-# The slot of a generated client's interface, which stands for every value of that type.
+# The slot under which a generated client's interface stands for every value of that type.
 _STUB = "stub"
 
 

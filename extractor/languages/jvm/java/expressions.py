@@ -36,7 +36,7 @@ _LITERALS = (
 def _probe_of(call: Node) -> bytes:
     arguments = call.child_by_field_name("arguments")
     count = arguments.named_child_count if arguments is not None else 0
-    # Commas tell whether any of them are comments.
+    # Comments are named children too. The count of all children shows if there is one.
     if arguments is not None and count and arguments.child_count != 2 * count + 1:
         count = len(children_of(arguments))
     return call_probe(count)
@@ -184,10 +184,6 @@ def _case(declarer: Declarer, node: Node, captures: Captures) -> None:
             declarer.traits[label.id] = "case"
 
 
-def _super(expressions: Expressions, node: Node) -> int:
-    return expressions.terms.apply(SUPER, expressions.receiver(node.start_byte))
-
-
 def _array(expressions: Expressions, node: Node) -> int:
     return expressions.terms.apply(MANY, _of_type(expressions, node)) or LITERAL
 
@@ -203,7 +199,7 @@ HOOKS: dict[str, Hook] = {
 FORMS: dict[str, Form] = {
     "identifier": _identifier,
     "this": forms.receiver,
-    "super": _super,
+    "super": forms.super_receiver,
     "field_access": _selected,
     "scoped_identifier": _selected,
     "scoped_type_identifier": _selected,

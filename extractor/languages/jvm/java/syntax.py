@@ -1,7 +1,5 @@
 """Java's syntax."""
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.jvm import members, names, values
 from thrice.extractor.languages.jvm.java import declarations, expressions
 from thrice.extractor.reading import expressions as forms
@@ -12,13 +10,6 @@ from thrice.extractor.reading.rules import MemberReach
 from thrice.extractor.reading.syntax import Syntax
 
 
-def _container(reader: Expressions, arguments: Node) -> int:
-    """The arguments of a container's type stand for a value of that type."""
-    last = arguments.named_children[-1] if arguments.named_child_count else None
-    item = reader.origin(declarations.typed(reader.declared, last))
-    return values.container(reader, arguments.prev_named_sibling, item)
-
-
 def _find_uses(reader: Expressions, marks: Marks) -> None:
     names.use_all(reader, marks["use.own.type"], AS_TYPE, members.TYPE)
     names.use_all(reader, marks["use.own.value"], AS_VALUE, members.VALUE)
@@ -27,16 +18,13 @@ def _find_uses(reader: Expressions, marks: Marks) -> None:
 
 SYNTAX = Syntax(
     forms={
-        "type_arguments": _container,
+        "type_arguments": values.container_form(declarations.typed),
         "type_identifier": names.type_form,
         "parenthesized_expression": forms.first_child,
         **expressions.FORMS,
     },
-    members={},
     hooks={"anonymous_body": members.enter_adopted, **declarations.HOOKS, **expressions.HOOKS},
     type_form=declarations.type_form,
     find_uses=_find_uses,
     member_reach=MemberReach.METHODS_TOO,
-    signature_in_scope=True,
-    exports_everything=False,
 )

@@ -56,7 +56,7 @@ def read_call(declarer: Declarer, node: Node, captures: Captures) -> None:
     for piece in pieces:
         if piece.type == "value_arguments":
             listed, size = piece, piece.named_child_count
-            # Commas tell whether any of them are comments.
+            # Comments are named children too. The count of all children shows if there is one.
             is_plain = not size or piece.child_count == 2 * size + 1
             count += size if is_plain and not piece.has_error else len(_arguments(piece))
         elif piece.type == "annotated_lambda":

@@ -24,7 +24,6 @@ def _bracketed(found: re.Match[bytes]) -> bytes:
 
 SYNTAX = Syntax(
     forms=expressions.FORMS,
-    members={},
     hooks={
         **declarations.HOOKS,
         **expressions.HOOKS,
@@ -35,6 +34,4 @@ SYNTAX = Syntax(
     prepare=_prepare,
     type_form=types.typed,
     member_reach=MemberReach.METHODS_TOO,
-    signature_in_scope=True,
-    exports_everything=False,
 )
