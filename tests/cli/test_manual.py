@@ -18,7 +18,7 @@ from thrice.results.store.sweeps import open_store
 
 LINES = {str(page.relative_to(ROOT)): manual.lines_of(page) for page in manual.PAGES}
 GRAPH = str(Path(THRICE).with_name("thrice-graph"))
-NO_JOBS = {"list", "show", "logs", "verify", "archive", "ceilings", "compare", "report", "init"}
+NO_JOBS = {"list", "show", "logs", "verify", "archive", "ceilings", "compare", "report"}
 
 # A pattern for the page and the line, and why such a line is not run.
 LEFT_OUT = {
