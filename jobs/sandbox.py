@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,7 +17,7 @@ from thrice.jobs.errors import SandboxLostError
 from thrice.results.records.base import Record
 from thrice.results.records.blobs import CHUNK
 from thrice.results.records.job import Interference
-from thrice.results.support.text import MIB, printable
+from thrice.results.support.text import MIB, excerpt, printable
 
 BOOTSTRAP = """
 import json, sys, types
@@ -82,6 +84,25 @@ class Finished:
     figures: Figures
     stdout: bytes
     stderr: bytes
+
+    @property
+    def ending(self) -> str:
+        if (code := self.figures.exit_code) >= 0:
+            return f"exited with {code}"
+        return f"was ended by signal {-code} ({signal.strsignal(-code)})"
+
+    @property
+    def last_words(self) -> str:
+        """As the end of a sentence, if there are any."""
+        last = (self.stderr.strip() or self.stdout.strip()).splitlines()[-1:]
+        return f": {excerpt(last[0], 200)}" if last else ""
+
+    def reported(self, pattern: str | None, unit: int) -> int | None:
+        """The highest figure that the pattern finds in the logs."""
+        text = (self.stdout + b"\n" + self.stderr).decode(errors="replace")
+        found = re.findall(pattern, text) if pattern else []
+        numbers = [float(match) for match in found if re.fullmatch(r"\d{1,18}(\.\d+)?", match)]
+        return round(max(numbers) * unit) if numbers else None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

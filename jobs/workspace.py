@@ -2,8 +2,6 @@
 
 import hashlib
 import os
-import re
-import signal
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -27,7 +25,7 @@ from thrice.results.records.blobs import CHUNK, BlobFolder, lines_of
 from thrice.results.records.job import Blob, Output, Run, RunKind, Status
 from thrice.results.records.shape import HeapProbe
 from thrice.results.support.redaction import redacted
-from thrice.results.support.text import MIB, excerpt, format_size, parse_size, printable
+from thrice.results.support.text import MIB, format_size, parse_size, printable
 
 _LARGEST_RECEIPT = 256 * MIB
 _FULL_DISK = 4 * MIB
@@ -105,7 +103,7 @@ class Workspace:
     @property
     def places(self) -> Places:
         root = self.sandbox.root
-        others = {f"{root}/{name}": f"{{{name}}}" for name in ("home", "tmp", "cwd")}
+        others = {f"{root}/{name}": f"{{{name}}}" for name in ("home", "tmp", "cwd", "venv")}
         others[self.build.root] = "{build}"
         return Places(self.repo, os.path.normpath(self.cwd), {it.path for it in self.files}, others)
 
@@ -253,8 +251,8 @@ class Workspace:
         figures = finished.figures
         peak, allocations = figures.peak_heap_bytes, figures.allocations
         if heap.probe is HeapProbe.REPORTED:
-            peak = _reported(heap.peak, finished, parse_size(f"1{heap.unit}"))
-            allocations = _reported(heap.allocations, finished, 1)
+            peak = finished.reported(heap.peak, parse_size(f"1{heap.unit}"))
+            allocations = finished.reported(heap.allocations, 1)
             if peak is None:
                 self.notes.append("The heap was not measured: heap.peak matched no output.")
         elif figures.heap_escaped:
@@ -300,7 +298,7 @@ class Workspace:
             status = _STATUSES[stop]
             what = self.limit_reached(finished, self.build.recipe.subject.index.max_output)
         elif run.exit_code not in exit_codes:
-            status, what = Status.CRASHED, _how_it_ended(run.exit_code) + _last_words(finished)
+            status, what = Status.CRASHED, finished.ending + finished.last_words
         else:
             return
         raise RunFailedError(status, f"the {run.label} run {what}", run)
@@ -362,7 +360,7 @@ class Workspace:
     def _require_plain_success(self, run: Run, finished: Finished, what: str) -> None:
         """Other codes than 0 are allowed for a tool that found something, and this one did not."""
         if run.exit_code and 0 in self.build.recipe.subject.index.exit_codes:
-            ending = f"{_how_it_ended(run.exit_code)} and {what}{_last_words(finished)}"
+            ending = f"{finished.ending} and {what}{finished.last_words}"
             raise RunFailedError(Status.CRASHED, f"the {run.label} run {ending}", run)
 
     def _count_facts(self, run: Run) -> None:
@@ -412,22 +410,3 @@ def unusable(run: Run, name: str, error: Exception) -> RunFailedError:
     status = Status.CRASHED if isinstance(error, ToolFailedError) else Status.NO_OUTPUT
     reason = f"after the {run.label} run, {name} {error}"
     return RunFailedError(status, reason, run.model_copy(update={"outputs": ()}))
-
-
-def _last_words(finished: Finished) -> str:
-    last = (finished.stderr.strip() or finished.stdout.strip()).splitlines()[-1:]
-    return f": {excerpt(last[0], 200)}" if last else ""
-
-
-def _how_it_ended(exit_code: int) -> str:
-    if exit_code >= 0:
-        return f"exited with {exit_code}"
-    return f"was ended by signal {-exit_code} ({signal.strsignal(-exit_code)})"
-
-
-def _reported(pattern: str | None, finished: Finished, unit: int) -> int | None:
-    """The highest figure that the pattern finds in the logs."""
-    text = (finished.stdout + b"\n" + finished.stderr).decode(errors="replace")
-    found = re.findall(pattern, text) if pattern else []
-    numbers = [float(match) for match in found if re.fullmatch(r"\d{1,18}(\.\d+)?", match)]
-    return round(max(numbers) * unit) if numbers else None

@@ -22,7 +22,8 @@ _COUNT = re.compile(
 _CLEAN = re.compile(
     r"^\W*(?:success|ok|clean|passed|all (?:\w+ )?(?:passed|good|clean|clear|ok))\b"
     rf"|\b(?:no|zero) (?:[a-z]+ ){{0,2}}{_PROBLEMS}(?: ?\W?$|[,.!]| (?:found|detected|identified"
-    r"|reported|were|in|or|to)\b)|\b(?:nothing (?:found|to report)|looks good)\b|\"success\": ?true",
+    r"|reported|were|in|or|to)\b)|\b(?:nothing (?:found|to report)|looks good)\b"
+    r"|\"success\": ?true",
     re.IGNORECASE,
 )
 _PROGRESS = re.compile(
@@ -39,6 +40,7 @@ _CRASH = re.compile(
     r"|^thread '.*(?:panicked at|overflowed its stack)|^panic: |^Fatal Python error"
     r"|^Segmentation fault|^terminate called |^Unhandled exception|^(?:error|fatal)\[panic\]"
     r"|^\S+ (?:error: )?(?:INTERNAL ERROR|internal compiler error)|^INTERNAL ERROR"
+    r"|^\tat [\w.$/<>]+\(.*\)\s*$|^    at .*[(/].*:\d+:\d+\)?\s*$"  # Java's and Node's stacks
     r"|^Found .*\(errors prevented further checking\)"
 )
 _ERROR = re.compile(

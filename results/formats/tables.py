@@ -1,5 +1,6 @@
 """The `[diagnostics]` and `[facts]` tables of a subject file."""
 
+import re
 from collections.abc import Iterable
 from enum import StrEnum
 from typing import Annotated, Any, Self
@@ -22,6 +23,13 @@ class Format(StrEnum):
     SARIF = "sarif"
     CHECKSTYLE = "checkstyle"
     TEXT = "text"
+
+    @classmethod
+    def _missing_(cls, value: object) -> "Format | None":
+        """As people write them, such as SARIF and jsonl."""
+        word = re.sub("[ _]", "-", str(value).strip().lower())
+        known = {it.value: it for it in cls} | dict.fromkeys(("jsonl", "ndjson"), cls("json-lines"))
+        return known.get(word)
 
 
 def field_named(word: str) -> str:

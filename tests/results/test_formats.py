@@ -66,8 +66,8 @@ def sarif(*runs):
 
 def checkstyle(found):
     errors = (
-        f'<file name="./{it.file}">\n<error line="{it.line}" column="{it.column}" source="{it.kind}"'
-        f' severity="{it.severity}" message={quoteattr(it.name)}/></file>\n'
+        f'<file name="./{it.file}">\n<error line="{it.line}" column="{it.column}"'
+        f' source="{it.kind}" severity="{it.severity}" message={quoteattr(it.name)}/></file>\n'
         for it in found
     )
     return f'<?xml version="1.0"?>\n<checkstyle>\n{"".join(errors)}</checkstyle>'
@@ -309,13 +309,14 @@ def test_what_does_not_fit_is_named_with_its_line_and_the_mend(text, keys, messa
     ("text", "chosen"),
     [
         ("a.py:1: x\nTraceback (most recent call last):\n  File", None),
+        ("a.py:1: x\nIt broke\n\tat a.Main.run(Main.java:3)", None),
         ("a.py:1: x\nfatal: out of memory", None),
         ("tool: error: unrecognized arguments\n0 errors", None),
         ("a.py:1: error: bad syntax\nFound 1 error (errors prevented further checking)", None),
         ('{"error": "no settings", "time": 1}', None),
         ("[]\nError: gave up", "json"),
         (sarif({"results": [], "invocations": [{"executionSuccessful": False}]}), "sarif"),
-        (sarif({"results": []}, {"results": None}), "sarif"),
+        (sarif({"results": []}, {"results": None}), "SARIF"),
         ("<checkstyle><file><exception>x</exception></file></checkstyle>", "checkstyle"),
     ],
 )
