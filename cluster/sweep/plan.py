@@ -1,12 +1,15 @@
 """From a request and its builds to the plans that are stored and the jobs that are run."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 
-from thrice.checks import check_of
+from thrice.checks import CHECKS, check_of, find_subject
 from thrice.cluster.sweep.request import Request
 from thrice.cluster.version import harness_version
+from thrice.corpus.files import ORIGINS
 from thrice.corpus.groups import Group
+from thrice.images.recipe import Recipe
 from thrice.jobs.spec import JobSpec, Side
 from thrice.results.errors import ThriceError
 from thrice.results.records.shape import (
@@ -43,6 +46,11 @@ def make_plan(request: Request, side: Side) -> Plan:
         ),
         checks=request.choice,
         source_links={repo.name: repo.source_link for repo in request.repos if repo.source_link},
+        origins={
+            repo.name: repo.model_dump(include={*ORIGINS, "commit", "sha256"}, exclude_none=True)
+            for repo in request.repos
+        },
+        lacking_checks=_lacking_checks(build.recipe),
     )
 
 
@@ -73,6 +81,19 @@ def require_same(stored: Plan, wanted: Plan) -> None:
             f"Sweep {stored.id} cannot be resumed with another subject build or shape:\n"
             + "\n".join(f"  {difference}" for difference in found[:12])
         )
+
+
+def _lacking_checks(recipe: Recipe) -> tuple[str, ...]:
+    """A table that is no part of the build is only in the file, which a head node may not have."""
+    tables: dict[str, object] = {}
+    with suppress(ThriceError):
+        tables |= dict(find_subject(recipe.reference).read())
+    tables |= recipe.tables
+    return tuple(
+        kind
+        for kind, check in CHECKS.items()
+        if (table := check.subject_table) and table.key in tables and tables[table.key] is None
+    )
 
 
 def _extra_memory(request: Request, group: Group) -> int | None:

@@ -9,7 +9,7 @@ from pydantic import ConfigDict, model_validator
 from thrice.results.formats.diagnostics import OutputKind
 from thrice.results.formats.facts import FactLayout
 from thrice.results.records.base import Document, Record
-from thrice.results.records.job import JobRecord
+from thrice.results.records.job import JobRecord, Status
 from thrice.results.records.shape import Conditions, RepoShape, Shape
 from thrice.results.support.text import GIB
 
@@ -97,6 +97,10 @@ class Plan(Document):
     checks: CheckChoice = CheckChoice()
     source_links: dict[str, str] = {}  # noqa: RUF012 - pydantic copies defaults
     """For each repository that has one, a URL with {path} and {line} to fill in."""
+    origins: dict[str, dict[str, str]] = {}  # noqa: RUF012 - pydantic copies defaults
+    """For each repository, the keys of its corpus entry that say where its content is."""
+    lacking_checks: tuple[str, ...] | None = None
+    """The kinds of check that the subject file has no table for. None if it was not recorded."""
 
     def runs_the_same_as(self, other: "Plan") -> bool:
         """Under another sandbox or base system, one recipe can install a different program."""
@@ -125,10 +129,25 @@ class Plan(Document):
         return data
 
 
+class Summary(Record):
+    """As much of a sweep as a list of them shows."""
+
+    command: str
+    check: str
+    started_at: datetime
+    subject: str
+    shape: str
+    repos: int
+    statuses: dict[Status, int]
+
+
 class Manifest(Document):
     finished_at: datetime
     plan_sha256: str
     record_sha256: dict[str, str]
+    record_bytes: int | None = None
+    summary: Summary | None = None
+    """With the size of all the records, it spares a list reading them. Earlier ones lack both."""
 
 
 class Sweep(Record):
