@@ -5,16 +5,18 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from thrice.checks import check_of
+from thrice.checks import CHECKS, check_of
 from thrice.cli.output import print_result
 from thrice.cli.settings import json_option, with_options
 from thrice.cluster.options import Options
 from thrice.results.errors import StoreUnavailableError, ThriceError
-from thrice.results.records.sweep import ExitCode, Sweep
+from thrice.results.graders.steps import known_check
+from thrice.results.records.sweep import THREE_RUNS, ExitCode
 from thrice.results.report import figures
 from thrice.results.report.blocks import Block, Line, Table, outcome
 from thrice.results.report.terminal import show
-from thrice.results.store.sweeps import open_store
+from thrice.results.store.listing import Listed, listing
+from thrice.results.store.sweeps import Store, open_store
 from thrice.results.support.text import plural
 
 
@@ -27,55 +29,50 @@ def command(options: Options, as_json: bool) -> ExitCode:
     \b
     thrice list --store s3://bucket/thrice
     """
-    store, sweeps, code = open_store(options.store), [], ExitCode.PASS
-    for sweep_id in store.sweep_ids():
+    store, code = open_store(options.store), ExitCode.PASS
+    sweeps: list[tuple[Listed, str]] = []
+    for found in listing(store):
         try:
-            sweep = store.sweep(sweep_id)
-            check_of(sweep.plan.checks)  # a later thrice may have run a check that we lack
-            sweeps.append(sweep)
+            if isinstance(found, ThriceError):
+                raise found
+            # A later thrice may have run a check that we lack.
+            known_check(found.summary.check, CHECKS)
+            sweeps.append((found, "" if as_json else _tally(found, store)))
         except StoreUnavailableError:
             raise
         except ThriceError as error:  # one damaged sweep must not hide the others
             show([Line(str(error), "red")], stderr=True)
             code = ExitCode.ERROR
-    print_result(as_json, _document(sweeps), _blocks(sweeps, store.location))
+    document = [
+        {"id": it.id, "complete": it.complete, **it.summary.model_dump(exclude={"check"})}
+        for it, _ in sweeps
+    ]
+    print_result(as_json, document, _blocks(sweeps, store.location))
     return code
 
 
-def _document(sweeps: Sequence[Sweep]) -> list[dict[str, object]]:
-    return [
-        {
-            "id": sweep.id,
-            "complete": sweep.complete,
-            "command": sweep.plan.command,
-            "started_at": sweep.plan.started_at,
-            "subject": str(sweep.plan.subject),
-            "shape": sweep.shape.id,
-            "repos": len(sweep.plan.conditions.repos),
-            "statuses": Counter(record.status for record in sweep.records),
-        }
-        for sweep in sweeps
-    ]
+def _tally(listed: Listed, store: Store) -> str:
+    """A job's status is the verdict of the three runs. Other checks must grade their records."""
+    outcomes: list[str] = list(Counter(listed.summary.statuses).elements())
+    if listed.summary.check != THREE_RUNS:
+        sweep = store.sweep(listed.id)
+        outcomes = check_of(sweep.plan.checks).outcomes(sweep)
+    return figures.tally([*outcomes, *["pending"] * (listed.summary.repos - len(outcomes))])
 
 
-def _blocks(sweeps: Sequence[Sweep], location: str) -> Iterator[Block]:
+def _blocks(sweeps: Sequence[tuple[Listed, str]], location: str) -> Iterator[Block]:
     yield Line(f"{plural(len(sweeps), 'sweep')} in {location}")
     yield Table(
         ("sweep", "command", "subject", "shape", "state", "repositories"),
         [
             (
-                sweep.id,
-                sweep.plan.command,
-                str(sweep.plan.subject),
-                sweep.shape.id,
-                outcome("complete" if sweep.complete else "incomplete"),
-                figures.tally(
-                    [
-                        *check_of(sweep.plan.checks).outcomes(sweep),
-                        *("pending" for _ in sweep.pending),
-                    ]
-                ),
+                it.id,
+                it.summary.command,
+                it.summary.subject,
+                it.summary.shape,
+                outcome("complete" if it.complete else "incomplete"),
+                tally,
             )
-            for sweep in sweeps
+            for it, tally in sweeps
         ],
     )

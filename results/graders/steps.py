@@ -56,10 +56,14 @@ KnownChecks = Mapping[str, type[GradedCheck]]
 C = TypeVar("C", bound=GradedCheck)
 
 
+def known_check(kind: str, known: Mapping[str, type[C]]) -> type[C]:
+    if kind not in known:
+        raise ThriceError(f'This thrice has no check called "{kind}". Upgrade thrice.')
+    return known[kind]
+
+
 def chosen_check(choice: CheckChoice, known: Mapping[str, type[C]]) -> C:
-    if choice.kind not in known:
-        raise ThriceError(f'This thrice has no check called "{choice.kind}". Upgrade thrice.')
-    return known[choice.kind].of(choice)
+    return known_check(choice.kind, known).of(choice)
 
 
 def steps_of(

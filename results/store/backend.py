@@ -34,6 +34,9 @@ class Backend(Protocol):
     def open(self, key: str) -> AbstractContextManager[IO[bytes]]:
         """Raises MissingKeyError."""
 
+    def read(self, key: str) -> bytes:
+        """All of it at once. Raises MissingKeyError."""
+
     def exists(self, key: str) -> bool: ...
 
     def entries(self, folder: str) -> Iterator[Entry]:

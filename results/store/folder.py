@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -53,18 +53,33 @@ class FolderBackend:
         with stream:
             yield stream
 
+    def read(self, key: str) -> bytes:
+        # For a small file, a Path and a buffer would cost more than the reading.
+        try:
+            with open(f"{self.root}/{key}", "rb", buffering=0) as stream:
+                return stream.readall()
+        except (FileNotFoundError, NotADirectoryError) as error:
+            raise MissingKeyError(f"{self.root / key} is missing.") from error
+
     def exists(self, key: str) -> bool:
         return (self.root / key).is_file()
 
     def entries(self, folder: str) -> Iterator[Entry]:
-        for parent, _, names in os.walk(self.root / folder):
-            for name in names:
-                if not name.endswith(PARTIAL_SUFFIX):
-                    with suppress(FileNotFoundError):
-                        path = Path(parent, name)
-                        stat = path.stat()
-                        key = path.relative_to(self.root).as_posix()
-                        yield Entry(key, stat.st_size, stat.st_mtime)
+        try:
+            with os.scandir(self.root / folder) as scan:
+                children = list(scan)
+        except OSError:
+            return
+        prefix = f"{folder}/" if folder else ""
+        for child in children:
+            if child.is_dir():
+                yield from () if child.is_symlink() else self.entries(prefix + child.name)
+            elif not child.name.endswith(PARTIAL_SUFFIX):
+                try:
+                    stat = child.stat()
+                except FileNotFoundError:
+                    continue
+                yield Entry(prefix + child.name, stat.st_size, stat.st_mtime)
 
     def folders(self, folder: str) -> list[str]:
         return sorted(path.name for path in (self.root / folder).glob("*") if path.is_dir())

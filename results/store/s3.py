@@ -94,6 +94,10 @@ class S3Backend:
             with closing(body):
                 yield cast(IO[bytes], body)
 
+    def read(self, key: str) -> bytes:
+        with self.open(key) as stream:
+            return stream.read()
+
     def exists(self, key: str) -> bool:
         try:
             with self._translated(key):

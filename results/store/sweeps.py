@@ -8,6 +8,7 @@ releases/ID.json           a release check, rewritten as its steps end
 """
 
 import io
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -19,7 +20,7 @@ from thrice.results.records.blobs import decompressed
 from thrice.results.records.job import Blob, JobRecord
 from thrice.results.records.release import Release
 from thrice.results.records.shape import HeapProbe
-from thrice.results.records.sweep import Manifest, Plan, Sweep
+from thrice.results.records.sweep import Manifest, Plan, Summary, Sweep
 from thrice.results.store.backend import Backend, MissingKeyError
 from thrice.results.store.folder import FolderBackend
 from thrice.results.support.disk import data_folder, sha256_of
@@ -47,6 +48,18 @@ def blob_key(sha256: str) -> str:
     return f"blobs/{sha256[:2]}/{sha256}.zst"
 
 
+def summary_of(sweep: Sweep) -> Summary:
+    return Summary(
+        command=sweep.plan.command,
+        check=sweep.plan.checks.kind,
+        started_at=sweep.plan.started_at,
+        subject=str(sweep.plan.subject),
+        shape=sweep.shape.id,
+        repos=len(sweep.plan.conditions.repos),
+        statuses=Counter(record.status for record in sweep.records),
+    )
+
+
 def open_store(location: str | Path | None = None) -> "Store":
     """A folder or `s3://bucket/prefix`. The default is a folder in the user's data directory."""
     text = str(location or data_folder() / "store")
@@ -68,8 +81,7 @@ class Store:
         return self.backend.location
 
     def read(self, key: str) -> bytes:
-        with self.backend.open(key) as stream:
-            return stream.read()
+        return self.backend.read(key)
 
     def sweep_ids(self) -> list[str]:
         """Oldest first."""
@@ -103,9 +115,9 @@ class Store:
         return matches[0]
 
     def plan(self, sweep_id: str) -> Plan:
-        return self._plan(sweep_id, self.manifest(sweep_id))
+        return self.sealed_plan(sweep_id, self.manifest(sweep_id))
 
-    def _plan(self, sweep_id: str, manifest: Manifest | None) -> Plan:
+    def sealed_plan(self, sweep_id: str, manifest: Manifest | None) -> Plan:
         key = plan_key(sweep_id)
         sha256 = manifest.plan_sha256 if manifest else None
         return Plan.decode(self.read(key), f"{self.location}/{key}", sha256)
@@ -144,7 +156,7 @@ class Store:
     def sweep(self, sweep_id: str) -> Sweep:
         """Each of its files is checked against its hash."""
         manifest = self.manifest(sweep_id)
-        plan, hashes = self._plan(sweep_id, manifest), manifest.record_sha256 if manifest else {}
+        plan, hashes = self.sealed_plan(sweep_id, manifest), manifest.record_sha256 if manifest else {}
         if manifest and hashes.keys() != plan.conditions.repos.keys():
             place = f"{self.location}/{manifest_key(sweep_id)}"
             raise DamageError(f"{place} is damaged: it lists other jobs than the plan.")
@@ -168,19 +180,24 @@ class Store:
     def seal(self, sweep_id: str) -> None:
         """Write the manifest, from what is really stored."""
 
-        def hashed(name: str) -> str:
+        def checked(name: str) -> tuple[JobRecord, str, int]:
             key = record_key(sweep_id, name)
-            JobRecord.decode(raw := self.read(key), f"{self.location}/{key}")  # no damage is sealed
-            return sha256_of(raw)
+            raw = self.read(key)
+            record = JobRecord.decode(raw, f"{self.location}/{key}")  # no damage is sealed
+            return record.model_copy(update={"runs": (), "trials": ()}), sha256_of(raw), len(raw)
 
-        names = list(self.plan(sweep_id).conditions.repos)
+        plan = self.plan(sweep_id)
+        names = list(plan.conditions.repos)
         with ThreadPoolExecutor(READERS) as pool:
-            hashes = pool.map(hashed, names)
-            manifest = Manifest(
-                finished_at=datetime.now(UTC),
-                plan_sha256=sha256_of(self.read(plan_key(sweep_id))),
-                record_sha256=dict(zip(names, hashes, strict=True)),
-            )
+            found = dict(zip(names, pool.map(checked, names), strict=True))
+        records = tuple(record for record, _, _ in found.values())
+        manifest = Manifest(
+            finished_at=datetime.now(UTC),
+            plan_sha256=sha256_of(self.read(plan_key(sweep_id))),
+            record_sha256={name: sha256 for name, (_, sha256, _) in found.items()},
+            record_bytes=sum(size for _, _, size in found.values()),
+            summary=summary_of(Sweep(plan=plan, records=records)),
+        )
         self.backend.create(manifest_key(sweep_id), manifest.encode())
 
     def save_release(self, release: Release) -> None:

@@ -22,6 +22,7 @@ from tests.benchmarks import (
     harness_load,
     harness_sensitivity,
     report_load,
+    store_load,
 )
 from tests.support.machine import use_test_settings
 from thrice.results.support.disk import cache_folder
@@ -34,6 +35,7 @@ HARNESS = {
     "calibration": harness_sensitivity.calibration,
     "regression": harness_sensitivity.regression,
     "report": report_load.opening,
+    "list": store_load.listing,
 }
 EXTRACTOR = {
     "inverted-order": harness_conclusions.inverted_order,
