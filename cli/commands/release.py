@@ -133,7 +133,7 @@ def command(
     with _saying_how_to_go_on(plan, store, again), display.shown():
         done = run_release(plan, options, store, display)
 
-    index, trouble = _write_report(done, store, out)
+    index, trouble = _write_report(done, store, out, options)
     advice = [*_advice(done, ceilings or CEILINGS_FILE, options, again)]
     if trouble:
         advice.append(f"The report was not written: {trouble} `{again} --out DIR` tries again.")
@@ -180,14 +180,18 @@ def _opening(plan: "ReleaseState") -> Iterator[Line]:
         yield Line("There are no ceilings yet. They can be pinned from this release's sweeps.")
 
 
-def _write_report(done: Release, store: Store, out: str | None) -> tuple[str | None, str | None]:
+def _write_report(
+    done: Release, store: Store, out: str | None, options: Options
+) -> tuple[str | None, str | None]:
     """The page to open, or why there is none. The verdict is worth showing either way."""
+    from thrice.cli.source_files import source_opener
     from thrice.results.report.site.writing import write_report
 
     try:
         with explained():
             place = out or f"{store.location.rstrip('/')}/reports/{done.id}"
-            return write_report(store, place, CHECKS, release=done).index, None
+            opener = source_opener(options.mirrors) if out else None  # a store holds no source
+            return write_report(store, place, CHECKS, release=done, open_source=opener).index, None
     except ThriceError as error:
         return None, str(error)
 

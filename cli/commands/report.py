@@ -25,26 +25,32 @@ from thrice.results.store.sweeps import open_store
     help="A new folder, an empty one or an earlier report.",
 )
 @click.option("--ceilings", type=FILE, envvar="THRICE_CEILINGS", help="A ceilings file.")
-@with_options("store")
+@click.option(
+    "--source/--no-source",
+    default=True,
+    help="Show the source lines around each change. [default: on]",
+)
+@with_options("store", "mirror")
 @json_option
 def command(
-    reference: str, out: str, ceilings: Path | None, options: Options, as_json: bool
+    reference: str, out: str, ceilings: Path | None, source: bool, options: Options, as_json: bool
 ) -> ExitCode:
-    """Write a static site about a sweep or a release. It needs no server.
+    """Write a static site about a sweep, a diff or a release. It needs no server.
 
     \b
     thrice report latest --out site --ceilings ceilings.toml
     """
-    from thrice.results.report.site.page import answer_to
+    from thrice.cli.source_files import source_opener
     from thrice.results.report.site.writing import write_report
 
     store = open_store(options.store)
     pinned = load_ceilings(ceilings, store) if ceilings else None
-    written = write_report(store, out, CHECKS, sweep=reference, ceilings=pinned)
+    opener = source_opener(options.mirrors) if source else None
+    written = write_report(store, out, CHECKS, sweep=reference, ceilings=pinned, open_source=opener)
     show((Line(notice, "yellow") for notice in written.notices), stderr=True)
     rows = [(step.name, outcome(step.verdict), step.summary) for step in written.steps]
     blocks = (
-        Line(f"{answer_to(written.verdict)}.", outcome(written.verdict).style),
+        Line(f"{written.headline}.", outcome(written.verdict).style),
         Table(("step", "verdict", ""), rows),
         Line(f"Open {written.index}", "bold"),
     )

@@ -10,6 +10,7 @@ from thrice.results.graders.compare import ComparedRepo, compare
 from thrice.results.records.accepted import Acceptance
 from thrice.results.records.blobs import BlobOpener
 from thrice.results.records.ceilings import Ceilings
+from thrice.results.records.changes import ChangeSink
 from thrice.results.records.job import JobRecord, Status
 from thrice.results.records.release import NOT_RUN, Row, Step, StepName
 from thrice.results.records.sweep import THREE_RUNS, CheckChoice, Plan, Sweep
@@ -73,16 +74,19 @@ def steps_of(
     first: Sweep | None = None,
     second: Sweep | None = None,
     earlier: Sweep | None = None,
+    later: Sweep | None = None,
     checks: Iterable[Sweep] = (),
     ceilings: Ceilings | None = None,
     accepted: Sequence[Acceptance] = (),
     only: Sequence[str] = (),
+    sink: ChangeSink | None = None,
 ) -> tuple[Step, ...]:
     """Every step, in order. One that lacks its sweeps or its ceilings is NOT_RUN.
 
     `earlier` is a sweep of the last release. Without one the comparison does not apply, and the
-    release can still pass. `only` names the repositories to compare. Of `checks`, the last of
-    each kind counts.
+    release can still pass. It is compared with `later`, or else with the newer of the two sweeps.
+    `only` names the repositories to compare, and `sink` gets their changes. Of `checks`, the last
+    of each kind counts.
     """
     measured = [sweep for sweep in (first, second) if sweep]
     by_kind = {sweep.plan.checks.kind: sweep for sweep in checks}
@@ -91,9 +95,17 @@ def steps_of(
         sweep_step(StepName.SECOND_SWEEP, second, known),
         _drift(first, second, open_blob),
         _ceilings(measured, ceilings),
-        _comparison(earlier, second or first, open_blob, accepted, only),
+        _comparison(earlier, later or second or first, open_blob, accepted, only, sink),
         *(sweep_step(kind, by_kind.get(kind), known) for kind in known if known[kind].in_release),
     )
+
+
+def diff_step(a: Sweep | None, b: Sweep | None, open_blob: BlobOpener, sink: ChangeSink) -> Step:
+    """The one step of a diff, which has the verdict that the command gave."""
+    if not (a and b):
+        summary = f"side {'B' if a else 'A'} of the diff is not in this store"
+        return Step(name=StepName.COMPARISON, verdict=Verdict.ERROR, summary=summary)
+    return _comparison(a, b, open_blob, (), (), sink)
 
 
 def sweep_step(name: str, sweep: Sweep | None, known: KnownChecks) -> Step:
@@ -164,13 +176,14 @@ def _comparison(
     open_blob: BlobOpener,
     accepted: Sequence[Acceptance],
     only: Sequence[str],
+    sink: ChangeSink | None,
 ) -> Step:
     if not now:
         return _not_run(StepName.COMPARISON, "it takes a sweep")
     if not earlier:
         summary = "there is nothing earlier to compare with"
         return Step(name=StepName.COMPARISON, verdict=Verdict.NOT_APPLICABLE, summary=summary)
-    comparison = compare(earlier, now, open_blob, accepted, only=only, examples=0)
+    comparison = compare(earlier, now, open_blob, accepted, only=only, examples=0, sink=sink)
     step = _step(StepName.COMPARISON, _rows(comparison.repos), [earlier, now])
     if step.verdict is Verdict.NOT_APPLICABLE:  # every repository is new
         return step.model_copy(update={"verdict": Verdict.NOT_COMPARABLE})

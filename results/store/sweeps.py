@@ -156,7 +156,10 @@ class Store:
     def sweep(self, sweep_id: str) -> Sweep:
         """Each of its files is checked against its hash."""
         manifest = self.manifest(sweep_id)
-        plan, hashes = self.sealed_plan(sweep_id, manifest), manifest.record_sha256 if manifest else {}
+        plan, hashes = (
+            self.sealed_plan(sweep_id, manifest),
+            manifest.record_sha256 if manifest else {},
+        )
         if manifest and hashes.keys() != plan.conditions.repos.keys():
             place = f"{self.location}/{manifest_key(sweep_id)}"
             raise DamageError(f"{place} is damaged: it lists other jobs than the plan.")

@@ -1,17 +1,20 @@
 """Which of a store's sweeps a report is about, and the steps that they make."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
 from thrice.results.errors import StoreUnavailableError, ThriceError
-from thrice.results.graders.steps import GradedCheck, KnownChecks, chosen_check, steps_of
+from thrice.results.graders.compare import compare
+from thrice.results.graders.steps import GradedCheck, KnownChecks, chosen_check, diff_step, steps_of
 from thrice.results.records.ceilings import Ceilings
-from thrice.results.records.release import Release, Row, Step, overall
+from thrice.results.records.release import Release, Row, Step, StepName, overall
 from thrice.results.records.shape import condition_differences
 from thrice.results.records.sweep import Plan, Sweep
 from thrice.results.records.verdict import Verdict
+from thrice.results.report.site.changes import WORDS, Changes, Words
 from thrice.results.store.ceilings import with_rss
 from thrice.results.store.sweeps import READERS, Store
 
@@ -33,6 +36,9 @@ class Contents:
     """Of the same subject, oldest first."""
     pair: tuple[Sweep, Sweep] | None
     """This build, and another subject or the other side of an A/B."""
+    compared: tuple[Sweep, Sweep] | None
+    """Those of the comparison step, the earlier first."""
+    changes: Changes
     checks: KnownChecks
     notices: tuple[str, ...]
     unreadable: tuple[ThriceError, ...]
@@ -40,6 +46,25 @@ class Contents:
     @property
     def verdict(self) -> Verdict:
         return self.release.verdict if self.release else overall(self.steps)
+
+    @property
+    def is_diff(self) -> bool:
+        return _is_diff(self.sweep.plan)
+
+    @property
+    def words(self) -> Words:
+        return WORDS[self.sweep.plan.subject.output_kind]
+
+    @property
+    def lacking_steps(self) -> list[Step]:
+        """A release's steps for checks that the subject lacks. They count, and say no more."""
+        lacking = self.sweep.plan.lacking_checks if self.release else None
+        idle = (Verdict.UNSUPPORTED, Verdict.NOT_APPLICABLE)
+        return [it for it in self.steps if it.name in (lacking or ()) and it.verdict in idle]
+
+    @property
+    def shown_steps(self) -> list[Step]:
+        return [it for it in self.steps if it not in self.lacking_steps]
 
     def check_of(self, plan: Plan) -> GradedCheck:
         return chosen_check(plan.checks, self.checks)
@@ -70,17 +95,33 @@ def gather(
         chosen = store.plan(store.resolve(reference or "latest"))
         release = release or next((it for it in reader.releases if chosen.id in it.sweeps), None)
     # A check makes no cold and warm runs, so the figures come from a sweep that did.
-    of_build = [it for it in reader.plans if _same_build(it, chosen)]
+    # A diff may have taken its jobs from another sweep, so it is no evidence beside that one.
+    of_build = [it for it in reader.plans if _same_build(it, chosen) and not _is_diff(it)]
     peers = [it for it in of_build if it.id in release.sweeps] if release else of_build
     shown = chosen if _is_measured(chosen) else _newest(filter(_is_measured, peers)) or chosen
+    changes = Changes()
     if release:
         steps, own = release.steps, release.ceilings and with_rss(release.ceilings, store)
         if ceilings and own and ceilings != own:
             reader.notices.append("The ceilings are those of the release, not the file given.")
         ceilings = own or ceilings
+    elif _is_diff(chosen):
+        a, b = (it and reader.sweep(it.id) for it in _sides(chosen, reader.plans))
+        shown, steps = b.plan if b else chosen, (diff_step(a, b, store.open_blob, changes.add),)
     else:
-        steps = _worked_out(reader, checks, shown, [*of_build, chosen], ceilings)
+        # A check that was asked for by its id is shown, whatever the subject lacks.
+        lacking = set(shown.lacking_checks or ()) - {chosen.checks.kind}
+        known = {kind: check for kind, check in checks.items() if kind not in lacking}
+        steps = _worked_out(reader, known, shown, [*of_build, chosen], ceilings, changes)
     named = reader.load_all(dict.fromkeys(it for step in steps for it in step.sweeps))
+    sweeps = {it.id: it for it in named}
+    compared = _compared(steps, sweeps)
+    if release and compared:  # its steps are stored, but not their changes
+        before, after = compared
+        with reader.noting_damage():
+            compared = None
+            compare(before, after, store.open_blob, examples=0, sink=changes.add)
+            compared = before, after
     trend = [
         it for it in reader.plans if _is_measured(it) and it.subject.name == shown.subject.name
     ]
@@ -91,9 +132,11 @@ def gather(
         release=release,
         steps=steps,
         ceilings=ceilings,
-        sweeps={it.id: it for it in named},
+        sweeps=sweeps,
         history=tuple(it for it in history if it.complete),
         pair=(pair[0], pair[1]) if len(pair) == 2 else None,
+        compared=compared,
+        changes=changes if compared else Changes(),
         checks=checks,
         notices=tuple(dict.fromkeys(reader.notices)),
         unreadable=tuple(reader.unreadable),
@@ -131,14 +174,19 @@ class _StoreReader:
         found = []
         with ThreadPoolExecutor(READERS) as pool:
             for reading in [pool.submit(read, it) for it in ids]:
-                try:
+                with self.noting_damage():
                     found.append(reading.result())
-                except StoreUnavailableError:
-                    raise
-                except ThriceError as error:
-                    self.notices.append(f"Left out: {error}")
-                    self.unreadable.append(error)
         return found
+
+    @contextmanager
+    def noting_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except StoreUnavailableError:
+            raise
+        except ThriceError as error:
+            self.notices.append(f"Left out: {error}")
+            self.unreadable.append(error)
 
 
 def _is_measured(plan: Plan) -> bool:
@@ -147,6 +195,23 @@ def _is_measured(plan: Plan) -> bool:
     if not options or options.profile or options.shrink_s is not None:
         return False
     return plan.command != "bisect"
+
+
+def _is_diff(plan: Plan) -> bool:
+    return plan.command == "diff"
+
+
+def _sides(plan: Plan, plans: Sequence[Plan]) -> tuple[Plan | None, Plan | None]:
+    """A and B of the diff or the A/B that it belongs to, as far as the store has them."""
+    stem = plan.id.rpartition("-")[0] if plan.command in ("ab", "diff") else None
+    by_id = {it.id: it for it in plans if stem}
+    return by_id.get(f"{stem}-a"), by_id.get(f"{stem}-b")
+
+
+def _compared(steps: Sequence[Step], sweeps: dict[str, Sweep]) -> tuple[Sweep, Sweep] | None:
+    ids = next((it.sweeps for it in steps if it.name == StepName.COMPARISON), ())
+    found = [sweeps[it] for it in ids if it in sweeps]
+    return (found[0], found[1]) if len(found) == 2 else None
 
 
 def _same_build(one: Plan, other: Plan) -> bool:
@@ -178,26 +243,31 @@ def _worked_out(
     shown: Plan,
     of_build: Sequence[Plan],
     ceilings: Ceilings | None,
+    changes: Changes,
 ) -> tuple[Step, ...]:
     """Of the checks in `of_build`, the last of each kind counts."""
     steps = [kind for kind, check in known.items() if check.in_release]
     checks = {it.checks.kind: it for it in of_build if it.checks.kind in steps}
     own: list[Plan | None] = [None, None]
-    earlier = None
+    earlier = later = None
     if shown.run_options:
         twins = (it for it in of_build if _is_measured(it) and it.conditions == shown.conditions)
         twin = _newest(it for it in twins if it.id != shown.id)
         own = [*sorted((shown, twin), key=lambda it: it.id)] if twin else [shown, None]
-        earlier = _earlier(reader, shown)
-    first, second, before = (reader.sweep(it.id) if it else None for it in (*own, earlier))
+        earlier, later = _sides(shown, reader.plans)
+        if not (earlier and later and earlier.subject.name == later.subject.name):
+            earlier, later = _earlier(reader, shown), None
+    first, second, before, after = (it and reader.sweep(it.id) for it in (*own, earlier, later))
     return steps_of(
         reader.store.open_blob,
         known,
         first=first,
         second=second,
         earlier=before,
+        later=after,
         checks=[reader.sweep(plan.id) for plan in checks.values()],
         ceilings=ceilings,
+        sink=changes.add,
     )
 
 
@@ -220,12 +290,10 @@ def _earlier(reader: _StoreReader, shown: Plan) -> Plan | None:
 
 
 def _pair(shown: Plan, plans: Sequence[Plan]) -> tuple[Plan, ...]:
-    """Both sides of an A/B, or else the two that share most repositories and conditions."""
+    """Both sides of a diff or an A/B, or else the two with most in common."""
     measured = [it for it in plans if _is_measured(it)]
-    if shown.command == "ab":
-        stem = shown.id.rpartition("-")[0]
-        if others := [it for it in measured if it.id.startswith(stem) and it.id != shown.id]:
-            return shown, others[0]
+    if others := [it for it in _sides(shown, measured) if it and it.id != shown.id]:
+        return shown, others[0]
     pairs = [
         (own, other)
         for own in measured

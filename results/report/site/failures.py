@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from thrice.results.errors import StoreUnavailableError, ThriceError
+from thrice.results.formats.diagnostics import OutputKind
 from thrice.results.graders.ceilings_grade import Reading, grade
 from thrice.results.graders.compare import Count, compare
 from thrice.results.graders.fact_changes import Group
@@ -100,11 +101,15 @@ def _explain(failure: Failure, step: Step, contents: Contents, store: Store) -> 
     elif len(sweeps) == 2:
         failure.commands["Compare again"] = f"thrice compare {' '.join(step.sweeps)} {where}"
         before, after = sweeps
-        comparison = compare(before, after, store.open_blob, only=[name], examples=EXAMPLES)
-        failure.drift += [drift for repo in comparison.repos for drift in repo.drift]
-        failure.losses = [it for it in comparison.counts if it.went]
-        gone = (Change.FILES_LOST, Change.REMOVED)
-        failure.lost = [it for it in comparison.groups if it.change in gone][:MOST_GROUPS]
+        # Only facts are lost. What became of other outputs is on the page of changes.
+        has_facts = after.plan.subject.output_kind is OutputKind.FACTS
+        if has_facts or before.plan.runs_the_same_as(after.plan):
+            comparison = compare(before, after, store.open_blob, only=[name], examples=EXAMPLES)
+            failure.drift += [drift for repo in comparison.repos for drift in repo.drift]
+        if has_facts:
+            failure.losses = [it for it in comparison.counts if it.went]
+            gone = (Change.FILES_LOST, Change.REMOVED)
+            failure.lost = [it for it in comparison.groups if it.change in gone][:MOST_GROUPS]
     if record := sweep.by_name().get(name):
         failure.drift += record.drift
         failure.commands["Whole logs"] = f"thrice logs {sweep.id} {shlex.quote(name)} {where}"

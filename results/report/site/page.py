@@ -1,25 +1,17 @@
-"""The one page. It holds every verdict and table, and needs other files only for its charts."""
+"""The first page. It holds every verdict and table, and needs other files only for its charts."""
 
-import base64
-import hashlib
 from collections.abc import Sequence
-from datetime import UTC, datetime
-from importlib.resources import files
 
-import jinja2
 from markupsafe import Markup
 
-from thrice.results.graders.drift import meaning
-from thrice.results.graders.steps import KnownChecks
-from thrice.results.records.release import NOT_RUN, Row, Step, StepName
+from thrice.results.records.release import NOT_RUN, Step
 from thrice.results.records.verdict import Verdict
 from thrice.results.report.site import tables
+from thrice.results.report.site.changes import VERBS
 from thrice.results.report.site.contents import Contents, unlike
 from thrice.results.report.site.failures import Failure
-from thrice.results.report.site.figures import Figure
-from thrice.results.support.text import format_duration, format_size, plural, printable_lines
-
-REASONS_IN_SIGHT = 2
+from thrice.results.report.site.templates import asset, hash_of, template
+from thrice.results.support.text import plural
 
 _ANSWERS = {
     Verdict.PASS: "Ready to release",
@@ -28,84 +20,43 @@ _ANSWERS = {
     Verdict.ERROR: "Not everything was checked",
     Verdict.NOT_COMPARABLE: "Not everything could be compared",
 }
+_ANSWERS_TO_A_DIFF = _ANSWERS | {
+    Verdict.PASS: "The change passes",
+    Verdict.PARTIAL: "The change passes, with gaps",
+    Verdict.FAIL: "The change does not pass",
+}
 
 
-def answer_to(verdict: Verdict) -> str:
-    return _ANSWERS[verdict]
+def answer_to(contents: Contents) -> str:
+    return (_ANSWERS_TO_A_DIFF if contents.is_diff else _ANSWERS)[contents.verdict]
 
 
 def render(contents: Contents, failures: Sequence[Failure], scripts: Sequence[str]) -> str:
     """`scripts` are loaded when the first chart comes into view."""
-    script = _asset("tables.js") + _asset("charts.js")
+    script = asset("tables.js") + asset("charts.js")
     pair, nodes = contents.pair, [it.node for it in contents.sweep.records if it.node]
-    return (
-        _environment(contents.checks)
-        .from_string(_asset("page.html"))
-        .render(
-            contents=contents,
-            sweep=contents.sweep,
-            answer=answer_to(contents.verdict),
-            tally=_tally(contents.steps),
-            failures=failures,
-            failure_numbers={failure.row: number for number, failure in enumerate(failures, 1)},
-            repositories=tables.repositories(contents),
-            languages=tables.languages(contents),
-            subjects=pair and tables.subjects(*pair),
-            labels=pair and tables.labels(*pair),
-            unlike=pair and unlike(pair[0].plan, pair[1].plan),
-            disturbed=sum(node.throttled or node.outside_load for node in nodes),
-            figures=list(Figure),
-            scripts=" ".join(scripts),
-            style=Markup(_asset("page.css")),
-            script=Markup(script),
-            script_hash=Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
-        )
+    return template("page.html", contents.checks).render(
+        contents=contents,
+        sweep=contents.sweep,
+        changes=contents.changes,
+        words=contents.words,
+        verbs=VERBS,
+        answer=answer_to(contents),
+        tally=_tally(contents.shown_steps),
+        failures=failures,
+        failure_numbers={failure.row: number for number, failure in enumerate(failures, 1)},
+        repositories=tables.repositories(contents),
+        languages=tables.has_languages(contents) and tables.languages(contents),
+        subjects=pair and tables.subjects(*pair),
+        labels=pair and tables.labels(*pair),
+        unlike=pair and unlike(pair[0].plan, pair[1].plan),
+        disturbed=sum(node.throttled or node.outside_load for node in nodes),
+        figures=tables.figures_of(contents.sweep.plan),
+        scripts=" ".join(scripts),
+        style=Markup(asset("page.css")),
+        script=Markup(script),
+        script_hash=hash_of(script),
     )
-
-
-def _asset(name: str) -> str:
-    return files("thrice.results.report.site").joinpath("assets", name).read_text("utf-8")
-
-
-def _environment(checks: KnownChecks) -> jinja2.Environment:
-    titles = {kind: it.title for kind, it in checks.items()} | {
-        StepName.DRIFT: "Drift between them"
-    }
-    environment = jinja2.Environment(
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda value: printable_lines(value) if type(value) is str else value,
-    )
-    environment.filters.update(
-        duration=format_duration,
-        exceptions=_exceptions,
-        meaning=meaning,
-        plural=plural,
-        size=format_size,
-        spelled=tables.spelled,
-        step_title=lambda name: titles.get(name) or name.replace("_", " ").capitalize(),
-        when=_when,
-    )
-    return environment
-
-
-def _when(moment: datetime) -> str:
-    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
-
-
-def _exceptions(step: Step) -> tuple[list[list[Row]], list[list[Row]]]:
-    """Rows that say the same, in sight and folded away. No verdict pushes another out of sight."""
-    groups: dict[Verdict, dict[str | None, list[Row]]] = {}
-    for row in step.rows:
-        groups.setdefault(row.verdict, {}).setdefault(row.reason, []).append(row)
-    shown, folded = [], []
-    for verdict, by_reason in groups.items():
-        most = 0 if verdict is Verdict.NOT_APPLICABLE else REASONS_IN_SIGHT
-        shown += list(by_reason.values())[:most]
-        folded += list(by_reason.values())[most:]
-    return shown, folded
 
 
 def _tally(steps: Sequence[Step]) -> str:

@@ -3,14 +3,17 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from thrice.results.formats.diagnostics import OutputKind
 from thrice.results.graders.ceilings_grade import Reading, grade
 from thrice.results.graders.ratios import Metric, are_paired, ratios
 from thrice.results.graders.steps import WORST_FIRST
 from thrice.results.records.job import JobRecord
 from thrice.results.records.release import NOT_RUN, Row, StepName
-from thrice.results.records.sweep import Sweep
+from thrice.results.records.shape import HeapProbe
+from thrice.results.records.sweep import Plan, Sweep
 from thrice.results.records.verdict import Verdict, trouble_with
 from thrice.results.report.blocks import Line, Table
+from thrice.results.report.site.changes import WORDS
 from thrice.results.report.site.contents import Contents, unlike
 from thrice.results.report.site.figures import Figure, main_languages, mean_ratio
 from thrice.results.support.text import format_size
@@ -26,6 +29,28 @@ _METRICS = {
 
 def spelled(verdict: Verdict) -> str:
     return "not run" if verdict is NOT_RUN else verdict.replace("_", " ")
+
+
+def figures_of(plan: Plan) -> dict[Figure, str]:
+    """Those that its subject can have, with their headings."""
+    subject = plan.subject
+    headings = {it: str(it) for it in Figure} | {Figure.FACTS: WORDS[subject.output_kind].counted}
+    if not _shows_everything(plan):
+        if subject.output_kind is OutputKind.FACTS and not subject.facts:
+            del headings[Figure.FACTS]
+        if plan.conditions.heap_probe is HeapProbe.NONE:
+            del headings[Figure.HEAP]
+    return headings
+
+
+def has_languages(contents: Contents) -> bool:
+    found = main_languages((*contents.history, contents.sweep))
+    return bool(found) or _shows_everything(contents.sweep.plan)
+
+
+def _shows_everything(plan: Plan) -> bool:
+    """A sweep from before plans said what applies keeps the report that it had."""
+    return plan.lacking_checks is None and plan.subject.output_kind is OutputKind.FACTS
 
 
 def peak_readings(contents: Contents) -> dict[str, Reading]:
@@ -44,26 +69,35 @@ def repositories(contents: Contents) -> Table:
     mains = main_languages((*contents.history, contents.sweep))
     names = list(contents.sweep.plan.conditions.repos)
     in_status = (StepName.FIRST_SWEEP, StepName.SECOND_SWEEP)
-    steps = {it.name: contents.rows_of(it) for it in contents.steps if it.name not in in_status}
+    steps = {
+        it.name: contents.rows_of(it) for it in contents.shown_steps if it.name not in in_status
+    }
     # The jobs of some checks are not repositories.
     steps = {step: rows for step, rows in steps.items() if rows.keys() & set(names)}
+    figures = figures_of(contents.sweep.plan)
+    language = ["language"] if has_languages(contents) else []
     rows = [
         [
             Line(name),
-            Line(mains[name]) if name in mains else _NO_VALUE,
+            *[Line(mains[name]) if name in mains else _NO_VALUE] * len(language),
             _status(records.get(name)),
             *(_verdict(found.get(name)) for found in steps.values()),
-            *(_figure(figure, figure.of(records.get(name))) for figure in Figure),
+            *(_figure(figure, figure.of(records.get(name))) for figure in figures),
             *([_of_ceiling(readings.get(name))] if readings else []),
         ]
         for name in names
     ]
-    totals = [_figure(figure, figure.over(records.values())) for figure in Figure]
+    totals = [_figure(figure, figure.over(records.values())) for figure in figures]
     last = [">of ceiling"] if readings else []
     return Table(
-        ["repository", "language", "status", *steps, *(f">{it}" for it in Figure), *last],
+        ["repository", *language, "status", *steps, *(f">{it}" for it in figures.values()), *last],
         sorted(rows, key=_urgency),
-        [Line("all"), *[Line("")] * (2 + len(steps)), *totals, *[Line("")] * len(last)],
+        [
+            Line("all"),
+            *[Line("")] * (1 + len(language) + len(steps)),
+            *totals,
+            *[Line("")] * len(last),
+        ],
     )
 
 
@@ -101,8 +135,9 @@ def languages(contents: Contents) -> Table:
                 Line(", ".join(f"{kind} {number:,}" for kind, number in counts.most_common(3))),
             ]
         )
-    numbers = ("facts", "found in", "main in", "failing", "cold", "warm", "peak heap")
-    return Table(["language", *(f">{it}" for it in numbers), "commonest kinds"], rows)
+    words = contents.words
+    numbers = (words.counted, "found in", "main in", "failing", "cold", "warm", "peak heap")
+    return Table(["language", *(f">{it}" for it in numbers), f"commonest {words.label}s"], rows)
 
 
 def paired(own: Sweep, other: Sweep) -> list[tuple[JobRecord, JobRecord]]:
@@ -141,15 +176,17 @@ def subjects(own: Sweep, other: Sweep) -> Table:
             _NO_VALUE if value is None else Line(f"{value:.2f}\N{MULTIPLICATION SIGN}", order=value)
         )
 
+    known = figures_of(other.plan) | figures_of(own.plan)
+    figures = [it for it in _SIDE_BY_SIDE if it in known]
     rows, total = [], [Line("geometric mean"), Line(""), Line("")]
     for pair in pairs:
         rows.append([Line(pair[0].name), *map(_status, pair)])
-        for figure in _SIDE_BY_SIDE:
+        for figure in figures:
             rows[-1] += [*(_figure(figure, figure.of(it)) for it in pair), ratio(figure, [pair])]
     names = labels(own, other)
     headings = ["repository", *(f"status\n{name}" for name in names)]
-    for figure in _SIDE_BY_SIDE:
-        headings += [*(f">{figure}\n{name}" for name in names), ">\nratio"]
+    for figure in figures:
+        headings += [*(f">{known[figure]}\n{name}" for name in names), ">\nratio"]
         total += [Line(""), Line(""), ratio(figure, pairs)]
     return Table(headings, rows, total)
 

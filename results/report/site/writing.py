@@ -3,6 +3,8 @@
 import io
 import json
 import os
+import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 from thrice.results.errors import DamageError, ThriceError
@@ -11,17 +13,20 @@ from thrice.results.records.base import Document
 from thrice.results.records.ceilings import Ceilings
 from thrice.results.records.release import Release, Step
 from thrice.results.records.verdict import Verdict
+from thrice.results.report.site.changes_page import write_changes
 from thrice.results.report.site.charts import chart_data
 from thrice.results.report.site.contents import gather
+from thrice.results.report.site.excerpts import OpenSource
 from thrice.results.report.site.failures import failures_of
-from thrice.results.report.site.page import render
+from thrice.results.report.site.page import answer_to, render
+from thrice.results.report.site.templates import CHANGES, INDEX
 from thrice.results.store.backend import Backend, MissingKeyError
 from thrice.results.store.folder import FolderBackend
 from thrice.results.store.sweeps import Store, open_store
 from thrice.results.support.disk import sha256_of
 from thrice.results.support.redaction import redacted_json
 
-INDEX, SUMMARY = "index.html", "report.json"
+SUMMARY = "report.json"
 _WRITER = "thrice report"
 
 
@@ -31,9 +36,12 @@ class Written(Document):
     written_by: str = _WRITER
     index: str
     """The page to open: a path, or an s3:// URL."""
+    changes: str | None = None
+    """The page of changes, if two sweeps were compared."""
     sweep: str
     release: str | None
     verdict: Verdict
+    headline: str
     steps: tuple[Step, ...]
     notices: tuple[str, ...]
     damaged: tuple[str, ...] = ()
@@ -48,8 +56,12 @@ def write_report(
     sweep: str | None = None,
     release: Release | None = None,
     ceilings: Ceilings | None = None,
+    open_source: OpenSource | None = None,
 ) -> Written:
-    """`sweep` is an id, a unique prefix or `latest`. A `release` need not be stored yet."""
+    """`sweep` is an id, a unique prefix or `latest`. A `release` need not be stored yet.
+
+    Without `open_source`, the report holds no source lines.
+    """
     from plotly.offline import get_plotlyjs  # type: ignore[import-untyped]
 
     site = open_site(destination)
@@ -63,20 +75,34 @@ def write_report(
     errors = (*contents.unreadable, *(it.unreadable for it in failures))
     damaged = [str(it) for it in errors if isinstance(it, DamageError | MissingKeyError)]
     unread = (str(it.unreadable) for it in failures if it.unreadable)
-    written = Written(
-        index=f"{site.location}/{INDEX}",
-        sweep=contents.sweep.id,
-        release=contents.release.id if contents.release else None,
-        verdict=contents.verdict,
-        steps=contents.steps,
-        notices=tuple(dict.fromkeys((*contents.notices, *unread))),
-        damaged=tuple(dict.fromkeys(damaged)),
-    )
-    # The summary goes first, so that an interrupted report can be written over.
-    summary = json.dumps(redacted_json(written.model_dump(mode="json")))
-    for name, text in {SUMMARY: f"{summary}\n", **scripts, INDEX: page}.items():
-        site.put(name, io.BytesIO(text.encode(errors="replace")))
+    with tempfile.TemporaryFile() as changes:
+        unsourced = write_changes(contents, open_source, changes) if contents.compared else []
+        written = Written(
+            index=f"{site.location}/{INDEX}",
+            changes=f"{site.location}/{CHANGES}" if contents.compared else None,
+            sweep=contents.sweep.id,
+            release=contents.release.id if contents.release else None,
+            verdict=contents.verdict,
+            headline=answer_to(contents),
+            steps=contents.steps,
+            notices=tuple(dict.fromkeys((*contents.notices, *unread, *unsourced))),
+            damaged=tuple(dict.fromkeys(damaged)),
+        )
+        if not written.changes and _earlier_summary(site).get("changes"):
+            site.delete(CHANGES)
+        # The summary goes first, so that an interrupted report can be written over.
+        summary = json.dumps(redacted_json(written.model_dump(mode="json")))
+        _put(site, {SUMMARY: f"{summary}\n", **scripts})
+        if written.changes:
+            changes.seek(0)
+            site.put(CHANGES, changes)
+    _put(site, {INDEX: page})
     return written
+
+
+def _put(site: Backend, texts: Mapping[str, str]) -> None:
+    for name, text in texts.items():
+        site.put(name, io.BytesIO(text.encode(errors="replace")))
 
 
 def open_site(destination: str | Path) -> Backend:
@@ -91,7 +117,7 @@ def open_site(destination: str | Path) -> Backend:
             raise ThriceError(f"{nearest} is a file, and a report is a folder. Check --out.")
         if not os.access(nearest, os.W_OK):
             raise ThriceError(f"{nearest} cannot be written to. Choose another --out.")
-    if (found := next(site.entries(""), None)) and not _is_report(site):
+    if (found := next(site.entries(""), None)) and not _earlier_summary(site):
         raise ThriceError(
             f"{site.location} holds {found.key} and is not an earlier report, so nothing was "
             "written. Give --out a new or empty folder."
@@ -99,10 +125,10 @@ def open_site(destination: str | Path) -> Backend:
     return site
 
 
-def _is_report(site: Backend) -> bool:
+def _earlier_summary(site: Backend) -> dict[str, object]:
+    """Empty unless the site is an earlier report."""
     try:
-        with site.open(SUMMARY) as stream:
-            summary = json.load(stream)
+        summary = json.loads(site.read(SUMMARY))
     except (MissingKeyError, IsADirectoryError, ValueError):
-        return False
-    return isinstance(summary, dict) and summary.get("written_by") == _WRITER
+        return {}
+    return summary if isinstance(summary, dict) and summary.get("written_by") == _WRITER else {}
