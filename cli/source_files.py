@@ -29,8 +29,8 @@ def source_opener(mirrors: Mirrors) -> OpenSource:
     @contextmanager
     def opened(plan: Plan, record: JobRecord) -> Iterator[ReadFile]:
         origin = plan.origins.get(record.name, {})
-        # A mirror's gaps are part of a pin, but the files that are there are the same.
-        pin = record.pin.partition("+missing:")[0]
+        # What a job adds to a pin, such as a mirror's gaps, changes no file that is there.
+        pin = record.pin.partition("+")[0]
         # An earlier plan has no origins, and none has the secrets of a URL. The corpus may.
         is_whole = origin and not any(HIDDEN in it for it in origin.values())
         in_corpus = None if is_whole else listed(plan.invocation.corpus).get(record.name)

@@ -13,7 +13,7 @@ from thrice.results.records.ceilings import Ceilings
 from thrice.results.records.changes import ChangeSink
 from thrice.results.records.job import JobRecord, Status
 from thrice.results.records.release import NOT_RUN, Row, Step, StepName
-from thrice.results.records.sweep import THREE_RUNS, CheckChoice, Plan, Sweep
+from thrice.results.records.sweep import THREE_RUNS, CheckChoice, ExitCode, Plan, Sweep
 from thrice.results.records.verdict import Graded, Verdict, plain_grade
 
 WORST_FIRST = (
@@ -28,6 +28,12 @@ WORST_FIRST = (
     Verdict.PASS,
     Verdict.NOT_APPLICABLE,
 )
+_VERDICT_OF = {
+    ExitCode.PASS: Verdict.PASS,
+    ExitCode.FAILED: Verdict.FAIL,
+    ExitCode.ERROR: Verdict.ERROR,
+    ExitCode.NOT_COMPARABLE: Verdict.NOT_COMPARABLE,
+}
 
 
 class GradedCheck(Protocol):
@@ -100,12 +106,14 @@ def steps_of(
     )
 
 
-def diff_step(a: Sweep | None, b: Sweep | None, open_blob: BlobOpener, sink: ChangeSink) -> Step:
-    """The one step of a diff, which has the verdict that the command gave."""
-    if not (a and b):
-        summary = f"side {'B' if a else 'A'} of the diff is not in this store"
+def diff_step(diff: Comparison | None) -> Step:
+    """The one step of a diff. It has the command's verdict, which no ungraded row holds up."""
+    if not diff:
+        summary = "the other side of the diff is not in this store"
         return Step(name=StepName.COMPARISON, verdict=Verdict.ERROR, summary=summary)
-    return _comparison(a, b, open_blob, (), (), sink)
+    step = _step(StepName.COMPARISON, _rows(diff.repos), [])
+    verdict = _VERDICT_OF[diff.exit_code]
+    return step.model_copy(update={"verdict": verdict, "sweeps": (diff.before, diff.after)})
 
 
 def sweep_step(name: str, sweep: Sweep | None, known: KnownChecks) -> Step:

@@ -66,7 +66,8 @@ class Changes:
     cut, so that a flood in one place hides nothing elsewhere.
     """
 
-    def __init__(self, most: int = MOST_CHANGES, most_text: int = MOST_TEXT) -> None:
+    def __init__(self, kind: OutputKind, most: int = MOST_CHANGES, most_text: int = MOST_TEXT) -> None:
+        self._kind = kind
         self.by_rule: dict[str, Counter[Change]] = {}
         self.by_repo = Counter[str]()
         self._most, self._most_text = most, most_text
@@ -84,7 +85,7 @@ class Changes:
         if key not in self._piles and len(self._piles) >= _MOST_PILES:
             key = (found.repo, found.change, OTHERS)
         if len(pile := self._piles.setdefault(key, [])) < self._height:
-            pile.append(kept := _kept(found, rule))
+            pile.append(kept := _kept(found, rule, self._kind))
             self._count, self._text = self._count + 1, self._text + kept.size
             if self._count > _SLACK * self._most or self._text > _SLACK * self._most_text:
                 self._trim()
@@ -115,8 +116,8 @@ class Changes:
         for repo in sorted(found, key=str.casefold):
             yield repo, sorted(found[repo], key=lambda it: (it.path, it.line, it.column))
 
-    def sentence(self, words: Words) -> str:
-        totals = self.totals
+    def sentence(self) -> str:
+        totals, words = self.totals, WORDS[self._kind]
         counts = [(totals[change], verb) for change, verb in VERBS.items() if totals[change]]
         if not counts:
             return f"No {words.change} came, went or changed"
@@ -143,7 +144,10 @@ class Changes:
             del pile[self._height :]
 
 
-def _kept(found: Changed, rule: str) -> Kept:
+def _kept(found: Changed, rule: str, kind: OutputKind) -> Kept:
+    before, after = found.before, found.after
+    if kind is OutputKind.DIAGNOSTICS and found.change is not Change.CHANGED:
+        before, after = (it and _after_message(it, found.name or "") for it in (before, after))
     return Kept(
         change=found.change,
         rule=rule,
@@ -152,9 +156,14 @@ def _kept(found: Changed, rule: str) -> Kept:
         column=_position(found.column),
         severity=excerpt(found.severity, 40) if found.severity else "",
         name=_text(found.name or ""),
-        before=found.before and _text(found.before),
-        after=found.after and _text(found.after),
+        before=before and _text(before),
+        after=after and _text(after),
     )
+
+
+def _after_message(diagnostic: str, message: str) -> str:
+    """Its notes and its fix. The page says the rest in its own way."""
+    return "\n".join(diagnostic.split("\n")[1 + message.count("\n") :])
 
 
 def _position(number: int | None) -> int:

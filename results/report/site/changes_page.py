@@ -14,7 +14,6 @@ import msgspec
 from markupsafe import Markup
 
 from thrice.results.errors import ThriceError
-from thrice.results.formats.diagnostics import OutputKind
 from thrice.results.records.sweep import Sweep
 from thrice.results.report import figures
 from thrice.results.report.site.changes import VERBS, Changes, Kept
@@ -30,12 +29,9 @@ def write_changes(contents: Contents, open_source: OpenSource | None, out: IO[by
     """Returns a notice for each reason why a source could not be had."""
     assert contents.compared
     before, after = contents.compared
-    # A hunk's lines are those of a formatter's output, and it brings them along.
-    has_source = after.plan.subject.output_kind is not OutputKind.TREE
     script, troubles = asset("changes.js"), dict[str, list[str]]()
     with tempfile.TemporaryFile() as spool:
-        opener = open_source if has_source else None
-        spool.writelines(_blocks(contents.changes, after, opener, troubles))
+        spool.writelines(_blocks(contents.changes, after, open_source, troubles))
         spool.seek(0)
         notices = [
             f"{CHANGES} has no source lines of {figures.some(repos)}: {reason.rstrip('.')}."
@@ -49,7 +45,7 @@ def write_changes(contents: Contents, open_source: OpenSource | None, out: IO[by
             verbs=VERBS,
             context=CONTEXT,
             notices=[it.replace(CHANGES, "This page", 1) for it in notices],
-            is_without_source=has_source and not open_source,
+            is_without_source=not open_source,
             blocks=(Markup(line.decode()) for line in spool),
             style=Markup(style := asset("page.css") + asset("changes.css")),
             style_hash=hash_of(style),

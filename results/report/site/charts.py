@@ -38,7 +38,7 @@ def chart_data(contents: Contents) -> dict[str, object]:
                 "seconds": record.duration_s,
             }
             for record in sweep.records
-            if (node := record.node)
+            if (node := record.node) and not record.reused_from
         ],
         "shape": sweep.shape.id,
         "trend": list(_trend(contents.history)),

@@ -10,6 +10,7 @@ from thrice.results.errors import StoreUnavailableError, ThriceError
 from thrice.results.graders.compare import compare
 from thrice.results.graders.steps import GradedCheck, KnownChecks, chosen_check, diff_step, steps_of
 from thrice.results.records.ceilings import Ceilings
+from thrice.results.records.comparison import Comparison
 from thrice.results.records.release import Release, Row, Step, StepName, overall
 from thrice.results.records.shape import condition_differences
 from thrice.results.records.sweep import Plan, Sweep
@@ -39,6 +40,8 @@ class Contents:
     compared: tuple[Sweep, Sweep] | None
     """Those of the comparison step, the earlier first."""
     changes: Changes
+    diff: Comparison | None
+    """What `thrice diff` made of them, if they are its two sides."""
     checks: KnownChecks
     notices: tuple[str, ...]
     unreadable: tuple[ThriceError, ...]
@@ -99,7 +102,7 @@ def gather(
     of_build = [it for it in reader.plans if _same_build(it, chosen) and not _is_diff(it)]
     peers = [it for it in of_build if it.id in release.sweeps] if release else of_build
     shown = chosen if _is_measured(chosen) else _newest(filter(_is_measured, peers)) or chosen
-    changes = Changes()
+    changes, diff = Changes(shown.subject.output_kind), None
     if release:
         steps, own = release.steps, release.ceilings and with_rss(release.ceilings, store)
         if ceilings and own and ceilings != own:
@@ -107,7 +110,9 @@ def gather(
         ceilings = own or ceilings
     elif _is_diff(chosen):
         a, b = (it and reader.sweep(it.id) for it in _sides(chosen, reader.plans))
-        shown, steps = b.plan if b else chosen, (diff_step(a, b, store.open_blob, changes.add),)
+        if a and b:
+            shown, diff = b.plan, compare(a, b, store.open_blob, examples=0, sink=changes.add)
+        steps = (diff_step(diff),)
     else:
         # A check that was asked for by its id is shown, whatever the subject lacks.
         lacking = set(shown.lacking_checks or ()) - {chosen.checks.kind}
@@ -136,7 +141,8 @@ def gather(
         history=tuple(it for it in history if it.complete),
         pair=(pair[0], pair[1]) if len(pair) == 2 else None,
         compared=compared,
-        changes=changes if compared else Changes(),
+        changes=changes if compared else Changes(shown.subject.output_kind),
+        diff=diff,
         checks=checks,
         notices=tuple(dict.fromkeys(reader.notices)),
         unreadable=tuple(reader.unreadable),

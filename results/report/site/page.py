@@ -22,7 +22,6 @@ _ANSWERS = {
 }
 _ANSWERS_TO_A_DIFF = _ANSWERS | {
     Verdict.PASS: "The change passes",
-    Verdict.PARTIAL: "The change passes, with gaps",
     Verdict.FAIL: "The change does not pass",
 }
 
@@ -41,6 +40,7 @@ def render(contents: Contents, failures: Sequence[Failure], scripts: Sequence[st
         changes=contents.changes,
         words=contents.words,
         verbs=VERBS,
+        accepted=_accepted(contents),
         answer=answer_to(contents),
         tally=_tally(contents.shown_steps),
         failures=failures,
@@ -57,6 +57,14 @@ def render(contents: Contents, failures: Sequence[Failure], scripts: Sequence[st
         script=Markup(script),
         script_hash=hash_of(script),
     )
+
+
+def _accepted(contents: Contents) -> list[str]:
+    """The reasons for the changes that were intended."""
+    if contents.release:
+        return [entry.reason for entry in contents.release.accepted]
+    counts = contents.diff.counts if contents.diff else ()
+    return list(dict.fromkeys(count.accepted for count in counts if count.accepted))
 
 
 def _tally(steps: Sequence[Step]) -> str:

@@ -215,7 +215,7 @@ def _verdict(row: Row | None) -> Line:
     if not row:
         return _NO_VALUE
     return Line(
-        spelled(row.verdict),
+        row.verdict.replace("_", " "),
         order=WORST_FIRST.index(row.verdict),
         verdict=row.verdict,
         hint=row.reason,

@@ -1,6 +1,7 @@
 "use strict";
 
 const PAGE = 100;
+const MOST_PAIRS = 250000;
 const FILTERS = ["change", "rule", "repo", "path", "text"];
 const OTHER_RULES = "(others)";
 const CONTEXT = Number(document.body.dataset.context);
@@ -64,33 +65,50 @@ function place({ file, line, column }) {
   return link;
 }
 
-// How many items two lists share at their start, and then at their end.
-function shared(one, other) {
-  const most = Math.min(one.length, other.length);
-  let start = 0, end = 0;
-  while (start < most && one[start] === other[start]) start++;
-  while (start + end < most && one.at(-1 - end) === other.at(-1 - end)) end++;
-  return [start, end];
+// Two lists as runs: each has the items that only one has, and then one that they share.
+function aligned(olds, news) {
+  if (olds.length * news.length > MOST_PAIRS) return [{ went: olds, came: news }];
+  const common = Array.from({ length: olds.length + 1 }, () => new Uint16Array(news.length + 1));
+  for (let i = olds.length - 1; i >= 0; i--) {
+    for (let j = news.length - 1; j >= 0; j--) {
+      common[i][j] = olds[i] === news[j] ? common[i + 1][j + 1] + 1 : Math.max(common[i + 1][j], common[i][j + 1]);
+    }
+  }
+  const runs = [{ went: [], came: [] }];
+  for (let i = 0, j = 0; i < olds.length || j < news.length; ) {
+    if (olds[i] === news[j]) {
+      runs.at(-1).same = olds[i];
+      runs.push({ went: [], came: [] });
+      i++, j++;
+    } else if (j === news.length || (i < olds.length && common[i + 1][j] >= common[i][j + 1])) {
+      runs.at(-1).went.push(olds[i++]);
+    } else {
+      runs.at(-1).came.push(news[j++]);
+    }
+  }
+  return runs;
 }
 
-function marked(line, other) {
-  const [words, others] = [line, other].map((it) => it.match(/\w+|[^]/gu) ?? []);
-  const [start, end] = shared(words, others);
-  const middle = words.slice(start, words.length - end).join("");
-  return [words.slice(0, start).join(""), middle && element("mark", "", middle), words.slice(words.length - end).join("")];
+// One line that became another, with the words that differ marked.
+function reworded(...lines) {
+  const runs = aligned(...lines.map((line) => line.match(/\w+|[^]/gu) ?? []));
+  const pieces = (side) => runs.flatMap((run) => [run[side].length && element("mark", "", run[side].join("")), run.same]);
+  return [element("del", "", ...pieces("went")), element("ins", "", ...pieces("came"))];
 }
 
 function sides({ before, after }) {
-  const [olds, news] = [before, after].map((it) => (it ? it.replace(/\n$/, "").split("\n") : []));
-  const [start, end] = shared(olds, news);
-  const [went, came] = [olds, news].map((lines) => lines.slice(start, lines.length - end));
-  const same = (lines) => lines.map((line) => element("span", "", line));
-  const differing = (tag, lines, others) =>
-    lines.map((line, at) => element(tag, "", ...(lines.length === others.length ? marked(line, others[at]) : [line])));
-  return element(
-    "pre", "sides", ...same(olds.slice(0, start)), ...differing("del", went, came), ...differing("ins", came, went),
-    ...same(olds.slice(olds.length - end)),
-  );
+  const shown = element("pre", "sides");
+  for (const { went, came, same } of aligned(...[before, after].map((it) => (it ? it.split("\n") : [])))) {
+    if (went.length === came.length) {
+      const pairs = went.map((line, at) => reworded(line, came[at]));
+      shown.append(...pairs.map(([old]) => old), ...pairs.map(([, now]) => now));
+    } else {
+      shown.append(...went.map((line) => element("del", "", line)), ...came.map((line) => element("ins", "", line)));
+    }
+    if (same !== undefined) shown.append(element("span", "", same));
+  }
+  shown.normalize();
+  return shown;
 }
 
 function source({ file, line }) {
@@ -110,7 +128,7 @@ function article(it) {
   const heading = element(
     "p", "", element("span", "verdict", verbs.get(it.change)), " ", place(it), " ", element("b", "", it.rule), " ",
     it.severity && element("span", "quiet", it.severity), " ",
-    !(isPair && it.after.startsWith(it.name)) && element("span", "message", it.name),
+    !(isPair && it.after.includes(it.name)) && element("span", "message", it.name),
   );
   return element("article", it.change, heading, (it.before || it.after) && sides(it), source(it));
 }
