@@ -9,7 +9,7 @@ from typing import IO
 from pydantic import ValidationError
 
 from thrice.corpus.files import Repo, load_corpus
-from thrice.corpus.sources import open_source
+from thrice.corpus.sources import open_source, pinned
 from thrice.corpus.tree import SourceError, TreeFile, list_tree
 from thrice.results.errors import ThriceError
 from thrice.results.records.job import JobRecord
@@ -34,7 +34,7 @@ def source_opener(mirrors: Mirrors) -> OpenSource:
         # An earlier plan has no origins, and none has the secrets of a URL. The corpus may.
         is_whole = origin and not any(HIDDEN in it for it in origin.values())
         in_corpus = None if is_whole else listed(plan.invocation.corpus).get(record.name)
-        candidates = (in_corpus, _recorded(record.name, origin))
+        candidates = (in_corpus and _pinned(in_corpus), _recorded(record.name, origin))
         if not (repo := next((it for it in candidates if it and it.pin == pin), None)):
             raise SourceError("neither the sweep nor its corpus says where the pinned content is")
         with open_source(repo, mirrors) as source, source.tar.open("rb") as tar:
@@ -48,6 +48,11 @@ def _listed(corpus: str) -> dict[str, Repo]:
     with suppress(ThriceError):
         return {repo.name: repo for repo in load_corpus(corpus).repos}
     return {}
+
+
+def _pinned(repo: Repo) -> Repo:
+    """A corpus need not pin a folder."""
+    return pinned(repo) if repo.path else repo
 
 
 def _recorded(name: str, origin: Mapping[str, str]) -> Repo | None:

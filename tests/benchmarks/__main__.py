@@ -21,6 +21,7 @@ from tests.benchmarks import (
     harness_conclusions,
     harness_load,
     harness_sensitivity,
+    report_changes,
     report_load,
     store_load,
 )
@@ -35,6 +36,7 @@ HARNESS = {
     "calibration": harness_sensitivity.calibration,
     "regression": harness_sensitivity.regression,
     "report": report_load.opening,
+    "changes": report_changes.changes,
     "list": store_load.listing,
 }
 EXTRACTOR = {

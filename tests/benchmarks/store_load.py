@@ -1,7 +1,7 @@
 """What `thrice list` costs on a large store. Its sweeps are made up."""
 
-import os
 import subprocess
+import sys
 from statistics import median
 
 from tests.support.machine import THRICE
@@ -12,24 +12,31 @@ from thrice.results.store.sweeps import manifest_key, open_store, plan_key, reco
 from thrice.results.support.disk import sha256_of
 
 SWEEPS, REPOS = 300, 200
+_MEASURE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+"""
 
 
 def listing(folder):
     for name, has_summaries in (("with summaries", True), ("without summaries", False)):
         store = open_store(folder / name)
         fill(store, has_summaries)
-        seconds, mib = map(median, zip(*(cost_of_list(store) for _ in range(5)), strict=True))
+        costs = [cost_of("list", "--store", store.location) for _ in range(5)]
+        seconds, mib = map(median, zip(*costs, strict=True))
         yield f"CPU seconds {name}", seconds, 2 if has_summaries else None
         yield f"peak RSS in MiB {name}", mib, 150
 
 
-def cost_of_list(store):
-    command = [THRICE, "list", "--store", store.location]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode == 0
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+def cost_of(*arguments):
+    """A command's CPU seconds and peak RSS in MiB.
+
+    A small process starts it, since a child's peak is never less than its parent's size.
+    """
+    command = [sys.executable, "-S", "-c", _MEASURE, THRICE, *arguments]
+    return tuple(map(float, subprocess.check_output(command).split()))
 
 
 def fill(store, has_summaries):
