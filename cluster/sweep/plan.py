@@ -45,6 +45,7 @@ def make_plan(request: Request, side: Side) -> Plan:
             },
         ),
         checks=request.choice,
+        rules=request.diff.rules if request.diff else None,
         source_links={repo.name: repo.source_link for repo in request.repos if repo.source_link},
         origins={
             repo.name: repo.model_dump(include={*ORIGINS, "commit", "sha256"}, exclude_none=True)
@@ -58,6 +59,7 @@ def make_spec(request: Request, sides: Sequence[Side], group: Group) -> JobSpec:
     return JobSpec(
         group=group,
         sides=tuple(sides),
+        label=f"{group.name}, {sides[0].letter}" if request.diff and sides else group.name,
         task=request.check,
         invocation=request.invocation,
         mirrors=request.access.mirrors,

@@ -149,7 +149,9 @@ def test_the_command_fetches_through_a_mirror_and_can_leave_source_out(store, tm
     _, b = diff_of(store, [(repo, [], [said("a.py", 1)])])
     assert b"hunter2" not in store.read(plan_key(b.id))
     site = tmp_path / "site"
-    written = thrice_json("report", "--out", site, f"--mirror=https://127.0.0.1:9/={tmp_path}/mirror")
+    written = thrice_json(
+        "report", "--out", site, f"--mirror=https://127.0.0.1:9/={tmp_path}/mirror"
+    )
     assert (written["changes"], written["notices"]) == (f"{site}/changes.html", [])
     assert sources_in(site) == {"a.py": {"1": "only line"}}
     thrice_json("report", "--out", site, "--no-source")
@@ -214,7 +216,9 @@ def test_only_the_checks_that_the_subject_has_are_steps(store):
 def test_a_release_keeps_its_steps_but_its_page_folds_the_lacking_away(store, tmp_path):
     no_gate = job(store).model_copy(update={"unchecked": Unchecked(reason="no gate")})
     first = lacking(store, job(store, facts=[fact("a", language="")]), ("ratchet",))
-    release = released(store, first=first, checks=[lacking(store, no_gate, ("ratchet",), "ratchet")])
+    release = released(
+        store, first=first, checks=[lacking(store, no_gate, ("ratchet",), "ratchet")]
+    )
     written = write_report(store, tmp_path / "site", CHECKS, release=release)
     assert (written.steps, written.verdict) == (release.steps, release.verdict)
     page = (tmp_path / "site/index.html").read_text()

@@ -66,7 +66,9 @@ class Changes:
     cut, so that a flood in one place hides nothing elsewhere.
     """
 
-    def __init__(self, kind: OutputKind, most: int = MOST_CHANGES, most_text: int = MOST_TEXT) -> None:
+    def __init__(
+        self, kind: OutputKind, most: int = MOST_CHANGES, most_text: int = MOST_TEXT
+    ) -> None:
         self._kind = kind
         self.by_rule: dict[str, Counter[Change]] = {}
         self.by_repo = Counter[str]()
