@@ -5,7 +5,7 @@ their names, sizes or times say that they were touched after it was written.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -48,20 +48,25 @@ class _Head(msgspec.Struct, gc=False):
     node: _Node | None
 
 
+_ReadAll = Callable[[Iterable[str]], Iterable[bytes]]
+
 _decode_head = msgspec.json.Decoder(_Head).decode
 
 
 def listing(store: Store) -> Iterator[Listed | ThriceError]:
     """Oldest first. A sweep that cannot be read gives its error, and does not hide the others."""
-    # Threads hide a bucket's delays. In a folder they would only wait for each other.
-    with ThreadPoolExecutor(1 if isinstance(store.backend, FolderBackend) else READERS) as pool:
-        yield from pool.map(partial(_listed, store), store.sweep_ids())
+    if isinstance(store.backend, FolderBackend):  # where threads would only wait for each other
+        yield from map(partial(_listed, store, partial(map, store.read)), store.sweep_ids())
+        return
+    with ThreadPoolExecutor(READERS) as readers, ThreadPoolExecutor(READERS) as pool:
+        read_all = partial(readers.map, store.read)
+        yield from pool.map(partial(_listed, store, read_all), store.sweep_ids())
 
 
-def _listed(store: Store, sweep_id: str) -> Listed | ThriceError:
+def _listed(store: Store, read_all: _ReadAll, sweep_id: str) -> Listed | ThriceError:
     try:
         manifest = store.manifest(sweep_id)
-        if manifest and (summary := _quickly(store, sweep_id, manifest)):
+        if manifest and (summary := _quickly(store, read_all, sweep_id, manifest)):
             return Listed(sweep_id, True, summary)
         sweep = store.sweep(sweep_id)  # which names the damage, if that is what was met
         return Listed(sweep_id, sweep.complete, summary_of(sweep))
@@ -71,15 +76,15 @@ def _listed(store: Store, sweep_id: str) -> Listed | ThriceError:
         return error
 
 
-def _quickly(store: Store, sweep_id: str, manifest: Manifest) -> Summary | None:
+def _quickly(store: Store, read_all: _ReadAll, sweep_id: str, manifest: Manifest) -> Summary | None:
     """None if anything is amiss."""
     if not manifest.summary:
-        return _from_heads(store, sweep_id, manifest)
+        return _from_heads(store, read_all, sweep_id, manifest)
     expected = {plan_key(sweep_id): manifest.plan_sha256} | {
         record_key(sweep_id, name): manifest.record_sha256[name]
         for name in _maybe_touched(store, sweep_id, manifest)
     }
-    is_intact = all(sha256_of(store.read(key)) == sha256 for key, sha256 in expected.items())
+    is_intact = list(map(sha256_of, read_all(expected))) == list(expected.values())
     is_whole = len(manifest.record_sha256) == manifest.summary.repos
     return manifest.summary if is_intact and is_whole else None
 
@@ -95,14 +100,16 @@ def _maybe_touched(store: Store, sweep_id: str, manifest: Manifest) -> list[str]
     return [name for name in keys if name not in found or found[name].modified >= sealed.modified]
 
 
-def _from_heads(store: Store, sweep_id: str, manifest: Manifest) -> Summary | None:
+def _from_heads(
+    store: Store, read_all: _ReadAll, sweep_id: str, manifest: Manifest
+) -> Summary | None:
     """For a manifest without a summary. Each record is hashed, but only its start is decoded."""
     plan = store.sealed_plan(sweep_id, manifest)
     repos, statuses, machines = dict(plan.conditions.repos), Counter[Status](), set()
     if repos.keys() != manifest.record_sha256.keys():
         return None
-    for name, planned in plan.conditions.repos.items():
-        raw = store.read(record_key(sweep_id, name))
+    contents = read_all([record_key(sweep_id, name) for name in repos])
+    for (name, planned), raw in zip(plan.conditions.repos.items(), contents, strict=True):
         if sha256_of(raw) != manifest.record_sha256[name]:
             return None
         try:

@@ -31,7 +31,9 @@ _TRANSIENT = (
 
 def _client() -> "S3Client":
     session = boto3.Session()
-    config = Config(retries={"mode": "standard", "max_attempts": 3}, connect_timeout=5)
+    config = Config(
+        retries={"mode": "standard", "max_attempts": 3}, connect_timeout=5, max_pool_connections=16
+    )
     client = session.client("s3", config=config)
     if client.meta.endpoint_url.endswith(".amazonaws.com"):
         return client

@@ -57,10 +57,10 @@ def used(path):
             rounds.append([*opening, *max(filtering)])
             page.close()
     opening, opening_cpu, filtering, filtering_cpu = map(median, zip(*rounds, strict=True))
-    yield "seconds to open", opening, 3
-    yield "the browser's CPU seconds for that", opening_cpu, None
-    yield "seconds for the slowest filter", filtering, 0.5
-    yield "the browser's CPU seconds for the slowest filter", filtering_cpu, None
+    yield "seconds to open", opening, None
+    yield "the browser's CPU seconds for that", opening_cpu, 2
+    yield "seconds for the slowest filter", filtering, None
+    yield "the browser's CPU seconds for the slowest filter", filtering_cpu, 0.3
 
 
 def fill(store, folder):

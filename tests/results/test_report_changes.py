@@ -87,6 +87,16 @@ def test_either_side_of_a_diff_has_the_diffs_verdict(store, repo, rules, old, ne
         assert [step.name for step in contents.steps] == ["comparison"]
 
 
+def test_a_new_crash_is_in_sight_and_is_not_taken_for_no_change(store, repo, tmp_path):
+    crash = parsed_job(store, repo, [], status=Status.CRASHED)
+    diffed(store, [repo], [parsed_job(store, repo, [])], [crash])
+    reported(store, tmp_path / "site")
+    index = (tmp_path / "site/index.html").read_text()
+    assert "No diagnostic came, went or changed. 1 repository could not be compared." in index
+    assert "new: crashed" in index
+    assert "one could not be compared." in (tmp_path / "site/changes.html").read_text()
+
+
 def test_half_a_diff_is_no_pass(store, repo, tmp_path):
     a, _ = diff_of(store, [(repo, [], [])])
     store.backend.delete(plan_key(a.id))

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.browser import chromium, draw_charts
+from tests.support.browser import chromium
 from tests.support.diffs import diff_of, repository, said
 from thrice.checks import CHECKS
 from thrice.cli.source_files import source_opener
@@ -55,7 +55,6 @@ def test_a_diff_leads_to_its_changes_which_filter_and_page(store, tmp_path, open
     ]
     assert texts(page, ".rules tbody td") == ["E1", "1,200", "1", "0", "W2", "1", "0", "1"]
     assert "fact" not in page.inner_text("main").replace("facts.jsonl", "")
-    draw_charts(page)
     page.get_by_role("link", name="W2").click()
     page.locator("article").first.wait_for()
     assert texts(page, "#list h2") == ["one tests/b.py", "two c d.py"]

@@ -41,6 +41,7 @@ def write_changes(contents: Contents, open_source: OpenSource | None, out: IO[by
             before=before,
             after=after,
             changes=contents.changes,
+            uncompared=contents.uncompared,
             words=contents.words,
             verbs=VERBS,
             context=CONTEXT,

@@ -20,6 +20,7 @@ from thrice.results.store.ceilings import with_rss
 from thrice.results.store.sweeps import READERS, Store
 
 TREND_SWEEPS = 30
+_UNDECIDED = (Verdict.NOT_COMPARABLE, Verdict.ERROR)
 
 R = TypeVar("R")
 
@@ -57,6 +58,23 @@ class Contents:
     @property
     def words(self) -> Words:
         return WORDS[self.sweep.plan.subject.output_kind]
+
+    @property
+    def uncompared(self) -> list[str]:
+        """The repositories that have no changes only because none could be worked out."""
+        if not self.compared:
+            return []
+        wrote = [
+            {it.name for it in sweep.records if it.runs and it.runs[0].outputs}
+            for sweep in self.compared
+        ]
+        rows = (row for it in self.steps if it.name == StepName.COMPARISON for row in it.rows)
+        return [
+            row.name
+            for row in rows
+            if row.name not in self.changes.by_repo
+            and (row.verdict in _UNDECIDED or not all(row.name in side for side in wrote))
+        ]
 
     @property
     def lacking_steps(self) -> list[Step]:

@@ -12,6 +12,7 @@ from thrice.results.graders.drift import meaning
 from thrice.results.graders.steps import KnownChecks
 from thrice.results.records.release import Row, Step, StepName
 from thrice.results.records.verdict import Verdict
+from thrice.results.report.figures import some
 from thrice.results.report.site.tables import spelled
 from thrice.results.support.text import format_duration, format_size, plural, printable_lines
 
@@ -46,6 +47,7 @@ def template(name: str, checks: KnownChecks) -> jinja2.Template:
         meaning=meaning,
         plural=plural,
         size=format_size,
+        some=some,
         spelled=spelled,
         step_title=lambda name: titles.get(name) or name.replace("_", " ").capitalize(),
         when=_when,
