@@ -51,7 +51,7 @@ def make_plan(request: Request, side: Side) -> Plan:
             repo.name: repo.model_dump(include={*ORIGINS, "commit", "sha256"}, exclude_none=True)
             for repo in request.repos
         },
-        lacking_checks=_lacking_checks(build.recipe),
+        lacking_checks=lacking_checks(build.recipe),
     )
 
 
@@ -85,7 +85,7 @@ def require_same(stored: Plan, wanted: Plan) -> None:
         )
 
 
-def _lacking_checks(recipe: Recipe) -> tuple[str, ...]:
+def lacking_checks(recipe: Recipe) -> tuple[str, ...]:
     """A table that is no part of the build is only in the file, which a head node may not have."""
     tables: dict[str, object] = {}
     with suppress(ThriceError):

@@ -7,12 +7,14 @@ import shutil
 import pytest
 
 from tests.support.diffs import diff_of, diffed, parsed_job, repository, said
-from tests.support.machine import commit, thrice_json
+from tests.support.machine import ROOT, commit, thrice_json
 from tests.support.reports import released, swept
 from tests.support.sweeps import fact, job, plan_for, put_sweep
-from thrice.checks import CHECKS
+from thrice.checks import CHECKS, find_subject
 from thrice.cli.source_files import source_opener
+from thrice.cluster.sweep.plan import lacking_checks
 from thrice.corpus.files import Repo
+from thrice.images.recipe import load_recipe
 from thrice.results.formats.diagnostics import OutputKind
 from thrice.results.graders.compare import compare
 from thrice.results.records.accepted import Acceptance, Rules
@@ -211,6 +213,21 @@ def test_a_release_has_its_changes_until_they_are_damaged(store, tmp_path):
     written = write_report(store, site, CHECKS, release=release)
     assert (written.verdict, len(written.damaged)) == ("fail", 1)
     assert not (site / "changes.html").exists()
+
+
+def test_a_check_is_lacking_only_if_the_subject_is_known_to_have_no_table_for_it(tmp_path):
+    def lacks(recipe):
+        return {"ratchet", "arch", "contracts"} & set(lacking_checks(recipe))
+
+    file = tmp_path / "bare.toml"
+    file.write_text('name = "bare"\n[index]\ncommand = ["true"]\noutputs = ["out"]\n')
+    bare, moody = (
+        load_recipe(find_subject(str(it)), {}, tmp_path)
+        for it in (file, ROOT / "tests/support/moody.toml")
+    )
+    assert (lacks(bare), lacks(moody)) == ({"ratchet", "arch", "contracts"}, {"arch"})
+    file.unlink()
+    assert lacks(bare) == {"ratchet", "arch"}
 
 
 def test_only_the_checks_that_the_subject_has_are_steps(store):

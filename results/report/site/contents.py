@@ -281,7 +281,9 @@ def _worked_out(
         earlier, later = _sides(shown, reader.plans)
         if not (earlier and later and earlier.subject.name == later.subject.name):
             earlier, later = _earlier(reader, shown), None
-    first, second, before, after = (it and reader.sweep(it.id) for it in (*own, earlier, later))
+    first, second, before, after = (
+        reader.sweep(it.id) if it else None for it in (*own, earlier, later)
+    )
     return steps_of(
         reader.store.open_blob,
         known,
