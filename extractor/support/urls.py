@@ -4,9 +4,13 @@ import re
 
 # Up to the last @, since a password may hold one.
 _USER = r"(?:(?<=://)|(?<=^//)|(?<=\}//))[^/\s]*@"
+# Not the same letters in `keywords`, `author` or `assignee`.
+_SECRET_NAME = (
+    "token|key(?!word)|secret|pass|pwd|(?<!as)(?<!de)sig|auth(?!or(?!i[sz]))|credential|session|jwt"
+)
 _SECRET_PARAMETER = (
     r"(?i)(?<=[?&;#])"
-    r"(?=code=|[\w.%\[\]-]*?(?:token|key|secret|pass|pwd|sig|auth|credential|session|jwt))"
+    rf"(?=code=|[\w.%\[\]-]*?(?:{_SECRET_NAME}))"
     r"([\w.%\[\]-]++)="
     # A value that is only `{?}`, the unknown part of a call's URL, gives nothing away.
     r"""(?!\{\?\}(?:[&#\s"']|$))[^&#\s"']++"""

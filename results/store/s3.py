@@ -31,7 +31,9 @@ _TRANSIENT = (
 
 def _client() -> "S3Client":
     session = boto3.Session()
-    config = Config(retries={"mode": "standard", "max_attempts": 3}, connect_timeout=5)
+    config = Config(
+        retries={"mode": "standard", "max_attempts": 3}, connect_timeout=5, max_pool_connections=16
+    )
     client = session.client("s3", config=config)
     if client.meta.endpoint_url.endswith(".amazonaws.com"):
         return client
@@ -93,6 +95,10 @@ class S3Backend:
             body = self._s3.get_object(Bucket=self._bucket, Key=self._prefix + key)["Body"]
             with closing(body):
                 yield cast(IO[bytes], body)
+
+    def read(self, key: str) -> bytes:
+        with self.open(key) as stream:
+            return stream.read()
 
     def exists(self, key: str) -> bool:
         try:

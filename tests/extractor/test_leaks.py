@@ -10,6 +10,7 @@ import pytest
 
 from tests.extractor.support import census_of, facts_of, write
 from thrice.extractor.commands.cli import main
+from thrice.extractor.support.urls import redacted
 
 PRIVATE = "def hunter2(): ...\n"
 URLS = (
@@ -159,3 +160,8 @@ def test_a_preview_shows_no_other_servers_key(
     assert main(["install", str(repo)]) == 0
     said = capsys.readouterr().out
     assert ("+++ b/.mcp.json" in said, "hunter2" in said) == (True, False)
+
+
+def test_ordinary_words_that_hold_a_secrets_name_keep_their_values():
+    plain = "https://a.example/?keywords=a&author=b&assignee=c"
+    assert redacted(f"{plain}&authorization=d&sig=e") == f"{plain}&authorization=***&sig=***"
