@@ -40,6 +40,8 @@ class Recipe(Record):
     subject: Subject
     tables: dict[str, JsonValue] = {}  # noqa: RUF012 - pydantic copies defaults
     """The rest of the subject file, of which each check reads its own part."""
+    keys: frozenset[str] = frozenset()
+    """All that the file has at its top."""
     folder: Path
     files_digest: str
     key: str
@@ -138,6 +140,7 @@ def load_recipe(file: SubjectFile, mirrors: Mirrors, room: Path) -> Recipe:
     return Recipe(
         reference=file.reference,
         subject=Subject(**{key: getattr(subject, key) for key in Subject.model_fields}),
+        keys=frozenset(subject.model_fields_set),
         tables=subject.model_dump(mode="json", exclude=set(Subject.model_fields)),
         folder=folder,
         files_digest=digest,

@@ -1,10 +1,9 @@
 """From a request and its builds to the plans that are stored and the jobs that are run."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import UTC, datetime
 
-from thrice.checks import CHECKS, check_of, find_subject
+from thrice.checks import CHECKS, check_of
 from thrice.cluster.sweep.request import Request
 from thrice.cluster.version import harness_version
 from thrice.corpus.files import ORIGINS
@@ -89,16 +88,8 @@ def require_same(stored: Plan, wanted: Plan) -> None:
 
 
 def lacking_checks(recipe: Recipe) -> tuple[str, ...]:
-    """A table that is no part of the build is only in the file, which a head node may not have."""
-    tables: dict[str, object] = {}
-    with suppress(ThriceError):
-        tables |= dict(find_subject(recipe.reference).read())
-    tables |= recipe.tables
-    return tuple(
-        kind
-        for kind, check in CHECKS.items()
-        if (table := check.subject_table) and table.key in tables and tables[table.key] is None
-    )
+    tables = {kind: check.subject_table for kind, check in CHECKS.items()}
+    return tuple(kind for kind, table in tables.items() if table and table.key not in recipe.keys)
 
 
 def _extra_memory(request: Request, group: Group) -> int | None:

@@ -215,7 +215,7 @@ def test_a_release_has_its_changes_until_they_are_damaged(store, tmp_path):
     assert not (site / "changes.html").exists()
 
 
-def test_a_check_is_lacking_only_if_the_subject_is_known_to_have_no_table_for_it(tmp_path):
+def test_a_check_is_lacking_if_the_subject_has_no_table_for_it(tmp_path):
     def lacks(recipe):
         return {"ratchet", "arch", "contracts"} & set(lacking_checks(recipe))
 
@@ -226,8 +226,6 @@ def test_a_check_is_lacking_only_if_the_subject_is_known_to_have_no_table_for_it
         for it in (file, ROOT / "tests/support/moody.toml")
     )
     assert (lacks(bare), lacks(moody)) == ({"ratchet", "arch", "contracts"}, {"arch"})
-    file.unlink()
-    assert lacks(bare) == {"ratchet", "arch"}
 
 
 def test_only_the_checks_that_the_subject_has_are_steps(store):
