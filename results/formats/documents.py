@@ -9,7 +9,15 @@ import ijson
 
 from thrice.results.formats.entries import as_json, found_at
 from thrice.results.formats.fact_lines import Lines, NoFactsError
-from thrice.results.formats.remarks import Remarks, failure, is_crash, is_error, is_summary, shows
+from thrice.results.formats.remarks import (
+    Remarks,
+    ToolFailedError,
+    failure,
+    is_crash,
+    is_error,
+    is_summary,
+    shows,
+)
 from thrice.results.support.text import KIB, excerpt
 
 JSON_START = re.compile(r'\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[{\["]|\]\s*$|$))')
@@ -124,8 +132,14 @@ def listed(lines: Lines, key: str | None) -> Iterator[dict[str, Any]]:
             f"has no list {place}. The document starts {start}. "
             + (f"Write {lists}" if lists else "Set key to the list's path, or remove it")
         )
+    item = None
     for item in items_at(lines, f"{outer}.item" if outer else "item"):
         yield from _below(item, inner)
+    if item is None and (error := next(items_at(lines, "errors.item"), None)):
+        raise ToolFailedError(
+            f'has an empty list, and under "errors": {excerpt(as_json(error), 200)}. Mend the '
+            "tool's command, or have it leave out what it cannot read"
+        )
 
 
 def _below(item: object, keys: list[str]) -> Iterator[dict[str, Any]]:

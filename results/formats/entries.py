@@ -40,7 +40,8 @@ _USUAL = {
 }
 _COMPOUND = ("notes", "fix")
 _ABOUT_THE_RUN = re.compile(
-    r"summary|stat(?:istic)?s|total|count|duration|elapsed|time|start|finish|done|version|progress",
+    r"summary|stat(?:istic)?s|total|count|duration|elapsed|time|start|finish|done|version|progress"
+    r"|\b(?:end|ts)\b",
     re.IGNORECASE,
 )
 _WORDS = {key: word for word, key in SYNONYMS.items()}
@@ -178,7 +179,7 @@ def read_json_lines(
             if "name" in fields or "kind" in fields:
                 raise NoFactsError(f"has no path in line {number}: {_lacking('path', entry)}")
             remarks.take(number, line, may_be_summary=False)
-        elif any(isinstance(it, list) for it in entry.values()):
+        elif any(isinstance(found_at(it, "0"), dict) for it in entry.values()):
             remarks.take(number, line, may_be_summary=False)
         else:
             remarks.take(number, line, is_about_the_run=bool(_ABOUT_THE_RUN.search(line[:300])))

@@ -30,9 +30,15 @@ _PROGRESS = re.compile(
     r"^\W*$|^\W*(?:check(?:ing|ed)|scann(?:ing|ed)|analy[sz](?:ing|ed)|lint(?:ing|ed)|compiling"
     r"|process(?:ing|ed)|start(?:ing|ed)|running|working|finished|done|completed?|summary|total"
     r"|elapsed|took|time)\b|^[-=*#]{3}|\b\d+ (?:\w+ )?files?\b|\b\d+(?:\.\d+)? ?(?:m?s|sec\w*)\b"
-    r"|\b\d\d:\d\d:\d\d\b|\b(?:rated at|fixable|fix(?:es)? available|\w+ done)\b|\bok$"
+    r"|\d\d:\d\d:\d\d|^\S+ (?:version )?v?\d+\.\d[\w.+-]*$"
+    r"|\b(?:rated at|fixable|fix(?:es)? available|\w+ done)\b|\bok$"
     r"|^for more information|^in file included from|^\s+from \S+:\d+[:,]$"
     r"|^\S+: .*\b(?:in|at) .*:$",
+    re.IGNORECASE,
+)
+_TROUBLE = re.compile(
+    r"\b(?:could ?n[o']t|can(?:no|')t|unable|(?<!0 )failed(?!\W+0)|no such|not found|denied"
+    r"|abort\w*|interrupted|timed out|with errors)\b",
     re.IGNORECASE,
 )
 _CRASH = re.compile(
@@ -110,11 +116,13 @@ class Remarks:
         is_placed = place is not None and self._places.is_source(place[1])
         if place and is_placed and place.start() == 0 and not start.endswith(":"):
             raise self.misfit(number, line)
-        if is_placed or not (is_about_the_run or (may_be_summary and is_summary(start))):
+        problems = _problems_in(start)
+        is_doubtful = is_placed or bool(not problems and _TROUBLE.search(start))
+        if is_doubtful or not (is_about_the_run or (may_be_summary and is_summary(start))):
             self._stray, self._strays = self._stray or (number, start), self._strays + 1
-            if is_placed or any(map(self._places.is_source, _WORD.findall(start))):
+            if is_doubtful or any(map(self._places.is_source, _WORD.findall(start))):
                 self._claim = self._claim or (number, start)
-        elif problems := _problems_in(start):
+        elif problems:
             self._claim = self._claim or (number, start)
         elif problems is not None or _CLEAN.search(start):
             self._says_clean = True

@@ -62,7 +62,9 @@ def usual_start(line: str, places: Places) -> Fields | None:
         is_path = places.is_source(path) or (
             match["end"] == ": " and "://" not in path and _LOOKS_LIKE_A_PATH.fullmatch(path[-200:])
         )
-        if is_path and message:
+        # For the run as a whole, some tools make up a place, such as nofile:0:0.
+        is_nowhere = match["line"] == match["column"] == "0" and _SEVERITY.match(message)
+        if (is_path or is_nowhere) and message:
             return {
                 "path": path,
                 "line": match["line"],

@@ -210,6 +210,7 @@ def test_sorting_through_files_gives_the_order_of_the_fields(found, held):
         ("a.py:3:1:4:2: error: T1 is bad  [misc]", "a.py:3:1: error: T1 is bad [misc]"),
         ("a.py:3: too complex (12)", "a.py:3: too complex (12)"),
         (f"[WARN] {REPO}/a.py:3:1: Magic. [Magic]", "a.py:3:1: warn: Magic. [Magic]"),
+        ("nofile:0:0: style: All of it [all]", "nofile: style: All of it [all]"),
         ("a.py: error: Found twice", "a.py: error: Found twice"),
         (
             "gen/new.py:1: in /job/home/x or /job/src/repo2",
@@ -260,6 +261,7 @@ def test_a_block_keeps_its_inner_blocks_and_quoted_source_is_no_diagnostic():
     [
         "",
         "All checks passed!",
+        "tool 2.0\nat 2030-01-01T10:00:00\n3 files passed, 0 failed",
         "tool 2.0\nNo issues found.",
         "\n------\nYour code has been rated at 10.00/10\n",
         "Checking a.py ...\n1/1 files checked 100% done",
@@ -274,6 +276,8 @@ def test_a_summary_alone_is_a_clean_project(text):
     ("text", "keys", "message"),
     [
         ("\nsomething else", {}, 'in line 2: "something else". Text is read as'),
+        ("Checking failed: no settings", {}, "does not fit its format in line 1"),
+        ('{"errors": ["x"], "results": []}', {"key": "results"}, 'under "errors": "x"'),
         ("Found 2 errors", {}, 'in line 1: "Found 2 errors"'),
         ("bad thing in a.py\n0 errors", {}, 'in line 1: "bad thing in a.py"'),
         ("No results folder exists", {}, "does not fit its format in line 1"),
