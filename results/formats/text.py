@@ -25,7 +25,9 @@ _USUAL = re.compile(
 )
 _WHOLE_FILE = re.compile(rf"(?P<path>[^\s:][^:]{{0,1000}}): (?={_LEVELS}: .*[^:]$)")
 _ARROW = re.compile(rf" {{0,12}}--> (?P<path>.{{1,1000}}?){_POSITION}$")
-_LOOKS_LIKE_A_PATH = re.compile(r"[^\s\[]*(?:[A-Za-z_]\S*/|/[A-Za-z_.])\S*|.*\.[A-Za-z]\w*|<\w+>")
+_LOOKS_LIKE_A_PATH = re.compile(
+    r"[^\s\[]*(?:[A-Za-z_]\S*/|/[A-Za-z_.])\S*|[^\"]*\.[A-Za-z]\w*|<\w+>"
+)
 _SEVERITY = re.compile(rf"({_LEVELS})(?:\[({_RULE})\]:?|:)(?: +|$)")
 _LEADING = re.compile(
     rf"(?:([A-Z]{{1,10}}-?\d{{1,6}}):?|\[({_RULE})\]:?|([a-z@]\w*(?:[-/][\w-]+){{1,6}}):)"
@@ -118,8 +120,10 @@ def _blocks(
             arrow = _ARROW.match(following) if "--> " in following else None
             if arrow and not (block and block.is_framed and _CONTINUES.match(line)):
                 fields, is_arrow = {**arrow.groupdict(""), "name": line}, True
-            elif not (block and _CARETS.match(following[:1000]) and _is_quoted(line, places)):
-                fields = usual_start(line, places)
+            elif fields := usual_start(line, places):
+                # Source that a tool quotes can look like a diagnostic.
+                may_be_quoted = block and (block.is_framed or _CARETS.match(following[:1000]))
+                fields = None if may_be_quoted and not places.is_source(fields["path"]) else fields
         if block and (fields or len(block.tail) > _MOST_LINES or (block.is_framed and not line)):
             yield block
             block = None
@@ -133,12 +137,6 @@ def _blocks(
         yield block
 
 
-def _is_quoted(line: str, places: Places) -> bool:
-    """For a line above carets, which is source even if it looks like a diagnostic."""
-    start = usual_start(line, places)
-    return not (start and places.is_source(start["path"]))
-
-
 def _continuation(block: _Block, remarks: Remarks, *, may_wrap: bool) -> list[str]:
     """The lines that stay with the block. Those of a wrapped message go back into it."""
     if not block.tail:
@@ -148,11 +146,12 @@ def _continuation(block: _Block, remarks: Remarks, *, may_wrap: bool) -> list[st
         return lines
     carets = {index for index, line in enumerate(lines) if _CARETS.match(line[:1000])}
     block.quotes_source = bool(carets) or any(map(_GUTTER.match, lines))
-    start = end = _wrapped(block.fields.get("name", ""), lines, carets) if may_wrap else 0
+    start = _wrapped(block.fields.get("name", ""), lines, carets) if may_wrap else 0
     if start:
-        block.fields["name"] = " ".join([block.fields["name"], *lines[:start]])
-    while end < len(lines) and (_CONTINUES.match(lines[end]) or end + 1 in carets):
-        if end + 1 not in carets and lines[end].startswith("=") and is_summary(lines[end]):
+        block.fields["name"] = " ".join([block.fields["name"], *map(str.strip, lines[:start])])
+    end = max(start, max(carets, default=0))
+    while end < len(lines) and (end in carets or _CONTINUES.match(lines[end])):
+        if lines[end].startswith("=") and is_summary(lines[end]):
             break
         end += 1
     for number, line in block.tail[end:]:
@@ -167,8 +166,8 @@ def _wrapped(message: str, lines: list[str], carets: set[int]) -> int:
         return 0
     for index, line in enumerate(lines):
         if index + 1 in carets:
-            return index
-        if not line or _CONTINUES.match(line):
+            return index if _SEVERITY.match(message) else 0
+        if not line or (_CONTINUES.match(line) and not _IN_BRACKETS.fullmatch(line)):
             break
         if _IN_BRACKETS.search(f" {line[-200:]}") and not is_summary(line):
             return index + 1

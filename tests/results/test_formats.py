@@ -247,8 +247,16 @@ def test_carets_and_notes_about_other_lines_stay_too():
     ]
 
 
+def test_a_rule_may_be_wrapped_alone_and_quoted_source_may_have_several_lines():
+    text = "a.py:1: error: bad\n [r]\n    x\n    ^\na.py:2: E1 long\ns = '''\n\nerror: t\n^"
+    assert [(str(it), len(it.notes)) for it in read(text)] == [
+        ("a.py:1: error: bad [r]", 2),
+        ("a.py:2: long [E1]", 4),
+    ]
+
+
 def test_a_block_keeps_its_inner_blocks_and_quoted_source_is_no_diagnostic():
-    inner = ["  |", "info: defined here", " --> a.py:1:1", "help: remove it"]
+    inner = ["  |", "info: defined here", " --> a.py:1:1", "help: remove it", "3 + b.py:1: c"]
     text = "\n".join(["E1 bad", " --> a.py:3:1", *inner, "", "a.py:4: E2 worse", "x.y:1: z", "^"])
     assert read(text) == [
         Diagnostic(file="a.py", line=3, column=1, kind="E1", name="bad", notes=tuple(inner)),
