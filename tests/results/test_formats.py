@@ -21,7 +21,7 @@ from thrice.results.formats.remarks import ToolFailedError
 from thrice.results.formats.sorting import sorted_lines
 from thrice.results.formats.tables import DiagnosticsTable, FactsTable
 
-OUTPUTS = Path(__file__).parent / "fixtures/outputs"
+OUTPUTS = Path(__file__).parent / "tool_outputs"
 REPO = "/job/src/repo"
 FILES = ("a.py", "src/b c.py", "é.c", "Makefile")
 PLACES = Places(REPO, REPO, {*FILES}, {"/job/home": "{home}"})
@@ -251,7 +251,7 @@ def test_a_rule_may_be_wrapped_alone_and_quoted_source_may_have_several_lines():
     text = "a.py:1: error: bad\n [r]\n    x\n    ^\na.py:2: E1 long\ns = '''\n\nerror: t\n^"
     assert [(str(it), len(it.notes)) for it in read(text)] == [
         ("a.py:1: error: bad [r]", 2),
-        ("a.py:2: long [E1]", 4),
+        ("a.py:2: long [E1]", 3),
     ]
 
 
