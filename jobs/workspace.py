@@ -18,7 +18,7 @@ from thrice.jobs.sandbox import Finished, NewFile, OutputRefusedError, Sandbox, 
 from thrice.results.formats.diagnostics import TREE, OutputKind
 from thrice.results.formats.fact_lines import FactCounts, NoFactsError, count_facts
 from thrice.results.formats.facts import UNLABELLED, lookup, parse_fields
-from thrice.results.formats.places import Places
+from thrice.results.formats.places import BUILD, Places
 from thrice.results.formats.remarks import ToolFailedError
 from thrice.results.formats.tables import Table
 from thrice.results.records.blobs import CHUNK, BlobFolder, lines_of
@@ -118,7 +118,7 @@ class Workspace:
     def places(self) -> Places:
         root = self.sandbox.root
         others = {f"{root}/{name}": f"{{{name}}}" for name in ("home", "tmp", "cwd", "venv")}
-        others[self.build.root] = "{build}"
+        others[self.build.root] = BUILD
         return Places(self.repo, os.path.normpath(self.cwd), {it.path for it in self.files}, others)
 
     def content(self, file: TreeFile) -> Iterator[bytes]:

@@ -6,6 +6,10 @@ from collections.abc import Container, Mapping
 from functools import lru_cache
 from urllib.parse import unquote
 
+BUILD = "{build}"
+# A line of the tool's own files, such as the stubs that it carries, moves from build to build.
+_IN_THE_BUILD = re.compile(rf"({re.escape(BUILD)}/[^\s:]+)(?::\d+){{1,2}}")
+
 
 class Places:
     def __init__(
@@ -22,7 +26,9 @@ class Places:
         self.path = lru_cache(4096)(self._path)
 
     def text(self, text: str) -> str:
-        return self._whole.sub(self._replaced, text) if self._any.search(text) else text
+        if not self._any.search(text):
+            return text
+        return _IN_THE_BUILD.sub(r"\1", self._whole.sub(self._replaced, text))
 
     def is_source(self, path: str) -> bool:
         return self.path(path) in self._files

@@ -1,17 +1,15 @@
 """Whether two runs agree, and if not, how they differ."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from heapq import merge
-from itertools import groupby, islice, takewhile, zip_longest
-from operator import eq, itemgetter
+from collections.abc import Iterable, Sequence
+from itertools import islice, takewhile, zip_longest
+from operator import eq
 
-import msgspec
-
-from thrice.results.formats.diagnostics import TREE, RewrittenFile, as_printed
+from thrice.results.formats.diagnostics import TREE, as_printed
+from thrice.results.graders.hunks import differing_files
 from thrice.results.graders.linediff import Surplus, surpluses
 from thrice.results.records.blobs import BlobOpener, lines_of
-from thrice.results.records.job import Blob, Cause, Drift, Output, Run
+from thrice.results.records.job import Cause, Drift, Output, Run
 from thrice.results.support.text import excerpt
 
 SNAPSHOT_ID = "snapshot id"
@@ -113,8 +111,8 @@ def _explain(blank: Drift, before: Output, after: Output, open_blob: BlobOpener)
 
 def _explain_tree(blank: Drift, before: Output, after: Output, open_blob: BlobOpener) -> Drift:
     totals, shown = [0, 0], (list[str](), list[str]())
-    for path, texts in _differing_files(before, after, open_blob):
-        for side, lines in enumerate(_differing_lines(*texts)):
+    for path, _, old, new in differing_files(*(lines_of(open_blob, it) for it in (before, after))):
+        for side, lines in enumerate(_differing_lines(old, new)):
             totals[side] += len(lines)
             room = SHOWN_LINES - len(shown[side])
             shown[side].extend(excerpt(f"{path}:{line}") for line in lines[:room])
@@ -127,24 +125,6 @@ def _explain_tree(blank: Drift, before: Output, after: Output, open_blob: BlobOp
             "added_lines": tuple(shown[1]),
         }
     )
-
-
-def _differing_files(
-    before: Blob, after: Blob, open_blob: BlobOpener
-) -> Iterator[tuple[str, list[str | None]]]:
-    """With what each run left in it. A run that does not list a file left it as it was pinned."""
-
-    def listed(side: int, blob: Blob) -> Iterator[tuple[str, int, RewrittenFile]]:
-        files = (msgspec.json.decode(it, type=RewrittenFile) for it in lines_of(open_blob, blob))
-        return ((file.file, side, file) for file in files)
-
-    both = merge(listed(0, before), listed(1, after), key=itemgetter(0))
-    for path, group in groupby(both, itemgetter(0)):
-        sides = {side: file for _, side, file in group}
-        pinned = next(iter(sides.values())).before
-        texts = [sides[side].after if side in sides else pinned for side in (0, 1)]
-        if texts[0] != texts[1]:
-            yield path, texts
 
 
 def _differing_lines(old: str | None, new: str | None) -> list[list[str]]:

@@ -21,9 +21,18 @@ _decode = msgspec.json.Decoder(RewrittenFile).decode
 
 
 def hunks(repo: str, old: Iterable[bytes], new: Iterable[bytes]) -> Iterator[Changed]:
-    """Each side is the lines of its output. A file that it does not list is still the source."""
+    return (hunk for file in differing_files(old, new) for hunk in _of_file(repo, *file))
 
-    def keyed(side: int, lines: Iterable[bytes]) -> Iterator[tuple[str, int, RewrittenFile]]:
+
+def differing_files(
+    old: Iterable[bytes | str], new: Iterable[bytes | str]
+) -> Iterator[tuple[str, str | None, str | None, str | None]]:
+    """Each path, with its source and what each side left in it.
+
+    A side is the lines of a formatter's output. A file that it does not list is still the source.
+    """
+
+    def keyed(side: int, lines: Iterable[bytes | str]) -> Iterator[tuple[str, int, RewrittenFile]]:
         return ((it.file, side, it) for it in map(_decode, lines))
 
     merged = heapq.merge(keyed(0, old), keyed(1, new), key=itemgetter(0))
@@ -32,7 +41,7 @@ def hunks(repo: str, old: Iterable[bytes], new: Iterable[bytes]) -> Iterator[Cha
         source = next(iter(sides.values())).before
         before, after = (sides[side].after if side in sides else source for side in (0, 1))
         if before != after:
-            yield from _of_file(repo, path, source, before, after)
+            yield path, source, before, after
 
 
 def _of_file(

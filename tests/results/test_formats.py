@@ -421,3 +421,9 @@ def test_a_long_line_is_read_in_a_time_that_fits_its_length(piece):
 def test_keys_that_make_no_sense_are_refused(keys, message):
     with pytest.raises(ValueError, match=message.replace("?", r"\?")):
         DiagnosticsTable(file="out", **keys)
+
+
+def test_a_line_of_the_tools_own_files_is_no_part_of_a_note():
+    places = Places(REPO, REPO, (), {"/opt/tool": "{build}"})
+    note = f"/opt/tool/stubs/ast.pyi:1116:5: note: unlike {REPO}/a.py:3"
+    assert places.text(note) == "{build}/stubs/ast.pyi: note: unlike a.py:3"
