@@ -21,7 +21,7 @@ from thrice.results.formats.remarks import ToolFailedError
 from thrice.results.formats.sorting import sorted_lines
 from thrice.results.formats.tables import DiagnosticsTable, FactsTable
 
-OUTPUTS = Path(__file__).parent / "fixtures/outputs"
+OUTPUTS = Path(__file__).parent / "tool_outputs"
 REPO = "/job/src/repo"
 FILES = ("a.py", "src/b c.py", "é.c", "Makefile")
 PLACES = Places(REPO, REPO, {*FILES}, {"/job/home": "{home}"})
@@ -210,6 +210,7 @@ def test_sorting_through_files_gives_the_order_of_the_fields(found, held):
         ("a.py:3:1:4:2: error: T1 is bad  [misc]", "a.py:3:1: error: T1 is bad [misc]"),
         ("a.py:3: too complex (12)", "a.py:3: too complex (12)"),
         (f"[WARN] {REPO}/a.py:3:1: Magic. [Magic]", "a.py:3:1: warn: Magic. [Magic]"),
+        ("nofile:0:0: style: All of it [all]", "nofile: style: All of it [all]"),
         ("a.py: error: Found twice", "a.py: error: Found twice"),
         (
             "gen/new.py:1: in /job/home/x or /job/src/repo2",
@@ -246,8 +247,16 @@ def test_carets_and_notes_about_other_lines_stay_too():
     ]
 
 
+def test_a_rule_may_be_wrapped_alone_and_quoted_source_may_have_several_lines():
+    text = "a.py:1: error: bad\n [r]\n    x\n    ^\na.py:2: E1 long\ns = '''\n\nerror: t\n^"
+    assert [(str(it), len(it.notes)) for it in read(text)] == [
+        ("a.py:1: error: bad [r]", 2),
+        ("a.py:2: long [E1]", 3),
+    ]
+
+
 def test_a_block_keeps_its_inner_blocks_and_quoted_source_is_no_diagnostic():
-    inner = ["  |", "info: defined here", " --> a.py:1:1", "help: remove it"]
+    inner = ["  |", "info: defined here", " --> a.py:1:1", "help: remove it", "3 + b.py:1: c"]
     text = "\n".join(["E1 bad", " --> a.py:3:1", *inner, "", "a.py:4: E2 worse", "x.y:1: z", "^"])
     assert read(text) == [
         Diagnostic(file="a.py", line=3, column=1, kind="E1", name="bad", notes=tuple(inner)),
@@ -260,6 +269,7 @@ def test_a_block_keeps_its_inner_blocks_and_quoted_source_is_no_diagnostic():
     [
         "",
         "All checks passed!",
+        "tool 2.0\nat 2030-01-01T10:00:00\n3 files passed, 0 failed",
         "tool 2.0\nNo issues found.",
         "\n------\nYour code has been rated at 10.00/10\n",
         "Checking a.py ...\n1/1 files checked 100% done",
@@ -274,6 +284,8 @@ def test_a_summary_alone_is_a_clean_project(text):
     ("text", "keys", "message"),
     [
         ("\nsomething else", {}, 'in line 2: "something else". Text is read as'),
+        ("Checking failed: no settings", {}, "does not fit its format in line 1"),
+        ('{"errors": ["x"], "results": []}', {"key": "results"}, 'under "errors": "x"'),
         ("Found 2 errors", {}, 'in line 1: "Found 2 errors"'),
         ("bad thing in a.py\n0 errors", {}, 'in line 1: "bad thing in a.py"'),
         ("No results folder exists", {}, "does not fit its format in line 1"),
@@ -409,3 +421,9 @@ def test_a_long_line_is_read_in_a_time_that_fits_its_length(piece):
 def test_keys_that_make_no_sense_are_refused(keys, message):
     with pytest.raises(ValueError, match=message.replace("?", r"\?")):
         DiagnosticsTable(file="out", **keys)
+
+
+def test_a_line_of_the_tools_own_files_is_no_part_of_a_note():
+    places = Places(REPO, REPO, (), {"/opt/tool": "{build}"})
+    note = f"/opt/tool/stubs/ast.pyi:1116:5: note: unlike {REPO}/a.py:3"
+    assert places.text(note) == "{build}/stubs/ast.pyi: note: unlike a.py:3"
