@@ -27,7 +27,8 @@ from thrice.jobs.project import Project, fitted, planned_pin, project_mark, requ
 from thrice.jobs.sandbox import Sandbox
 from thrice.jobs.slot import Slot
 from thrice.jobs.spec import Activity, Chunk, JobSpec, Message, Result, Side
-from thrice.jobs.workspace import Tree, Workspace
+from thrice.jobs.tree import Tree
+from thrice.jobs.workspace import Workspace
 from thrice.results.records.blobs import BlobFolder, chunks_of
 from thrice.results.records.job import JobRecord, Node, Run, Status
 from thrice.results.records.shape import NodeShape

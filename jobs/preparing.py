@@ -28,7 +28,8 @@ from thrice.jobs.prepared import (
 )
 from thrice.jobs.project import dependencies_of
 from thrice.jobs.sandbox import NewFile, OutputRefusedError, Sandbox, Stop
-from thrice.jobs.workspace import Tree, require_free_disk
+from thrice.jobs.tree import Tree
+from thrice.jobs.workspace import require_free_disk
 from thrice.results.records.blobs import chunks_of
 from thrice.results.support.cache import scratch_folder
 from thrice.results.support.disk import sha256_of

@@ -1,6 +1,5 @@
 """A private copy of a job's repositories in a sandbox, and runs of the subject on it."""
 
-import hashlib
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -14,14 +13,15 @@ from thrice.jobs.errors import UnfitNodeError
 from thrice.jobs.parsing import Parsed, parse, trouble_in
 from thrice.jobs.project import Project
 from thrice.jobs.rewritten import Rewrites
-from thrice.jobs.sandbox import Finished, NewFile, OutputRefusedError, Sandbox, Stop
+from thrice.jobs.sandbox import Finished, OutputRefusedError, Sandbox, Stop
+from thrice.jobs.tree import Tree
 from thrice.results.formats.diagnostics import TREE, OutputKind
 from thrice.results.formats.fact_lines import FactCounts, NoFactsError, count_facts
 from thrice.results.formats.facts import UNLABELLED, lookup, parse_fields
 from thrice.results.formats.places import BUILD, Places
 from thrice.results.formats.remarks import ToolFailedError
 from thrice.results.formats.tables import Table
-from thrice.results.records.blobs import CHUNK, BlobFolder, lines_of
+from thrice.results.records.blobs import BlobFolder, lines_of
 from thrice.results.records.job import Blob, Output, Run, RunKind, Status
 from thrice.results.records.shape import HeapProbe
 from thrice.results.support.redaction import redacted
@@ -46,39 +46,6 @@ class RunFailedError(Exception):
 
 def hash_seed(seed: int) -> dict[str, str]:
     return {"PYTHONHASHSEED": str(seed), "PERL_HASH_SEED": str(seed)}
-
-
-@dataclass(frozen=True, kw_only=True)
-class Tree:
-    name: str
-    files: Sequence[TreeFile]
-    tar: int
-    """An open descriptor of the source's tar file."""
-
-    def content(self, file: TreeFile) -> Iterator[bytes]:
-        for start in range(0, file.size, CHUNK):
-            yield os.pread(self.tar, min(CHUNK, file.size - start), file.offset + start)
-
-    def copies(self, modified: Callable[[TreeFile], float] = lambda _: FILE_TIME) -> list[NewFile]:
-        return [
-            NewFile(
-                path=file.path,
-                size=file.size,
-                content=self.content(file),
-                executable=file.executable,
-                link=file.link,
-                modified=modified(file),
-            )
-            # Links go last, so that no file is ever written through one.
-            for file in sorted(self.files, key=lambda file: bool(file.link))
-        ]
-
-    def digest(self) -> str | None:
-        """Of the cached tar file as it is now, unless it has been removed or replaced."""
-        status, digest = os.fstat(self.tar), hashlib.sha256()
-        for start in range(0, status.st_size, CHUNK):
-            digest.update(os.pread(self.tar, CHUNK, start))
-        return digest.hexdigest() if status.st_nlink else None
 
 
 @dataclass(kw_only=True)

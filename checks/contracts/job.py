@@ -24,7 +24,8 @@ from thrice.checks.contracts.texts import see_text
 from thrice.images.subject import filled
 from thrice.jobs.observed import Observed
 from thrice.jobs.sandbox import Finished, OutputRefusedError
-from thrice.jobs.workspace import Tree, Workspace, require_free_disk
+from thrice.jobs.tree import Tree
+from thrice.jobs.workspace import Workspace, require_free_disk
 from thrice.results.records.job import Unchecked
 from thrice.results.support.patterns import PLACES, covers
 from thrice.results.support.text import MIB, excerpt, format_size, printable

@@ -173,7 +173,7 @@ class _Judge:
         if new.name not in before.plan.conditions.repos:
             return Verdict.NOT_APPLICABLE, f"not in {before.id}, so it has nothing to lose"
         if old and old.runs and old.pin != new.pin:
-            return Verdict.NOT_COMPARABLE, "pinned to other content"
+            return Verdict.NOT_COMPARABLE, "pinned to other content, or prepared otherwise"
         if old and _wrote(old):
             return None
         verdict, reason = trouble_with(old) or (Verdict.ERROR, "its record has no outputs")

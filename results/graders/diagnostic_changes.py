@@ -50,7 +50,10 @@ def diagnostic_changes(
         for it in flaky[0] | flaky[1]:
             tally.flaky[bounded(_labels(it), tally.flaky)] += 1
         went, came = list((always[0] - ever[1]).elements()), list((always[1] - ever[0]).elements())
-        yield from (_change(repo, *pair) for pair in _paired(went, came))
+        for old, new in _paired(went, came):
+            # A tool that starts to print severities has not changed every diagnostic.
+            if not (old and new and old == msgspec.structs.replace(new, severity="")):
+                yield _change(repo, old, new)
     tally.newly_flaky = flaky_rules[1] - flaky_rules[0]
 
 

@@ -14,7 +14,8 @@ from thrice.images.system import this_system
 from thrice.jobs.observed import Observed
 from thrice.jobs.process import open_process
 from thrice.jobs.slot import Slot
-from thrice.jobs.workspace import Tree, Workspace
+from thrice.jobs.tree import Tree
+from thrice.jobs.workspace import Workspace
 from thrice.results.records.blobs import BlobFolder
 from thrice.results.support.text import GIB
 
