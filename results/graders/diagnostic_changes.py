@@ -7,6 +7,7 @@ a time. The source is the same for both builds, so a diagnostic on another line 
 import heapq
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
 from functools import reduce
 from itertools import groupby, zip_longest
 from operator import and_, attrgetter, itemgetter, or_
@@ -20,6 +21,8 @@ from thrice.results.graders.groups import Labels, Tally
 from thrice.results.records.changes import Change, Changed
 
 _decode = msgspec.json.Decoder(Diagnostic).decode
+_GIST = attrgetter("kind", "column", "name")
+_MOST_WEIGHED = 8
 _OWN_KEYS = FactLayout(file="parsed")
 
 # Two diagnostics of one line are one that changed if they share these, tried in this order.
@@ -50,11 +53,25 @@ def diagnostic_changes(
         for it in flaky[0] | flaky[1]:
             tally.flaky[bounded(_labels(it), tally.flaky)] += 1
         went, came = list((always[0] - ever[1]).elements()), list((always[1] - ever[0]).elements())
+        went += _with_flaky_details(builds[0], builds[1], went)
+        came += _with_flaky_details(builds[1], builds[0], came)
         for old, new in _paired(went, came):
             # A tool that starts to print severities has not changed every diagnostic.
             if not (old and new and old == msgspec.structs.replace(new, severity="")):
                 yield _change(repo, old, new)
     tally.newly_flaky = flaky_rules[1] - flaky_rules[0]
+
+
+def _with_flaky_details(
+    ours: Sequence[Counter[Diagnostic]],
+    theirs: Sequence[Counter[Diagnostic]],
+    known: Sequence[Diagnostic],
+) -> list[Diagnostic]:
+    """Those that every run of ours has and none of theirs, though their notes or fixes vary."""
+    gists = [[Counter(map(_GIST, run.elements())) for run in build] for build in (ours, theirs)]
+    lacking = reduce(and_, gists[0]) - reduce(or_, gists[1]) - Counter(map(_GIST, known))
+    of_the_cold_run = {_GIST(it): it for it in ours[0]}
+    return [of_the_cold_run[gist] for gist in lacking.elements()]
 
 
 def _by_line(runs: Sequence[Iterable[bytes]]) -> Iterator[list[Counter[Diagnostic]]]:
@@ -76,17 +93,25 @@ def _paired(
 ) -> Iterator[tuple[Diagnostic | None, Diagnostic | None]]:
     for likeness in _LIKENESS if went and came else ():
         waiting: dict[object, list[Diagnostic]] = {}
-        for new in reversed(came):
+        for new in came:
             waiting.setdefault(likeness(new), []).append(new)
         left = []
         for old in went:
             if alike := waiting.get(likeness(old)):
-                yield old, alike.pop()
+                yield old, alike.pop(_nearest(old, alike))
             else:
                 left.append(old)
-        went, came = left, [new for alike in waiting.values() for new in reversed(alike)]
+        went, came = left, [new for alike in waiting.values() for new in alike]
     yield from zip_longest(went, ())
     yield from zip_longest((), came)
+
+
+def _nearest(old: Diagnostic, candidates: Sequence[Diagnostic]) -> int:
+    """The position of the one whose message is most like the old one's, if they are few."""
+    if not 1 < len(candidates) <= _MOST_WEIGHED:
+        return -1
+    ratios = [SequenceMatcher(None, old.name[:200], it.name[:200]).ratio() for it in candidates]
+    return ratios.index(max(ratios))
 
 
 def _labels(diagnostic: Diagnostic) -> Labels:

@@ -100,6 +100,19 @@ def test_a_flaky_diagnostic_is_set_apart(store):
     assert [repo[it] for it in ("added", "removed", "changed", "flaky")] == [0, 1, 0, 2]
 
 
+def test_a_note_that_is_flaky_does_not_hide_that_its_diagnostic_went(store):
+    old = linted(store, [said("A1", notes=("defined here",))], [A], [A])
+    assert changes_of(store, old, linted(store, [A])) == []
+    assert [it.change for it in changes_of(store, old, linted(store, []))] == ["removed"]
+
+
+def test_of_several_reworded_at_one_place_the_most_alike_are_paired(store):
+    old = linted(store, [said("A1", 1, f"Space: none {it} it") for it in ("after", "before")])
+    new = linted(store, [said("A1", 1, it) for it in ("it has none before", "none after it")])
+    pairs = [("after" in it.before, "after" in it.after) for it in changes_of(store, old, new)]
+    assert pairs == [(True, True), (False, False)]
+
+
 def test_a_reworded_message_is_one_change_with_both_sides(store):
     old = linted(store, [said("A1", 4, "x is bad", column=2), said("A1", 4, "y is bad", column=7)])
     new = linted(store, [said("A1", 4, "bad y", column=7), said("A1", 5, "x is bad", column=2)])
