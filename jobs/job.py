@@ -202,18 +202,22 @@ class _Job:
     @contextmanager
     def workspace(self, side: Side, observed: Observed, prefix: str) -> Iterator[Workspace]:
         place, ready = self._place, self.ready[side.sweep_id]
-        first = ready[0]
-        observed.notes += first.notes
+        # A job may have no repository, as the contracts on a tool's own files do.
+        first = ready[0] if ready else None
+        build = first.build if first else side.build
+        observed.notes += first.notes if first else ()
         self.say(Activity(slot=place, doing=f"{prefix}starting"))
         with self._sandbox(side, self.slot, self.spec.task.network) as sandbox:
             self.sandboxes[side.sweep_id] = sandbox
-            repo = self.spec.group.repos[0]
+            project = Project()
+            if first:
+                project = Project.of(self.spec.group.repos[0], build, first.prepared, sandbox.root)
             yield Workspace(
                 sandbox=sandbox,
-                build=first.build,
+                build=build,
                 name=self.spec.name,
                 trees=[it.tree for it in ready],
-                project=Project.of(repo, first.build, first.prepared, sandbox.root),
+                project=project,
                 blobs=self.blobs,
                 memory_bytes=self.slot.memory_bytes,
                 timeout_s=self.spec.timeout_s,

@@ -11,6 +11,9 @@ from tests.support.s3 import SeaweedFS
 from thrice.images.engine import NoEngineError, connect
 from thrice.results.store.sweeps import open_store
 
+# Read when Ray is imported, which some test modules do before any fixture has run.
+os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from thrice.checks import CHECKS, check_of
 from thrice.cluster.sweep.request import Request
 from thrice.cluster.version import harness_version
-from thrice.corpus.files import ORIGINS
+from thrice.corpus.files import ORIGINS, Repo
 from thrice.corpus.groups import Group
 from thrice.images.recipe import Recipe
 from thrice.jobs.project import planned_pin
@@ -20,6 +20,7 @@ from thrice.results.records.shape import (
     differences,
 )
 from thrice.results.records.sweep import Plan
+from thrice.results.support.redaction import redacted
 
 
 def make_plan(request: Request, side: Side) -> Plan:
@@ -49,10 +50,7 @@ def make_plan(request: Request, side: Side) -> Plan:
         checks=request.choice,
         rules=request.diff.rules if request.diff else None,
         source_links={repo.name: repo.source_link for repo in request.repos if repo.source_link},
-        origins={
-            repo.name: repo.model_dump(include={*ORIGINS, "commit", "sha256"}, exclude_none=True)
-            for repo in request.repos
-        },
+        origins={repo.name: _origin(repo) for repo in request.repos},
         lacking_checks=lacking_checks(build.recipe),
     )
 
@@ -90,6 +88,12 @@ def require_same(stored: Plan, wanted: Plan) -> None:
 def lacking_checks(recipe: Recipe) -> tuple[str, ...]:
     tables = {kind: check.subject_table for kind, check in CHECKS.items()}
     return tuple(kind for kind, table in tables.items() if table and table.key not in recipe.keys)
+
+
+def _origin(repo: Repo) -> dict[str, str]:
+    """Any value in a URL's query may be a secret, whatever its name."""
+    keys = repo.model_dump(include={*ORIGINS, "commit", "sha256"}, exclude_none=True)
+    return {key: redacted(value, whole_queries=True) for key, value in keys.items()}
 
 
 def _extra_memory(request: Request, group: Group) -> int | None:

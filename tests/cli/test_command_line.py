@@ -108,9 +108,10 @@ def test_the_manual_has_every_shared_option_and_status():
     assert [word for word in words if f"`{word}`" not in page] == []
 
 
-def test_the_manuals_corpus_file_loads(tmp_path):
-    (example,) = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/corpus.md").read_text(), re.S)
-    assert len(load_corpus(write(tmp_path, {"c.toml": example}) / "c.toml").repos) == 3
+def test_the_manuals_corpus_files_load(tmp_path):
+    examples = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/corpus.md").read_text(), re.S)
+    loaded = (load_corpus(write(tmp_path, {"c.toml": it}) / "c.toml") for it in examples)
+    assert [len(corpus.repos) for corpus in loaded] == [3, 1]
 
 
 def test_the_wheel_has_every_source_file_and_only_under_thrice(tmp_path):
