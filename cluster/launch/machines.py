@@ -15,6 +15,12 @@ from thrice.results.support.programs import ProgramError, run_program
 # Ray's own name for it. A file that has this type is taken as it is, and so can have a second
 # type with resources, without which the autoscaler never starts a worker for a pending job.
 _HEAD_TYPE = "local.cluster.node"
+# A machine that the autoscaler ends and starts in one round keeps its id, so the autoscaler sees
+# neither happen. It tries again after these times, which are otherwise five and ten minutes.
+_SHORT_PATIENCE = (
+    "--env RAY_AUTOSCALER_RECONCILE_TERMINATING_STATUS_TIMEOUT_S=10",
+    "--env RAY_AUTOSCALER_RECONCILE_REQUEST_STATUS_TIMEOUT_S=20",
+)
 
 _DESCRIBE = """\
 set -e
@@ -115,7 +121,7 @@ def cluster_file(
             settings=settings,
             # Docker would make a missing folder as root.
             prepare_host=["mkdir -p -m 700 ~/.aws"] if store.startswith("s3://") else [],
-            head_options=[reach_store],
+            head_options=[reach_store, *_SHORT_PATIENCE],
             # A node's id is its address. Ray's own guess needs a default route.
             ray_options=["--node-ip-address=$RAY_CLOUD_INSTANCE_ID"],
         ),

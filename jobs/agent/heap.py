@@ -18,8 +18,8 @@ class Counters:
         self._path = f"{folder}/thrice-heap-{os.getpid()}"
         self._stream = open(self._path, "w+b")  # noqa: SIM115 - closed by finish
         self._stream.truncate(_COUNTERS_SIZE)
-        self._suspects: set[tuple[int, str]] = set()
-        self._counted: set[tuple[int, str]] = set()
+        self._suspects: set[tuple[int, str, str]] = set()
+        self._counted: set[tuple[int, str, str]] = set()
         self._escaped: str | None = None
         self.environment = {
             "LD_PRELOAD": library,
@@ -31,7 +31,7 @@ class Counters:
         """Look for a process without the counters. One sighting may be of a starting program."""
         suspects = set()
         for pid in pids:
-            program = (pid, read(f"/proc/{pid}/comm").strip())
+            program = _program(pid)
             if program not in self._counted and (maps := read(f"/proc/{pid}/maps")):
                 if self._path in maps:
                     self._counted.add(program)
@@ -49,6 +49,12 @@ class Counters:
         if self._escaped or uncounted or not allocations:
             return {"heap_escaped": self._escaped or "the command"}
         return {"peak_heap_bytes": peak, "allocations": allocations}
+
+
+def _program(pid: int) -> tuple[int, str, str]:
+    """With the start of its stack, since a child may start a program of its parent's name."""
+    name, _, rest = read(f"/proc/{pid}/stat").partition("(")[2].rpartition(")")
+    return pid, name, "".join(rest.split()[25:26])
 
 
 def _has_run(pid: int) -> bool:
