@@ -2,7 +2,7 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 from thrice.checks.variance.agents import FILES, PROMPT, Agent
@@ -122,8 +122,9 @@ def _converse(
         env=recipe.subject.env | agent.env | keys,
         index=recipe.subject.index.model_copy(update=index),
     )
+    same = {it.name: getattr(workspace, it.name) for it in fields(workspace) if it.init}
     theirs = _AgentsWorkspace(
-        **vars(replace(workspace, build=workspace.build.model_copy(update={"recipe": recipe}))),
+        **same | {"build": workspace.build.model_copy(update={"recipe": recipe})},
         folder=folder,
         prompt="\n\n".join(filter(None, (trial.question.ask, offered.instruction, _HOW_TO_ANSWER))),
     )

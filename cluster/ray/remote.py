@@ -116,9 +116,12 @@ class Cluster:
 
     async def _tail(self, job: str, log: "_Log", outcome: Outcome) -> None:
         first = True
-        async for text in self._client.tail_job_logs(job):
-            log.feed(text, outcome, from_start=first)
-            first = False
+        try:
+            async for text in self._client.tail_job_logs(job):
+                log.feed(text, outcome, from_start=first)
+                first = False
+        except RuntimeError as error:  # Ray's way to say that the connection broke
+            raise ConnectionError(str(error)) from error
 
     def output_of(self, module: str, *arguments: str) -> str:
         """Run one of our modules on the head node, to its end."""

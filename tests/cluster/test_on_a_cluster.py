@@ -144,6 +144,7 @@ def test_only_the_head_has_credentials_and_no_node_has_a_route_out(rig, sweeper)
         assert len(rig.on_node(name, "cat", "/proc/net/route").splitlines()) == 2
 
 
+@pytest.mark.thorough
 def test_one_image_runs_in_both_kinds_of_image_store(sweeper):
     sweep = sweeper.run("sweep", *sweeper.options)
     assert set(statuses(sweep).values()) == {"ok"}
@@ -153,6 +154,7 @@ def test_one_image_runs_in_both_kinds_of_image_store(sweeper):
     assert same_id == {("worker-1", True), ("worker-2", False)}
 
 
+@pytest.mark.thorough
 def test_sources_larger_than_a_request_arrive(sweeper, tmp_path):
     corpus = corpus_of(tmp_path / "large", ["fine-1", "fine-2"])
     write(tmp_path / "large/content", {"noise": random.Random(0).randbytes(105 * MIB)})
@@ -238,6 +240,7 @@ def project(sweeper, tmp_path, monkeypatch):
     return run
 
 
+@pytest.mark.thorough
 def test_diff_ab_and_bisect_find_a_lost_fact(project, tmp_path):
     history = (["route", "symbol"], ["symbol"], ["symbol", "symbol"])
     facts = ("".join(json.dumps({"kind": it}) + "\n" for it in kinds) for kinds in history)
@@ -251,6 +254,7 @@ def test_diff_ab_and_bisect_find_a_lost_fact(project, tmp_path):
     assert found["first_bad"] == commits[1]
 
 
+@pytest.mark.thorough
 def test_shrink_brings_back_the_files_that_matter(project, tmp_path):
     options = ("--corpus", corpus_of(tmp_path / "drifts", ["needs-two"]), "--subject", MOODY)
     project("shrink", *options, "--out", tmp_path / "out")
@@ -259,10 +263,12 @@ def test_shrink_brings_back_the_files_that_matter(project, tmp_path):
 
 
 @pytest.mark.parametrize("check", OWN_FILES)
+@pytest.mark.thorough
 def test_a_check_passes(project, check):
     assert set(project(check, "--subject", "asked.toml", *OWN_FILES[check])["verdicts"]) == {"pass"}
 
 
+@pytest.mark.thorough
 def test_tokens_builds_its_image_on_a_head_that_keeps_no_logs(project):
     sweep = project(
         "tokens", "--subject", MOODY.with_name("capped.toml"), "--no-probe", "--repos=web"
@@ -291,18 +297,21 @@ def test_a_release_goes_into_s3(project, sweeper):
     assert (release["complete"], release["id"] in page) == (True, True)
 
 
+@pytest.mark.thorough
 def test_a_worker_process_is_killed(rig, sweeper):
     sweeper.start_until("cold [worker-2")
     rig.kill("worker-2", "ray::thrice")
     assert sweeper.assert_whole() == [1, 1, 1, 2]
 
 
+@pytest.mark.thorough
 def test_a_jobs_container_is_removed(rig, sweeper):
     sweeper.start_until("cold [worker-1")
     rig.remove_job_container("worker-1")
     assert sweeper.assert_whole() == [1, 1, 1, 2]
 
 
+@pytest.mark.thorough
 def test_a_node_is_cut_off_and_comes_back(rig, sweeper):
     sweeper.start_until("cold [worker-1")
     with rig.hosts.cut_off("worker-1"):
@@ -310,6 +319,7 @@ def test_a_node_is_cut_off_and_comes_back(rig, sweeper):
     sweeper.assert_whole()
 
 
+@pytest.mark.thorough
 def test_the_driver_is_killed(rig, sweeper):
     sweeper.start_until(": ok (1/4")
     eventually(lambda: sweeper.run("show", sweeper.id)["repos"])
@@ -323,6 +333,7 @@ def test_the_driver_is_killed(rig, sweeper):
     assert all(record in resumed["repos"] for record in before)
 
 
+@pytest.mark.thorough
 def test_the_submitter_is_gone_and_its_tunnel_with_it(sweeper):
     sweeper.start_until("cold [")
     (tunnel,) = psutil.Process(sweeper.process.pid).children()
@@ -346,6 +357,7 @@ def test_the_tunnel_breaks_and_s3_is_down_for_thirty_seconds(rig, sweeper):
     assert sweeper.assert_whole() == [1, 1, 1, 1]
 
 
+@pytest.mark.thorough
 def test_a_detached_sweep_can_be_cancelled_and_resumed(rig, sweeper):
     sweeper.id = sweeper.run("sweep", *sweeper.options, "--detach")["id"]
     assert sweeper.run("cancel", "latest") == {"id": sweeper.id, "cancelled": True}
@@ -368,6 +380,7 @@ def test_a_full_disk_is_named(rig, sweeper, tmp_path):
     assert "disk is full" in sweeper.refused("--corpus", corpus, "--store", "/small/store")
 
 
+@pytest.mark.thorough
 def test_another_version_is_refused(rig, sweeper):
     file = "$(python -c 'import thrice.jobs as j; print(j.__path__[0])')/other.py"
     for name, complaint in (
@@ -381,6 +394,7 @@ def test_another_version_is_refused(rig, sweeper):
             rig.on_node(name, "sh", "-c", f"rm {file}")
 
 
+@pytest.mark.thorough
 def test_a_node_without_docker_is_refused(rig, sweeper):
     with rig.node_without_docker("no-docker"):
         assert "Node no-docker: The Docker engine" in sweeper.refused()
@@ -396,6 +410,7 @@ def test_machines_that_cannot_serve_are_named_before_anything_is_built(rig, tmp_
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.thorough
 def test_a_second_launch_puts_every_node_on_the_new_image_and_down_ends_them(rig, tmp_path):
     source = write(tmp_path / "source", {})
     allowed = re.findall(r"(?m)^!(.*)", (ROOT / ".dockerignore").read_text())

@@ -49,6 +49,12 @@ changed = json.loads(file.read_text()) | {"idle_timeout_minutes": float(sys.argv
 file.with_suffix(".new").write_text(json.dumps(changed))
 file.with_suffix(".new").replace(file)
 """
+# The node image has no `mount` program.
+_MOUNT = """
+import ctypes, os, sys
+os.mkdir(path := os.fsencode(sys.argv[1]))
+sys.exit(ctypes.CDLL(None).mount(b"small", path, b"tmpfs", ctypes.c_ulong(0), b"size=1m"))
+"""
 _ASK_FOR_WORKERS = """
 import ray, ray.autoscaler.sdk
 ray.init(address="auto")
@@ -238,8 +244,8 @@ class Rig:
     def mount_small_disk(self, path):
         """In the head's node, which cannot mount anything itself."""
         pid = self.hosts.run("head", "docker", "inspect", "-f", "{{.State.Pid}}", NODE).strip()
-        script = f"mkdir {path} && mount -t tmpfs -o size=1m small {path}"
-        self.hosts.run("head", "nsenter", "--target", pid, "--mount", "sh", "-c", script)
+        inside = ("nsenter", "--target", pid, "--mount", "/opt/venv/bin/python")
+        self.hosts.run("head", *inside, "-c", _MOUNT, path)
 
     def job_containers(self, name, sweep_id):
         wanted = f"--filter=label={SWEEP_LABEL}={sweep_id}"
