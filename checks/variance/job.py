@@ -123,8 +123,9 @@ def _converse(
         index=recipe.subject.index.model_copy(update=index),
     )
     same = {it.name: getattr(workspace, it.name) for it in fields(workspace) if it.init}
+    same["build"] = workspace.build.model_copy(update={"recipe": recipe})
     theirs = _AgentsWorkspace(
-        **same | {"build": workspace.build.model_copy(update={"recipe": recipe})},
+        **same,
         folder=folder,
         prompt="\n\n".join(filter(None, (trial.question.ask, offered.instruction, _HOW_TO_ANSWER))),
     )
