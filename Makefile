@@ -9,7 +9,7 @@ install: .venv/installed
 sweep: .venv/installed
 	$(BIN)/thrice sweep $(ARGS)
 
-test: .venv/installed-dev build/seaweedfs build/actionlint
+test: .venv/installed-dev build/seaweedfs build/actionlint build/runtimes
 	$(BIN)/pytest -m 'not cluster and not docs' $(ARGS)
 
 # Ray's launcher and autoscaler, on hosts in containers and against moto, and every fault that we
@@ -21,7 +21,7 @@ test-cluster: .venv/installed-dev build/seaweedfs
 test-docs: .venv/installed-dev build/seaweedfs
 	$(BIN)/pytest -m docs $(ARGS)
 
-bench: .venv/installed-dev build/seaweedfs
+bench: .venv/installed-dev build/seaweedfs build/runtimes
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 lint: .venv/installed-dev links
@@ -49,6 +49,12 @@ build/seaweedfs build/actionlint:
 	@if command -v $(PROGRAM) >/dev/null; then :; \
 	elif command -v micromamba >/dev/null; then micromamba create -qy -p "$(CURDIR)/$@" -c conda-forge $(@F); \
 	else echo 'Neither $(PROGRAM) nor micromamba is installed, so some tests cannot run.'; fi
+
+# For the programs whose heaps the tests measure. They also need cc, a JDK, node and valgrind.
+build/runtimes:
+	@if command -v go >/dev/null && command -v dotnet >/dev/null; then :; \
+	elif command -v micromamba >/dev/null; then micromamba create -qy -p "$(CURDIR)/$@" -c conda-forge go-nocgo dotnet-sdk; \
+	else echo 'Neither go and dotnet nor micromamba is installed, so some tests cannot run.'; fi
 
 # Type checkers do not follow setuptools' package-dir table, so they get a folder of links.
 links:

@@ -130,6 +130,10 @@ class Check(Record):
     def network(self) -> str | None:
         return None
 
+    def for_counting(self) -> Self | None:
+        """What a job does again to count its runs' instructions, if anything."""
+        return self
+
     def observe(self, sides: Sequence[Side], open_workspace: OpenWorkspace) -> list[Observed]:
         (side,), observed = sides, Observed()
         with open_workspace(side, observed, "") as workspace, observed.until_a_run_fails():

@@ -1,6 +1,7 @@
 """What the commands that compare two builds share."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,13 +10,17 @@ import click
 import msgspec
 
 from thrice.cli.settings import FILE, accept_option, json_option, markdown_option, split_list
-from thrice.results.errors import suggestion
+from thrice.cluster.options import Options
+from thrice.results.errors import ThriceError, suggestion
 from thrice.results.records.changes import Changed, ChangeSink, Trigger
+from thrice.results.records.costs import Cost
 from thrice.results.records.sweep import ExitCode
 from thrice.results.support.disk import atomic_write, require_writable
 from thrice.results.support.redaction import redacted_json
 
-NOTHING = "nothing"
+NOTHING, OFF = "nothing", "off"
+
+Thresholds = dict[Cost, float | None]
 
 
 def _triggers(text: str) -> tuple[Trigger, ...]:
@@ -29,8 +34,44 @@ def _triggers(text: str) -> tuple[Trigger, ...]:
     return tuple(map(Trigger, words))
 
 
+def _thresholds(text: str) -> Thresholds:
+    if text.strip().lower() in (NOTHING, "none", OFF):
+        return dict.fromkeys(Cost)
+    found: Thresholds = {}
+    for entry in split_list(text) or [text]:
+        name, _, value = (it.strip().lower() for it in entry.partition("="))
+        if name not in tuple(Cost):
+            raise ValueError(f'"{name}" is no figure. {suggestion(name, Cost)}')
+        if Cost(name) in found:
+            raise ValueError(f"{name} is given twice.")
+        if value != OFF and not re.fullmatch(r"\+?(\d{1,9}\.?\d*|\.\d+) *%", value):
+            raise ValueError(f'"{entry}" needs a percentage, as in {name}=2.5%, or {name}={OFF}.')
+        found[Cost(name)] = None if value == OFF else float(value[:-1])
+    return found
+
+
+def able_to_judge(options: Options, fail_above: Thresholds, *, is_timed: bool) -> Options:
+    """A threshold for instructions has them counted. One that nothing would measure is refused."""
+    asked = {cost for cost, percent in fail_above.items() if percent is not None}
+    if Cost.TIME in asked and not is_timed:
+        raise ThriceError("One run says too little about time. Use instructions, or `thrice ab`.")
+    if not options.probe and asked & {Cost.HEAP, Cost.ALLOCATIONS}:
+        raise ThriceError("--fail-above cannot judge the heap or allocations with --no-probe.")
+    return options.counting() if Cost.INSTRUCTIONS in asked else options
+
+
+fail_above_option = click.option(
+    "--fail-above",
+    metavar="FIGURE=N%,...",
+    type=_thresholds,
+    envvar="THRICE_FAIL_ABOVE",
+    callback=lambda _context, _option, value: value or {},
+    help=f"The rise that fails, for any of {', '.join(Cost)}. Each can also be {OFF}.",
+)
+
 _OPTIONS = (
     accept_option,
+    fail_above_option,
     click.option(
         "--fail-on",
         metavar="A,B",

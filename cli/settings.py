@@ -42,6 +42,10 @@ _SHARED: dict[str, dict[str, Any]] = {
         "is_flag": True,
         "help": "Measure the heap, which costs a little time. [default: on]",
     },
+    "instructions": {
+        "is_flag": True,
+        "help": "Also count each run's instructions, which can take 50 times as long.",
+    },
     "vary": {
         "is_flag": True,
         "help": "Also vary the path, hash seed, locale, time zone and files.",

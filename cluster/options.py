@@ -35,6 +35,7 @@ class Options(Access):
     timeout: PositiveFloat = 900
     sandbox: Literal["auto", "docker", "process"] = "auto"
     probe: bool = True
+    instructions: bool = False
     vary: bool = False
     edits: bool = False
 
@@ -48,6 +49,9 @@ class Options(Access):
             return self
         changed = self.model_copy(update={"corpus": corpus})
         return Options.model_construct(self.model_fields_set, **dict(changed))
+
+    def counting(self) -> "Options":
+        return self.model_copy(update={"instructions": True})
 
     def access(self) -> Access:
         return Access(**self.model_dump(include=set(Access.model_fields)))

@@ -2,7 +2,7 @@
 
 import shlex
 
-from thrice.images.probe import LIBRARY
+from thrice.images.probe import FORK_MARKS, HEAP_PROBE
 from thrice.images.recipe import Recipe
 from thrice.images.subject import filled
 from thrice.images.system import System
@@ -32,11 +32,15 @@ class Build(Record):
     def heap_probe(self) -> HeapProbe:
         """The probe that the subject asks for, if this system can have it."""
         probe = self.recipe.subject.heap.probe
-        return HeapProbe.NONE if probe is HeapProbe.MALLOC and not self.system.glibc else probe
+        return HeapProbe.NONE if probe is HeapProbe.MALLOC and not self.system.is_linux else probe
 
     @property
     def probe_library(self) -> str | None:
-        return f"{self.root}/{LIBRARY}" if self.heap_probe is HeapProbe.MALLOC else None
+        return f"{self.root}/{HEAP_PROBE}" if self.system.glibc else None
+
+    @property
+    def fork_marks(self) -> str | None:
+        return f"{self.root}/{FORK_MARKS}" if self.system.glibc else None
 
     def summary(self) -> SubjectBuild:
         subject = self.recipe.subject

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import docker
 import requests
 from docker.credentials import StoreError
-from docker.errors import DockerException, ImageNotFound
+from docker.errors import ContainerError, DockerException, ImageNotFound
 from docker.models.images import Image
 
 from thrice.images.recipe import BuildError
@@ -131,3 +131,24 @@ def readable_by_all(member: tarfile.TarInfo) -> tarfile.TarInfo:
     member.mode = 0o755 if member.isdir() or member.mode & 0o100 else 0o644
     member.uid, member.gid, member.uname, member.gname = 0, 0, "", ""
     return member
+
+
+def output_of(client: docker.DockerClient, image: Image | str, network: str, *command: str) -> str:
+    """The log is read once the command has ended. Following it can lose a brief one's output."""
+    container = client.containers.create(
+        image,
+        list(command[1:]),
+        entrypoint=command[0],
+        user="0",
+        network_mode=network,
+        # The engine's default driver may keep no log.
+        log_config=docker.types.LogConfig(type="json-file"),
+    )
+    try:
+        container.start()
+        if code := container.wait()["StatusCode"]:
+            errors = container.logs(stdout=False).decode(errors="replace")
+            raise ContainerError(container, code, list(command), str(image), errors)
+        return container.logs(stderr=False).decode(errors="replace")
+    finally:
+        container.remove(force=True, v=True)

@@ -5,6 +5,9 @@
  *
  * Each process holds a robust mutex for as long as it lives. The kernel marks it when the
  * process dies or calls exec, however that happens; its bytes then leave the total.
+ *
+ * An allocator of the tool's own gets its memory from mmap, which glibc's calls by another
+ * name. So what passes through mmap here tells the agent that malloc may not be the whole heap.
  */
 #define _GNU_SOURCE
 #include <errno.h>
@@ -15,9 +18,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime_limits.h"
+
 #define MOST_PROCESSES 4096
+#define LEAST_OWN_HEAP (1 << 20)
 #define OWNER_DIED 0x40000000
 #define LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
 #define STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
@@ -26,19 +33,23 @@
 
 enum { FREE, BUSY, ALIVE };
 
+/* jobs/agent/counters.py reads these three by their layout, and makes the file 1 MiB long. */
 struct process {
+    int64_t state, pid, bytes, peak, maps_a_heap;
     pthread_mutex_t life;
-    int64_t bytes;
-    int64_t state;
-} __attribute__((aligned(64)));
+} __attribute__((aligned(128)));
 
-/* The agent reads the first three fields, and makes the file 1 MiB long. */
+struct farewell {
+    int64_t pid, peak, others, highest_rss, file_rss;
+};
+
 static struct {
-    int64_t peak, allocations, uncounted_processes;
-    int64_t total, alive, highest;
+    int64_t memory_limit, peak, allocations, total, alive, highest, farewell_count;
     struct process processes[MOST_PROCESSES];
+    struct farewell farewells[MOST_PROCESSES];
 } *shared;
 static struct process *self;
+static int64_t mapped_bytes, first_pid;
 
 _Static_assert(sizeof *shared <= 1 << 20, "the counters must fit their file");
 
@@ -83,15 +94,27 @@ static void join(void) {
         pthread_mutexattr_setpshared(&robust, PTHREAD_PROCESS_SHARED);
         pthread_mutexattr_setrobust(&robust, PTHREAD_MUTEX_ROBUST);
         if (pthread_mutex_init(&place->life, &robust) || pthread_mutex_lock(&place->life))
-            break;
-        place->bytes = 0;
+            return;
+        place->pid = getpid();
+        place->bytes = place->peak = 0;
+        place->maps_a_heap = mapped_bytes >= LEAST_OWN_HEAP;
         raise_to(&shared->highest, i + 1);
         ADD(shared->alive, 1);
         STORE(place->state, ALIVE);
         self = place;
         return;
     }
-    ADD(shared->uncounted_processes, 1);
+}
+
+void *mmap(void *place, size_t size, int access, int flags, int file, off_t offset) {
+    int is_heap = flags & MAP_ANONYMOUS && !(flags & MAP_STACK);
+    if (is_heap && ADD(mapped_bytes, size) >= LEAST_OWN_HEAP && self)
+        self->maps_a_heap = 1;
+    return (void *)syscall(SYS_mmap, place, size, access, flags, file, offset);
+}
+
+void *mmap64(void *place, size_t size, int access, int flags, int file, off64_t offset) {
+    return mmap(place, size, access, flags, file, offset);
 }
 
 __attribute__((constructor)) static void start(void) {
@@ -103,6 +126,8 @@ __attribute__((constructor)) static void start(void) {
         close(file);
         if (mapped != MAP_FAILED) {
             shared = mapped;
+            limit_runtimes(shared->memory_limit);
+            first_pid = getpid();
             join();
             pthread_atfork(NULL, NULL, join);
         }
@@ -110,11 +135,31 @@ __attribute__((constructor)) static void start(void) {
     errno = saved;
 }
 
+static int64_t size_in(const char *status, const char *name) {
+    const char *line = strstr(status, name);
+    return line ? 1024 * (int64_t)atoi(line + strlen(name)) : 0;
+}
+
+/* The agent samples anonymous memory, so it misses the last moments, and a brief process whole. */
+__attribute__((destructor)) static void say_farewell(void) {
+    if (!self || !self->maps_a_heap || getpid() != first_pid)
+        return;
+    char status[4096] = "";
+    int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
+    int64_t place = read(file, status, sizeof status - 1) > 0 ? ADD(shared->farewell_count, 1) : 0;
+    close(file);
+    forget_the_dead();
+    if (place && place <= MOST_PROCESSES)
+        shared->farewells[place - 1] = (struct farewell){
+            first_pid, self->peak, LOAD(shared->total) - self->bytes,
+            size_in(status, "VmHWM:"), size_in(status, "RssFile:")};
+}
+
 static void *gained(void *block) {
     if (block && self) {
         int64_t size = malloc_usable_size(block);
         ADD(shared->allocations, 1);
-        ADD(self->bytes, size);
+        raise_to(&self->peak, ADD(self->bytes, size));
         if (ADD(shared->total, size) > LOAD(shared->peak)) {
             if (LOAD(shared->alive) > 1)
                 forget_the_dead();

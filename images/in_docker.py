@@ -27,14 +27,14 @@ from thrice.images.engine import (
     cached_image,
     find_image,
     has_cached_image,
+    output_of,
 )
-from thrice.images.probe import install_probe, probe_version
+from thrice.images.probe import install_libraries, libraries_for
 from thrice.images.recipe import BuildError, Recipe
 from thrice.images.system import DESCRIBE, System
 from thrice.images.versions import NoIndexError, Versions, current_versions
 from thrice.images.wheels import Wheelhouse
 from thrice.results.errors import ThriceError
-from thrice.results.records.shape import HeapProbe
 from thrice.results.support.cache import scratch_folder
 from thrice.results.support.programs import last_lines
 
@@ -53,9 +53,9 @@ _ASK_APT = (
     f"-o Acquire::http::Timeout=15 || exit {_NO_SOURCES}; "
     'apt-get install --simulate --reinstall --no-install-recommends "$@"'
 )
-_PYTHON = (
-    "command -v python3 || apk add --no-cache python3 || "
-    f"{{ set -- python3; {_APT}; }} || {{ echo 'The image needs python3.'; false; }}"
+_REQUIRE = (
+    'command -v "$1" || apk add --no-cache "$1" || '
+    f'{{ {_APT}; }} || {{ echo "The image needs $1."; false; }}'
 )
 
 
@@ -81,21 +81,7 @@ def build_in_docker(
 
 
 def system_of(client: docker.DockerClient, image: Image) -> System:
-    return System.model_validate_json(_output(client, image, "none", "python3", "-ISc", DESCRIBE))
-
-
-def _output(client: docker.DockerClient, image: Image, network: str, *command: str) -> str:
-    answer = client.containers.run(
-        image,
-        list(command[1:]),
-        entrypoint=command[0],
-        user="0",
-        remove=True,
-        network_mode=network,
-        # The answer is read from the log, which the engine's default driver may not keep.
-        log_config=docker.types.LogConfig(type="json-file"),
-    )
-    return answer.decode(errors="replace")
+    return System.model_validate_json(output_of(client, image, "none", "python3", "-ISc", DESCRIBE))
 
 
 def _label(labels: Mapping[str, str]) -> str:
@@ -128,7 +114,8 @@ class _Stages:
     def system(self, choice: BaseChoice) -> Image:
         def steps(_: Path) -> list[str]:
             folders = f"mkdir -p {JOB_ROOT} && chown {JOB_USER} {JOB_ROOT}"
-            lines = ["USER 0", "ENTRYPOINT []", _run("sh", "-c", f"{folders} && {{ {_PYTHON}; }}")]
+            python = _run("sh", "-c", f"{folders} && {{ {_REQUIRE}; }}", "sh", "python3")
+            lines = ["USER 0", "ENTRYPOINT []", python]
             lines += [_run("sh", "-c", _APT, "sh", *apt)] if apt else []
             # A tag can name another image tomorrow.
             got = [*apt, *([f"image={base.short_id}"] if subject.image else [])]
@@ -149,13 +136,17 @@ class _Stages:
                 lambda found: has_cached_image(self.client, "system", [base.id, *content(found)]),
                 self.notify,
             )
-        return self._stage("system", base, content(apt), steps)
+        system = self._stage("system", base, content(apt), steps)
+        if not self.recipe.counts_instructions:
+            return system
+        valgrind = [_run("sh", "-c", _REQUIRE, "sh", "valgrind")]
+        return self._stage("system", system, valgrind, lambda _: valgrind)
 
     def _ask_apt(self, base: Image) -> Versions:
         """Each package as name=version. One that only stands for another stays as it is."""
         wanted = self.recipe.subject.apt
         try:
-            said = _output(self.client, base, "host", "sh", "-c", _ASK_APT, "sh", *wanted)
+            said = output_of(self.client, base, "host", "sh", "-c", _ASK_APT, "sh", *wanted)
         except ContainerError as error:
             kind = NoIndexError if error.exit_status == _NO_SOURCES else BuildError
             cause = f"cannot get {', '.join(wanted)}:\n{last_lines(error.stderr or '')}"
@@ -167,8 +158,7 @@ class _Stages:
         def steps(context: Path) -> list[str]:
             (root := context / "root").mkdir()
             (root / "subject").mkdir()
-            if probed:
-                install_probe(system(), root)
+            install_libraries(self.recipe, system(), root)
             lines, packages = [], wheels.packages() if subject.pip else ()
             if subject.pip:
                 inherit = ["--system-site-packages"] if subject.image else []
@@ -187,7 +177,7 @@ class _Stages:
             return has_cached_image(self.client, "packages", [parent.id, *content, choices])
 
         subject, system = self.recipe.subject, cache(partial(system_of, self.client, parent))
-        probed = subject.heap.probe is HeapProbe.MALLOC and probe_version()
+        probed = libraries_for(self.recipe)
         content: list[object] = [subject.pip, probed, self.recipe.own_files]
         with scratch_folder() as room:
             wheels = Wheelhouse(self.recipe, system, room)

@@ -9,13 +9,12 @@ from pathlib import Path
 from thrice.images.build import Build
 from thrice.images.commands import run_on_host
 from thrice.images.engine import Notify
-from thrice.images.probe import install_probe, probe_version
+from thrice.images.probe import install_libraries, libraries_for
 from thrice.images.recipe import BuildError, Recipe
 from thrice.images.system import System, this_system
 from thrice.images.versions import Versions
 from thrice.images.wheels import Wheelhouse
 from thrice.results.errors import ThriceError
-from thrice.results.records.shape import HeapProbe
 from thrice.results.support.cache import Cache, scratch_folder
 from thrice.results.support.disk import sha256_of
 from thrice.results.support.programs import ProgramError, run_program
@@ -32,7 +31,7 @@ def build_on_host(recipe: Recipe, notify: Notify) -> Iterator[Build]:
         raise ThriceError(f"{recipe.reference} runs in the image {subject.image}, so needs Docker.")
     if subject.apt:
         notify(f"Without Docker, this machine must already have {', '.join(subject.apt)}.")
-    probed = subject.heap.probe is HeapProbe.MALLOC and probe_version()
+    probed = libraries_for(recipe)
     content = (recipe.files_digest, subject.pip, subject.build, probed, sys.base_prefix, system)
 
     def key(choices: Versions) -> str:
@@ -58,8 +57,7 @@ def build_on_host(recipe: Recipe, notify: Notify) -> Iterator[Build]:
 
 def _install(recipe: Recipe, system: System, wheels: Wheelhouse, root: Path) -> None:
     shutil.copytree(recipe.folder, root / "subject", symlinks=True)
-    if recipe.subject.heap.probe is HeapProbe.MALLOC:
-        install_probe(system, root)
+    install_libraries(recipe, system, root)
     try:
         # Even without packages, so that python3 is a known Python and not a shim on the PATH.
         run_program([sys.executable, "-m", "venv", "--without-pip", root / "venv"])

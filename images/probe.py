@@ -1,21 +1,24 @@
-"""Compiling the malloc probe for a system, with no compiler needed on it."""
+"""Compiling the libraries that are loaded into a subject, with no compiler needed on its system."""
 
 import os
 import shutil
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
+from thrice.images.recipe import Recipe
 from thrice.images.system import System, this_system
 from thrice.results.errors import ThriceError
+from thrice.results.records.shape import HeapProbe
 from thrice.results.support.cache import Cache
-from thrice.results.support.disk import sha256_of_file
+from thrice.results.support.disk import sha256_of
 from thrice.results.support.programs import ProgramError, pip, run_program
 
-SOURCE = Path(__file__).with_name("heap_probe.c")
-LIBRARY = "heap_probe.so"
+HEAP_PROBE, FORK_MARKS = "heap_probe.so", "fork_marks.so"
 CROSS_COMPILER = "ziglang==0.13.0.post1"
 
+_FOLDER = Path(__file__).parent
 _FLAGS = ("-O2", "-shared", "-fPIC", "-fno-builtin", "-pthread", "-s")
 
 
@@ -23,25 +26,32 @@ def probe_cache() -> Cache:
     return Cache.named("probes")
 
 
-def probe_version() -> str:
-    return sha256_of_file(SOURCE)[:12]
+def libraries_for(recipe: Recipe) -> dict[str, str]:
+    """Those that its runs load, each with the version of its source."""
+    wanted = [HEAP_PROBE] * (recipe.subject.heap.probe is HeapProbe.MALLOC)
+    wanted += [FORK_MARKS] * recipe.counts_instructions
+    headers = b"".join(path.read_bytes() for path in sorted(_FOLDER.glob("*.h")))
+    return {name: sha256_of(_source(name).read_bytes() + headers)[:12] for name in wanted}
 
 
-def install_probe(system: System, folder: Path) -> None:
-    """Put the probe in `folder`, unless the system's C library is one that it cannot count."""
-    if system.glibc is None:
-        return
-    key = f"{probe_version()}-{system.machine}-{system.glibc}"
-    with probe_cache().use(key, lambda entry: _compile(system, entry / LIBRARY)) as entry:
-        shutil.copy(entry / LIBRARY, folder)
+def install_libraries(recipe: Recipe, system: System, folder: Path) -> None:
+    """They need glibc. Under another C library, runs do without them."""
+    for name, version in libraries_for(recipe).items() if system.glibc else ():
+        key = f"{version}-{system.machine}-{system.glibc}"
+        with probe_cache().use(key, partial(_compile, system, name)) as entry:
+            shutil.copy(entry / name, folder)
 
 
-def _compile(system: System, library: Path) -> None:
-    here = this_system()
+def _source(library: str) -> Path:
+    return (_FOLDER / library).with_suffix(".c")
+
+
+def _compile(system: System, name: str, folder: Path) -> None:
+    here, library = this_system(), folder / name
     loads_there = here.machine == system.machine and 0 < (here.glibc or 0) <= (system.glibc or 0)
     if loads_there and (compiler := shutil.which("cc")):
         try:
-            run_program([compiler, *_FLAGS, SOURCE, "-o", library])
+            run_program([compiler, *_FLAGS, _source(library.name), "-o", library, "-ldl"])
         except ProgramError:
             pass  # a compiler without the C library's headers
         else:
@@ -49,8 +59,9 @@ def _compile(system: System, library: Path) -> None:
     try:
         cross_compile(system.machine, library)
     except ProgramError as error:
+        advice = "Install gcc, or use --no-probe." if name == HEAP_PROBE else "Install gcc."
         raise ThriceError(
-            f"The heap probe could not be compiled: {error}\nInstall gcc, or use --no-probe."
+            f"{_source(name).name} could not be compiled: {error}\n{advice}"
         ) from error
 
 
@@ -59,4 +70,6 @@ def cross_compile(machine: str, library: Path) -> None:
         pip("install", "--quiet", "--no-compile", "--target", room, CROSS_COMPILER)
         caches = {"ZIG_GLOBAL_CACHE_DIR": room, "ZIG_LOCAL_CACHE_DIR": room, "PYTHONPATH": room}
         zig = (sys.executable, "-m", "ziglang", "cc", "-target", f"{machine}-linux-gnu.2.17")
-        run_program([*zig, *_FLAGS, SOURCE, "-o", library], env=os.environ | caches)
+        run_program(
+            [*zig, *_FLAGS, _source(library.name), "-o", library, "-ldl"], env=os.environ | caches
+        )

@@ -50,6 +50,8 @@ class Recipe(Record):
     packages: tuple[str, ...] | None = None
     image: str | None = None
     """Both from an earlier build that is to be used again, whatever the index says now."""
+    counts_instructions: bool = False
+    """Whether the build needs valgrind, for a node that has no hardware counters."""
 
     @property
     def own_files(self) -> str | bool:
@@ -64,6 +66,9 @@ class Recipe(Record):
     def with_subject(self, **changes: object) -> "Recipe":
         """For changes in how the subject is measured. It stays the same build, with one key."""
         return self.model_copy(update={"subject": self.subject.model_copy(update=changes)})
+
+    def counting_instructions(self) -> "Recipe":
+        return self.model_copy(update={"counts_instructions": True})
 
     def with_packages(self, pip: Iterable[str] = (), apt: Iterable[str] = ()) -> "Recipe":
         return self.with_subject(pip=(*self.subject.pip, *pip), apt=(*self.subject.apt, *apt))

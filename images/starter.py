@@ -207,9 +207,8 @@ def _lines(tool: Tool) -> Iterator[str]:
     yield _entry("exit_codes", with_ranges(tool.exit_codes or usual))
     if tool.kind is not OutputKind.TREE:
         yield from _table(tool)
-    yield '\n# For Go, the JVM, or any tool with its own allocator, write "none": RSS is then used.'
-    yield "[heap]"
-    yield _entry("probe", tool.probe.value)
+    if tool.probe is not HeapProbe.MALLOC:
+        yield from ("\n[heap]", _entry("probe", tool.probe.value))
 
 
 def with_ranges(codes: Sequence[int]) -> list[int | str]:

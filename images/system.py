@@ -36,6 +36,10 @@ class System(Record):
         return int(version.split(".")[1]) if name == "glibc" else None
 
     @property
+    def is_linux(self) -> bool:
+        return self.base.libc.startswith(("glibc", "musl"))
+
+    @property
     def markers(self) -> dict[str, str]:
         """What a requirement's environment marker is held against, where it differs from here."""
         python = {
@@ -43,8 +47,8 @@ class System(Record):
             "python_version": self.base.python.rpartition(".")[0],
             "platform_machine": self.machine,
         }
-        is_linux = self.base.libc.startswith(("glibc", "musl"))
-        return python | ({"platform_system": "Linux", "sys_platform": "linux"} if is_linux else {})
+        linux = {"platform_system": "Linux", "sys_platform": "linux"}
+        return python | (linux if self.is_linux else {})
 
 
 def this_system() -> System:

@@ -119,6 +119,8 @@ def _create(
         network_mode=network or "none",
         read_only=True,
         cap_drop=["ALL"],
+        # The job is not root, so it holds none. From Docker 23 this lifts the filter on one call.
+        cap_add=["PERFMON"] if slot.may_count else None,
         security_opt=["no-new-privileges"],
         ulimits=[docker.types.Ulimit(name="core", soft=0, hard=0)],
         log_config=docker.types.LogConfig(type="none"),

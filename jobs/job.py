@@ -1,12 +1,14 @@
 """One job on one node: get its sources, lease a slot, run, and hand over the results."""
 
 import os
+import shutil
 import socket
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import partial
 
 import docker
 
@@ -16,22 +18,23 @@ from thrice.corpus.sources import Source, open_source
 from thrice.corpus.tree import SourceError, list_tree
 from thrice.images.build import Build
 from thrice.jobs.container import open_container
+from thrice.jobs.counting import SLOWDOWN, add_counts, memory_to_count_in
 from thrice.jobs.cpus import capacity
-from thrice.jobs.errors import PreparationError, UnfitNodeError
+from thrice.jobs.errors import PreparationError, SandboxLostError, UnfitNodeError
 from thrice.jobs.leases import lease, turn
 from thrice.jobs.observed import Observed
 from thrice.jobs.prepared import Prepared, setup_mark
 from thrice.jobs.preparing import Keeper, Preparation
 from thrice.jobs.process import open_process
 from thrice.jobs.project import Project, fitted, planned_pin, project_mark, require_paths
-from thrice.jobs.sandbox import Sandbox
+from thrice.jobs.sandbox import Counting, Sandbox
 from thrice.jobs.slot import Slot
 from thrice.jobs.spec import Activity, Chunk, JobSpec, Message, Result, Side
 from thrice.jobs.tree import Tree
 from thrice.jobs.workspace import Workspace
 from thrice.results.records.blobs import BlobFolder, chunks_of
 from thrice.results.records.job import JobRecord, Node, Run, Status
-from thrice.results.records.shape import NodeShape
+from thrice.results.records.shape import CountMethod, NodeShape
 from thrice.results.support.cache import scratch_folder
 from thrice.results.support.text import GIB, MIB, format_size, plural
 
@@ -79,7 +82,7 @@ def run_job(
                     say(result)
                 return
             start = time.monotonic()
-            observations = spec.task.observe(spec.sides, job.workspace)
+            observations = job.observe()
             records = [
                 job.record(side, observed, started_at, time.monotonic() - start)
                 for side, observed in zip(spec.sides, observations, strict=True)
@@ -155,6 +158,33 @@ class _Job:
     say: Say
     sandboxes: dict[str, Sandbox] = field(default_factory=dict)
     ready: dict[str, list[_Ready]] = field(default_factory=dict)
+    count_method: CountMethod | None = None
+
+    def observe(self) -> list[Observed]:
+        task, sides = self.spec.task, self.spec.sides
+        again = task.for_counting() if self.spec.invocation.instructions else None
+        self.count_method = self._count_method() if again else None
+        observations = task.observe(sides, self.workspace)
+        pairs = [(side, it) for side, it in zip(sides, observations, strict=True) if not it.failure]
+        if again and pairs:
+            open_workspace = partial(self.workspace, method=self.count_method)
+            repeats = again.observe([side for side, _ in pairs], open_workspace)
+            for (_, observed), counted in zip(pairs, repeats, strict=True):
+                add_counts(observed, counted)
+        return observations
+
+    def _count_method(self) -> CountMethod:
+        slot = replace(self.slot, may_count=True)
+        # An older Docker refuses to start a container that may use the counters.
+        with suppress(SandboxLostError), self._sandbox(self.spec.sides[0], slot, None) as sandbox:
+            if sandbox.has_usable_counter():
+                return CountMethod.HARDWARE
+        if not (self.engine or shutil.which("valgrind")):
+            raise UnfitNodeError(
+                "This machine's hardware counters cannot be used, so --instructions needs "
+                "valgrind. Install it, or run the jobs in Docker."
+            )
+        return CountMethod.VALGRIND
 
     def prepare(self, side: Side, keeper: Keeper | None, held: ExitStack) -> None:
         self.ready[side.sweep_id] = [
@@ -200,14 +230,23 @@ class _Job:
         return f"{socket.gethostname()} cpu {','.join(map(str, self.slot.cpus))}"
 
     @contextmanager
-    def workspace(self, side: Side, observed: Observed, prefix: str) -> Iterator[Workspace]:
+    def workspace(
+        self, side: Side, observed: Observed, prefix: str, method: CountMethod | None = None
+    ) -> Iterator[Workspace]:
         place, ready = self._place, self.ready[side.sweep_id]
+        slot, timeout_s = self.slot, self.spec.timeout_s
+        prefix += "counting, " if method else ""
+        if method is CountMethod.HARDWARE:
+            slot = replace(slot, may_count=True)
+        elif method:
+            slot = replace(slot, memory_bytes=memory_to_count_in(slot.memory_bytes))
+            timeout_s *= SLOWDOWN
         # A job may have no repository, as the contracts on a tool's own files do.
         first = ready[0] if ready else None
         build = first.build if first else side.build
         observed.notes += first.notes if first else ()
         self.say(Activity(slot=place, doing=f"{prefix}starting"))
-        with self._sandbox(side, self.slot, self.spec.task.network) as sandbox:
+        with self._sandbox(side, slot, self.spec.task.network) as sandbox:
             self.sandboxes[side.sweep_id] = sandbox
             project = Project()
             if first:
@@ -220,7 +259,8 @@ class _Job:
                 project=project,
                 blobs=self.blobs,
                 memory_bytes=self.slot.memory_bytes,
-                timeout_s=self.spec.timeout_s,
+                timeout_s=timeout_s,
+                counting=Counting(method=method, library=build.fork_marks) if method else None,
                 announce=lambda label: self.say(Activity(slot=place, doing=prefix + label)),
                 notes=observed.notes,
                 fact_counts=observed.counted,
@@ -256,7 +296,7 @@ class _Job:
             notes.append(
                 f"The source lacks {plural(len(missing), 'file')}: {', '.join(missing[:5])}."
             )
-        record = JobRecord(
+        return JobRecord(
             name=self.spec.name,
             status=observed.status,
             reason=observed.reason,
@@ -273,11 +313,11 @@ class _Job:
             drift=tuple(observed.drift),
             notes=tuple(notes),
             allocations_by_stack=observed.profile,
+            instructions_by_function=observed.instruction_profile,
             shrunk=observed.shrunk,
             unchecked=observed.unchecked,
             **observed.payload,
         )
-        return record.without_partial_heap() if side.build.probe_library else record
 
     def _node(self, sandbox: Sandbox, runs: Sequence[Run]) -> Node:
         seen = [run.interference for run in runs if run.interference]
@@ -290,6 +330,7 @@ class _Job:
                 architecture=sandbox.machine.architecture,
                 cgroup_version=sandbox.machine.cgroup_version if self.engine else None,
                 slots=self.slots,
+                instructions=self.count_method,
             ),
             throttled=any(i.throttled for i in seen) or sum(i.stolen_s for i in seen) > noticeable,
             outside_load=sum(i.outside_cpu_s for i in seen) > noticeable,

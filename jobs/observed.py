@@ -21,6 +21,7 @@ class Observed:
     """The facts of each output, by its hash."""
     failure: RunFailedError | None = None
     profile: Blob | None = None
+    instruction_profile: Blob | None = None
     shrunk: Shrunk | None = None
     unchecked: Unchecked | None = None
     payload: dict[str, Any] = field(default_factory=dict)

@@ -16,7 +16,8 @@ from typing import IO, Any, TypeVar
 from thrice.jobs.errors import SandboxLostError
 from thrice.results.records.base import Record
 from thrice.results.records.blobs import CHUNK
-from thrice.results.records.job import Interference
+from thrice.results.records.job import HeapMethod, Interference
+from thrice.results.records.shape import CountMethod
 from thrice.results.support.text import MIB, excerpt, printable
 
 BOOTSTRAP = """
@@ -31,7 +32,10 @@ for name, source in json.loads(sys.stdin.buffer.readline()):
 package.serve.main(sys.argv[1])
 """
 # Each after those that it imports.
-_AGENT_MODULES = ("machine", "processes", "heap", "disk", "measure", "files", "watch", "serve")
+_AGENT_MODULES = (
+    *("machine", "processes", "programs", "counters", "nettrace", "reports", "heap"),
+    *("cachegrind", "hardware", "disk", "measure", "files", "watch", "serve"),
+)
 _FILES_PER_ORDER = 500
 HIDDEN = b"[key]"
 
@@ -49,7 +53,9 @@ class Machine(Record):
     processes: int | None
     cpus: tuple[int, ...]
     is_root: bool
-    has_capabilities: bool
+    has_counters: bool
+    """Whether the kernel knows a counter of instructions, which we may not be let to use."""
+    capabilities: int
     can_gain_privileges: bool
     has_network: bool
     root_is_writable: bool
@@ -76,7 +82,27 @@ class Figures(Record):
     interference: Interference
     peak_heap_bytes: int | None = None
     allocations: int | None = None
-    heap_escaped: str | None = None
+    heap_methods: tuple[HeapMethod, ...] = ()
+    runtimes: tuple[HeapMethod, ...] = ()
+    instructions: int | None = None
+
+
+class Probe(Record):
+    """How a run's heap is measured."""
+
+    library: str | None
+    memory_limit: int
+    reports: bool = False
+    """Whether runtimes are told to report. That can reach the run's outputs, and slows it."""
+
+
+class Counting(Record):
+    """How a run's instructions are counted."""
+
+    method: CountMethod
+    library: str | None
+    functions: str | None = None
+    """A file for valgrind's count of each function."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -159,6 +185,9 @@ class Sandbox:
         forms |= {form.replace("/", "\\/") for form in forms}
         self._secrets = sorted(map(os.fsencode, forms), key=len, reverse=True)
 
+    def has_usable_counter(self) -> bool:
+        return self.machine.has_counters and self._ask("try_counter")["works"] is True
+
     def reset(self, folders: Sequence[str]) -> None:
         """Remove all that earlier runs wrote, and make these folders."""
         self._ask("reset", folders=folders)
@@ -206,7 +235,8 @@ class Sandbox:
         env: Mapping[str, str],
         cwd: str,
         timeout_s: float,
-        probe: str | None = None,
+        probe: Probe | None = None,
+        counting: Counting | None = None,
         stdout: str | None = None,
         stderr: str | None = None,
         max_output: int = 0,
@@ -217,7 +247,8 @@ class Sandbox:
             env=env,
             cwd=cwd,
             timeout_s=timeout_s,
-            probe=probe,
+            probe=probe and dict(probe),
+            counting=counting and dict(counting),
             streams=(stdout, stderr),
             max_output=max_output,
             memory=self._watch_memory,

@@ -7,12 +7,15 @@ from thrice.results.support.text import KIB, format_size
 
 MOST_PROCESSES = 1024
 _LARGEST_PAGE = 64 * KIB
+_PERFMON = 1 << 38
 
 
 @dataclass(frozen=True, kw_only=True)
 class Slot:
     cpus: tuple[int, ...]
     memory_bytes: int
+    may_count: bool = False
+    """Whether it may use the hardware's counters."""
 
 
 def limits_not_taken(slot: Slot, inside: Machine) -> list[str]:
@@ -26,7 +29,7 @@ def limits_not_taken(slot: Slot, inside: Machine) -> list[str]:
         ),
         "its processes are not limited": inside.processes != MOST_PROCESSES,
         "it runs as root": inside.is_root,
-        "it has capabilities": inside.has_capabilities,
+        "it has capabilities": bool(inside.capabilities & ~(_PERFMON * slot.may_count)),
         "it can gain privileges": inside.can_gain_privileges,
         "it has a network": inside.has_network,
         "its root is writable": inside.root_is_writable,

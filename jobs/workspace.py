@@ -13,7 +13,7 @@ from thrice.jobs.errors import UnfitNodeError
 from thrice.jobs.parsing import Parsed, parse, trouble_in
 from thrice.jobs.project import Project
 from thrice.jobs.rewritten import Rewrites
-from thrice.jobs.sandbox import Finished, OutputRefusedError, Sandbox, Stop
+from thrice.jobs.sandbox import Counting, Finished, OutputRefusedError, Probe, Sandbox, Stop
 from thrice.jobs.tree import Tree
 from thrice.results.formats.diagnostics import TREE, OutputKind
 from thrice.results.formats.fact_lines import FactCounts, NoFactsError, count_facts
@@ -22,7 +22,7 @@ from thrice.results.formats.places import BUILD, Places
 from thrice.results.formats.remarks import ToolFailedError
 from thrice.results.formats.tables import Table
 from thrice.results.records.blobs import BlobFolder, lines_of
-from thrice.results.records.job import Blob, Output, Run, RunKind, Status
+from thrice.results.records.job import Blob, HeapMethod, Output, Run, RunKind, Status
 from thrice.results.records.shape import HeapProbe
 from thrice.results.support.redaction import redacted
 from thrice.results.support.text import MIB, format_size, parse_size, printable
@@ -60,6 +60,8 @@ class Workspace:
     timeout_s: float
     announce: Callable[[str], None]
     project: Project = field(default_factory=Project)
+    counting: Counting | None = None
+    """If set, every run counts instructions, and its other figures mean nothing."""
     round: int = 1
     notes: list[str] = field(default_factory=list)
     fact_counts: dict[str, FactCounts] = field(default_factory=dict)
@@ -80,6 +82,12 @@ class Workspace:
     @property
     def files(self) -> Sequence[TreeFile]:
         return self.trees[0].files
+
+    @property
+    def probe(self) -> Probe | None:
+        if self.counting or self.build.heap_probe is not HeapProbe.MALLOC:
+            return None
+        return Probe(library=self.build.probe_library, memory_limit=self.memory_bytes)
 
     @property
     def places(self) -> Places:
@@ -131,24 +139,34 @@ class Workspace:
             "GIT_CONFIG_NOSYSTEM": "1",
             "PYTHONDONTWRITEBYTECODE": "1",
             **hash_seed(1),
+            **self._runtime_limits(),
             **(extra or {}),
             **{key: self.filled(value) for key, value in self.build.recipe.subject.env.items()},
         }
         return self.project.environment(variables)
 
+    def _runtime_limits(self) -> dict[str, str]:
+        """Go never reads a cgroup's memory limit. .NET does, where there is one."""
+        limits = {"GOMEMLIMIT": str(self.memory_bytes * 9 // 10)}
+        if not self.build.image:
+            limits["DOTNET_GCTotalPhysicalMemory"] = f"{self.memory_bytes:x}"
+        return limits
+
     def execute(
-        self, env: Mapping[str, str], *, timeout_s: float, probe: str | None = None
+        self, env: Mapping[str, str], *, timeout_s: float, probe: Probe | None = None
     ) -> Finished:
         subject = self.build.recipe.subject
         command = subject.heap.command or subject.index.command
-        return self._execute(command, env, timeout_s, probe, subject.index.outputs)
+        # The agent must hear Go's report, so the streams of such a run go to no file.
+        outputs = () if probe and probe.reports else subject.index.outputs
+        return self._execute(command, env, timeout_s, probe, outputs)
 
     def _execute(
         self,
         command: Sequence[str],
         env: Mapping[str, str],
         timeout_s: float,
-        probe: str | None,
+        probe: Probe | None,
         outputs: Collection[str],
     ) -> Finished:
         return self.sandbox.run(
@@ -157,6 +175,7 @@ class Workspace:
             cwd=self.cwd,
             timeout_s=timeout_s,
             probe=probe,
+            counting=self.counting,
             stdout=f"{self.sandbox.root}/stdout" if STDOUT in outputs else None,
             stderr=f"{self.sandbox.root}/stderr" if STDERR in outputs else None,
             max_output=self.build.recipe.subject.index.max_output,
@@ -168,9 +187,7 @@ class Workspace:
         subject = self.build.recipe.subject
         outputs = subject.index.outputs
         before = self.sandbox.identify(self.repo, outputs)
-        finished = self.execute(
-            self.environment(env), timeout_s=self.timeout_s, probe=self.build.probe_library
-        )
+        finished = self.execute(self.environment(env), timeout_s=self.timeout_s, probe=self.probe)
         run = self._measured(kind, label, finished, subject.heap)
         with _unless_the_disk_is_full(finished):
             self._check_exit(run, finished, subject.index.exit_codes)
@@ -225,16 +242,14 @@ class Workspace:
     def _measured(self, kind: RunKind, label: str, finished: Finished, heap: Heap) -> Run:
         figures = finished.figures
         peak, allocations = figures.peak_heap_bytes, figures.allocations
+        methods = figures.heap_methods
         if heap.probe is HeapProbe.REPORTED:
             peak = finished.reported(heap.peak, parse_size(f"1{heap.unit}"))
             allocations = finished.reported(heap.allocations, 1)
             if peak is None:
                 self.notes.append("The heap was not measured: heap.peak matched no output.")
-        elif figures.heap_escaped:
-            self.notes.append(
-                f"The heap was not measured: {printable(figures.heap_escaped)} did not load the "
-                "malloc probe. It may be linked statically or started with an empty environment."
-            )
+            else:
+                methods = (HeapMethod.REPORTED,)
         if figures.left_running:
             self.notes.append("A run left processes behind, which were ended.")
         return Run(
@@ -247,6 +262,9 @@ class Workspace:
             peak_rss_bytes=figures.peak_rss_bytes,
             peak_heap_bytes=peak,
             allocations=allocations,
+            heap_methods=methods,
+            runtimes=figures.runtimes,
+            instructions=figures.instructions,
             rss_timeline=figures.rss_timeline,
             interference=figures.interference,
             stdout=self._log(finished.stdout),

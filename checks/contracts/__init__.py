@@ -87,6 +87,9 @@ class ContractsCheck(Check):
         needs = self.contracts
         return recipe.with_packages(needs.pip, needs.apt) if needs else recipe
 
+    def for_counting(self) -> None:
+        """Its steps are no runs."""
+
     def examine(self, workspace: Workspace, observed: Observed) -> None:
         try_contracts(workspace, observed, self.contracts)
 

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import chain
+from typing import Self
 
 from thrice.checks.base import Check
 from thrice.checks.three_runs.edits import try_edits
 from thrice.checks.three_runs.leftovers import leave_out_leftovers
-from thrice.checks.three_runs.profile import PROFILER, profile_allocations
+from thrice.checks.three_runs.profile import PROFILER, profile
 from thrice.checks.three_runs.runs import run_three_times
+from thrice.checks.three_runs.runtime_heaps import ask_runtimes
 from thrice.checks.three_runs.shrink import shrink_repository, shrink_to_change
 from thrice.checks.three_runs.vary import try_variations
 from thrice.checks.three_runs.view import sweep_blocks
@@ -37,7 +39,10 @@ class ThreeRuns(Check, RunOptions):
         return ["--vary"] * self.vary + ["--edits"] * self.edits
 
     def equip(self, recipe: Recipe) -> Recipe:
-        return recipe.with_packages([PROFILER]) if self.profile else recipe
+        return recipe.with_packages([PROFILER]).counting_instructions() if self.profile else recipe
+
+    def for_counting(self) -> Self | None:
+        return None if self.shrink_s else type(self)(rounds=self.rounds)
 
     def observe(self, sides: Sequence[Side], open_workspace: OpenWorkspace) -> list[Observed]:
         """Every round gets a new sandbox. The order alternates, so no build always goes first."""
@@ -67,8 +72,10 @@ class ThreeRuns(Check, RunOptions):
             try_variations(workspace, observed)
 
     def _follow_up(self, workspace: Workspace, observed: Observed) -> None:
+        if not (observed.failure or self.shrink_s):
+            ask_runtimes(workspace, observed)
         if self.profile and workspace.round == self.rounds and not observed.failure:
-            observed.profile = profile_allocations(workspace)
+            profile(workspace, observed)
         if self.shrink_s and observed.status.is_subject_failure:
             observed.shrunk = shrink_repository(workspace, observed, self.shrink_s, self.examine)
 

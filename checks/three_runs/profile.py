@@ -1,8 +1,13 @@
-"""One more cold run of a Python subject, under memray, reduced to allocations per call stack."""
+"""More cold runs, for Python's allocations by call stack and native instructions by function."""
 
-from thrice.jobs.sandbox import NewFile, OutputRefusedError
+from dataclasses import replace
+
+from thrice.jobs.counting import SLOWDOWN
+from thrice.jobs.observed import Observed
+from thrice.jobs.sandbox import Counting, NewFile, OutputRefusedError
 from thrice.jobs.workspace import Workspace
 from thrice.results.records.job import Blob
+from thrice.results.records.shape import CountMethod
 from thrice.results.support.text import GIB, excerpt
 
 PROFILER = "memray==1.21.0"
@@ -49,8 +54,40 @@ with open(sys.argv[1] + "/stacks.jsonl", "w") as out:
 _SLOWDOWN = 10
 
 
-def profile_allocations(workspace: Workspace) -> Blob | None:
+class _NoProfileError(Exception):
+    pass
+
+
+def profile(workspace: Workspace, observed: Observed) -> None:
     workspace.announce("profiling")
+    causes = []
+    try:
+        observed.profile = _allocations(workspace)
+    except _NoProfileError as error:
+        causes.append(f"No allocation profile: {error}.")
+    # In Python alone, valgrind would take long to name only the interpreter's functions.
+    if causes or observed.runs[0].allocations is None or workspace.build.recipe.subject.build:
+        try:
+            observed.instruction_profile, causes = _instructions(workspace), []
+        except _NoProfileError as error:
+            causes.append(f"No instruction profile: {error}.")
+    observed.notes += causes
+
+
+def _instructions(workspace: Workspace) -> Blob:
+    workspace.start_afresh()
+    root, library = workspace.sandbox.root, workspace.build.fork_marks
+    counting = Counting(method=CountMethod.VALGRIND, library=library, functions=f"{root}/functions")
+    done = replace(workspace, counting=counting).execute(
+        workspace.environment(), timeout_s=workspace.timeout_s * SLOWDOWN
+    )
+    ended_well = done.figures.exit_code in workspace.build.recipe.subject.index.exit_codes
+    if not (ended_well and done.figures.instructions):
+        raise _NoProfileError(f"under valgrind the run {done.ending}{done.last_words}")
+    return workspace.blobs.add(workspace.sandbox.read(root, "functions", GIB))
+
+
+def _allocations(workspace: Workspace) -> Blob:
     workspace.start_afresh()
     sandbox, folder = workspace.sandbox, f"{workspace.sandbox.root}/profile"
     start = _START.encode()
@@ -67,5 +104,4 @@ def profile_allocations(workspace: Workspace) -> Blob | None:
         return workspace.blobs.add(sandbox.read(folder, "stacks.jsonl", GIB))
     except OutputRefusedError:
         cause = done.stderr.strip().splitlines()[-1:] or [b"the profiled run failed"]
-        workspace.notes.append(f"No allocation profile: {excerpt(cause[0])}.")
-        return None
+        raise _NoProfileError(excerpt(cause[0])) from None

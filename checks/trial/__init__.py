@@ -22,6 +22,9 @@ class Trial(Check):
     def command(cls) -> str:
         return "init"
 
+    def for_counting(self) -> None:
+        """It measures nothing."""
+
     def examine(self, workspace: Workspace, observed: Observed) -> None:
         try_the_tool(workspace, observed)
 

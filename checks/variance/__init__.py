@@ -71,6 +71,9 @@ class Variance(Check):
         ledger = Ledger(estimate=self._study.agent.trial_estimate).add(earlier)
         return DollarBudget(limit=self.allowance.budget, ledger=ledger)
 
+    def for_counting(self) -> None:
+        """An agent costs money, and never does the same twice."""
+
     def examine(self, workspace: Workspace, observed: Observed) -> None:
         run_trial(workspace, observed, self._study)
 

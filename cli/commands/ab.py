@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from thrice.cli.comparing import Thresholds, able_to_judge, fail_above_option
 from thrice.cli.output import print_result
 from thrice.cli.running import watched
 from thrice.cli.settings import (
@@ -30,8 +31,9 @@ from thrice.results.store.sweeps import open_store
     show_default=True,
     help="More rounds give narrower intervals.",
 )
-@click.option("--profile", is_flag=True, help="Name the Python functions that allocate more.")
+@click.option("--profile", is_flag=True, help="Name the functions that allocate or execute more.")
 @accept_option
+@fail_above_option
 @with_options(*(name for name in JOB_OPTIONS if name != "subject"))
 @markdown_option
 @json_option
@@ -41,6 +43,7 @@ def command(
     rounds: int,
     profile: bool,
     accept: Path | None,
+    fail_above: Thresholds,
     options: Options,
     as_markdown: bool,
     as_json: bool,
@@ -55,8 +58,9 @@ def command(
     from thrice.results.report.ab import ab_blocks
 
     accepted = read_accepted(accept) if accept else ()
+    options = able_to_judge(options, fail_above, is_timed=True)
     with watched() as display:
         sweeps = run_ab(a, b, options, display, rounds=rounds, profile=profile)
-    result = grader.report(*sweeps, open_store(options.store).open_blob, accepted)
+    result = grader.report(*sweeps, open_store(options.store).open_blob, accepted, fail_above)
     print_result(as_json, result, ab_blocks(result), as_markdown=as_markdown)
     return result.exit_code

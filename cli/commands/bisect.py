@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 @change_symptoms
 @click.option("--heap-above", metavar="SIZE", type=parse_size, help="Look for a higher peak heap.")
 @click.option("--allocations-above", metavar="N", type=click.IntRange(1), help="In the cold run.")
+@click.option("--instructions-above", metavar="N", type=click.IntRange(1), help="In the cold run.")
 @click.option("--ceilings", type=FILE, help="Look for a breach of these ceilings.")
 @with_options(*JOB_OPTIONS)
 @json_option
@@ -42,6 +43,7 @@ def command(
     gains: str | None,
     heap_above: int | None,
     allocations_above: int | None,
+    instructions_above: int | None,
     ceilings: Path | None,
     options: Options,
     as_json: bool,
@@ -59,8 +61,10 @@ def command(
         gains=gains,
         heap_above=heap_above,
         allocations_above=allocations_above,
+        instructions_above=instructions_above,
         ceilings=load_ceilings(ceilings, open_store(options.store)) if ceilings else None,
     )
+    options = options.counting() if instructions_above else options
     with watched() as display:
         found = bisect(good, bad, symptom, options, display, between=split_list(between))
     print_result(as_json, found, _blocks(found))

@@ -1,5 +1,6 @@
 """`thrice ceilings`."""
 
+import shlex
 from pathlib import Path
 
 import click
@@ -16,7 +17,7 @@ from thrice.cluster.options import Options
 from thrice.results.graders import ceilings_grade
 from thrice.results.graders.ceilings_pin import pin_to_file
 from thrice.results.records.sweep import ExitCode
-from thrice.results.records.verdict import exit_code_of, trouble_with
+from thrice.results.records.verdict import exit_code_of, trouble_in_figures
 from thrice.results.report.ceilings import grading_blocks, pinned_blocks
 from thrice.results.store.ceilings import load_ceilings
 from thrice.results.store.sweeps import open_store
@@ -34,7 +35,7 @@ _file_option = click.option(
 
 @click.group("ceilings")
 def command() -> None:
-    """Pin memory ceilings, and grade sweeps against them."""
+    """Pin ceilings for memory and instructions, and grade sweeps against them."""
 
 
 @command.command()
@@ -52,7 +53,7 @@ def pin(references: tuple[str, ...], path: Path, options: Options, as_json: bool
     sweeps = [store.load_measured(reference) for reference in references]
     pinned = pin_to_file(sweeps, path)
     print_result(as_json, pinned, pinned_blocks(pinned, path))
-    troubles = (trouble_with(record) for sweep in sweeps for record in sweep.records)
+    troubles = (trouble_in_figures(record) for sweep in sweeps for record in sweep.records)
     return exit_code_of(trouble[0] for trouble in troubles if trouble)
 
 
@@ -66,7 +67,7 @@ def pin(references: tuple[str, ...], path: Path, options: Options, as_json: bool
 def grade(
     reference: str, path: Path, tighten: bool, options: Options, as_markdown: bool, as_json: bool
 ) -> ExitCode:
-    """Grade a sweep's memory against the ceilings of its shape.
+    """Grade a sweep against the ceilings of its shape.
 
     \b
     thrice ceilings grade latest --file ceilings.toml
@@ -76,5 +77,8 @@ def grade(
     grading = ceilings_grade.grade(store.load_measured(reference), pinned)
     tightened = ceilings_grade.tighten(grading, pinned, path) if tighten else None
     document = {**dict(grading), "tightened": tightened}
-    print_result(as_json, document, grading_blocks(grading, tightened), as_markdown=as_markdown)
+    where = ["--store", options.store] if options.store else []
+    again = shlex.join(["thrice", "ceilings", "pin", grading.sweep, "--file", str(path), *where])
+    blocks = grading_blocks(grading, tightened, again)
+    print_result(as_json, document, blocks, as_markdown=as_markdown)
     return grading.exit_code

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from thrice.cli.comparing import changes_written_to, comparison_options
+from thrice.cli.comparing import Thresholds, changes_written_to, comparison_options
 from thrice.cli.output import print_result
 from thrice.cli.settings import split_list, with_options
 from thrice.cluster.options import Options
@@ -28,6 +28,7 @@ def command(
     after: str,
     repos: str,
     accept: Path | None,
+    fail_above: Thresholds,
     fail_on: tuple[Trigger, ...] | None,
     changes: Path | None,
     examples: int,
@@ -41,7 +42,8 @@ def command(
     thrice compare 20260105 latest --accept accepted.toml
     """
     store = open_store(options.store)
-    rules = Rules(accepted=tuple(read_accepted(accept)) if accept else (), fail_on=fail_on)
+    accepted = tuple(read_accepted(accept)) if accept else ()
+    rules = Rules(accepted=accepted, fail_on=fail_on, fail_above=fail_above)
     with changes_written_to(changes) as sink:
         comparison = compare(
             store.load_measured(before),

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from thrice.cli.comparing import changes_written_to, comparison_options
+from thrice.cli.comparing import Thresholds, able_to_judge, changes_written_to, comparison_options
 from thrice.cli.output import print_result
 from thrice.cli.running import watched
 from thrice.cli.settings import JOB_OPTIONS, with_options
@@ -31,6 +31,7 @@ def command(
     b: str,
     no_reuse: bool,
     accept: Path | None,
+    fail_above: Thresholds,
     fail_on: tuple[Trigger, ...] | None,
     changes: Path | None,
     examples: int,
@@ -40,8 +41,9 @@ def command(
 ) -> ExitCode:
     """Run an old build and a new one, and show what changed in what they say.
 
-    It fails if a diagnostic came, went or changed, if a fact went, and if the new build drifts or
-    crashes where the old one did not. A job that is in the store is not run again.
+    It fails if a diagnostic came, went or changed, if a fact went, if memory or a count rose past
+    its threshold, and if the new build drifts or crashes where the old one did not. A job that is
+    in the store is not run again.
 
     \b
     thrice diff mytool.toml@main mytool.toml --markdown
@@ -49,7 +51,14 @@ def command(
     from thrice.cluster.workflows.diff import run_diff
 
     accepted = tuple(read_accepted(accept)) if accept else ()
-    rules = Rules(accepted=accepted, fail_on=fail_on, only_new_failures=True)
+    options = able_to_judge(options, fail_above, is_timed=False)
+    rules = Rules(
+        accepted=accepted,
+        fail_on=fail_on,
+        only_new_failures=True,
+        fail_above=fail_above,
+        judges_costs=True,
+    )
     with changes_written_to(changes) as sink:
         with watched() as display:
             old, new = run_diff(a, b, options, rules, display, reuse=not no_reuse)

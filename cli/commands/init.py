@@ -71,7 +71,7 @@ corpus = "{CORPUS_FILE}"
     type=click.Choice(["malloc", "none"]),
     default="malloc",
     show_default=True,
-    help="none is for a tool with its own allocator, whose RSS is then used.",
+    help="The default suits any runtime or allocator. none measures only RSS.",
 )
 @click.option(
     "--repo",

@@ -114,12 +114,13 @@ def _reuse(
 
 
 def _apart(request: Request, sides: Sequence[Side], done: Set[tuple[str, str]]) -> list[JobSpec]:
-    return [
-        make_spec(request, [side], group)
-        for group in request.groups
-        for side in sides
-        if (side.sweep_id, group.name) not in done
-    ]
+    """A job for each side. But two counts of instructions must come from one node."""
+    specs = []
+    for group in request.groups:
+        left = [side for side in sides if (side.sweep_id, group.name) not in done]
+        jobs = [left] if request.invocation.instructions and left else [[side] for side in left]
+        specs += [make_spec(request, together, group) for together in jobs]
+    return specs
 
 
 def _run_jobs(

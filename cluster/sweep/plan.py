@@ -22,6 +22,9 @@ from thrice.results.records.shape import (
 from thrice.results.records.sweep import Plan
 from thrice.results.support.redaction import redacted
 
+# These options reach the shape only through each job's node.
+_OF_NODES = ("slots", "instructions")
+
 
 def make_plan(request: Request, side: Side) -> Plan:
     asked, build = request.invocation, side.build
@@ -59,7 +62,9 @@ def make_spec(request: Request, sides: Sequence[Side], group: Group) -> JobSpec:
     return JobSpec(
         group=group,
         sides=tuple(sides),
-        label=f"{group.name}, {sides[0].letter}" if request.diff and sides else group.name,
+        label=f"{group.name}, {sides[0].letter}"
+        if request.diff and len(sides) == 1
+        else group.name,
         task=request.check,
         invocation=request.invocation,
         mirrors=request.access.mirrors,
@@ -76,7 +81,7 @@ def require_same(stored: Plan, wanted: Plan) -> None:
         *differences(stored.subject, wanted.subject.model_copy(update=unrecorded), "build"),
         *condition_differences(stored.conditions, wanted.conditions),
         *differences(before, now.model_copy(update=may_change)),
-        *(d for d in differences(stored.invocation, wanted.invocation) if d.field == "slots"),
+        *(d for d in differences(stored.invocation, wanted.invocation) if d.field in _OF_NODES),
     ]
     if found:
         raise ThriceError(

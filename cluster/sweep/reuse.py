@@ -35,6 +35,8 @@ def stored_jobs(
 ) -> dict[str, JobRecord]:
     """By repository. `cpu_model` is that of the node that would run them, if it is known."""
     found: dict[str, JobRecord] = {}
+    if wanted.invocation.instructions and not cpu_model:
+        return found  # libraries choose their code by the CPU, so counts hold for one model only
     for plan in plans:
         repos = wanted.conditions.repos
         names = {it for it, repo in plan.conditions.repos.items() if repos.get(it) == repo}
@@ -53,7 +55,13 @@ def _runs_alike(plan: Plan, wanted: Plan) -> bool:
 
     def traits(it: Plan) -> tuple[object, ...]:
         shape = it.conditions.model_dump(exclude={"repos"})
-        return shape, it.thrice_version, it.run_options, it.invocation.slots
+        return (
+            shape,
+            it.thrice_version,
+            it.run_options,
+            it.invocation.slots,
+            it.invocation.instructions,
+        )
 
     return plan.runs_the_same_as(wanted) and traits(plan) == traits(wanted)
 
@@ -62,7 +70,12 @@ def _can_stand_in(
     record: JobRecord, shape: Conditions, cpu_model: str | None, store: Store
 ) -> bool:
     pin = pin_as_prepared(record.name, shape.repos[record.name].pin, shape.subject, shape.base)
-    if record.status not in _REPEATABLE or record.pin != pin or not record.node:
+    if (
+        record.status not in _REPEATABLE
+        or record.pin != pin
+        or not record.node
+        or record.lacks_a_count
+    ):
         return False
     is_whole = (store.backend.exists(blob_key(blob.sha256)) for _, blob in record.blobs())
     return cpu_model in (None, record.node.shape.cpu_model) and all(is_whole)

@@ -87,6 +87,8 @@ class Session:
             check = check.model_copy(update=self._switches)
         elif any(self._switches.values()):
             self.notify(f"--vary and --edits have no effect on `thrice {command}`.")
+        if self._invocation.instructions and not check.for_counting():
+            self.notify(f"--instructions has no effect on `thrice {command}`.")
         with scratch_folder() as room:
             request = Request(
                 command=command,
@@ -116,6 +118,8 @@ class Session:
 
     def _recipe(self, file: SubjectFile, room: Path) -> Recipe:
         recipe = load_recipe(file, self._access.mirrors, room)
+        if self._invocation.instructions:
+            recipe = recipe.counting_instructions()
         if self._invocation.probe:
             return recipe
         return recipe.with_subject(heap=Heap(probe=HeapProbe.NONE))

@@ -26,7 +26,8 @@ from thrice.results.support.cache import scratch_folder
 GAP_S = 40 * 60
 
 # All sweeps of a release share these. The others say how to reach things, and may hold passwords.
-_FIXED = {"memory", "cpus", "slots", "sandbox", "probe", "vary", "edits", "base_image"}
+_FIXED = {"memory", "cpus", "slots", "sandbox", "base_image"}
+_FIXED |= {"probe", "instructions", "vary", "edits"}
 _KEPT = _FIXED | {"corpus", "repos", "subject", "timeout", "disk"}
 
 

@@ -1,63 +1,166 @@
-"""The agent's side of the malloc probe: the file of counters, and who escaped it."""
+"""The peak heap of a process tree, with each program measured in the way that suits it."""
 
 from __future__ import annotations
 
-import os
-import struct
-from collections.abc import Iterable
+import math
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 
-from .machine import read
+from .counters import Counters, Share
+from .programs import Program
+from .reports import Report, Reports
 
-_COUNTERS_SIZE = 1 << 20
+MALLOC, ANONYMOUS = "malloc", "anonymous"
+_MIB = 1 << 20
+# A helper that is this small is seen in one run and missed in the next, so it names no method.
+_LEAST_SHARE, _LEAST_SIZE = 0.05, _MIB
+_MOST_MOMENTS = 200
+# The share by which a program may grow between two samples.
+_MOST_UNSEEN = 0.02
 
-
-class Counters:
-    def __init__(self, library: str, scratch: str) -> None:
-        # Memory-backed if possible: writing a mapped file back to disk would stall the subject.
-        folder = "/dev/shm" if os.access("/dev/shm", os.W_OK) else scratch
-        self._path = f"{folder}/thrice-heap-{os.getpid()}"
-        self._stream = open(self._path, "w+b")  # noqa: SIM115 - closed by finish
-        self._stream.truncate(_COUNTERS_SIZE)
-        self._suspects: set[tuple[int, str, str]] = set()
-        self._counted: set[tuple[int, str, str]] = set()
-        self._escaped: str | None = None
-        self.environment = {
-            "LD_PRELOAD": library,
-            "THRICE_HEAP_COUNTERS": self._path,
-            "PYTHONMALLOC": "malloc",
-        }
-
-    def check(self, pids: Iterable[int]) -> None:
-        """Look for a process without the counters. One sighting may be of a starting program."""
-        suspects = set()
-        for pid in pids:
-            program = _program(pid)
-            if program not in self._counted and (maps := read(f"/proc/{pid}/maps")):
-                if self._path in maps:
-                    self._counted.add(program)
-                elif program in self._suspects and _has_run(pid):
-                    self._escaped = program[1]
-                else:
-                    suspects.add(program)
-        self._suspects = suspects
-
-    def finish(self) -> dict[str, object]:
-        with self._stream as stream:
-            peak, allocations, uncounted = struct.unpack("3q", stream.read(24).ljust(24, b"\0"))
-        if os.path.exists(self._path):
-            os.unlink(self._path)
-        if self._escaped or uncounted or not allocations:
-            return {"heap_escaped": self._escaped or "the command"}
-        return {"peak_heap_bytes": peak, "allocations": allocations}
+# For each program that was alive, its anonymous memory and what it had from malloc.
+Moment = dict[Program, tuple[int, int]]
 
 
-def _program(pid: int) -> tuple[int, str, str]:
-    """With the start of its stack, since a child may start a program of its parent's name."""
-    name, _, rest = read(f"/proc/{pid}/stat").partition("(")[2].rpartition(")")
-    return pid, name, "".join(rest.split()[25:26])
+class Heap:
+    def __init__(self, library: str | None, reports: bool, scratch: str, memory_limit: int) -> None:
+        self._library = library
+        self._counters = Counters(scratch, memory_limit)
+        self.reports = Reports(scratch) if reports else None
+        self._shares: dict[Program, Share] = {}
+        self._moments: dict[frozenset[Program], Moment] = {}
+        self._growth: dict[Program, list[tuple[float, int]]] = defaultdict(list)
+        self._unprobed = time.monotonic(), 0
+
+    def environment(self, given: Mapping[str, str]) -> dict[str, str]:
+        variables = self.reports.environment(given) if self.reports else {}
+        if self._library:
+            variables["LD_PRELOAD"] = " ".join(
+                [self._library, *given.get("LD_PRELOAD", "").split()]
+            )
+            variables["THRICE_HEAP_COUNTERS"] = self._counters.path
+            variables["PYTHONMALLOC"] = "malloc"
+        return variables
+
+    def sample(self, alive: Sequence[Program]) -> float:
+        """Returns how soon to look again: a program without the probe says nothing as it exits."""
+        shares, moment = self._counters.shares(), {}
+        unprobed = sum(
+            it.highest_sampled for it in alive if it.pid not in shares and not it.forked_from
+        )
+        (then, before), now = self._unprobed, time.monotonic()
+        self._unprobed = now, unprobed
+        for program in alive:
+            if share := shares.get(program.pid):
+                self._shares[program] = share
+            moment[program] = (program.anonymous, share.now if share else 0)
+            if program.runtime and self.reports:
+                growth = self._growth[program]
+                if len(growth) > 1 and growth[-2][1] == growth[-1][1] == program.highest_sampled:
+                    growth.pop()
+                growth.append((now, program.highest_sampled))
+        company = frozenset(alive)
+        self._moments[company] = max(moment, self._moments.get(company, {}), key=_weight)
+        if len(self._moments) > 2 * _MOST_MOMENTS:
+            ranked = sorted(self._moments.values(), key=_weight)[-_MOST_MOMENTS:]
+            self._moments = {frozenset(it): it for it in ranked}
+        grown = unprobed - before
+        return (now - then) * _MOST_UNSEEN * unprobed / grown if grown > _LEAST_SIZE else math.inf
+
+    def figures(self, programs: list[Program], largest_process: int) -> dict[str, object]:
+        """`largest_process` is the highest RSS of any one, or 0 if the kernel could not tell."""
+        counted = self._counters.header()
+        totals = list(self._totals(self._with_last_moments(programs, largest_process)))
+        totals.append(Counter({MALLOC: counted.peak}))
+        peak = max(sum(it.values()) for it in totals)
+        # The probe's own peak includes what the other programs had from malloc.
+        tops: Counter[str] = Counter()
+        for parts in totals if counted.peak == peak else totals[:-1]:
+            tops |= parts
+        least = max(_LEAST_SHARE * peak, _LEAST_SIZE if counted.allocations else 0)
+        methods = [method for method, size in tops.most_common() if size >= least]
+        if counted.highest and methods in ([], [MALLOC]):
+            peak, allocations = counted.peak, counted.allocations
+            return {"peak_heap_bytes": peak, "allocations": allocations, "heap_methods": [MALLOC]}
+        return {"peak_heap_bytes": peak, "heap_methods": methods or [ANONYMOUS]}
+
+    def close(self) -> None:
+        self._counters.close()
+        if self.reports:
+            self.reports.close()
+
+    def _with_last_moments(self, programs: list[Program], largest_process: int) -> list[Program]:
+        by_pid = {it.pid: it for it in programs}
+        for farewell in self._counters.farewells():
+            program = by_pid.get(farewell.pid)
+            if program not in self._shares:
+                programs.append(program := Program(farewell.pid))
+                # The others, whom no sample saw beside it.
+                self._shares[others := Program(0)] = Share(farewell.others, farewell.others, False)
+                self._moments[frozenset([program])] = {
+                    program: (0, 0),
+                    others: (0, farewell.others),
+                }
+            assert program
+            program.saw(farewell.highest_rss, farewell.file_rss)
+            self._shares[program] = Share(0, farewell.peak, True)
+        largest = max(programs, key=lambda it: it.highest_rss, default=None)
+        if largest and largest not in self._shares:
+            largest.saw(largest_process, 0)
+        return programs
+
+    def _totals(self, programs: list[Program]) -> Iterator[Counter[str]]:
+        """By method, at each moment that may have been the highest."""
+        peaks = {it: self._peak(it, programs) for it in programs if self._bypasses_malloc(it)}
+        for method, size in peaks.values():
+            yield Counter({method: size})
+        for moment in self._moments.values():
+            parts: Counter[str] = Counter()
+            for program, (anonymous, from_malloc) in moment.items():
+                method, size = peaks.get(program, (MALLOC, from_malloc))
+                if method != MALLOC and program.highest_sampled:
+                    size = size * anonymous // program.highest_sampled
+                parts[method] += size
+            yield parts
+
+    def _bypasses_malloc(self, program: Program) -> bool:
+        if not (share := self._shares.get(program)):
+            is_starting = not program.is_loaded and self._counters.header().highest
+            return not (is_starting or program.forked_from in self._shares)
+        if program.runtime:
+            return True
+        if share.maps_a_heap:
+            return program.peak > 2 * share.peak
+        # An allocator can also ask the kernel directly.
+        return program.peak > max(10 * share.peak, 16 * _MIB)
+
+    def _peak(self, program: Program, programs: list[Program]) -> tuple[str, int]:
+        share, report = self._shares.get(program), None
+        if self.reports and program.runtime == "go":
+            speaker = max((it for it in programs if it.runtime == "go"), key=lambda it: it.peak)
+            report = self.reports.go if program is speaker else None
+        # These keep buffers and their own workings in malloc's heap, so half a figure is none.
+        elif self.reports and program.runtime and share:
+            report = self.reports.of(program.runtime, program.pid)
+        if not (report and program.runtime):
+            return ANONYMOUS, program.peak
+        held = report.highest + (share.peak if share else 0)
+        return program.runtime, max(held, self._held_at_the_end(program, report))
+
+    def _held_at_the_end(self, program: Program, report: Report) -> int:
+        """What the last collection left, and all the memory that was first touched after it."""
+        if report.last_time == math.inf:
+            return 0
+        then, earlier = program.peak, (-math.inf, 0)
+        for when, size in self._growth[program]:
+            if when >= report.last_time:
+                pace = (size - earlier[1]) / (when - earlier[0])
+                then = size - round(pace * (when - report.last_time))
+                break
+            earlier = (when, size)
+        return program.peak - max(then - report.last, 0)
 
 
-def _has_run(pid: int) -> bool:
-    """Whether a process is past its loader, which on a busy core can outlast two samples."""
-    fields = read(f"/proc/{pid}/stat").rpartition(")")[2].split()
-    return len(fields) > 12 and int(fields[11]) + int(fields[12]) >= 3
+def _weight(moment: Moment) -> int:
+    return sum(max(sizes) for sizes in moment.values())

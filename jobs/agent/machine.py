@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import platform
 from collections.abc import Iterable
@@ -93,8 +94,9 @@ def describe() -> dict[str, object]:
         "can_swap": cgroup.can_swap(),
         "processes": cgroup.processes(),
         "cpus": affinity(),
+        "has_counters": bool(glob.glob("/sys/bus/event_source/devices/*/events/inst*")),
         "is_root": os.getuid() == 0,
-        "has_capabilities": int(field(status, "CapBnd") or "0", 16) != 0,
+        "capabilities": int(field(status, "CapBnd") or "0", 16),
         "can_gain_privileges": field(status, "NoNewPrivs") != "1",
         "has_network": len(read("/proc/net/route").splitlines()) > 1,
         "root_is_writable": not os.statvfs("/").f_flag & os.ST_RDONLY,

@@ -9,15 +9,18 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from typing import Any
 
 from . import machine, processes
+from .cachegrind import Cachegrind
 from .disk import Disk
-from .heap import Counters
+from .hardware import HardwareCounter
+from .heap import Heap
+from .programs import Programs
 
 LOG_END = 128 << 10
-SAMPLE_INTERVAL_S, LONGEST_INTERVAL_S = 0.02, 0.1
+SHORTEST_INTERVAL_S, SAMPLE_INTERVAL_S, LONGEST_INTERVAL_S = 0.002, 0.02, 0.1
 TIMELINE_POINTS = 60
 _MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
@@ -72,20 +75,41 @@ class Measurement:
         self._logs = [Log(), Log()]
         self._pipes: dict[int, Log] = {}
         self._timeline = Timeline()
-        self._counters = Counters(order["probe"], order["scratch"]) if order["probe"] else None
+        self._programs = Programs()
+        self._heap: Heap | None = None
+        self._counter: Cachegrind | HardwareCounter | None = None
         self._largest_process = 0
         self._exit_code: int | None = None
         self._stopped_for: str | None = None
 
     def take(self) -> tuple[dict[str, object], list[bytes]]:
+        probe, counting, scratch = (self._order[it] for it in ("probe", "counting", "scratch"))
+        with ExitStack() as held:
+            if probe:
+                self._heap = held.enter_context(closing(Heap(**probe, scratch=scratch)))
+            if counting and counting["method"] == "hardware":
+                self._counter = held.enter_context(closing(HardwareCounter()))
+            elif counting:
+                counter = Cachegrind(counting["library"], counting["functions"], scratch)
+                self._counter = held.enter_context(closing(counter))
+            figures = self._figures()
+            programs = self._programs.all
+            figures["runtimes"] = sorted({it.runtime for it in programs if it.runtime})
+            if self._heap:
+                # The kernel's figure for a child is never below the size of the agent at the fork.
+                own = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _MAXRSS_UNIT
+                largest = self._largest_process if self._largest_process > own else 0
+                figures.update(self._heap.figures(programs, largest))
+            if self._counter and not self._stopped_for:
+                figures["instructions"] = self._counter.count()
+        return figures, [log.content() for log in self._logs]
+
+    def _figures(self) -> dict[str, object]:
         cgroup, cpus = machine.Cgroup(), machine.affinity()
         kills, counters = cgroup.oom_kills(), machine.cpu_counters(cpus)
         own_cpu, cpu = _cpu_s(resource.RUSAGE_SELF), _cpu_s(resource.RUSAGE_CHILDREN)
         start = time.monotonic()
-        try:
-            wall, left_running = self._run(start)
-        finally:
-            heap = self._counters.finish() if self._counters else {}
+        wall, left_running = self._run(start)
         cpu = _cpu_s(resource.RUSAGE_CHILDREN) - cpu
         own_cpu = _cpu_s(resource.RUSAGE_SELF) - own_cpu
         after = machine.cpu_counters(cpus)
@@ -98,7 +122,7 @@ class Measurement:
         for log, path in zip(self._logs, self._order["streams"]):  # noqa: B905 - not in Python 3.9
             if path:
                 log.add_ends_of(path)
-        figures = {
+        return {
             "exit_code": self._exit_code,
             "stopped_for": self._stopped_for,
             "wall_s": round(wall, 4),
@@ -113,7 +137,6 @@ class Measurement:
                 "throttled": after[2] > counters[2],
             },
         }
-        return {**figures, **heap}, [log.content() for log in self._logs]
 
     def _run(self, start: float) -> tuple[float, int]:
         woken, wake = os.pipe()
@@ -143,11 +166,14 @@ class Measurement:
             if path:
                 os.close(ends[number])
                 ends[number] = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+        variables = dict(order["env"])
+        for instrument in filter(None, (self._heap, self._counter)):
+            variables.update(instrument.environment(variables))
         try:
             return subprocess.Popen(
-                order["command"],
+                self._counter.command(order["command"]) if self._counter else order["command"],
                 cwd=order["cwd"],
-                env={**order["env"], **(self._counters.environment if self._counters else {})},
+                env=variables,
                 stdin=subprocess.DEVNULL,
                 stdout=ends[0],
                 stderr=ends[1],
@@ -163,7 +189,7 @@ class Measurement:
                 os.close(end)
 
     def _watch(self, pid: int, start: float, woken: int) -> None:
-        next_sample = start + SAMPLE_INTERVAL_S / 4
+        next_sample = start
         while self._exit_code is None:
             wait = max(next_sample - time.monotonic(), 0)
             for descriptor in select.select([0, woken, *self._pipes], [], [], wait)[0]:
@@ -177,16 +203,19 @@ class Measurement:
             now = time.monotonic()
             if now >= next_sample and self._exit_code is None:
                 spent = time.process_time()
-                self._sample(pid, now - start)
+                wanted = self._sample(pid, now - start)
                 # Sampling shares the subject's CPU, so it slows down to take about a fiftieth.
                 interval = max(SAMPLE_INTERVAL_S, 50 * (time.process_time() - spent))
-                next_sample = now + min(interval, LONGEST_INTERVAL_S)
+                # At first it is quicker, or a brief program that bypasses malloc would go unseen.
+                soon = max(min(now - start, wanted), SHORTEST_INTERVAL_S)
+                next_sample = now + min(interval, soon, LONGEST_INTERVAL_S)
 
-    def _sample(self, pid: int, elapsed: float) -> None:
+    def _sample(self, pid: int, elapsed: float) -> float:
+        """Returns how soon the heap needs another."""
         order, sizes = self._order, processes.resident_sizes()
         self._timeline.add(elapsed, sum(sizes.values()))
-        if self._counters:
-            self._counters.check(sizes)
+        alive = self._programs.sample(sizes)
+        wanted = self._heap.sample(alive) if self._heap else LONGEST_INTERVAL_S
         if elapsed > order["timeout_s"]:
             self._stopped_for = "time"
         elif order["memory"] and sum(sizes.values()) > order["memory"]:
@@ -199,6 +228,7 @@ class Measurement:
             self._stopped_for = "full"
         if self._stopped_for:
             processes.kill_all(pid)
+        return wanted
 
     def _reap(self, main: int) -> bool:
         """Collect those that have ended. Returns whether any child is left."""
@@ -217,6 +247,8 @@ class Measurement:
     def _drain(self, descriptor: int) -> None:
         data = os.read(descriptor, 1 << 16)
         self._pipes[descriptor].add(data)
+        if self._heap and self._heap.reports:
+            self._heap.reports.hear(data)
         if not data:
             del self._pipes[descriptor]
             os.close(descriptor)

@@ -9,7 +9,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from . import files, machine, processes, watch
+from . import files, hardware, machine, processes, watch
 from .disk import Disk
 from .measure import Measurement
 
@@ -33,6 +33,8 @@ def obey(root: str, order: dict[str, Any], disk: Disk) -> None:
         if order["cpus"] and hasattr(os, "sched_setaffinity"):
             os.sched_setaffinity(0, order["cpus"])
         answer({"machine": machine.describe(), "environment": dict(os.environ)})
+    elif verb == "try_counter":
+        answer({"works": hardware.can_count()})
     elif verb == "reset":
         for folder in writable(root):
             files.empty(folder)

@@ -1,16 +1,22 @@
 """What changed between two builds that ran side by side."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
 
 from thrice.results.graders.compare import compare
-from thrice.results.graders.profiles import ProfileDiff, diff_profiles
+from thrice.results.graders.profiles import (
+    InstructionDiff,
+    ProfileDiff,
+    diff_instructions,
+    diff_profiles,
+)
 from thrice.results.graders.ratios import Metric, Ratio, ratios
-from thrice.results.records.accepted import Acceptance
+from thrice.results.records.accepted import Acceptance, Rules
 from thrice.results.records.base import Record
 from thrice.results.records.blobs import BlobOpener, lines_of
 from thrice.results.records.comparison import Comparison
-from thrice.results.records.job import Status
+from thrice.results.records.costs import Cost
+from thrice.results.records.job import Blob, JobRecord, Status
 from thrice.results.records.sweep import ExitCode, SubjectBuild, Sweep
 
 
@@ -30,29 +36,35 @@ class AbReport(Record):
     repos: tuple[AbRepo, ...]
     comparison: Comparison
     profile: ProfileDiff | None
+    instruction_profile: InstructionDiff | None
     profile_missing: bool
 
     @property
     def exit_code(self) -> ExitCode:
-        """Time and memory are reported, not judged: that is what ceilings are for."""
         code = self.comparison.exit_code
         return ExitCode.ERROR if self.profile_missing and code is ExitCode.PASS else code
 
 
 def report(
-    a: Sweep, b: Sweep, open_blob: BlobOpener, accepted: Sequence[Acceptance] = ()
+    a: Sweep,
+    b: Sweep,
+    open_blob: BlobOpener,
+    accepted: Sequence[Acceptance] = (),
+    fail_above: Mapping[Cost, float | None] | None = None,
 ) -> AbReport:
     by_repo, overall = ratios(a, b)
     pairs = list(zip(a.records, b.records, strict=True))
-    profiles = [
-        (first.allocations_by_stack, second.allocations_by_stack)
-        for first, second in pairs
-        if first.allocations_by_stack and second.allocations_by_stack
-    ]
-    stacks = [
-        chain.from_iterable(lines_of(open_blob, blob) for blob in side)
-        for side in zip(*profiles, strict=True)
-    ]
+
+    def profiles(of: Callable[[JobRecord], Blob | None]) -> list[Iterable[str]]:
+        """A's and B's, over the repositories that have both."""
+        both = [(one, other) for x, y in pairs if (one := of(x)) and (other := of(y))]
+        sides = zip(*both, strict=True)
+        return [chain.from_iterable(lines_of(open_blob, it) for it in side) for side in sides]
+
+    stacks = profiles(lambda it: it.allocations_by_stack)
+    functions = profiles(lambda it: it.instructions_by_function)
+    rules = Rules(accepted=tuple(accepted), fail_above=dict(fail_above or {}), judges_costs=True)
+    wants_profile = bool(a.plan.run_options and a.plan.run_options.profile)
     return AbReport(
         a=a.plan.subject,
         b=b.plan.subject,
@@ -68,9 +80,10 @@ def report(
             )
             for first, second in pairs
         ),
-        comparison=_with_ratios(compare(a, b, open_blob, accepted), by_repo),
-        profile=diff_profiles(*stacks) if profiles else None,
-        profile_missing=bool(a.plan.run_options and a.plan.run_options.profile and not profiles),
+        comparison=_with_ratios(compare(a, b, open_blob, rules=rules), by_repo),
+        profile=diff_profiles(*stacks) if stacks else None,
+        instruction_profile=diff_instructions(*functions) if functions else None,
+        profile_missing=wants_profile and not (stacks or functions),
     )
 
 

@@ -1,11 +1,12 @@
-"""Grading a sweep's memory against the ceilings of its own shape."""
+"""Grading a sweep's memory and instructions against the ceilings of its own shape."""
 
 from pathlib import Path
 
 from thrice.results.graders.ceilings_pin import limit_above
 from thrice.results.records.base import Record
-from thrice.results.records.ceilings import Ceilings, Limit, RepoCeilings, write_limits
-from thrice.results.records.job import PROGRAM_RSS, JobRecord, RunKind
+from thrice.results.records.ceilings import Ceilings, Limit, Section, write_limits
+from thrice.results.records.earlier_heaps import with_sliver
+from thrice.results.records.job import PROGRAM_RSS, JobRecord, RunKind, are_alike
 from thrice.results.records.measures import Measure
 from thrice.results.records.shape import Difference, condition_differences, differences
 from thrice.results.records.sweep import ExitCode, Sweep
@@ -61,7 +62,7 @@ def grade(sweep: Sweep, ceilings: Ceilings) -> Grading:
         elif trouble := trouble_with(record):
             rows.append(GradedRepo(name=name, verdict=trouble[0], reason=trouble[1]))
         elif record:
-            rows.append(_grade_repo(record, ceilings.shape[position].repos[name], position))
+            rows.append(_grade_repo(record, ceilings.shape[position], position))
     return Grading(sweep=sweep.id, repos=tuple(rows), differences=tuple(found))
 
 
@@ -76,10 +77,14 @@ def tighten(grading: Grading, ceilings: Ceilings, path: Path) -> int:
                 and repo.section is not None
             ):
                 old = ceilings.shape[repo.section].repos[repo.name].limits[reading.measure]
-                new = limit_above(reading.measure, reading.value, old.margin_pct)
                 key = (repo.section, repo.name, reading.measure)
-                origin = {"tightened_by": grading.sweep, "facts": reading.facts}
-                lowered[key] = new.model_copy(update=origin)
+                lowered[key] = Limit(
+                    ceiling=reading.could_be,
+                    seen=reading.value,
+                    margin_pct=old.margin_pct,
+                    tightened_by=grading.sweep,
+                    facts=reading.facts,
+                )
     if lowered:
         write_limits(path, lowered)
     return len(lowered)
@@ -94,18 +99,24 @@ def _node_differences(
     )
 
 
-def _grade_repo(record: JobRecord, pinned: RepoCeilings, position: int) -> GradedRepo:
-    # A heap that has fallen to a sliver of the RSS is still under its ceiling, or above it.
-    counted = record.with_partial_heap()
+def _grade_repo(record: JobRecord, section: Section, position: int) -> GradedRepo:
+    pinned, counted = section.repos[record.name], with_sliver(record)
+    then, now = section.heap_methods_of(record.name), counted.heap_methods
+    is_unlike = bool(then and now) and not are_alike(then, now)
+    left_out = [it for it in pinned.limits if is_unlike and it.is_of_the_heap]
     readings = [
         _read(counted, measure, limit, limit.facts or pinned.facts)
         for measure, limit in pinned.limits.items()
+        if measure not in left_out
     ]
     over = [r.measure.label for r in readings if r.value is not None and r.value > r.ceiling]
     unmeasured = [reading.measure.label for reading in readings if reading.value is None]
     verdict, reason = Verdict.PASS, None
     if over:
         verdict, reason = Verdict.FAIL, f"above the ceiling: {', '.join(over)}"
+    elif left_out:
+        verdict = Verdict.NOT_COMPARABLE
+        reason = f"its heap is measured by {'+'.join(now)}, and was pinned by {'+'.join(then)}"
     elif unmeasured:
         verdict, reason = Verdict.ERROR, f"not measured: {', '.join(unmeasured)}"
     elif not readings:
@@ -133,7 +144,7 @@ def _read(record: JobRecord, measure: Measure, limit: Limit, facts: int | None) 
     value = measure.of(record, facts)
     if value is None:
         return Reading(measure=measure, value=None, ceiling=limit.ceiling, headroom_pct=None)
-    lower = limit_above(measure, value, limit.margin_pct).ceiling
+    lower = limit_above(measure, value, limit.margin_pct, record).ceiling
     # A drop within the margin is as likely to be luck, and following it would cause false alarms.
     worth_it = lower * (1 + limit.margin_pct / 100) < limit.ceiling
     return Reading(

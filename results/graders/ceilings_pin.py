@@ -12,14 +12,12 @@ from thrice.results.records.ceilings import (
     read_ceilings,
     write_section,
 )
-from thrice.results.records.job import JobRecord, RunKind
-from thrice.results.records.measures import LEAST_RSS_HEADROOM, PREFERENCES, Measure
-from thrice.results.records.shape import HeapProbe, condition_differences, differences
+from thrice.results.records.job import HeapMethod, JobRecord, RunKind, are_alike
+from thrice.results.records.measures import PREFERENCES, Measure
+from thrice.results.records.noise import SPREADS_ALLOWED, Allowance, spread_pct
+from thrice.results.records.shape import condition_differences, differences
 from thrice.results.records.sweep import Sweep
-from thrice.results.records.verdict import NotComparableError, trouble_with
-
-# A few sweeps show only part of the range, so the margin is a multiple of what they showed.
-SPREADS_IN_MARGIN = 3
+from thrice.results.records.verdict import NotComparableError, trouble_in_figures
 
 
 class Pinned(Record):
@@ -49,7 +47,7 @@ def calibrate(sweeps: Sequence[Sweep]) -> Pinned:
         seen = [by_name[name] for by_name in records]
         node = None if shape.node or not seen[0].node else seen[0].node.shape
         entry = RepoCeilings(pin=repo.pin, memory_bytes=repo.memory_bytes, node=node)
-        if trouble := next(filter(None, map(trouble_with, seen)), None):
+        if trouble := next(filter(None, map(trouble_in_figures, seen)), None):
             repos[name], unpinned[name] = entry, trouble[1]
             continue
         figures = {
@@ -57,7 +55,8 @@ def calibrate(sweeps: Sequence[Sweep]) -> Pinned:
             "build": f"{build} {build.key}",
             "facts": seen[0].facts,
             "allocations": seen[0].allocations(RunKind.COLD),
-            "limits": limits_for(seen, shape.heap_probe),
+            "heap_methods": seen[0].heap_methods,
+            "limits": limits_for(seen),
         }
         repos[name] = entry.model_copy(update=figures)
     if len(unpinned) == len(repos):
@@ -67,21 +66,23 @@ def calibrate(sweeps: Sequence[Sweep]) -> Pinned:
     return Pinned(section=section, unpinned=unpinned)
 
 
-def limit_above(measure: Measure, seen: float, margin_pct: float) -> Limit:
-    least = seen + LEAST_RSS_HEADROOM if measure is Measure.PEAK_RSS else seen
-    ceiling = measure.rounded(max(seen * (1 + margin_pct / 100), least))
+def limit_above(measure: Measure, seen: float, margin_pct: float, record: JobRecord) -> Limit:
+    is_sampled = measure is Measure.PEAK_RSS or record.heap_methods != (HeapMethod.MALLOC,)
+    least = measure.allowance(record).least if measure.is_size and is_sampled else 0
+    ceiling = measure.rounded(Allowance(margin_pct, least).above(seen))
     return Limit(ceiling=ceiling, seen=measure.rounded(seen), margin_pct=margin_pct)
 
 
-def limits_for(records: Sequence[JobRecord], probe: HeapProbe) -> dict[Measure, Limit]:
-    limits = {}
+def limits_for(records: Sequence[JobRecord]) -> dict[Measure, Limit]:
+    """A heap that was measured now in one way and now in another gets none."""
+    limits, first = {}, records[0]
+    is_one_way = all(are_alike(first.heap_methods, it.heap_methods) for it in records)
     for choices in PREFERENCES:
         for measure in choices:
             values = [value for record in records if (value := measure.of(record)) is not None]
-            if len(values) == len(records):
-                spread_pct = 100 * (max(values) - min(values)) / (max(values) or 1)
-                margin = max(measure.least_margin_pct(probe), SPREADS_IN_MARGIN * spread_pct)
-                limits[measure] = limit_above(measure, max(values), round(margin, 1))
+            if len(values) == len(records) and (is_one_way or not measure.is_of_the_heap):
+                margin = max(measure.allowance(first).percent, SPREADS_ALLOWED * spread_pct(values))
+                limits[measure] = limit_above(measure, max(values), round(margin, 1), first)
                 break
     return limits
 

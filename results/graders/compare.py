@@ -8,17 +8,20 @@ from thrice.results.formats.diagnostics import OutputKind
 from thrice.results.formats.fact_lines import NoFactsError
 from thrice.results.formats.facts import UNLABELLED
 from thrice.results.graders.acceptance import accept
+from thrice.results.graders.costs import Costs, judge_costs
 from thrice.results.graders.drift import drift_between
 from thrice.results.graders.failures import new_failures
 from thrice.results.graders.groups import Grouper, Tally
 from thrice.results.graders.hunks import FORMATTING
 from thrice.results.graders.outputs import Outputs, changes_between
+from thrice.results.graders.ratios import are_paired, ratios
 from thrice.results.records.accepted import Acceptance, Rules
 from thrice.results.records.blobs import BlobOpener
 from thrice.results.records.changes import TRIGGER_OF, Change, ChangeSink, Trigger
 from thrice.results.records.comparison import NOUNS, ComparedRepo, Comparison, Count
-from thrice.results.records.job import Cause, Drift, JobRecord, Run, Status
-from thrice.results.records.shape import HeapProbe, condition_differences, differences
+from thrice.results.records.costs import Cost, Trend
+from thrice.results.records.job import Cause, Drift, HeapMethod, JobRecord, Run, Status
+from thrice.results.records.shape import condition_differences, differences
 from thrice.results.records.sweep import Sweep
 from thrice.results.records.verdict import Verdict, trouble_with
 from thrice.results.support.text import plural
@@ -53,7 +56,8 @@ def compare(
 
     Without `rules`, the two sides of one diff are judged as they were then.
     """
-    is_one_diff = before.id.rpartition("-")[0] == after.id.rpartition("-")[0]
+    stems, ends = zip(*(it.id.rpartition("-")[::2] for it in (before, after)), strict=True)
+    is_one_diff = stems[0] == stems[1] and set(ends) == {"a", "b"}
     rules = rules or (after.plan.rules if is_one_diff else None) or Rules()
     judge, grouper = _Judge(before, after, open_blob, rules), Grouper(examples)
     found = {name: judge.pair(name, grouper, sink) for name in _names(before, after, only)}
@@ -66,7 +70,21 @@ def compare(
         by_repo[count.repo].append(count)
     old_shape, new_shape = before.shape, after.shape
     apart = condition_differences(old_shape, new_shape)
-    is_counted = not apart and old_shape.heap_probe is HeapProbe.MALLOC
+    timed = ratios(before, after)[0] if are_paired(before, after) else {}
+    costs = {
+        name: judge_costs(
+            it.old,
+            it.new,
+            rules,
+            timed.get(name, ()),
+            # The two builds of one command share a slot. Their images are part of what changed.
+            same_shape=is_one_diff or (not apart and _on_like_nodes(it)),
+        )
+        for name, it in found.items()
+        if isinstance(it, _Pair)
+    }
+    shifts = [shift for it in costs.values() for shift in it.shifts]
+    compared = tuple(cost for cost in Cost if any(cost in it.compared for it in costs.values()))
     if old_shape.node and new_shape.node:
         apart += differences(old_shape.node, new_shape.node, "node")
     return Comparison(
@@ -76,7 +94,7 @@ def compare(
         same_build=before.plan.runs_the_same_as(after.plan),
         shape_differences=tuple(apart),
         repos=tuple(
-            judge.row(it, by_repo[name], with_heap=is_counted)
+            judge.row(it, by_repo[name], costs[name])
             if isinstance(it, _Pair)
             else ComparedRepo(name=name, verdict=it[0], reason=it[1])
             for name, it in found.items()
@@ -85,6 +103,9 @@ def compare(
         groups=tuple(grouper.groups()),
         new_failures=tuple(new_failures(before, after, found)),
         unused_acceptances=tuple(unused),
+        costs_compared=compared,
+        shifts=tuple(sorted(shifts, key=lambda it: (not it.fails, -abs(it.change_pct)))),
+        trend=Trend.of(shifts) if compared else None,
     )
 
 
@@ -207,10 +228,14 @@ class _Judge:
                     failing=tuple(it for it, size in sizes.items() if size and it in failing),
                 )
 
-    def row(self, pair: _Pair, counts: Sequence[Count], *, with_heap: bool) -> ComparedRepo:
+    def row(self, pair: _Pair, counts: Sequence[Count], costs: Costs) -> ComparedRepo:
         old, new, tally = pair.old, pair.new, pair.tally or Tally()
         drift = self._drift_between_sweeps(old, new)
         verdict, reason = self._verdict(pair, counts, drift)
+        if (of_costs := costs.verdict) and verdict is Verdict.FAIL:
+            reason = f"{reason}; {of_costs[1]}" if of_costs[0] is Verdict.FAIL else reason
+        elif of_costs and (verdict is Verdict.PASS or of_costs[0] is Verdict.FAIL):
+            verdict, reason = of_costs
         return ComparedRepo(
             name=new.name,
             verdict=verdict,
@@ -223,7 +248,8 @@ class _Judge:
             flaky=tally.flaky.total(),
             outputs_differing=_outputs_differing(old.runs[0], new.runs[0]),
             drift=tuple(drift),
-            heap_ratio=_heap_ratio(old, new) if with_heap else None,
+            heap_ratio=_heap_ratio(old, new) if Cost.HEAP in costs.compared else None,
+            unlike_heaps=costs.unlike_heaps,
         )
 
     def _drift_between_sweeps(self, old: JobRecord, new: JobRecord) -> list[Drift]:
@@ -294,10 +320,12 @@ def _outputs_differing(old: Run, new: Run) -> tuple[str, ...]:
     return tuple(name for name in {**was, **now} if was.get(name) != now.get(name))
 
 
+def _on_like_nodes(pair: _Pair) -> bool:
+    return bool(pair.old.node and pair.new.node and pair.old.node.shape == pair.new.node.shape)
+
+
 def _heap_ratio(old: JobRecord, new: JobRecord) -> float | None:
-    """Not of a job that was cut short, which would look small."""
-    alike = old.node and new.node and old.node.shape == new.node.shape
-    if not (alike and old.status.ran_to_the_end and new.status.ran_to_the_end):
-        return None
+    """Not of what a tool reports, which one run says little about."""
     before, after = old.peak_heap_bytes, new.peak_heap_bytes
-    return round(after / before, 4) if before and after is not None else None
+    is_ours = HeapMethod.REPORTED not in new.heap_methods
+    return round(after / before, 4) if is_ours and before and after is not None else None

@@ -1,4 +1,4 @@
-"""Which functions the added allocations come through, from two profiles by call stack."""
+"""Which functions the added allocations or instructions come through, from two profiles."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -28,7 +28,25 @@ class ProfileDiff(Record):
     functions: tuple[Culprit, ...]
 
 
+class InstructionDiff(Record):
+    instructions_a: int
+    instructions_b: int
+    functions: tuple[Culprit, ...]
+
+
 def diff_profiles(a: Iterable[str], b: Iterable[str]) -> ProfileDiff:
+    totals, culprits = _culprits(a, b, "allocations")
+    return ProfileDiff(allocations_a=totals[0], allocations_b=totals[1], functions=culprits)
+
+
+def diff_instructions(a: Iterable[str], b: Iterable[str]) -> InstructionDiff:
+    totals, culprits = _culprits(a, b, "instructions")
+    return InstructionDiff(instructions_a=totals[0], instructions_b=totals[1], functions=culprits)
+
+
+def _culprits(
+    a: Iterable[str], b: Iterable[str], counted: str
+) -> tuple[list[int], tuple[Culprit, ...]]:
     through: Counter[str] = Counter()
     directly: Counter[str] = Counter()
     calls: Counter[tuple[str, str]] = Counter()
@@ -36,7 +54,7 @@ def diff_profiles(a: Iterable[str], b: Iterable[str]) -> ProfileDiff:
     for sign, lines in ((-1, a), (1, b)):
         totals.append(0)
         for row in filter(None, map(parse_fields, lines)):
-            stack, count = row["stack"], row["allocations"]
+            stack, count = row["stack"], row[counted]
             totals[-1] += count
             # Sets, so that recursion counts an allocation once.
             through.update(dict.fromkeys(stack, sign * count))
@@ -61,6 +79,4 @@ def diff_profiles(a: Iterable[str], b: Iterable[str]) -> ProfileDiff:
         if count > max(LEAST_SHARE * added, totals[0] / 1000)
         and passed_on[name] < EXPLAINED * count
     ]
-    return ProfileDiff(
-        allocations_a=totals[0], allocations_b=totals[1], functions=tuple(culprits[:MOST_FUNCTIONS])
-    )
+    return totals, tuple(culprits[:MOST_FUNCTIONS])

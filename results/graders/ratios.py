@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum
 
 from thrice.results.records.base import Record
-from thrice.results.records.job import JobRecord, Run, RunKind
+from thrice.results.records.job import JobRecord, Run, RunKind, are_alike
 from thrice.results.records.sweep import Sweep
 
 # Student's t for a two-sided 99% interval, by degrees of freedom. A table has dozens of rows,
@@ -32,6 +32,8 @@ class Metric(StrEnum):
     PEAK_RSS = "peak_rss"
     COLD_ALLOCATIONS = "cold_allocations"
     WARM_ALLOCATIONS = "warm_allocations"
+    COLD_INSTRUCTIONS = "cold_instructions"
+    WARM_INSTRUCTIONS = "warm_instructions"
 
 
 class Finding(StrEnum):
@@ -78,6 +80,14 @@ _METRICS: Mapping[Metric, tuple[Callable[[Sequence[Run]], float | None], float]]
         lambda runs: _mean([r.allocations for r in _of(RunKind.WARM, runs)]),
         0.001,
     ),
+    Metric.COLD_INSTRUCTIONS: (
+        lambda runs: _mean([r.instructions for r in _of(RunKind.COLD, runs)]),
+        0.001,
+    ),
+    Metric.WARM_INSTRUCTIONS: (
+        lambda runs: _mean([r.instructions for r in _of(RunKind.WARM, runs)]),
+        0.001,
+    ),
 }
 
 
@@ -116,8 +126,10 @@ def ratios(a: Sweep, b: Sweep) -> tuple[dict[str, list[Ratio]], list[Ratio]]:
     for metric in Metric:
         series = []
         for first in a.records:
-            pair = [_by_round(record, metric, rounds) for record in (first, seconds[first.name])]
-            if all(pair):
+            second = seconds[first.name]
+            pair = [_by_round(record, metric, rounds) for record in (first, second)]
+            is_unlike = not are_alike(first.heap_methods, second.heap_methods)
+            if all(pair) and not (metric is Metric.PEAK_HEAP and is_unlike):
                 by_repo[first.name].append(ratio_of(metric, *pair))
                 series.append(pair)
         if series:

@@ -11,7 +11,7 @@ from thrice.results.records.blobs import BlobOpener
 from thrice.results.records.ceilings import Ceilings
 from thrice.results.records.job import JobRecord, RunKind, Status
 from thrice.results.records.sweep import Sweep
-from thrice.results.records.verdict import NotComparableError, Verdict
+from thrice.results.records.verdict import NOT_COUNTED, NotComparableError, Verdict
 from thrice.results.support.text import format_size
 
 
@@ -29,6 +29,7 @@ class Symptom:
     """Each is a kind of fact or a rule, or `*` for any."""
     heap_above: int | None = None
     allocations_above: int | None = None
+    instructions_above: int | None = None
     ceilings: Ceilings | None = None
 
     def find(self, sweep: Sweep, baseline: Sweep, open_blob: BlobOpener) -> str | None:
@@ -79,19 +80,24 @@ class Symptom:
             yield f"peak heap is {format_size(heap)}"
         if self.allocations_above and allocations and allocations > self.allocations_above:
             yield f"the cold run makes {allocations:,} allocations"
+        if self.instructions_above:
+            if (count := record.instructions(RunKind.COLD)) is None:
+                raise CannotTellError(f"{record.name}: {NOT_COUNTED}")
+            if count > self.instructions_above:
+                yield f"the cold run executes {count:,} instructions"
 
     def _above_ceilings(self, sweep: Sweep) -> Iterator[str]:
         if not self.ceilings:
             return
         grading = grade(sweep, self.ceilings)
         for repo in grading.repos:
-            if repo.verdict is Verdict.NOT_COMPARABLE:
+            if repo.verdict is Verdict.NOT_COMPARABLE and repo.section is None:
                 listed = "".join(f"\n  {difference}" for difference in grading.differences[:12])
                 raise NotComparableError(f"The ceilings are for another shape:{listed}")
             if repo.verdict is Verdict.FAIL and repo.readings:
                 yield f"{repo.name}: {repo.reason}"
         for repo in grading.repos:
-            if repo.verdict is Verdict.ERROR:
+            if repo.verdict in (Verdict.ERROR, Verdict.NOT_COMPARABLE):
                 raise CannotTellError(f"{repo.name}: {repo.reason}")
 
     def _require_known_kind(self, baseline: Sweep) -> None:

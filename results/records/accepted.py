@@ -10,6 +10,7 @@ from pydantic import PositiveInt, model_validator
 from thrice.results.formats.diagnostics import OutputKind
 from thrice.results.records.base import Record
 from thrice.results.records.changes import Trigger
+from thrice.results.records.costs import Cost
 from thrice.results.support.userfiles import TomlTable, Trimmed, read_file
 
 
@@ -40,6 +41,15 @@ class Rules(Record):
     """None is the default of the subject's kind of output."""
     only_new_failures: bool = False
     """Whether the new build may drift or crash where the old one did too."""
+    fail_above: dict[Cost, float | None] = {}  # noqa: RUF012 - pydantic copies defaults
+    """The rise in percent past which each fails. With None, it never does."""
+    judges_costs: bool = False
+    """Whether the costs that `fail_above` leaves out fail, past their default thresholds."""
+
+    def judges(self, cost: Cost) -> bool:
+        if cost in self.fail_above:
+            return self.fail_above[cost] is not None
+        return self.judges_costs and self.fail_on != ()
 
     def failing(self, kind: OutputKind) -> Collection[Trigger]:
         if self.fail_on is not None:

@@ -7,6 +7,7 @@ from typing import Any
 import tomlkit
 from pydantic import Field, NonNegativeFloat
 
+from thrice.results.records.job import HeapMethod
 from thrice.results.records.measures import Measure
 from thrice.results.records.shape import (
     BaseSystem,
@@ -23,7 +24,7 @@ from thrice.results.support.userfiles import TomlTable, read_file, read_text
 CEILINGS_FORMAT = 1
 
 _HEADER = f"""\
-# Memory ceilings, written by `thrice ceilings pin`. Each [[shape]] applies only to sweeps that
+# Ceilings, written by `thrice ceilings pin`. Each [[shape]] applies only to sweeps that
 # ran under the same conditions. A ceiling is the highest figure seen, plus the margin.
 format = {CEILINGS_FORMAT}
 
@@ -49,6 +50,8 @@ class RepoCeilings(TomlTable):
     facts: int | None = None
     allocations: int | None = None
     """Of the cold run. With `facts`, this is what later changes are shown against."""
+    heap_methods: tuple[HeapMethod, ...] = ()
+    """How the heap was measured. With none, it was as the section's probe is named."""
     limits: dict[Measure, Limit] = Field(default_factory=dict)
 
 
@@ -71,6 +74,10 @@ class Section(TomlTable):
         }
         return Conditions.model_validate({**dict(self), "repos": repos})
 
+    def heap_methods_of(self, name: str) -> tuple[HeapMethod, ...]:
+        implied = () if self.heap_probe is HeapProbe.NONE else (HeapMethod(self.heap_probe),)
+        return self.repos[name].heap_methods or implied
+
     def node_of(self, name: str) -> NodeShape | None:
         return self.repos[name].node or self.node
 
@@ -92,7 +99,9 @@ def write_section(path: Path, section: Section, position: int | None) -> None:
     table["repos"] = repos = tomlkit.table(is_super_table=True)
     for name, repo in section.repos.items():
         repos[name] = entry = tomlkit.table()
-        for key, value in repo.model_dump(exclude={"limits"}, exclude_defaults=True).items():
+        for key, value in repo.model_dump(
+            mode="json", exclude={"limits"}, exclude_defaults=True
+        ).items():
             entry[key] = _inline(value)
         if repo.limits:
             entry["limits"] = {

@@ -5,6 +5,7 @@ from thrice.results.formats.facts import TEXT, UNLABELLED
 from thrice.results.records.accepted import Acceptance
 from thrice.results.records.base import Record
 from thrice.results.records.changes import Change, Trigger
+from thrice.results.records.costs import Cost, Shift, Trend
 from thrice.results.records.job import Drift, Status
 from thrice.results.records.shape import Difference
 from thrice.results.records.sweep import ExitCode
@@ -84,7 +85,9 @@ class ComparedRepo(Record):
     time_ratio: float | None = None
     """Only from the paired rounds of an A/B. One run says little about time."""
     heap_ratio: float | None = None
-    """From such rounds, or counted at malloc under equal shapes."""
+    """From such rounds, or measured by thrice in like ways under equal shapes."""
+    unlike_heaps: str | None = None
+    """Why the two heaps were not compared, if they were measured in unlike ways."""
 
 
 class NewFailure(Record):
@@ -107,6 +110,11 @@ class Comparison(Record):
     groups: tuple[Group, ...]
     new_failures: tuple[NewFailure, ...] = ()
     unused_acceptances: tuple[Acceptance, ...]
+    costs_compared: tuple[Cost, ...] = ()
+    shifts: tuple[Shift, ...] = ()
+    """Those that fail first, and then the largest."""
+    trend: Trend | None = None
+    """None if no cost was compared."""
 
     @property
     def exit_code(self) -> ExitCode:

@@ -1,6 +1,6 @@
 """What one job observed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from enum import StrEnum
 
@@ -10,13 +10,8 @@ from thrice.results.records.base import Document, Record
 from thrice.results.records.shape import NodeShape
 from thrice.results.support.text import MIB
 
-LEAST_HEAP_SHARE = 0.1
 # Up to this RSS, a program's own code and libraries can be nearly all of its memory.
 PROGRAM_RSS = 16 * MIB
-_PARTIAL_HEAP = (
-    f"The heap was not measured: under {LEAST_HEAP_SHARE:.0%} of the memory came from malloc. "
-    "The tool maps files or has its own allocator, so go by RSS."
-)
 
 
 class Status(StrEnum):
@@ -53,6 +48,23 @@ class Status(StrEnum):
 class RunKind(StrEnum):
     COLD = "cold"
     WARM = "warm"
+
+
+class HeapMethod(StrEnum):
+    """How a heap figure, or a part of one, was obtained."""
+
+    MALLOC = "malloc"
+    ANONYMOUS = "anonymous"
+    GO = "go"
+    JVM = "jvm"
+    NODE = "node"
+    DOTNET = "dotnet"
+    REPORTED = "reported"
+
+
+def are_alike(one: Sequence[HeapMethod], other: Sequence[HeapMethod]) -> bool:
+    """Whether each figure's main method is among the other's. Lesser parts come and go."""
+    return bool(one and other) and one[0] in other and other[0] in one
 
 
 class Blob(Record):
@@ -96,9 +108,14 @@ class Run(Record):
     peak_rss_bytes: int
     peak_heap_bytes: int | None
     allocations: int | None
+    heap_methods: tuple[HeapMethod, ...] = ()
+    """The one that gave the most comes first."""
+    runtimes: tuple[HeapMethod, ...] = ()
+    """Those with a garbage collector that the run was seen to use."""
+    instructions: int | None = None
     partial_heap_bytes: int | None = None
     partial_allocations: int | None = None
-    """In place of the two above, what the malloc probe counted if it missed nearly everything."""
+    """Of a format 1 run that names no method: malloc's count, if it missed nearly everything."""
     rss_timeline: tuple[tuple[float, int], ...] = ()
     """Seconds since the start, and the highest RSS since the point before."""
     interference: Interference | None = None
@@ -114,19 +131,6 @@ class Run(Record):
     def result(self) -> tuple[object, ...]:
         """Equal for two runs that agree."""
         return self.snapshot_id, *(output.compared.sha256 for output in self.outputs)
-
-    def without_heap(self) -> "Run":
-        moved = {
-            "partial_heap_bytes": self.peak_heap_bytes,
-            "partial_allocations": self.allocations,
-        }
-        return self.model_copy(update={"peak_heap_bytes": None, "allocations": None, **moved})
-
-    def with_heap(self) -> "Run":
-        if self.partial_heap_bytes is None:
-            return self
-        back = {"peak_heap_bytes": self.partial_heap_bytes, "allocations": self.partial_allocations}
-        return self.model_copy(update=back)
 
     def blobs(self) -> Iterator[tuple[str, Blob]]:
         named: list[tuple[str, Blob]] = [(output.name, output) for output in self.outputs]
@@ -232,43 +236,46 @@ class JobRecord(Document):
     drift: tuple[Drift, ...] = ()
     notes: tuple[str, ...] = ()
     allocations_by_stack: Blob | None = None
+    instructions_by_function: Blob | None = None
     shrunk: Shrunk | None = None
     unchecked: Unchecked | None = None
 
     @property
     def peak_heap_bytes(self) -> int | None:
         """The highest of all runs, since a warm run can peak above a cold one."""
-        peaks = [run.peak_heap_bytes for run in self.runs]
-        return None if not peaks or None in peaks else max(peak or 0 for peak in peaks)
+        return _highest([run.peak_heap_bytes for run in self.runs])
+
+    @property
+    def heap_methods(self) -> tuple[HeapMethod, ...]:
+        """Of the run with the highest heap."""
+        if self.peak_heap_bytes is None:
+            return ()
+        return max(self.runs, key=lambda run: run.peak_heap_bytes or 0).heap_methods
+
+    @property
+    def has_runtime(self) -> bool:
+        return any(run.runtimes for run in self.runs)
 
     @property
     def peak_rss_bytes(self) -> int | None:
         return max((run.peak_rss_bytes for run in self.runs), default=None)
 
     def allocations(self, kind: RunKind) -> int | None:
-        counts = [run.allocations for run in self.runs if run.kind is kind]
-        return None if not counts or None in counts else max(count or 0 for count in counts)
+        return _highest([run.allocations for run in self.runs if run.kind is kind])
+
+    def instructions(self, kind: RunKind) -> int | None:
+        return _highest([run.instructions for run in self.runs if run.kind is kind])
+
+    @property
+    def lacks_a_count(self) -> bool:
+        """Whether it was to count instructions, and for some run could not."""
+        was_to = bool(self.node and self.node.shape.instructions) and self.status.ran_to_the_end
+        return was_to and any(run.instructions is None for run in self.runs)
 
     @property
     def cold_runs_differ(self) -> bool:
         """Only a job of several rounds has more than one."""
         return len({it.result for it in self.runs if it.kind is RunKind.COLD and it.outputs}) > 1
-
-    def without_partial_heap(self) -> "JobRecord":
-        """With no heap figures, if the malloc probe saw only a sliver of the job's memory."""
-        heap, rss = self.peak_heap_bytes, self.peak_rss_bytes or 0
-        if heap is None or rss <= max(heap / LEAST_HEAP_SHARE, PROGRAM_RSS):
-            return self
-        return self.model_copy(
-            update={
-                "runs": tuple(run.without_heap() for run in self.runs),
-                "trials": tuple(run.without_heap() for run in self.trials),
-                "notes": (*self.notes, _PARTIAL_HEAP),
-            }
-        )
-
-    def with_partial_heap(self) -> "JobRecord":
-        return self.model_copy(update={"runs": tuple(run.with_heap() for run in self.runs)})
 
     def blobs(self) -> Iterator[tuple[str, Blob]]:
         """Everything this record points to, each with a name for messages."""
@@ -276,5 +283,11 @@ class JobRecord(Document):
             yield from run.blobs()
         if self.allocations_by_stack:
             yield "allocation profile", self.allocations_by_stack
+        if self.instructions_by_function:
+            yield "instruction profile", self.instructions_by_function
         if self.shrunk:
             yield "shrunk repository", self.shrunk.archive
+
+
+def _highest(values: Sequence[int | None]) -> int | None:
+    return None if not values or None in values else max(value or 0 for value in values)

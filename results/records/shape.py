@@ -17,8 +17,14 @@ class SandboxKind(StrEnum):
 
 class HeapProbe(StrEnum):
     MALLOC = "malloc"
+    """The default. It also measures the programs that bypass malloc, each as suits it."""
     REPORTED = "reported"
     NONE = "none"
+
+
+class CountMethod(StrEnum):
+    HARDWARE = "hardware"
+    VALGRIND = "valgrind"
 
 
 class BaseSystem(Record):
@@ -34,6 +40,8 @@ class NodeShape(Record):
     architecture: str
     cgroup_version: int | None = None
     slots: int
+    instructions: CountMethod | None = None
+    """How they were counted, if they were."""
 
 
 class RepoShape(Record):

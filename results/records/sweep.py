@@ -88,6 +88,7 @@ class Invocation(Record):
     timeout_s: float
     disk_bytes: int = DEFAULT_DISK
     probe: bool = True
+    instructions: bool = False
 
 
 class Plan(Document):
@@ -190,7 +191,8 @@ class Sweep(Record):
     def exit_code(self) -> ExitCode:
         return ExitCode.of(
             failed=any(record.status.is_subject_failure for record in self.records),
-            error=not self.complete or any(r.status.is_our_failure for r in self.records),
+            error=not self.complete
+            or any(it.status.is_our_failure or it.lacks_a_count for it in self.records),
         )
 
     def record(self, name: str) -> JobRecord | None:

@@ -8,6 +8,8 @@ from thrice.results.records.base import Record
 from thrice.results.records.job import JobRecord, Status
 from thrice.results.records.sweep import ExitCode
 
+NOT_COUNTED = "its instructions could not be counted"
+
 
 class Verdict(StrEnum):
     PASS = "pass"
@@ -60,7 +62,13 @@ def trouble_with(record: JobRecord | None) -> tuple[Verdict, str] | None:
     return None
 
 
+def trouble_in_figures(record: JobRecord | None) -> tuple[Verdict, str] | None:
+    """Also for a job that ended well, but could not count the instructions that it was to."""
+    lacking = record and record.lacks_a_count
+    return trouble_with(record) or ((Verdict.ERROR, NOT_COUNTED) if lacking else None)
+
+
 def plain_grade(record: JobRecord | None) -> Graded:
     """The grade of a job that passes if it ended well."""
-    verdict, reason = trouble_with(record) or (Verdict.PASS, None)
+    verdict, reason = trouble_in_figures(record) or (Verdict.PASS, None)
     return Graded(verdict=verdict, reason=reason)

@@ -3,16 +3,19 @@
 from collections.abc import Iterator, Sequence
 
 from thrice.results.graders.ab import AbReport
+from thrice.results.graders.profiles import InstructionDiff
 from thrice.results.graders.ratios import Finding, Metric, Ratio
 from thrice.results.report import figures
 from thrice.results.report.blocks import Block, Line, Table, outcome
 from thrice.results.report.comparison import comparison_blocks
+from thrice.results.report.costs import trend_line
 from thrice.results.report.sweeps import package_lines
 
 
 def ab_blocks(report: AbReport) -> Iterator[Block]:
     yield Line(f"B ({report.b}) over A ({report.a}), {report.rounds} rounds", "bold")
     yield from (*package_lines(report.a, "A has"), *package_lines(report.b, "B has"))
+    yield trend_line(report.comparison)
     rows = list(_ratio_rows("all", report.overall)) if len(report.repos) > 1 else []
     for repo in report.repos:
         rows += _ratio_rows(repo.name, repo.ratios)
@@ -33,7 +36,20 @@ def ab_blocks(report: AbReport) -> Iterator[Block]:
                 for f in profile.functions
             ],
         )
+    if counted := report.instruction_profile:
+        yield from _instruction_blocks(counted)
     yield from comparison_blocks(report.comparison, with_heap=False)
+
+
+def _instruction_blocks(profile: InstructionDiff) -> Iterator[Block]:
+    added = profile.instructions_b - profile.instructions_a
+    yield Line(f"Profiled cold runs: {added:+,} instructions on {profile.instructions_a:,}", "bold")
+    yield Table(
+        ("added instructions are in", ">added", ">share"),
+        [(it.function, f"{it.added:,}", f"{it.share_pct:.0f}%") for it in profile.functions],
+    )
+    if any(it.function == "???" for it in profile.functions):
+        yield Line("??? is code with no symbols. Build the tool without stripping them.", "dim")
 
 
 def _ratio_rows(name: str, ratios: Sequence[Ratio]) -> Iterator[tuple[str | Line, ...]]:

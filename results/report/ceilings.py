@@ -32,7 +32,8 @@ def pinned_blocks(pinned: Pinned, path: Path) -> Iterator[Block]:
         yield Line(f"{name} was not pinned: {reason}", "yellow")
 
 
-def grading_blocks(grading: Grading, tightened: int | None) -> Iterator[Block]:
+def grading_blocks(grading: Grading, tightened: int | None, pin: str) -> Iterator[Block]:
+    """`pin` is the command that would pin this sweep in the same file."""
     yield Line(f"Sweep {grading.sweep} against its ceilings", "bold")
     yield Table(
         (
@@ -53,6 +54,13 @@ def grading_blocks(grading: Grading, tightened: int | None) -> Iterator[Block]:
     if grading.differences:
         yield Line("Not comparable. These differ from the nearest shape in the file:", "yellow")
         yield from (Line(f"  {difference}") for difference in grading.differences[:20])
+    if any(it.field == "node.cpu_model" for it in grading.differences):
+        yield Line(
+            "Where the CPU varies from run to run, as on hosted runners, gate with `thrice diff`. "
+            "It runs both builds on one machine, and needs no ceilings."
+        )
+    if any(repo.verdict is Verdict.NOT_COMPARABLE for repo in grading.repos):
+        yield Line(f"If this build is good and the change is here to stay, pin it: {pin}")
     loose = [
         Line(f"  {repo.name}: {r.measure.label}, to {_figure(r.measure, r.could_be)}")
         for repo in grading.repos

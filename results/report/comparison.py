@@ -11,6 +11,7 @@ from thrice.results.records.comparison import NOUNS, ComparedRepo, Comparison, C
 from thrice.results.records.verdict import Verdict
 from thrice.results.report import figures
 from thrice.results.report.blocks import Block, Line, Patch, Table, outcome
+from thrice.results.report.costs import shift_blocks, trend_line
 from thrice.results.report.sweeps import drift_blocks
 from thrice.results.support.text import plural
 
@@ -35,7 +36,7 @@ def comparison_blocks(comparison: Comparison, *, with_heap: bool = True) -> Iter
         return
     verdicts = figures.tally(repo.verdict for repo in comparison.repos)
     yield Line(f"{comparison.before} against {comparison.after}: {verdicts}", "bold")
-    yield from _conditions(comparison)
+    yield from _costs(comparison, with_trend=with_heap)
     repos = _worst_first(comparison)
     yield _repositories(repos, with_heap=with_heap)
     losses = [count for count in comparison.counts if count.went]
@@ -80,8 +81,7 @@ def diff_blocks(comparison: Comparison, title: str, *, with_heap: bool = True) -
             yield Line(
                 f"and {plural(len(rest), 'smaller group')}, which --changes FILE lists", "dim"
             )
-    yield Line("Figures", "bold")
-    yield from _conditions(comparison)
+    yield from _costs(comparison, with_trend=with_heap)
     yield _repositories(repos, with_heap=with_heap)
 
 
@@ -92,10 +92,13 @@ def _worst_first(comparison: Comparison) -> list[ComparedRepo]:
     return sorted(comparison.repos, key=urgency)
 
 
-def _conditions(comparison: Comparison) -> Iterator[Line]:
+def _costs(comparison: Comparison, *, with_trend: bool) -> Iterator[Block]:
+    if with_trend:
+        yield trend_line(comparison)
+    yield from shift_blocks(comparison)
     if comparison.same_build:
         yield Line("Both ran one build, so their outputs must be identical.")
-    if apart := comparison.shape_differences:
+    if (apart := comparison.shape_differences) and not comparison.trend:
         fields = ", ".join(dict.fromkeys(d.field.partition(".")[0] for d in apart))
         yield Line(f"Memory is not comparable: the shapes differ in {fields}.", "yellow")
 
@@ -149,6 +152,7 @@ def _by_rule(comparison: Comparison) -> Table:
 def _other_reasons(comparison: Comparison) -> Iterator[Block]:
     """What neither the changes nor the new failures explain."""
     explained = {name for failure in comparison.new_failures for name in failure.repos}
+    explained |= {shift.repo for shift in comparison.shifts if shift.fails}
     explained |= {count.repo for count in comparison.counts if count.failing}
     alike: dict[tuple[Verdict, str], list[str]] = {}
     for repo in comparison.repos:

@@ -55,3 +55,11 @@ def _notes(record: JobRecord) -> Iterator[str]:
         yield "The node was throttled, so times are high."
     if record.node and record.node.outside_load:
         yield "Other work ran on the job's cores, so times are high."
+
+
+def ways_of_measuring(sweep: Sweep) -> str:
+    heaps = dict.fromkeys(method for record in sweep.records for method in record.heap_methods)
+    nodes = [record.node.shape for record in sweep.records if record.node]
+    counts = dict.fromkeys(node.instructions for node in nodes if node.instructions)
+    said = f"heap by {'+'.join(heaps)}" if heaps else "no heap figure"
+    return said + (f", instructions by {' and '.join(counts)}" if counts else "")

@@ -26,7 +26,7 @@ def with_rss(ceilings: Ceilings, store: Store) -> Ceilings:
         if Measure.PEAK_RSS in repo.limits or not records:
             return repo
         # A limit stays as the file has it, unless it was set from a sliver of the memory.
-        again = limits_for(records, named[0].plan.conditions.heap_probe)
+        again = limits_for(records)
         limits = {measure: limit for measure, limit in repo.limits.items() if measure in again}
         limits[Measure.PEAK_RSS] = again[Measure.PEAK_RSS]
         return repo.model_copy(update={"limits": limits})

@@ -17,9 +17,9 @@ from pathlib import Path
 
 from thrice.results.errors import DamageError, ThriceError, suggestion
 from thrice.results.records.blobs import decompressed
+from thrice.results.records.earlier_heaps import with_heap_methods
 from thrice.results.records.job import Blob, JobRecord
 from thrice.results.records.release import Release
-from thrice.results.records.shape import HeapProbe
 from thrice.results.records.sweep import Manifest, Plan, Summary, Sweep
 from thrice.results.store.backend import Backend, MissingKeyError
 from thrice.results.store.folder import FolderBackend
@@ -167,8 +167,7 @@ class Store:
         names = [name for name in plan.conditions.repos if name in present]
         with ThreadPoolExecutor(READERS) as pool:
             records = tuple(pool.map(lambda it: self.record(sweep_id, it, hashes.get(it)), names))
-        if plan.conditions.heap_probe is HeapProbe.MALLOC:
-            records = tuple(record.without_partial_heap() for record in records)
+        records = tuple(with_heap_methods(it, plan.conditions.heap_probe) for it in records)
         return Sweep(plan=plan, records=records, finished_at=manifest and manifest.finished_at)
 
     @contextmanager

@@ -2,8 +2,8 @@
 
     make bench ARGS="quick calibration"
 
-The extractor's honour THRICE_MIRROR, THRICE_SLOTS and THRICE_LEASES. THRICE_REPOS restricts those
-that sweep the full corpus, and THRICE_STORE keeps their sweeps.
+Those that read the full corpus honour THRICE_MIRROR, THRICE_SLOTS and THRICE_LEASES. THRICE_REPOS
+restricts those that sweep all of it, and THRICE_STORE keeps their sweeps.
 """
 
 import os
@@ -19,6 +19,8 @@ from tests.benchmarks import (
     extractor_load,
     extractor_queries,
     harness_conclusions,
+    harness_heaps,
+    harness_instructions,
     harness_load,
     harness_sensitivity,
     report_changes,
@@ -35,9 +37,16 @@ HARNESS = {
     "compare": harness_load.compare,
     "calibration": harness_sensitivity.calibration,
     "regression": harness_sensitivity.regression,
+    "known-heaps": harness_heaps.known,
     "report": report_load.opening,
     "changes": report_changes.changes,
     "list": store_load.listing,
+}
+# These read repositories of the full corpus.
+ON_THE_CORPUS = {
+    "real-heaps": harness_heaps.real,
+    "native-instructions": harness_instructions.native,
+    "python-instructions": harness_instructions.python,
 }
 EXTRACTOR = {
     "inverted-order": harness_conclusions.inverted_order,
@@ -62,7 +71,7 @@ HONOURED = ("THRICE_MIRROR", "THRICE_SLOTS", "THRICE_REPOS", "THRICE_STORE", "TH
 
 
 def main(names):
-    benchmarks = HARNESS | EXTRACTOR
+    benchmarks = HARNESS | ON_THE_CORPUS | EXTRACTOR
     if unknown := set(names) - set(benchmarks):
         return f"Unknown: {', '.join(unknown)}. Choose from {', '.join(benchmarks)}."
     cache, missed = cache_folder(), False
@@ -70,7 +79,7 @@ def main(names):
     for name in names or benchmarks:
         with tempfile.TemporaryDirectory(prefix="thrice-bench-") as folder:
             use_test_settings(Path(folder))
-            os.environ.update(settings if name in EXTRACTOR else {}, THRICE_CACHE=str(cache))
+            os.environ.update({} if name in HARNESS else settings, THRICE_CACHE=str(cache))
             for what, value, most in benchmarks[name](Path(folder)):
                 verdict = "" if most is None else f" (at most {most})" + " MISSED" * (value > most)
                 missed |= "MISSED" in verdict

@@ -122,9 +122,12 @@ def test_a_waiting_sweep_and_doctor_say_why_no_worker_joins(rig, tmp_path):
     finally:
         for name in WORKERS:
             rig.hosts.run(name, "mv", "/home/team/away", "/home/team/.ssh")
-    assert {name: it["detail"] for name, it in found.items() if it["status"] == "failed"} == {
+    failed = {name: it["detail"] for name, it in found.items() if it["status"] == "failed"}
+    # A worker whose start was under way when its key went can still have joined.
+    failed["workers"] = re.sub("^(0 workers|1 worker) ", "Too few ", failed["workers"])
+    assert failed == {
         "head": "Its image has no ssh, so it can set up no worker.",
-        "workers": "0 workers joined, of up to 2. The autoscaler's last error: "
+        "workers": "Too few joined, of up to 2. The autoscaler's last error: "
         "SSH to a worker failed: [Errno 2] No such file or directory: 'ssh'",
     }
     sweeper.assert_whole()

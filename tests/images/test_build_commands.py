@@ -12,6 +12,7 @@ from tests.support.index import private_index
 from tests.support.machine import NOBODY_LISTENS, commit, git, lacking, write
 from tests.support.subjects import recipe_of
 from thrice.images.base import BaseChoice
+from thrice.images.engine import output_of
 from thrice.images.in_docker import build_in_docker
 from thrice.images.on_host import build_on_host
 from thrice.images.recipe import BuildError
@@ -39,10 +40,7 @@ def test_pip_reaches_a_private_index_and_the_image_knows_nothing_of_it(engine, i
         try:
             look = f"inhouse; env; find /run/thrice /.cargo -type f; grep -rl {index.password} $0"
             command = ["sh", "-c", look + "; true", "/root /tmp /opt /usr/local /etc /var"]
-            logs = {"type": "json-file"}
-            seen = engine.containers.run(
-                build.image, command, remove=True, network_mode="none", log_config=logs
-            )
+            seen = output_of(engine, build.image, "none", *command).encode()
             about = json.dumps(
                 [engine.api.inspect_image(build.image), engine.api.history(build.image)]
             )

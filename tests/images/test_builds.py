@@ -12,6 +12,7 @@ from tests.support.corpora import corpus_of
 from tests.support.machine import NOBODY_LISTENS, document, thrice, write
 from tests.support.subjects import recipe_of
 from thrice.images.base import BaseChoice
+from thrice.images.engine import output_of
 from thrice.images.in_docker import build_in_docker
 from thrice.images.on_host import build_on_host
 from thrice.images.recipe import BuildError
@@ -75,12 +76,10 @@ def built(request, tmp_path):
         ) as done:
             command = [f"{done.programs_folder}/python", "-m", "analyzer"]
             if engine:
-                printed = engine.containers.run(
-                    done.image, command, remove=True, network_mode="none"
-                )
+                printed = output_of(engine, done.image, "none", *command)
             else:
-                printed = subprocess.run(command, capture_output=True, cwd="/").stdout
-            return done.summary(), printed.decode().strip(), "\n".join(said)
+                printed = subprocess.run(command, capture_output=True, cwd="/", text=True).stdout
+            return done.summary(), printed.strip(), "\n".join(said)
 
     return build
 
@@ -130,8 +129,8 @@ def test_the_version_of_a_debian_package_is_recorded(engine, tmp_path):
     recipe = recipe_of("ctags", tmp_path)
     with build_in_docker(engine, recipe, BaseChoice(registry=NOBODY_LISTENS), print) as build:
         query = ["dpkg-query", "--show", "--showformat=${Package}=${Version}", "universal-ctags"]
-        installed = engine.containers.run(build.image, query, remove=True, network_mode="none")
-    assert build.summary().system_packages == (installed.decode(),)
+        installed = output_of(engine, build.image, "none", *query)
+    assert build.summary().system_packages == (installed,)
 
 
 def printed_by(tmp_path):

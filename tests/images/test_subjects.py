@@ -102,9 +102,9 @@ def test_graph_is_swept_with_the_dependencies_that_it_is_tested_with(tmp_path):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the probe needs glibc")
 def test_the_probe_can_be_built_without_a_compiler_on_the_machine(tmp_path):
-    cross_compile(platform.machine(), tmp_path / "probe.so")
+    cross_compile(platform.machine(), tmp_path / "heap_probe.so")
     counters = write(tmp_path, {"counters": bytes(1 << 20)}) / "counters"
-    env = {"LD_PRELOAD": str(tmp_path / "probe.so"), "THRICE_HEAP_COUNTERS": str(counters)}
+    env = {"LD_PRELOAD": str(tmp_path / "heap_probe.so"), "THRICE_HEAP_COUNTERS": str(counters)}
     subprocess.run([sys.executable, "-Sc", "bytes(100 << 20)"], env=env, check=True)
     peak = int.from_bytes(counters.read_bytes()[:8], sys.byteorder)
     assert peak == pytest.approx(100 << 20, rel=0.05)

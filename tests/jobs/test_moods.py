@@ -90,10 +90,10 @@ def test_facts_are_counted_behind_a_banner_and_in_utf_16_and_never_in_a_document
     assert "the licence has expired" in repos["apology"]["reason"]
 
 
-def test_memory_that_bypasses_malloc_gives_rss_and_no_heap(swept):
-    repo = by_name(swept)["maps"]
-    assert [(it["peak_heap_bytes"], it["allocations"]) for it in repo["runs"]] == [(None, None)] * 3
-    assert repo["runs"][0]["peak_rss_bytes"] > 200 * MIB
+def test_memory_that_bypasses_malloc_is_measured_as_anonymous(swept):
+    for run in by_name(swept)["maps"]["runs"]:
+        assert (run["heap_methods"], run["allocations"]) == (["anonymous"], None)
+        assert run["peak_heap_bytes"] == pytest.approx(200 * MIB, rel=0.1)
 
 
 def test_a_job_that_takes_too_much_disk_is_told_its_limit(swept):
@@ -136,12 +136,10 @@ def test_a_known_heap_is_measured_within_five_percent(swept, name, held):
         assert held * MIB <= run["peak_rss_bytes"] <= held * MIB * 1.05 + 3 * interpreter
 
 
-def test_a_heap_that_part_of_the_tree_escaped_is_null(swept):
-    repo = by_name(swept)["escapes"]
-    assert [(run["peak_heap_bytes"], run["allocations"]) for run in repo["runs"]] == [
-        (None, None)
-    ] * 3
-    assert "did not load the malloc probe" in repo["notes"][0]
+def test_a_child_that_does_not_load_the_probe_is_measured_too(swept):
+    for run in by_name(swept)["escapes"]["runs"]:
+        assert (run["heap_methods"][0], run["allocations"]) == ("anonymous", None)
+        assert run["peak_heap_bytes"] == pytest.approx(200 * MIB, rel=0.1)
 
 
 def test_an_output_that_was_not_rewritten_is_reported(swept):

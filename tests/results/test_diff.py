@@ -197,7 +197,7 @@ def test_the_comment_has_rules_then_crashes_then_examples_then_figures(store):
 - [one a.py:3 bad](<https://example.invalid/a.py#L3>)
 - [two a.py:3 bad](<https://example.invalid/a.py#L3>)
 
-**Figures**
+**Figures: no change in heap, RSS, allocations.**
 
 | repository | verdict | before | after | came | went | changed | heap |
 | --- | --- | --: | --: | --: | --: | --: | --: |

@@ -162,8 +162,7 @@ elif mood == "forks-together":
     for pid in [hold_in_fork(1), hold_in_fork(1)]:
         os.waitpid(pid, 0)
 elif mood == "escapes":
-    busy = "import time\nwhile time.process_time() < 0.5: pass"
-    subprocess.run([sys.executable, "-Sc", busy], env={})
+    subprocess.run([sys.executable, "-Sc", HOLD.format(0.3)], env={})
 elif mood == "daemon":
     subprocess.Popen(["sleep", "3599"], start_new_session=True)
 elif mood == "slow":

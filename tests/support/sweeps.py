@@ -44,6 +44,9 @@ def job(
     status=Status.OK,
     cpu_model="Test CPU",
     pin="sha256:0",
+    methods=(),
+    instructions=(None,) * 3,
+    counted_by=None,
 ):
     facts = [fact(str(number)) for number in range(100)] if facts is None else facts
     lines = [f"{it if isinstance(it, str) else json.dumps(it)}\n" for it in facts]
@@ -61,11 +64,22 @@ def job(
             peak_rss_bytes=rss,
             peak_heap_bytes=heap,
             allocations=count,
+            heap_methods=methods,
+            runtimes=[it for it in methods if it in ("go", "jvm", "node", "dotnet")],
+            instructions=executed,
             outputs=(output,) if wrote else (),
         )
-        for kind, heap, count in zip(("cold", "warm", "warm"), heaps, allocations, strict=True)
+        for kind, heap, count, executed in zip(
+            ("cold", "warm", "warm"), heaps, allocations, instructions, strict=True
+        )
     ]
-    shape = NodeShape(cpu_model=cpu_model, architecture="x86_64", cgroup_version=2, slots=2)
+    shape = NodeShape(
+        cpu_model=cpu_model,
+        architecture="x86_64",
+        cgroup_version=2,
+        slots=2,
+        instructions=counted_by,
+    )
     return JobRecord(
         name=name,
         status=status,

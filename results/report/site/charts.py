@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from thrice.results.records.job import JobRecord
+from thrice.results.records.job import JobRecord, are_alike
 from thrice.results.records.shape import differences
 from thrice.results.records.sweep import Sweep
 from thrice.results.report.site.contents import Contents
@@ -57,7 +57,8 @@ def _trend(history: Sequence[Sweep]) -> Iterator[dict[str, object]]:
     for sweep, shape in zip(history, shapes, strict=True):
         failed = (it.name for it in sweep.records if Figure.COLD.of(it) is None)
         unsteady.setdefault(shape.id, set()).update(failed)
-    for sweep, before, shape in zip(history, [*shapes[:1], *shapes], shapes, strict=False):
+    for number, (sweep, shape) in enumerate(zip(history, shapes, strict=True)):
+        before = shapes[max(number - 1, 0)]
         left_out = unsteady[shape.id]
         steady = [record for record in sweep.records if record.name not in left_out]
         changed = {it.field.partition(".")[0] for it in differences(before, shape)} - {"id"}
@@ -67,9 +68,17 @@ def _trend(history: Sequence[Sweep]) -> Iterator[dict[str, object]]:
             "when": f"{sweep.plan.started_at:%b %d<br>%H:%M}",
             "shape": shape.id,
             "changed": sorted(changed),
+            "remeasured": _remeasured(history[max(number - 1, 0)], sweep),
             "all": {figure: _drawn(figure, figure.over(steady)) for figure in Figure},
             "repos": [[record.name, _figures(record)] for record in sweep.records],
         }
+
+
+def _remeasured(before: Sweep, after: Sweep) -> list[str]:
+    """The repositories whose heaps the two sweeps measured in unlike ways."""
+    then = {it.name: it.heap_methods for it in before.records}
+    pairs = ((it.name, then.get(it.name), it.heap_methods) for it in after.records)
+    return [name for name, old, new in pairs if old and new and not are_alike(old, new)]
 
 
 def _figures(record: JobRecord) -> dict[str, float | None]:

@@ -15,6 +15,7 @@ class Figure(StrEnum):
     WARM = "warm"
     HEAP = "peak heap"
     RSS = "peak RSS"
+    INSTRUCTIONS = "instructions"
 
     @property
     def is_size(self) -> bool:
@@ -30,6 +31,8 @@ class Figure(StrEnum):
             return None
         if self is Figure.FACTS:
             return record.facts
+        if self is Figure.INSTRUCTIONS:
+            return record.instructions(RunKind.COLD)
         if self.is_size:
             return record.peak_heap_bytes if self is Figure.HEAP else record.peak_rss_bytes
         walls = [run.wall_s for run in record.runs if run.kind is RunKind(self.value)]

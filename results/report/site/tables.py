@@ -35,6 +35,8 @@ def figures_of(plan: Plan) -> dict[Figure, str]:
     """Those that its subject can have, with their headings."""
     subject = plan.subject
     headings = {it: str(it) for it in Figure} | {Figure.FACTS: WORDS[subject.output_kind].counted}
+    if not plan.invocation.instructions:
+        del headings[Figure.INSTRUCTIONS]
     if not _shows_everything(plan):
         if subject.output_kind is OutputKind.FACTS and not subject.facts:
             del headings[Figure.FACTS]
@@ -200,7 +202,7 @@ def _count(number: float | None) -> Line:
 
 
 def _figure(figure: Figure, value: float | None) -> Line:
-    if value is None or figure is Figure.FACTS:
+    if value is None or figure in (Figure.FACTS, Figure.INSTRUCTIONS):
         return _count(value)
     return Line(format_size(value) if figure.is_size else f"{value:,.2f} s", order=value)
 

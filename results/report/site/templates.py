@@ -14,6 +14,7 @@ from thrice.results.records.release import Row, Step, StepName
 from thrice.results.records.verdict import Verdict
 from thrice.results.report.figures import some
 from thrice.results.report.site.tables import spelled
+from thrice.results.report.sweeps import ways_of_measuring
 from thrice.results.support.text import format_duration, format_size, plural, printable_lines
 
 INDEX, CHANGES = "index.html", "changes.html"
@@ -52,7 +53,9 @@ def template(name: str, checks: KnownChecks) -> jinja2.Template:
         step_title=lambda name: titles.get(name) or name.replace("_", " ").capitalize(),
         when=_when,
     )
-    environment.globals.update(index_page=INDEX, changes_page=CHANGES)
+    environment.globals.update(
+        index_page=INDEX, changes_page=CHANGES, ways_of_measuring=ways_of_measuring
+    )
     return environment.from_string(asset(name))
 
 

@@ -3,7 +3,7 @@
 const plain = (text) => text.replace(/[&<>]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 const short = (text) => plain(text.length > 22 ? `${text.slice(0, 21)}…` : text);
 const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
-const unitOf = (figure) => (figure === "facts" ? "" : figure.startsWith("peak") ? " MiB" : " s");
+const unitOf = (figure) => (["facts", "instructions"].includes(figure) ? "" : figure.startsWith("peak") ? " MiB" : " s");
 const LOG = { type: "log", dtick: "D2", tickformat: ",~g", minorloglabels: "complete" };
 
 function points(name, tone, more) {
@@ -80,13 +80,14 @@ const CHARTS = {
     if (sweeps.every((sweep) => value(sweep) === null)) return "No finished sweep has this figure.";
     const [traces, breaks] = [[], []];
     sweeps.forEach((sweep, x) => {
-      if (sweep.shape !== sweeps[x - 1]?.shape) {
+      const remeasured = figure === "peak heap" && sweep.remeasured.some((it) => [it, "all repositories"].includes(name));
+      if (sweep.shape !== sweeps[x - 1]?.shape || remeasured) {
         const tone = colour(sweep.shape === data.shape ? "one" : "quiet");
         traces.push({
           mode: "lines+markers", line: { color: tone, width: 2 }, x: [], y: [], hovertext: [],
           hovertemplate: `%{y:,}${unitOf(figure)}<br>%{hovertext}<extra></extra>`,
         });
-        if (x) breaks.push({ x: x - 0.5, text: sweep.changed.join("<br>").replace("_bytes", "").replaceAll("_", " ") });
+        if (x) breaks.push({ x: x - 0.5, text: [...sweep.changed, ...(remeasured ? ["heap method"] : [])].join("<br>").replace("_bytes", "").replaceAll("_", " ") });
       }
       traces.at(-1).x.push(x);
       traces.at(-1).y.push(value(sweep));
