@@ -37,20 +37,10 @@ class Cachegrind:
         }
 
     def count(self) -> int | None:
-        total: Counter[str] = Counter()
-        for name, sign in self._signs().items():
-            with open(f"{self._folder}/{name}", errors="replace") as stream:
-                function = ""
-                for line in stream:
-                    if line[0].isdigit():
-                        total[function] += sign * int(line.split()[1])
-                    elif line.startswith("fn="):
-                        function = _SUFFIX.sub("", line[3:].strip())
+        signs = self._signs()
         if self._functions:
-            with open(self._functions, "w") as stream:
-                for function, count in sorted(total.items()):
-                    print(json.dumps({"stack": [function], "instructions": count}), file=stream)
-        return sum(total.values()) or None
+            self._write_functions(self._functions, signs)
+        return sum(sign * self._total_in(name) for name, sign in signs.items()) or None
 
     def close(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
@@ -71,6 +61,27 @@ class Cachegrind:
                 was_reported = pid in ended_in_exec or commands.get(pid) == commands[twin]
                 signs[twin] = -1 if was_reported else 0
         return {name: sign for name, sign in signs.items() if sign and name not in void}
+
+    def _write_functions(self, path: str, signs: Mapping[str, int]) -> None:
+        counts: Counter[str] = Counter()
+        for name, sign in signs.items():
+            with open(f"{self._folder}/{name}", errors="replace") as stream:
+                function = ""
+                for line in stream:
+                    if line[0].isdigit():
+                        counts[function] += sign * int(line.split()[1])
+                    elif line.startswith("fn="):
+                        function = _SUFFIX.sub("", line[3:].strip())
+        with open(path, "w") as stream:
+            for function, count in sorted(counts.items()):
+                print(json.dumps({"stack": [function], "instructions": count}), file=stream)
+
+    def _total_in(self, name: str) -> int:
+        """A process that was ended while it wrote has none."""
+        with open(f"{self._folder}/{name}", "rb") as stream:
+            stream.seek(max(os.fstat(stream.fileno()).st_size - 100, 0))
+            found = re.search(rb"\nsummary: (\d+)", stream.read())
+        return int(found[1]) if found else 0
 
     def _command_in(self, name: str) -> bytes:
         with open(f"{self._folder}/{name}", "rb") as stream:

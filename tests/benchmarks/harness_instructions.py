@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from itertools import permutations
 from statistics import median
 
 from tests.benchmarks.sources import archive_of
@@ -18,20 +19,9 @@ from thrice.results.records.accepted import Rules
 from thrice.results.records.ceilings import read_ceilings
 from thrice.results.records.job import RunKind
 
-# Each is a repository of its own, and each sweep grades every one with a new job.
-MODULES = [
-    "adapters",
-    "api",
-    "auth",
-    "cookies",
-    "exceptions",
-    "help",
-    "models",
-    "sessions",
-    "structures",
-    "utils",
-]
-SAME, PLANTED = 10, 2
+# Each is a repository of its own. Every job of one build is graded against every other.
+MODULES = ("adapters", "auth", "cookies", "models", "sessions")
+SAME, PLANTED = 5, 4
 TOOLS = {
     "ruff": ("ruff==0.14.0", "ruff check --isolated --no-cache --select ALL --quiet ."),
     "pyflakes": ("pyflakes==3.4.0", "pyflakes ."),
@@ -58,37 +48,32 @@ def python(folder):
 def _sensitivity(folder, tool):
     busy = subprocess.Popen([sys.executable, "-c", "while True: pass"])
     try:
-        base, same, planted = _sweeps(folder, tool)
+        same, planted = _sweeps(folder, tool)
     finally:
         busy.kill()
         busy.wait()
-    pin_to_file([base], folder / "ceilings.toml")
-    ceilings = read_ceilings(folder / "ceilings.toml")
-    for sweeps, what, should_fail in ((same, "false alarms", False), (planted, "misses", True)):
-        pairs = [pair for it in sweeps for pair in zip(base.records, it.records, strict=True)]
-        changes = [
-            100 * (new.instructions(kind) / old.instructions(kind) - 1)
-            for old, new in pairs
-            for kind in RunKind
-        ]
-        yield (
-            f"{tool}, least and most change, %",
-            [round(it(changes), 4) for it in (min, max)],
-            None,
-        )
-        diffs = [
-            judge_costs(*it, Rules(judges_costs=True), (), same_shape=True).verdict for it in pairs
-        ]
-        rows = [row.reason for it in sweeps for row in grade(it, ceilings).repos]
-        for by, reasons in (("diff", [it and it[1] for it in diffs]), ("ceilings", rows)):
-            wrong = [
-                ("instructions" not in (it or "")) if should_fail else bool(it) for it in reasons
-            ]
-            yield f"{tool}, {what} in {len(reasons)} gradings by {by}", sum(wrong), 0
-    records = [record for it in same for record in it.records]
-    costs = [it.duration_s / sum(run.wall_s for run in it.runs) for it in records]
+    yield from _graded(folder, f"{tool}, one build", permutations(same, 2), should_fail=False)
+    yield from _graded(
+        folder, f"{tool}, 1% more", zip(same, planted, strict=False), should_fail=True
+    )
+    costs = [it.duration_s / sum(run.wall_s for run in it.runs) for it in same[0].records]
     yield f"{tool}, the job's time over that of its three runs", median(costs), None
-    yield f"{tool}, counted by", base.shape.node.instructions, None
+    yield f"{tool}, counted by", same[0].shape.node.instructions, None
+
+
+def _graded(folder, what, pairs, *, should_fail):
+    changes, reasons = [], {"diff": [], "ceilings": []}
+    for before, after in pairs:
+        pin_to_file([before], file := folder / "ceilings.toml")
+        reasons["ceilings"] += [it.reason or "" for it in grade(after, read_ceilings(file)).repos]
+        for old, new in zip(before.records, after.records, strict=True):
+            verdict = judge_costs(old, new, Rules(judges_costs=True), (), same_shape=True).verdict
+            reasons["diff"].append(verdict[1] if verdict else "")
+            changes += [100 * (new.instructions(it) / old.instructions(it) - 1) for it in RunKind]
+    yield f"{what}, least and most change, %", [round(it(changes), 4) for it in (min, max)], None
+    for by, found in reasons.items():
+        wrong = ["instructions" not in it if should_fail else bool(it) for it in found]
+        yield f"{what}, wrong verdicts in {len(found)} gradings by {by}", sum(wrong), 0
 
 
 def _sweeps(folder, tool):
@@ -109,14 +94,13 @@ def _sweeps(folder, tool):
     )
     with open_session(options, ignore) as session:
 
-        def sweeps(count, millions):
+        def sweeps(count, millions, only=()):
             write(folder / "turns", {name: f"{millions(name):.6f}\n" for name in MODULES})
-            return [session.run(ThreeRuns())[0] for _ in range(count)]
+            return [session.run(ThreeRuns(), only=only)[0] for _ in range(count)]
 
         def cold(sweep, name):
             return sweep.record(name).instructions(RunKind.COLD)
 
-        base, *same = sweeps(1 + SAME, lambda _: 0)
-        (longer,) = sweeps(1, lambda _: 1)
-        per_million = {name: cold(longer, name) - cold(base, name) for name in MODULES}
-        return base, same, sweeps(PLANTED, lambda it: 0.01 * cold(base, it) / per_million[it])
+        same, (longer,) = sweeps(SAME, lambda _: 0), sweeps(1, lambda _: 10, MODULES[:1])
+        per_million = (cold(longer, MODULES[0]) - cold(same[0], MODULES[0])) / 10
+        return same, sweeps(PLANTED, lambda name: 0.01 * cold(same[0], name) / per_million)
