@@ -22,7 +22,8 @@ class Cachegrind:
 
     def command(self, command: Sequence[str]) -> list[str]:
         return [
-            *("valgrind", "--command-line-only=yes", "--tool=cachegrind", "--cache-sim=no"),
+            shutil.which("valgrind") or "valgrind",  # the subject may have a PATH of its own
+            *("--command-line-only=yes", "--tool=cachegrind", "--cache-sim=no"),
             *("--trace-children=yes", "--fair-sched=try", "--vgdb=no", "--log-file=/dev/null"),
             f"--cachegrind-out-file={self._folder}/%p",
             *command,

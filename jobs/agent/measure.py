@@ -213,12 +213,13 @@ class Measurement:
     def _sample(self, pid: int, elapsed: float) -> float:
         """Returns how soon the heap needs another."""
         order, sizes = self._order, processes.resident_sizes()
-        self._timeline.add(elapsed, sum(sizes.values()))
         alive = self._programs.sample(sizes)
+        rss = sum(it.rss for it in alive) if sys.platform == "linux" else sum(sizes.values())
+        self._timeline.add(elapsed, rss)
         wanted = self._heap.sample(alive) if self._heap else LONGEST_INTERVAL_S
         if elapsed > order["timeout_s"]:
             self._stopped_for = "time"
-        elif order["memory"] and sum(sizes.values()) > order["memory"]:
+        elif order["memory"] and rss > order["memory"]:
             self._stopped_for = "memory"
         elif any(path and _size(path) > order["max_output"] for path in order["streams"]):
             self._stopped_for = "output"

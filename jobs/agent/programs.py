@@ -14,7 +14,7 @@ _FORKED_WITHOUT_EXEC = 0x40
 # A busy core can keep a program in its loader for several samples, but not for this much CPU time.
 _LOADING_TICKS = 3
 _LIBRARIES = {"/libjvm.so": "jvm", "/libcoreclr.so": "dotnet", "/libnode.so": "node"}
-_SIZES = re.compile(r"^(VmHWM|RssAnon|RssFile|RssShmem):\s+(\d+)", re.MULTILINE)
+_SIZES = re.compile(r"^(VmHWM|VmRSS|RssAnon|RssFile|RssShmem):\s+(\d+)", re.MULTILINE)
 
 
 class Program:
@@ -25,7 +25,7 @@ class Program:
         self.runtime: str | None = forked_from.runtime if forked_from else None
         self.is_loaded = False
         """Whether it is past the point at which it would have loaded the malloc probe."""
-        self.anonymous = self.highest_sampled = self.highest_rss = self.file_rss = 0
+        self.rss = self.anonymous = self.highest_sampled = self.highest_rss = self.file_rss = 0
         self._inherited: int | None = None
         self._sightings = 0
 
@@ -48,6 +48,9 @@ class Program:
         self.highest_sampled = max(self.highest_sampled, self.anonymous)
         self.saw(sizes.get("VmHWM", 0), sizes.get("RssFile", 0))
         self.is_loaded |= ticks >= _LOADING_TICKS
+        # On its way to exec, a child shows all its parent's memory, and would double it by chance.
+        is_passing = self.forked_from and ticks < _LOADING_TICKS
+        self.rss = self.anonymous if is_passing else sizes.get("VmRSS", 0)
         self._sightings += 1
         # A launcher loads its runtime after a while, so we look again, ever less often.
         if not self.runtime and not self._sightings & (self._sightings - 1):

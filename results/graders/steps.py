@@ -176,7 +176,9 @@ def _ceilings(sweeps: Sequence[Sweep], ceilings: Ceilings | None) -> Step:
     worst = {row.name: row for row in reversed(rows)}
     step = _step(StepName.CEILINGS, [worst[name] for name in sorted(worst)], sweeps)
     apart = next((found for grading in gradings for found in grading.differences), None)
-    return step.model_copy(update={"summary": f"{step.summary} ({apart})"}) if apart else step
+    advice = f"`thrice ceilings grade {sweeps[-1].id}` says what to do"
+    summary = f"{step.summary} ({apart}; {advice})" if apart else step.summary
+    return step.model_copy(update={"summary": summary})
 
 
 def _comparison(

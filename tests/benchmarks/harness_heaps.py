@@ -1,5 +1,6 @@
 """How right, how steady and how costly the heap figure is, for each runtime, in Docker."""
 
+import os
 import shutil
 from itertools import permutations
 from statistics import median
@@ -72,10 +73,13 @@ def known(folder):
 
 
 def real(folder):
-    shutil.copytree(program("tsc").resolve().parents[1], folder / "typescript")
-    enola = (ROOT / "images/subjects/enola.toml").read_text().partition("[snapshot]")[0]
+    shutil.copytree(
+        program("tsc").parents[1] / "lib/node_modules/typescript", folder / "typescript"
+    )
+    enola = (ROOT / "images/subjects/enola.toml").read_text().replace("contracts =", "# ")
     texts = {
-        "enola.toml": enola.replace('contracts = "contracts/enola.toml"', ""),
+        "enola.toml": enola.partition("[snapshot]")[0],
+        "tidy.toml": enola.replace("[env]", '[env]\nGOGC = "10"'),
         "checkstyle.toml": _CHECKSTYLE,
         "tsc.toml": _TYPESCRIPT,
     }
@@ -85,12 +89,15 @@ def real(folder):
         "ruff": ("ruff", "netbox"),
         "Enola": (folder / "enola.toml", "caddy"),
         "Enola's own report": ("enola", "caddy"),
+        "Enola's own report, with at most 10% garbage": (folder / "tidy.toml", "caddy"),
         "Checkstyle": (folder / "checkstyle.toml", "gson"),
         "tsc": (folder / "tsc.toml", "hono"),
     }
     options = Options(corpus="full", mirrors=mirrors(), registry=NOBODY_LISTENS)
     with open_session(options, ignore) as session:
         for tool, (subject, repo) in tools.items():
+            if repo not in os.environ.get("THRICE_REPOS", repo).split(","):
+                continue
             sweeps = (
                 session.run(ThreeRuns(), subjects=[str(subject)], only=[repo])
                 for _ in range(SWEEPS)

@@ -42,6 +42,7 @@ EXPECTED = {
     "forks-in-turn": "ok",
     "forks-together": "ok",
     "escapes": "ok",
+    "slow-to-exec": "ok",
     "daemon": "ok",
     "looks": "ok",
 }
@@ -126,6 +127,7 @@ def test_drift_says_which_runs_and_which_output(swept):
         ("child-holds", 200),
         ("forks-in-turn", 200),
         ("forks-together", 400),
+        ("slow-to-exec", 200),
     ],
 )
 def test_a_known_heap_is_measured_within_five_percent(swept, name, held):

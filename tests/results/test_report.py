@@ -122,6 +122,18 @@ def test_a_job_that_was_cut_short_is_no_gain(store):
     assert texts(tables.languages(contents).rows)[1] == ["go", "0", "0", "1", "1 of 1", *"---", ""]
 
 
+def test_the_trend_has_instructions_and_marks_a_heap_that_is_measured_otherwise(store):
+    for count, method in ((100, "malloc"), (110, "malloc"), (120, "anonymous")):
+        record = job(store, methods=(method,), instructions=(count, 1, 1), counted_by="valgrind")
+        plan = plan_for([record])
+        asked = plan.invocation.model_copy(update={"instructions": True})
+        put_sweep(store, plan.model_copy(update={"invocation": asked}), [record])
+    contents = gather(store, CHECKS)
+    trend = [(it["all"]["instructions"], it["remeasured"]) for it in chart_data(contents)["trend"]]
+    assert trend == [(100, []), (110, []), (120, ["one"])]
+    assert texts(tables.repositories(contents).rows)[0][-1] == "120"
+
+
 def test_memory_is_divided_only_between_like_conditions_and_single_times_never(store):
     def ratios():
         (total,) = texts([tables.subjects(*gather(store, CHECKS, own.id).pair).total])

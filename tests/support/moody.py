@@ -163,6 +163,9 @@ elif mood == "forks-together":
         os.waitpid(pid, 0)
 elif mood == "escapes":
     subprocess.run([sys.executable, "-Sc", HOLD.format(0.3)], env={})
+elif mood == "slow-to-exec":
+    held = b"x" * (200 * MIB)
+    subprocess.run(["true"], preexec_fn=lambda: time.sleep(0.3))
 elif mood == "daemon":
     subprocess.Popen(["sleep", "3599"], start_new_session=True)
 elif mood == "slow":
