@@ -35,6 +35,9 @@ class Cachegrind:
             "THRICE_COUNTS": self._folder,
             # Go interrupts its threads by the clock, which valgrind would make it do far more.
             "GODEBUG": ",".join(filter(None, [given.get("GODEBUG"), "asyncpreemptoff=1"])),
+            # And .NET would compile and collect on threads that race the tool's.
+            "DOTNET_TieredCompilation": "0",
+            "DOTNET_gcConcurrent": "0",
         }
 
     def count(self) -> int | None:

@@ -146,6 +146,8 @@ class Heap:
         if not (report and program.runtime):
             return ANONYMOUS, program.peak
         held = report.highest + (share.peak if share else 0)
+        if program.runtime == "jvm":  # G1 counts a large array as whole regions, up to twice over
+            held = min(held, program.peak)
         return program.runtime, max(held, self._held_at_the_end(program, report))
 
     def _held_at_the_end(self, program: Program, report: Report) -> int:

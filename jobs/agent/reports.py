@@ -11,14 +11,18 @@ import re
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from . import nettrace
 
 _UNITS = {b"K": 1 << 10, b"M": 1 << 20, b"G": 1 << 30}
 _GO_COLLECTION = re.compile(rb"ms cpu, \d+->\d+->(\d+) MB")
-_JVM_COLLECTION = re.compile(rb"->(\d+)([KMG])\(")
+# G1's remark and cleanup pauses leave the young generation's garbage where it is.
+_JVM_COLLECTION = re.compile(rb"^(?!.*Pause (?:Remark|Cleanup)).*->(\d+)([KMG])\(")
+_JVM_YOUNG = re.compile(rb"(?:(?:new generation|DefNew|PSYoungGen) .* used | young \()(\d+)K")
+# The young generation is asked to be half of this, which G1 does not keep to.
+_JVM_MOST_GARBAGE = 24 << 20
 _JVM_GENERATION = re.compile(rb"total .* used (\d+)([KMG])")
 _NODE_SCRIPT = """
 const v8 = require("v8");
@@ -108,11 +112,18 @@ def _sizes(runtime: str, path: str) -> Iterator[tuple[float, int]]:
         elif runtime == "node":  # each worker thread has a heap, and a line
             yield math.inf, sum(map(int, stream))
         else:
-            at_exit = 0
-            for line in stream:
-                if match := _JVM_COLLECTION.search(line):
-                    yield math.inf, int(match[1]) * _UNITS[match[2]]
-                elif match := _JVM_GENERATION.search(line):
-                    at_exit += int(match[1]) * _UNITS[match[2]]
-            if at_exit:
-                yield math.inf, at_exit
+            yield from ((math.inf, size) for size in _jvm_sizes(stream))
+
+
+def _jvm_sizes(lines: Iterable[bytes]) -> Iterator[int]:
+    """After each collection, and at the exit without what the next one would have dropped."""
+    at_exit = young = 0
+    for line in lines:
+        if match := _JVM_COLLECTION.search(line):
+            yield int(match[1]) * _UNITS[match[2]]
+        elif match := _JVM_GENERATION.search(line):
+            at_exit += int(match[1]) * _UNITS[match[2]]
+        if match := _JVM_YOUNG.search(line):
+            young = int(match[1]) << 10
+    if at_exit:
+        yield at_exit - min(young, _JVM_MOST_GARBAGE)

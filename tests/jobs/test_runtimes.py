@@ -25,6 +25,7 @@ RUFF = Path(sys.executable).with_name("ruff")
 OTHERS = {
     "ruff": f"echo 'import os' | {RUFF} check --isolated --no-cache --exit-zero -",
     "node-buffers": "node -p 'Array.from({length: 200}, () => Buffer.alloc(1 << 20, 1)).length'",
+    "g1": "java -XX:+UseG1GC -cp $HERE Hold $SIZE",
     "in-turn": "$HERE/static $SIZE; $HERE/c $SIZE; $HERE/static $SIZE",
     "unheard-go": "$HERE/go $SIZE 2>/dev/null",
     "shy-go": '[ "$GOGC" ] && exit 1; $HERE/go 20',
@@ -91,7 +92,9 @@ def test_a_brief_program_with_its_own_allocator_is_not_taken_for_mallocs(others)
         assert MIB < run["peak_heap_bytes"] < run["peak_rss_bytes"]
 
 
-@pytest.mark.parametrize(("name", "tolerance"), [("node-buffers", 0.25), ("in-turn", 0.1)])
+@pytest.mark.parametrize(
+    ("name", "tolerance"), [("node-buffers", 0.25), ("g1", 0.25), ("in-turn", 0.1)]
+)
 def test_the_heap_is_what_the_tree_held_at_one_moment(others, name, tolerance):
     for run in by_name(others)[name]["runs"]:
         assert run["peak_heap_bytes"] == pytest.approx(200 * MIB, rel=tolerance)
