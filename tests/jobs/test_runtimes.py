@@ -66,7 +66,8 @@ def printed(sweep, name):
 def test_a_known_heap_is_measured_in_the_way_that_suits_its_runtime(swept, name):
     methods = HOLDERS[name][1]
     for run in by_name(swept)[name]["runs"]:
-        tolerance = 0.25 if methods & COLLECTED else 0.1
+        # A launcher's own interpreter comes on top of what the two programs hold.
+        tolerance = (0.25 if methods & COLLECTED else 0.1) + 0.05 * (len(methods) > 1)
         assert run["peak_heap_bytes"] == pytest.approx(200 * MIB, rel=tolerance)
         assert set(run["heap_methods"]) == methods
         assert (run["allocations"] is not None) == (methods == {"malloc"})
