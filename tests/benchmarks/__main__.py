@@ -14,6 +14,7 @@ from pathlib import Path
 from tests.benchmarks import (
     agent_tokens,
     extractor_accuracy,
+    extractor_architectures,
     extractor_endpoints,
     extractor_fuzz,
     extractor_load,
@@ -41,6 +42,8 @@ HARNESS = {
 }
 EXTRACTOR = {
     "inverted-order": harness_conclusions.inverted_order,
+    "architectures": extractor_architectures.set_aside,
+    "architectures-in-view": extractor_architectures.in_view,
     "drift": extractor_load.drift,
     "speed": extractor_load.speed,
     "kernel": extractor_load.kernel,
