@@ -126,6 +126,7 @@ class _Emitter:
     def _imports(self) -> list[ImportFact]:
         """One fact for the names that a statement takes from one place in one way."""
         groups: dict[tuple[int, str, Resolution, str | None, bool, bool], list[str]] = {}
+        is_loaded = self._module.resolver.is_loaded(self._module.path)
         for wanted in self._module.reading.imports:
             if not wanted.implied:
                 key = (wanted.line, wanted.specifier, *self._follow(wanted), wanted.deferred)
@@ -140,7 +141,7 @@ class _Emitter:
                 resolution,
                 target,
                 tuple(name for name in names if name),
-                type_only,
+                type_only or not is_loaded,
                 deferred,
                 self._test,
             )

@@ -63,6 +63,10 @@ class Resolver(ABC):
         """A reading with what only the file's place can say, such as a class named after it."""
         return reading
 
+    def is_loaded(self, file: str) -> bool:
+        """Whether importing the file, or its package, runs its imports. A stub's never run."""
+        return True
+
     def package(self, file: str) -> str:
         """The package that the file belongs to, for cycles between packages."""
         return file.rpartition("/")[0] or "."

@@ -83,6 +83,11 @@ class GoResolver(Resolver):
             files = [file for file in files if not file.endswith("_test.go")]
         return Unit(folder or ".", tuple(files), self)
 
+    def is_loaded(self, file: str) -> bool:
+        # By convention no build has this tag, and the file is a program that is run by name.
+        constraint = self.readings[file].notes.get("package", ("", ""))[1]
+        return "ignore" not in constraint.split()
+
     def module_name(self, file: str) -> str:
         path, clause = self._modules.import_path(parent_of(file)), self._clauses[file]
         is_external_test = clause.endswith("_test") and file.endswith("_test.go")

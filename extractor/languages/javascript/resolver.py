@@ -61,6 +61,9 @@ class JavaScriptResolver(Resolver):
             self._resolved[key] = self._resolve(*key)
         return self._resolved[key]
 
+    def is_loaded(self, file: str) -> bool:
+        return not file.endswith((".d.ts", ".d.mts", ".d.cts"))
+
     def module_name(self, file: str) -> str:
         return file.rpartition(".")[0].removesuffix(".d")
 

@@ -58,11 +58,6 @@
 
 ; Imports
 
-; Before the imports: a block of one statement has the same range as that statement.
-(if_statement
-  condition: [(identifier) (attribute)] @_condition
-  consequence: (_) @hook.checking_only
-  (#match? @_condition "(^|[.])TYPE_CHECKING$"))
 (import_statement) @hook.import
 [(import_from_statement) (future_import_statement)] @hook.import_from
 (augmented_assignment left: (identifier) @_name (#eq? @_name "__all__")) @hook.more_public

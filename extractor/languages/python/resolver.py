@@ -53,6 +53,9 @@ class PythonResolver(Resolver):
             return found if "." in specifier else EXTERNAL
         return found
 
+    def is_loaded(self, file: str) -> bool:
+        return not file.endswith(".pyi")
+
     def module_name(self, file: str) -> str:
         stem = file.rpartition(".")[0].removesuffix("/__init__")
         for package, folder in self._layout.packages:

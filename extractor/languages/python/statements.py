@@ -2,6 +2,7 @@
 
 from tree_sitter import Node
 
+from thrice.extractor.languages.python.guards import is_never_run
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import STAR
@@ -29,6 +30,7 @@ def _clauses(statement: Node) -> list[tuple[Node, Node | None]]:
 
 
 def plain_import(declarer: Declarer, node: Node, captures: Captures) -> None:
+    _note_guard(declarer, node)
     for name, alias in _clauses(node):
         module = _dotted(declarer, name)
         term = declarer.add_import(module, "", node.start_byte)
@@ -39,6 +41,7 @@ def plain_import(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 
 def import_from(declarer: Declarer, node: Node, captures: Captures) -> None:
+    _note_guard(declarer, node)
     source = node.child_by_field_name("module_name")
     module = "__future__" if source is None else _dotted(declarer, source)
     clauses = _clauses(node)
@@ -50,9 +53,9 @@ def import_from(declarer: Declarer, node: Node, captures: Captures) -> None:
         declarer.bind_import(alias or name, term)
 
 
-def checking_only(declarer: Declarer, node: Node, captures: Captures) -> None:
-    if node.start_byte not in declarer.checking_only:
-        declarer.checking_only = range(node.start_byte, node.end_byte)
+def _note_guard(declarer: Declarer, statement: Node) -> None:
+    if is_never_run(declarer, statement):
+        declarer.checking_only = range(statement.start_byte, statement.end_byte)
 
 
 def fallback(declarer: Declarer, node: Node, captures: Captures) -> None:

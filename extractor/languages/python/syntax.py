@@ -193,7 +193,6 @@ SYNTAX = Syntax(
         "bases": _bases,
         "case": _case,
         "caught": _caught,
-        "checking_only": statements.checking_only,
         "entered": _entered,
         "fallback": statements.fallback,
         "import": statements.plain_import,
