@@ -11,6 +11,7 @@ from operator import attrgetter
 from msgspec import Struct
 from msgspec.structs import force_setattr, replace
 
+from thrice.extractor.linking.aliases import AliasedModules, use_real_paths
 from thrice.extractor.linking.linker import Linker
 from thrice.extractor.linking.module_cache import ModuleCache
 from thrice.extractor.linking.referents import Module, Referent, Symbol
@@ -58,15 +59,22 @@ def link(repository: Repository, more_facts: MoreFacts) -> Iterator[LinkedFile]:
     resolvers: dict[str, Resolver] = {}
     modules, cache = {}, ModuleCache(repository.files)
     for path, reading in repository.files.items():
+        if path in repository.aliases:
+            continue
         language = repository.claimed.get(path) or language_of(path)
         if language is not None and reading is not None and not reading.skipped:
             if language.folder not in resolvers:
                 resolvers[language.folder] = language.module("resolver").RESOLVER(repository)
             modules[path] = Module(path, language, reading, resolvers[language.folder], cache)
+    if repository.aliases:
+        modules = AliasedModules(modules, repository.aliases)
     linker = Linker(modules, cache)
     more = more_facts(repository, linker)
     for module in modules.values():
-        yield _Emitter(linker, module).emit(more.get(module.path, []))
+        linked = _Emitter(linker, module).emit(more.get(module.path, []))
+        if repository.aliases:
+            use_real_paths(linked.facts, repository.aliases)
+        yield linked
 
 
 class _Emitter:

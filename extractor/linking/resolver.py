@@ -38,6 +38,8 @@ class Repository(Struct, frozen=True, kw_only=True):
     manifests: Mapping[str, bytes]
     # The language of each file that its suffix does not name.
     claimed: Mapping[str, Language] = {}
+    # The real path of each of the files, and of each folder, that lies behind a symbolic link.
+    aliases: Mapping[str, str] = {}
 
 
 class Resolver(ABC):

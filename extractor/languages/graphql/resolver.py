@@ -16,7 +16,7 @@ class GraphqlResolver(PlainResolver):
         self._definers: dict[str, list[str]] = {}
         self._nearest: dict[str, Nearest] = {}
         for path, reading in self._readings.items():
-            for name in reading.exports:
+            for name in () if path in repository.aliases else reading.exports:
                 self._definers.setdefault(name, []).append(path)
 
     def resolve(self, file: str, specifier: str) -> None:

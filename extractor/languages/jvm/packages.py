@@ -44,6 +44,8 @@ class PackageResolver(Resolver):
         self._candidates: dict[str, list[str] | External] = {}
         is_test = {it: re.compile(tests).search for it, tests in _TESTS.items()}
         for path, reading in repository.files.items():
+            if path in repository.aliases:
+                continue  # A class is found by its name, and is no rival of itself.
             if reading is not None and path.endswith(_SUFFIXES) and not reading.skipped:
                 self._add(path, reading)
                 if is_test[path[path.rfind(".") :]](path):
