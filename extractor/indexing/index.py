@@ -20,12 +20,11 @@ from thrice.extractor.indexing.output import (
     OutputFolder,
     locked_output,
 )
-from thrice.extractor.indexing.readings import fill_cache, readings_by_path
+from thrice.extractor.indexing.readings import fill_cache, readings_by_path, repository_of
 from thrice.extractor.indexing.version import extractor_version
 from thrice.extractor.indexing.workers import allowed_cpus
 from thrice.extractor.layers.survey import Survey
 from thrice.extractor.linking.emit import LinkedFile, link
-from thrice.extractor.linking.resolver import Repository
 from thrice.extractor.model.cycles import find_cycles
 from thrice.extractor.model.facts import SCHEMA_VERSION, ImportFact, ModuleFact
 from thrice.extractor.model.findings import Findings
@@ -144,7 +143,7 @@ def _write(
     # The receipt goes first and comes back last, so it never vouches for a mix of two runs.
     output.remove(RECEIPT_FILE)
     survey = Survey(inventory.files, inventory.manifests)
-    repository = Repository(files=files, manifests=inventory.manifests, claimed=inventory.claimed)
+    repository = repository_of(inventory, files)
     linked = link(repository, service_facts)
     written = _write_facts(additions.merged_with(linked) if additions else linked, output, survey)
     findings = tuple(find_cycles(written.modules, written.imports))

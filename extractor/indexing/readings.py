@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from msgspec import msgpack
 
 from thrice.extractor.indexing.cache import Cache
 from thrice.extractor.indexing.workers import read_sources
+from thrice.extractor.linking.resolver import Repository
 from thrice.extractor.model import limits
 from thrice.extractor.model.receipt import CacheCounts
 from thrice.extractor.reading.records import Reading
 from thrice.extractor.sources.inventory import Inventory
 
+_Value = TypeVar("_Value")
 _decode = msgpack.Decoder(Reading).decode
 
 
@@ -32,13 +35,28 @@ def fill_cache(root: bytes, inventory: Inventory, cache: Cache, cpus: int) -> Ca
 
 
 def readings_by_path(inventory: Inventory, cache: Cache) -> Mapping[str, Reading | None]:
-    """Every walked file, with its reading if it is source."""
+    """Every walked file, by each of its paths, with its reading if it is source."""
     keys: dict[str, bytes | None] = dict.fromkeys(inventory.files)
     keys.update((source.path, source.key) for source in inventory.sources)
+    keys = _with_aliases(keys, inventory)
     if sum(length for _, length in cache.places.values()) > limits.DECODED_AT_ONCE_BYTES:
         return _OnDemand(keys, cache)
     readings = {key: _decode(cache[key]) for key in cache.places}
     return {path: readings[key] if key else None for path, key in keys.items()}
+
+
+def repository_of(inventory: Inventory, files: Mapping[str, Reading | None]) -> Repository:
+    return Repository(
+        files=files,
+        manifests=_with_aliases(inventory.manifests, inventory),
+        claimed=_with_aliases(inventory.claimed, inventory),
+        aliases=inventory.aliases,
+    )
+
+
+def _with_aliases(by_path: dict[str, _Value], inventory: Inventory) -> dict[str, _Value]:
+    more = {alias: by_path[it] for alias, it in inventory.aliases.items() if it in by_path}
+    return dict(sorted((by_path | more).items())) if more else by_path
 
 
 class _OnDemand(Mapping[str, Reading | None]):

@@ -3,6 +3,8 @@
 from typing import Final
 
 SOURCE_BYTES: Final = 2 * 1024 * 1024
+# How many more paths than it has files a repository's symbolic links may add.
+SPARE_ALIASES: Final = 10_000
 MANIFEST_BYTES: Final = 256 * 1024
 # Git's own limit. With a lower one, files that git ignores would be read.
 IGNORE_FILE_BYTES: Final = 100 * 1024 * 1024

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Iterable
+import subprocess
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from tempfile import TemporaryDirectory
 
 from msgspec import Struct
@@ -22,6 +24,8 @@ from thrice.extractor.sources.inventory import take_inventory
 from thrice.extractor.sources.walk import OUTPUT_FOLDER, walk
 from thrice.extractor.support.console import warn
 
+_EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
+
 
 class DryRun(Struct, frozen=True, kw_only=True):
     paths: tuple[str, ...]
@@ -35,10 +39,11 @@ def try_patch(repo: str, patch_file: str, fail_on: tuple[str, ...]) -> DryRun:
     require_folder(repo)
     with TemporaryDirectory(prefix="thrice-plan-") as scratch:
         patch = read_patch(patch_file, repo, scratch)
-        files = take_inventory(os.fsencode(repo)).files
+        inventory = take_inventory(os.fsencode(repo))
+        files = inventory.files
         _copy(repo, scratch, {*files, *patch.paths, CONFIG_FILE, f"{OUTPUT_FOLDER}/{CACHE_FILE}"})
-        # This keeps the rules of any work tree around the scratch folder out of it.
-        os.mkdir(os.path.join(scratch, ".git"))
+        _link(scratch, inventory.links)
+        _track(scratch, inventory.tracked)
         # A diff can rewrite a provider, and to try a diff must not be to run it.
         before = take_snapshot(scratch, allow_providers=False)
         facts = OutputFolder(scratch).read(FACTS_FILE)
@@ -51,6 +56,30 @@ def try_patch(repo: str, patch_file: str, fail_on: tuple[str, ...]) -> DryRun:
     has_rules = before.rule_lines or after.rule_lines
     fail_on = fail_on or tuple(it for it in POLICIES if it != CONSTRAINTS or has_rules)
     return DryRun(paths=patch.paths, facts=facts, report=check(baseline_of(before), after, fail_on))
+
+
+def _link(scratch: str, links: Mapping[str, str]) -> None:
+    """The repository's links to its own files, made to lead to the copies."""
+    for link, target in links.items():
+        place = os.path.join(scratch, link)
+        with suppress(OSError):
+            os.makedirs(os.path.dirname(place), exist_ok=True)
+            os.symlink(os.path.relpath(target, os.path.dirname(link) or "."), place)
+
+
+def _track(scratch: str, paths: Sequence[str]) -> None:
+    """Make the copy a work tree, which keeps out the rules of any around it, with these tracked."""
+    os.mkdir(os.path.join(scratch, ".git"))
+    environment = {name: it for name, it in os.environ.items() if not name.startswith("GIT_")}
+    add = "-c core.fsmonitor= -c core.hooksPath=/dev/null update-index --add -z --index-info"
+    for command in ("init --quiet --template= --object-format=sha1", add) if paths else ():
+        subprocess.run(
+            ["git", *command.split()],
+            cwd=scratch,
+            env=environment,
+            input="".join(f"100644 {_EMPTY_BLOB}\t{it}\0" for it in paths).encode(),
+            capture_output=True,
+        )
 
 
 def _uncovered(repo: str, scratch: str) -> set[str]:

@@ -10,6 +10,7 @@ from thrice.extractor.model import limits
 from thrice.extractor.model.language import Language, all_languages, language_of
 from thrice.extractor.reading.decoding import to_utf8
 from thrice.extractor.sources.claims import claim_files
+from thrice.extractor.sources.links import aliases_of, link_targets
 from thrice.extractor.sources.walk import read_bytes, walk
 
 
@@ -31,6 +32,12 @@ class Inventory(Struct, frozen=True, kw_only=True):
     claimed: dict[str, Language] = {}
     # The folders and ignore files that the list of files depends on.
     consulted: list[str] = []
+    # The files that are read because git tracks them, whatever the ignore rules say.
+    tracked: list[str] = []
+    # Where each symbolic link that stays in the repository leads.
+    links: dict[str, str] = {}
+    # The real path of each file and folder that can also be reached through such a link.
+    aliases: dict[str, str] = {}
 
     def digest(self) -> str:
         """Changes with anything that facts can depend on."""
@@ -39,6 +46,8 @@ class Inventory(Struct, frozen=True, kw_only=True):
             digest.update(source.key)
         for content in self.manifests.values():
             digest.update(sha256(content).digest())
+        for alias, path in self.aliases.items():
+            digest.update(f"{alias}\0{path}\0".encode())
         return digest.hexdigest()
 
 
@@ -55,6 +64,11 @@ def take_inventory(root: bytes) -> Inventory:
         listing = walk(root, catch_all=False)
     inventory = Inventory(files=listing.files, sources=[], manifests={}, skipped=listing.skipped)
     inventory.consulted.extend(listing.consulted)
+    inventory.tracked.extend(filter(listing.tracked.__contains__, listing.files))
+    if links := [path for path, reason in listing.skipped.items() if reason == "symbolic_link"]:
+        inventory.links.update(link_targets(root, links))
+        aliases = aliases_of(listing.files, inventory.links).items()
+        inventory.aliases.update(it for it in aliases if language_of(it[0]) is language_of(it[1]))
     wanted = [manifest for language in all_languages() for manifest in language.manifests]
     endings = tuple(ending for ending, _ in wanted)
     languages = {path: language_of(path) for path in listing.files}

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from typing import Final
 
 from msgspec import Struct
 
 from thrice.extractor.model import limits
 from thrice.extractor.sources.ignore import IgnoreRules, is_ignored, parse_ignore_file
-from thrice.extractor.sources.worktree import work_tree_of
+from thrice.extractor.sources.worktree import WorkTree, work_tree_of
 
 OUTPUT_FOLDER: Final = ".thrice"
 
@@ -25,6 +26,8 @@ class Listing(Struct, frozen=True, kw_only=True):
     skipped: dict[str, str]
     # The folders that were listed and the ignore files that were read: what a watcher must check.
     consulted: list[str] = []
+    # What git tracks though a rule may match it, and the folders above, which end in a slash.
+    tracked: set[str] = set()
 
 
 class _Outer(Struct, frozen=True):
@@ -34,6 +37,11 @@ class _Outer(Struct, frozen=True):
     prefix: str = ""
     rules: tuple[IgnoreRules, ...] = ()
     ignored: set[bytes] = set()
+
+    def ignores(self, rules: tuple[IgnoreRules, ...], path: str, is_folder: bool) -> bool:
+        return is_ignored(rules, self.prefix + path, is_folder=is_folder) or bool(
+            self.ignored and (path + "/" * is_folder).encode() in self.ignored
+        )
 
 
 def read_bytes(root: bytes, path: str, limit: int) -> bytes | None:
@@ -58,9 +66,10 @@ def walk(root: bytes, *, catch_all: bool = True, rules_from: bytes | None = None
     """
     listing = Listing(files=[], skipped={})
     outer = _Outer() if rules_from else _outer_rules(root, listing)
-    pending = [("", outer.rules)]
+    # Each folder, its rules, and whether it is ignored and only entered for its tracked files.
+    pending = [("", outer.rules, False)]
     while pending:
-        prefix, rules = pending.pop()
+        prefix, rules, is_closed = pending.pop()
         listing.consulted.append(prefix or "./")
         try:
             with os.scandir(root + b"/" + prefix.encode()) as found:
@@ -71,14 +80,23 @@ def walk(root: bytes, *, catch_all: bool = True, rules_from: bytes | None = None
         if prefix and any(mark in entries for mark in _ENVIRONMENT_MARKS):
             listing.skipped[prefix] = "dependencies"
             continue
+        if prefix and b".git" in entries and not rules_from:
+            # A submodule, or another clone, has an index of its own.
+            inner = WorkTree(os.path.realpath(root + b"/" + prefix.encode()), ())
+            _note_tracked(listing, prefix, inner, inner.tracked())
+            # Git tracks a submodule whole, whatever rule matches its folder.
+            is_closed = is_closed and prefix[:-1] not in listing.tracked
         if b".gitignore" in entries and entries[b".gitignore"].is_file(follow_symlinks=False):
             listing.consulted.append(f"{prefix}.gitignore")
             depth = (outer.prefix + prefix).count("/")
             rules += _ignore_file(rules_from or root, prefix, depth, catch_all or bool(prefix))
         for raw_name in sorted(entries):
-            folder = _sort_entry(listing, prefix, entries[raw_name], rules, outer)
-            if folder is not None:
-                pending.append((folder, rules))
+            entry = entries[raw_name]
+            path = prefix + raw_name.decode("utf-8", "backslashreplace")
+            is_folder = entry.is_dir(follow_symlinks=False)
+            is_matched = is_closed or outer.ignores(rules, path, is_folder)
+            if _sort_entry(listing, path, entry, is_matched):
+                pending.append((f"{path}/", rules, is_matched))
     listing.files.sort()
     return listing
 
@@ -96,10 +114,24 @@ def _outer_rules(root: bytes, listing: Listing) -> _Outer:
         prefix += os.fsdecode(name) + "/"
         if is_ignored(rules, prefix[:-1], is_folder=True):
             # The user asked for an ignored folder by name, so it is a repository of its own.
+            _note_tracked(listing, "", tree, tree.tracked())
             return _Outer()
     if _is_plain_file(root, exclude := "../" * len(tree.folders) + ".git/info/exclude"):
         listing.consulted.append(exclude)
-    return _Outer(prefix, rules, tree.ignored())
+    untracked, tracked = tree.ignored()
+    _note_tracked(listing, "", tree, tracked)
+    return _Outer(prefix, rules, untracked)
+
+
+def _note_tracked(listing: Listing, prefix: str, tree: WorkTree, paths: set[bytes]) -> None:
+    with suppress(ValueError):
+        if os.path.isfile(index := tree.index_file()):
+            listing.consulted.append(index.decode())
+    for raw_path in paths:
+        path = prefix + raw_path.decode("utf-8", "backslashreplace")
+        while path and path not in listing.tracked:
+            listing.tracked.add(path)
+            path = path[: path.rfind("/", 0, -1) + 1]
 
 
 def _is_plain_file(root: bytes, path: str) -> bool:
@@ -115,32 +147,23 @@ def _ignore_file(root: bytes, prefix: str, depth: int, catch_all: bool) -> tuple
     return parse_ignore_file(depth, content or b"", catch_all=catch_all)
 
 
-def _sort_entry(
-    listing: Listing,
-    prefix: str,
-    entry: os.DirEntry[bytes],
-    rules: tuple[IgnoreRules, ...],
-    outer: _Outer,
-) -> str | None:
-    """Add an entry to the listing, or return it if it is a folder to enter."""
-    name = entry.name.decode("utf-8", "backslashreplace")
+def _sort_entry(listing: Listing, path: str, entry: os.DirEntry[bytes], is_matched: bool) -> bool:
+    """Add an entry to the listing, or say that it is a folder to enter."""
+    name, is_folder = path.rpartition("/")[2], entry.is_dir(follow_symlinks=False)
     if name in _UNSEEN:
-        return None
-    path, is_folder = prefix + name, entry.is_dir(follow_symlinks=False)
+        return False
     if name.encode() != entry.name:
         reason = "name_not_utf8"
-    elif is_ignored(rules, outer.prefix + path, is_folder=is_folder) or (
-        outer.ignored and (path + "/" * is_folder).encode() in outer.ignored
-    ):
+    elif is_matched and listing.tracked.isdisjoint((path, path + "/" * is_folder)):
         reason = "ignored"
     elif is_folder:
         if name not in _DEPENDENCY_FOLDERS:
-            return path + "/"
+            return True
         reason = "dependencies"
     elif entry.is_file(follow_symlinks=False):
         listing.files.append(path)
-        return None
+        return False
     else:
         reason = "symbolic_link" if entry.is_symlink() else "special_file"
     listing.skipped[path + "/" * is_folder] = reason
-    return None
+    return False

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from msgspec import Struct
+
+_LONGEST_PATH = 4096
 
 
 class WorkTree(Struct, frozen=True):
@@ -12,19 +15,38 @@ class WorkTree(Struct, frozen=True):
     # The folders that lead from the top to the repository. None do if it is the top.
     folders: tuple[bytes, ...]
 
-    def ignored(self) -> set[bytes]:
-        """The untracked paths that git ignores, from the repository. A folder ends in a slash.
+    def ignored(self) -> tuple[set[bytes], set[bytes]]:
+        """The untracked and the tracked paths that git's rules match, from the repository.
 
-        Only git knows the user's and the clone's excludes. Without git, there are none.
+        A folder ends in a slash. Only git knows the user's and the clone's excludes, and what is
+        tracked. Without git, there are none.
         """
+        options = (b"--cached", b"--others", b"--ignored", b"--exclude-standard", b"--directory")
+        tagged = self._listed(b"-t", *options)
+        untracked = {it[2:] for it in tagged if it.startswith(b"? ")}
+        return untracked, {it[2:] for it in tagged if not it.startswith(b"? ")}
+
+    def tracked(self) -> set[bytes]:
+        return set(self._listed(b"--cached"))
+
+    def index_file(self) -> bytes:
+        """The file that changes when git starts or stops tracking another."""
+        folder = self.top + b"/.git"
+        # In a linked work tree or a submodule, it is a file that names the folder.
+        if os.path.isfile(folder):
+            with suppress(OSError), open(folder, "rb") as stream:
+                named = stream.readline(_LONGEST_PATH).strip().removeprefix(b"gitdir: ")
+                folder = os.path.join(self.top, named)
+        return folder + b"/index"
+
+    def _listed(self, *options: bytes) -> list[bytes]:
         import subprocess
 
         # The file system monitor is the one program of a repository's config that this would run,
         # and with no protocol allowed, a partial clone fetches nothing.
         command = [
             *(b"git", b"-c", b"core.fsmonitor=", b"--git-dir=%b/.git" % self.top),
-            *(b"--work-tree=%b/" % self.top, b"ls-files", b"-z", b"--others", b"--ignored"),
-            *(b"--exclude-standard", b"--directory"),
+            *(b"--work-tree=%b/" % self.top, b"ls-files", b"-z", *options),
         ]
         environment = {**os.environ, "GIT_ALLOW_PROTOCOL": ""}
         # A git hook is given the index of its own repository, which may be another.
@@ -38,8 +60,8 @@ class WorkTree(Struct, frozen=True):
                 capture_output=True,
             )
         except OSError:
-            return set()
-        return set(done.stdout.split(b"\0")[:-1])
+            return []
+        return done.stdout.split(b"\0")[:-1]
 
 
 def work_tree_of(root: bytes) -> WorkTree | None:
