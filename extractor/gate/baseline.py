@@ -8,6 +8,7 @@ from typing import Final
 
 from msgspec import DecodeError, Struct, json
 
+from thrice.extractor.gate.outlines import Outline
 from thrice.extractor.gate.snapshot import Snapshot
 from thrice.extractor.indexing.version import config_digest, extractor_version
 from thrice.extractor.model.errors import GraphError
@@ -47,6 +48,8 @@ class Baseline(_Versioned, frozen=True, kw_only=True, omit_defaults=True):
     # The sources that could not be read, and the architectures whose layers were checked.
     unread: tuple[str, ...] = ()
     architectures: tuple[str, ...] = ()
+    # By these, a file that is in a finding is known again after a move.
+    outlines: dict[str, Outline] = {}
 
 
 def baseline_of(snapshot: Snapshot) -> Baseline:
@@ -63,6 +66,7 @@ def baseline_of(snapshot: Snapshot) -> Baseline:
         providers=snapshot.providers(),
         unread=tuple(it.file for it in snapshot.receipt.unread_sources()),
         architectures=snapshot.receipt.architectures,
+        outlines=snapshot.outlines,
     )
 
 

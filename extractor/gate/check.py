@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from thrice.extractor.gate.baseline import Baseline, BaselineFinding, NotComparableError
+from thrice.extractor.gate.moves import Moves
 from thrice.extractor.gate.policies import CONSTRAINTS, LAYERS
 from thrice.extractor.gate.regressions import (
     Regression,
@@ -65,7 +66,9 @@ def check(baseline: Baseline, snapshot: Snapshot, fail_on: tuple[str, ...]) -> R
     files = _changed_files(baseline.facts, snapshot.digests)
     rule_changes = _rule_changes(baseline, snapshot)
     ungraded = {it.rule for it in rule_changes}
-    before = [it for it in baseline.findings if it.rule not in ungraded]
+    pinned = [it for it in baseline.findings if it.rule not in ungraded]
+    moves = Moves(baseline, snapshot)
+    before, followed = moves.excused(pinned), moves.followed(pinned)
     after = [it for it in snapshot.findings if it.rule not in ungraded]
     regressions = introduced(before, after, fail_on)
     if regressions:
@@ -74,6 +77,7 @@ def check(baseline: Baseline, snapshot: Snapshot, fail_on: tuple[str, ...]) -> R
         changed = {it.file for it in files if it.facts_added}
         regressions = with_new_witnesses(regressions, before, graphs, changed)
         regressions = folded(regressions, {it.file: it.package for it in modules})
+    gone = set(mended(followed, after))
     unread, lost = unread_files(baseline, snapshot), lost_architectures(baseline, snapshot)
     status: Status = "pass"
     if any(it.fails for it in regressions):
@@ -90,7 +94,7 @@ def check(baseline: Baseline, snapshot: Snapshot, fail_on: tuple[str, ...]) -> R
         status=status,
         fail_on=fail_on,
         regressions=tuple(regressions),
-        mended=tuple(mended(before, after)),
+        mended=tuple(it for it, now in zip(pinned, followed, strict=True) if now in gone),
         baseline_findings=len(baseline.findings),
         facts_added=sum(it.facts_added for it in files),
         facts_removed=sum(it.facts_removed for it in files),

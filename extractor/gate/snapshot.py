@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct, json
 
+from thrice.extractor.gate.outlines import SYMBOL, Outline, outline_of
 from thrice.extractor.indexing.index import index
 from thrice.extractor.indexing.output import FACTS_FILE, FINDINGS_FILE, locked_output
 from thrice.extractor.model.errors import GraphError
@@ -26,6 +27,7 @@ _DIGEST_BYTES = 6
 _DIGEST_CHARACTERS = 8
 
 _MODULE, _IMPORT = b'{"kind":"module"', b'{"kind":"import"'
+_OUTLINED = (SYMBOL, _IMPORT, _MODULE)
 _COMPONENT, _RULE = b'{"kind":"component"', b'{"kind":"rule"'
 
 
@@ -34,6 +36,8 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     findings: tuple[Finding, ...]
     # For each file, the digests of its facts, sorted and run together.
     digests: dict[str, str]
+    # Of the files that are in a finding, themselves or with their package.
+    outlines: dict[str, Outline]
     # These stay lines of JSON, since only a regression needs them.
     module_lines: list[bytes]
     import_lines: list[bytes]
@@ -71,6 +75,10 @@ def take_snapshot(repo: str, *, allow_providers: bool | None = None) -> Snapshot
     wanted = tuple(kept)
     with locked_output(repo) as output, output.open(FACTS_FILE) or io.BytesIO() as facts:
         findings = output.read(FINDINGS_FILE)
+        if sha256(findings).hexdigest() != receipt.outputs[FINDINGS_FILE]:
+            raise _overtaken(output.path)
+        found = json.decode(findings, type=Findings).findings
+        outliner = _Outliner(found)
         for line in facts:
             whole.update(line)
             head, tail = around_line_number(line)
@@ -78,12 +86,14 @@ def take_snapshot(repo: str, *, allow_providers: bool | None = None) -> Snapshot
             by_file[head.partition(b',"file":')[2]] += b64encode(digest)
             if line.startswith(wanted):
                 kept[line[: line.index(b",")]].append(line)
-    found = {FACTS_FILE: whole.hexdigest(), FINDINGS_FILE: sha256(findings).hexdigest()}
-    if any(receipt.outputs[name] != digest for name, digest in found.items()):
-        raise GraphError(f"{output.path}: another run wrote other results meanwhile. Try again.")
+            if found and line.startswith(_OUTLINED):
+                outliner.add(line)
+    if whole.hexdigest() != receipt.outputs[FACTS_FILE]:
+        raise _overtaken(output.path)
     return Snapshot(
         id=receipt.snapshot_id,
-        findings=json.decode(findings, type=Findings).findings,
+        findings=found,
+        outlines={it.file: outline_of(it, lines) for it, lines in outliner.files},
         digests={
             json.decode(file, type=str): "".join(sorted(_each(digests.decode())))
             for file, digests in by_file.items()
@@ -94,6 +104,28 @@ def take_snapshot(repo: str, *, allow_providers: bool | None = None) -> Snapshot
         rule_lines=kept[_RULE],
         receipt=receipt,
     )
+
+
+def _overtaken(folder: str) -> GraphError:
+    return GraphError(f"{folder}: another run wrote other results meanwhile. Try again.")
+
+
+class _Outliner:
+    """Keeps the symbols and imports of the files that are in a finding."""
+
+    def __init__(self, findings: tuple[Finding, ...]) -> None:
+        self.files: list[tuple[ModuleFact, list[bytes]]] = []
+        self._members = {member for it in findings for member in it.members}
+        self._is_wanted = False
+
+    def add(self, line: bytes) -> None:
+        # A file's facts follow its module.
+        if line.startswith(_MODULE):
+            module = json.decode(line, type=ModuleFact)
+            self._is_wanted = module.file in self._members or module.package in self._members
+            self.files += [(module, [])] * self._is_wanted
+        elif self._is_wanted:
+            self.files[-1][1].append(line)
 
 
 def around_line_number(fact: bytes) -> tuple[bytes, bytes]:
