@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from os.path import basename, commonprefix
+from itertools import takewhile
+from os.path import basename
 
 from msgspec.structs import replace
 
 from thrice.extractor.gate.baseline import Baseline, BaselineFinding
 from thrice.extractor.gate.outlines import Outline, likeness
 from thrice.extractor.gate.snapshot import Snapshot
-from thrice.extractor.model.findings import Finding
 
 # As in git, half of a file must be what it was.
 _ALIKE = 0.5
@@ -58,7 +58,7 @@ class Moves:
             for number, it in enumerate(_joined(groups))
         ]
 
-    def _moved(self, finding: BaselineFinding | Finding) -> tuple[str, ...]:
+    def _moved(self, finding: BaselineFinding) -> tuple[str, ...]:
         if finding.kind == "constraint_cycle":
             return finding.members
         return tuple(self._files.get(it, it) for it in finding.members)
@@ -78,9 +78,9 @@ def _paired(
     ranked = sorted(
         (
             -alike,
-            -len(commonprefix([old.split("/")[::-1], path.split("/")[::-1]])),
+            -_shared(old.split("/")[::-1], path.split("/")[::-1]),
             path not in in_cycles,
-            -len(commonprefix([old, path])),
+            -_shared(old, path),
             old,
             path,
         )
@@ -94,6 +94,10 @@ def _paired(
             pairs[old] = path
             taken.add(path)
     return pairs
+
+
+def _shared(one: Sequence[str], other: Sequence[str]) -> int:
+    return sum(takewhile(bool, map(str.__eq__, one, other)))
 
 
 def _pairs(gone: Collection[str], new: Collection[str]) -> Iterator[tuple[str, str]]:

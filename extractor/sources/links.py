@@ -30,7 +30,7 @@ def aliases_of(files: Sequence[str], targets: Mapping[str, str]) -> dict[str, st
     known, links = set(files) if targets else set(), list(targets)
     room = len(files) + limits.SPARE_ALIASES
     # Each has the links that were followed to reach it.
-    pending = deque((link, target, (link,)) for link, target in targets.items())
+    pending = deque[tuple[str, str, tuple[str, ...]]]((it, to, (it,)) for it, to in targets.items())
     while pending and room > 0:
         alias, target, followed = pending.popleft()
         room -= 1
