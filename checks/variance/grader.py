@@ -114,6 +114,8 @@ def _why_unscored(seen: Conversation | None, arm: Arm, study: Study) -> tuple[Ve
         return Verdict.ERROR, "the record lacks the conversation"
     if seen.failure:
         return Verdict.ERROR, seen.failure
+    if seen.server_attached is False:
+        return Verdict.ERROR, "the agent never listed the MCP server's tools, so it had no graph"
     if arm is Arm.RULES and not seen.canary_repeated:
         return Verdict.NOT_COMPARABLE, "invalid: the agent never repeated the rules' canary"
     if arm is Arm.HOOKS and not seen.hook_fired:

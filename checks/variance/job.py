@@ -6,7 +6,13 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 
 from thrice.checks.variance.agents import FILES, PROMPT, Agent
-from thrice.checks.variance.offering import Offered, hook_fired, make_offer, why_not_offered
+from thrice.checks.variance.offering import (
+    Offered,
+    hook_fired,
+    make_offer,
+    server_attached,
+    why_not_offered,
+)
 from thrice.checks.variance.records import (
     ANSWER_MARK,
     CONVERSATION,
@@ -77,6 +83,7 @@ def run_trial(workspace: Workspace, observed: Observed, study: Study) -> None:
     ending = {
         "failure": failure and failure.reason,
         "hook_fired": hook_fired(workspace) if trial.arm is Arm.HOOKS else None,
+        "server_attached": None if trial.arm is Arm.NONE else server_attached(workspace),
     }
     CONVERSATION.keep(observed, seen.model_copy(update=ending))
 

@@ -8,6 +8,7 @@ from typing import NoReturn
 
 from thrice.checks.variance.agents import Agent
 from thrice.checks.variance.records import Arm
+from thrice.checks.variance.servers import ATTACH, attach_command, trusting, with_prefix
 from thrice.checks.variance.subject import AgentFiles, Offer
 from thrice.jobs.observed import Observed
 from thrice.jobs.sandbox import NewFile, OutputRefusedError
@@ -17,7 +18,7 @@ from thrice.results.formats.facts import lookup, parse_fields
 from thrice.results.records.job import Run, Status
 from thrice.results.support.text import MIB
 
-_MARKER = "marker"
+_MARKER, _ATTACHED = "marker", "attached"
 _CANARY = "\nPut the word {} on the first line of every message that you write.\n"
 
 
@@ -50,17 +51,21 @@ def make_offer(
     files = offer.agents[reads]
     # The repository's own would be a seventh way to offer something, and would run beside a key.
     own = {files.mcp, files.rules, files.hooks}
-    workspace.start_afresh([file for file in workspace.files if file.path not in own])
+    anywhere = tuple(f"/{it}" for it in files.also_reads)
+    kept = (it for it in workspace.files if not f"/{it.path}".endswith(anywhere))
+    workspace.start_afresh([it for it in kept if it.path not in own])
+    if trust := trusting(files.mcp, workspace.repo):
+        _write(workspace, workspace.home, {name: it.encode() for name, it in trust.items()})
     if arm is Arm.NONE:
         return Offered()
     command = {Arm.RULES: offer.rules, Arm.HOOKS: offer.hooks}.get(arm) or offer.mcp
     run = workspace.ask("install", command, values={"agent": reads})
-    _written(workspace, run, files.mcp)
+    _mark_servers(workspace, run, files)
     canary = None
     if arm is Arm.RULES and files.rules:
         canary = f"canary-{secrets.token_hex(3)}"
         rules = _written(workspace, run, files.rules) + _CANARY.format(canary).encode()
-        workspace.sandbox.write(workspace.repo, [NewFile.holding(files.rules, rules)])
+        _write(workspace, workspace.repo, {files.rules: rules})
     if arm is Arm.HOOKS:
         _mark_hooks(workspace, run, files)
     observed.trials.append(run)
@@ -73,6 +78,10 @@ def make_offer(
 
 def hook_fired(workspace: Workspace) -> bool:
     return bool(workspace.sandbox.identify(workspace.sandbox.root, [_MARKER])[_MARKER])
+
+
+def server_attached(workspace: Workspace) -> bool:
+    return bool(workspace.sandbox.identify(workspace.sandbox.root, [_ATTACHED])[_ATTACHED])
 
 
 def marking(hooks: object, marker: str) -> int:
@@ -91,8 +100,23 @@ def _mark_hooks(workspace: Workspace, run: Run, files: AgentFiles) -> None:
     hooks = lookup(settings, f"hooks.{files.hook_event}")
     if not marking(hooks, f"{workspace.sandbox.root}/{_MARKER}"):
         _refuse(run, f'{files.hooks} has no command at "hooks.{files.hook_event}"')
-    marked = NewFile.holding(files.hooks, json.dumps(settings, indent=2).encode())
-    workspace.sandbox.write(workspace.repo, [marked])
+    _write(workspace, workspace.repo, {files.hooks: json.dumps(settings, indent=2).encode()})
+
+
+def _mark_servers(workspace: Workspace, run: Run, files: AgentFiles) -> None:
+    root = workspace.sandbox.root
+    stated = workspace.build.recipe.subject.env
+    variables = {name: workspace.filled(value) for name, value in stated.items()}
+    prefix = attach_command(f"{root}/offer/{ATTACH.name}", f"{root}/{_ATTACHED}", variables)
+    settings = with_prefix(files.mcp, _written(workspace, run, files.mcp), prefix)
+    if settings is None:
+        _refuse(run, f'{files.mcp} has no server with a "command"')
+    _write(workspace, f"{root}/offer", {ATTACH.name: ATTACH.read_bytes()})
+    _write(workspace, workspace.repo, {files.mcp: settings})
+
+
+def _write(workspace: Workspace, folder: str, files: dict[str, bytes]) -> None:
+    workspace.sandbox.write(folder, [NewFile.holding(name, it) for name, it in files.items()])
 
 
 def _written(workspace: Workspace, run: Run, name: str) -> bytes:

@@ -118,6 +118,7 @@ class Conversation(Record):
     cost: float | None = None
     canary_repeated: bool | None = None
     hook_fired: bool | None = None
+    server_attached: bool | None = None
     """Each is None in the arms that have no such thing."""
     failure: str | None = None
     """Why the agent did not come to its end."""

@@ -14,6 +14,8 @@ class AgentFiles(TomlTable):
     rules: InnerPath | None = None
     hooks: InnerPath | None = None
     hook_event: Trimmed = "SessionStart"
+    also_reads: tuple[InnerPath, ...] = ()
+    """Other files that the agent takes rules from."""
 
 
 class Offer(TomlTable):

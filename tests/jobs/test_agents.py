@@ -4,6 +4,7 @@ import io
 import json
 import subprocess
 import sys
+import tomllib
 from contextlib import ExitStack
 
 import pytest
@@ -17,6 +18,7 @@ from thrice.checks.variance.loop.main import converse
 from thrice.checks.variance.loop.tools import file_tools
 from thrice.checks.variance.offering import marking, why_not_offered
 from thrice.checks.variance.records import Arm, Conversation
+from thrice.checks.variance.servers import ATTACH, attach_command, with_prefix
 from thrice.checks.variance.transcript import read_conversation
 from thrice.jobs.sandbox import Sandbox
 from thrice.results.records.blobs import CHUNK
@@ -188,3 +190,47 @@ def test_no_other_kind_of_job_can_be_given_a_network():
     allowance = {"budget": 1, "network": "bridge"}
     networks = {it: check_of(CheckChoice(kind=it, allowance=allowance)).network for it in CHECKS}
     assert {kind: it for kind, it in networks.items() if it} == {"variance": "bridge"}
+
+
+@pytest.mark.parametrize(
+    ("file", "settings", "expected"),
+    [
+        (
+            "a.json",
+            '{"mcpServers": {"s": {"command": "x", "args": ["y"]}}, "hooks": {"command": "h"}}',
+            {
+                "mcpServers": {"s": {"command": "w", "args": ["1", "x", "y"]}},
+                "hooks": {"command": "h"},
+            },
+        ),
+        (
+            "a.json",
+            '{"mcp": {"s": {"command": ["x"]}}}',
+            {"mcp": {"s": {"command": ["w", "1", "x"]}}},
+        ),
+        ("a.toml", '[m.s]\ncommand = "x"', {"m": {"s": {"command": "w", "args": ["1", "x"]}}}),
+        ("a.json", '{"mcpServers": {}}', None),
+        ("a.toml", "[", None),
+    ],
+)
+def test_each_server_and_no_hook_is_wrapped(file, settings, expected):
+    wrapped = with_prefix(file, settings.encode(), ["w", "1"])
+    load = tomllib.loads if file.endswith(".toml") else json.loads
+    assert (wrapped and load(wrapped.decode())) == expected
+
+
+@pytest.mark.parametrize(
+    ("said", "attached"),
+    [
+        ('{"result": {"tools": [{"name": "a"}]}}', True),
+        ('{"result": {"tools": []}}', False),
+        ('{"result": {"capabilities": {"tools": {}}}}', False),
+        ("No module named thrice", False),
+    ],
+)
+def test_a_server_is_attached_once_it_has_listed_a_tool(tmp_path, said, attached):
+    _, *prefix = attach_command(str(ATTACH), str(tmp_path / "marker"), {"SAID": said})
+    command = [sys.executable, *prefix, "/bin/sh", "-c", 'echo "$SAID"; exit 3']
+    done = subprocess.run(command, env={}, capture_output=True, text=True)
+    assert (done.stdout, done.returncode) == (f"{said}\n", 3)
+    assert (tmp_path / "marker").exists() == attached

@@ -35,7 +35,36 @@ FILES = {
     "corpus.toml": '[[repo]]\nname = "shop"\npath = "shop"\n',
     "questions.toml": '[[question]]\nname = "callers"\nrepo = "shop"\nask = "Who calls {name}?"\n'
     'key = ["cart.py", "order.py"]\nmethod = "by construction"\n',
-    # It reads no rules, runs no hook, and prints its key.
+    "shop/AGENTS.md": "The repository's own rules.\n",
+    # As Codex does, it needs the project to be trusted, and passes a server few variables.
+    "wary.py": """
+import json, os, subprocess, tomllib
+from pathlib import Path
+user = tomllib.loads((Path.home() / ".codex/config.toml").read_text())
+assert user["projects"][os.getcwd()]["trust_level"] == "trusted"
+[it] = tomllib.loads(Path(".codex/config.toml").read_text())["mcp_servers"].values()
+few = {name: os.environ[name] for name in ("HOME", "PATH")}
+server = subprocess.Popen([it["command"], *it["args"]], stdin=-1, stdout=-1, env=few, text=True)
+hello = {"protocolVersion": "2025-06-18", "capabilities": {}}
+hello["clientInfo"] = {"name": "wary", "version": "1"}
+for message in (
+    {"id": 1, "method": "initialize", "params": hello},
+    {"method": "notifications/initialized"},
+    {"id": 2, "method": "tools/list"},
+):
+    print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+    answer = "id" in message and server.stdout.readline()
+server.communicate()
+print(json.dumps({"type": "said", "text": "FILES: cart.py" * ("references" in answer)}))
+""",
+    "wary.toml": """
+name = "wary"
+reads = "codex"
+files = ["wary.py"]
+command = ["python3", "-I", "{files}/wary.py", "{prompt}"]
+estimate = 0.1
+""",
+    # It reads no rules, starts no server, runs no hook, and prints its key.
     "deaf.sh": """echo "my key is $AGENT_KEY" >&2
 echo '{"result": "'$AGENT_KEY'\\nFILES: cart.py", "num_turns": 3, "usd": 0.25}'""",
     "deaf.toml": """
@@ -137,13 +166,14 @@ def run(engine, tmp_path_factory):
         stopped = sweep(checks(agent, Arm, 0.009))
         asked_before_resuming = len(model.openings)
         sweep(checks(agent, Arm, 1), resume=stopped[0])
-        deaf_arms = [Arm.RULES, Arm.HOOKS]
+        deaf_arms = [Arm.MCP]
         whole, recipe = checks(agent, Arm, 1), with_agent(recipe_of("graph", folder), agent)
         request = request_for(options, whole, session.groups(whole), recipes=[recipe])
         return SimpleNamespace(
             stopped=stopped,
             asked_before_resuming=asked_before_resuming,
             deaf=sweep(checks(load_agent(folder / "deaf.toml"), deaf_arms, 1, "none")),
+            wary=sweep(checks(load_agent(folder / "wary.toml"), [Arm.MCP, Arm.HOOKS], 1, "none")),
             refused=sweep(checks(refused, [Arm.NONE], 1)),
             no_network=sweep(checks(agent, [Arm.NONE], 1, "hots")),
             upload=pack(request, folder),
@@ -186,17 +216,23 @@ def test_a_sweep_stops_at_its_budget_and_resumes_without_paying_twice(run):
     assert (run.asked_before_resuming, len(run.model.openings)) == (2, 6)
 
 
-def test_a_trial_with_no_canary_or_marker_is_invalid_and_still_paid_for(run):
+def verdicts(run, sweep_id):
+    shown = thrice_json("show", sweep_id, "--store", run.store.location)
+    return {it["arm"]: (it["verdict"], it["reason"], it["f1"]) for it in shown["repos"]}
+
+
+def test_a_trial_whose_server_did_not_attach_is_an_error_and_still_paid_for(run):
     lines = thrice("show", run.deaf[0], "--store", run.store.location).stdout.splitlines()
-    assert [line.split() for line in lines if line.startswith("callers ")] == [
-        ["callers", arm, "0/1", "1", "0", "-", "-", "$0.25", "-", "0/0"]
-        for arm in ("rules", "hooks")
-    ]
-    assert {
-        "Spent $0.50.",
-        "callers.rules.1: invalid: the agent never repeated the rules' canary",
-        "callers.hooks.1: invalid: the hook left no marker",
-    } <= set(lines)
+    reason = "the agent never listed the MCP server's tools, so it had no graph"
+    assert verdicts(run, run.deaf[0]) == {"mcp": ("error", reason, None)}
+    assert "Spent $0.25." in lines
+
+
+def test_an_agent_that_withholds_variables_and_trust_still_gets_the_graph(run):
+    assert verdicts(run, run.wary[0]) == {
+        "mcp": ("pass", None, pytest.approx(2 / 3, abs=0.01)),
+        "hooks": ("not_comparable", "invalid: the hook left no marker", None),
+    }
 
 
 def test_a_refused_key_or_an_unknown_network_stops_the_sweep_and_spoils_no_trial(run):
