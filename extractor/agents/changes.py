@@ -12,7 +12,7 @@ from pathlib import Path
 from msgspec import DecodeError, Struct, json
 
 from thrice.extractor.agents.text import UnreadableError
-from thrice.extractor.indexing.output import require_folder
+from thrice.extractor.indexing.output import IGNORE_FILE, keep_out_of_git, require_folder
 from thrice.extractor.model.errors import GraphError
 from thrice.extractor.sources.walk import OUTPUT_FOLDER
 
@@ -155,7 +155,12 @@ class Draft:
         with suppress(OSError, UnreadableError):
             note = json.encode(_Note(empty_folders=new), order="sorted").decode()
             self._write(self._place(_NOTE), note if new else None)
-            (self._root / OUTPUT_FOLDER).rmdir()
+            folder = self._root / OUTPUT_FOLDER
+            if new:
+                keep_out_of_git(str(folder))
+            elif set(os.listdir(folder)) <= {IGNORE_FILE}:
+                (folder / IGNORE_FILE).unlink(missing_ok=True)
+                folder.rmdir()
 
 
 def _is_empty(folder: Path) -> bool:

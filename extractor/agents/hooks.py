@@ -8,11 +8,11 @@ from thrice.extractor.agents import jsonc
 from thrice.extractor.agents.known import Hooks
 from thrice.extractor.agents.rules import NAME
 
-_OURS = re.compile(r"(?=.*thrice).* hook (?:start|stop) --agent ")
+_OURS = re.compile(r"(?=.*thrice).* hook (?:start|prompt|stop) --agent ")
 
 
 def with_hooks(text: str | None, hooks: Hooks, agent: str, command: str) -> str | None:
-    for event, moment in ((hooks.stop, "stop"), (hooks.start, "start")):
+    for moment, event in hooks.moments().items():
         options = f" --repo {hooks.repo}" if hooks.repo else ""
         if moment == "start" and command != NAME:
             options += f" --command {shlex.quote(command)}"
@@ -29,7 +29,7 @@ def with_hooks(text: str | None, hooks: Hooks, agent: str, command: str) -> str 
 
 
 def without_hooks(text: str, hooks: Hooks) -> str | None:
-    for event in (hooks.start, hooks.stop):
+    for event in reversed(hooks.moments().values()):
         while path := next(_ours(text, event), None):
             # A group goes whole, unless the user has put a hook of their own in it.
             alone = len(path) > 3 and len(jsonc.get(text, path[:-1])) == 1

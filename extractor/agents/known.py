@@ -9,6 +9,8 @@ class Hooks(Struct, frozen=True, kw_only=True):
     file: str
     start: str = "SessionStart"
     stop: str = "Stop"
+    # An event before the first edit that the agent waits for, if it does not wait for `start`.
+    prompt: str = ""
     # A first index of a large repository outlasts the agents' own limits.
     timeout: int = 300
     # Cursor lists commands without groups, and has its own words for a hook's answer.
@@ -16,12 +18,19 @@ class Hooks(Struct, frozen=True, kw_only=True):
     # Shell text for the repository, where the agent gives it.
     repo: str = ""
 
+    def moments(self) -> dict[str, str]:
+        """The event for each argument of `hook`."""
+        events = {"stop": self.stop, "prompt": self.prompt, "start": self.start}
+        return {moment: event for moment, event in events.items() if event}
+
 
 class Agent(Struct, frozen=True, kw_only=True):
     signs: tuple[str, ...]
     rules: str
     # What a rules file that we make begins with.
     rules_head: str = ""
+    # Where the rules go if making the usual file would stop the agent from reading `AGENTS.md`.
+    rules_aside: str | None = None
     servers: str | None = None
     server_repo: str = "."
     hooks: Hooks | None = None
@@ -33,6 +42,7 @@ AGENTS: Final = {
     "claude": Agent(
         signs=("CLAUDE.md", ".claude", ".mcp.json"),
         rules="CLAUDE.md",
+        rules_aside=".claude/rules/thrice-graph.md",
         servers=".mcp.json",
         hooks=Hooks(file=".claude/settings.json", repo='"${CLAUDE_PROJECT_DIR:-.}"'),
     ),
@@ -48,7 +58,13 @@ AGENTS: Final = {
         rules_head="---\nalwaysApply: true\n---\n",
         servers=".cursor/mcp.json",
         server_repo="${workspaceFolder}",
-        hooks=Hooks(file=".cursor/hooks.json", start="sessionStart", stop="stop", flat=True),
+        hooks=Hooks(
+            file=".cursor/hooks.json",
+            start="sessionStart",
+            prompt="beforeSubmitPrompt",
+            stop="stop",
+            flat=True,
+        ),
     ),
     "gemini": Agent(
         signs=("GEMINI.md", ".gemini"),

@@ -12,6 +12,8 @@ from thrice.extractor.gate.baseline import baseline_of, read_baseline, write_doc
 from thrice.extractor.gate.check import Report, check
 from thrice.extractor.gate.regressions import Regression
 from thrice.extractor.gate.snapshot import take_snapshot
+from thrice.extractor.indexing.index import index
+from thrice.extractor.indexing.output import locked_folder, locked_output
 from thrice.extractor.model.errors import GraphError
 from thrice.extractor.sources.walk import OUTPUT_FOLDER
 
@@ -30,10 +32,23 @@ class Session:
             raise GraphError(f"{self._baseline.parent}: is or holds a link. Delete it.")
 
     def start(self, *, resumed: bool) -> None:
-        snapshot = take_snapshot(self._repo)
         if resumed and self._baseline.exists():
+            index(self._repo)
+        else:
+            self.pin(again=not resumed)
+
+    def pin(self, *, again: bool = False) -> None:
+        """Return when the session has a baseline, whichever of two hooks got to write it."""
+        if self._baseline.exists() and not again:
             return
-        write_document(str(self._baseline), baseline_of(snapshot))
+        with locked_output(self._repo):
+            self._baseline.parent.mkdir(exist_ok=True)
+        with locked_folder(str(self._baseline.parent)):
+            if again or not self._baseline.exists():
+                self._write()
+
+    def _write(self) -> None:
+        write_document(str(self._baseline), baseline_of(take_snapshot(self._repo)))
         self._told.unlink(missing_ok=True)
         by_age = sorted(self._baseline.parent.glob("*.json"), key=os.path.getmtime)
         for old in by_age[:-_SESSIONS_KEPT]:

@@ -10,9 +10,10 @@ from msgspec import Struct
 from thrice.extractor.agents import servers
 from thrice.extractor.agents.changes import Draft
 from thrice.extractor.agents.hooks import with_hooks, without_hooks
-from thrice.extractor.agents.known import AGENTS, PLAIN
+from thrice.extractor.agents.instructions import would_hide_instructions
+from thrice.extractor.agents.known import AGENTS, PLAIN, Agent
 from thrice.extractor.agents.markdown import with_rules, without_rules
-from thrice.extractor.agents.rules import rules
+from thrice.extractor.agents.rules import NAME, rules
 
 
 class Parts(Struct, frozen=True, kw_only=True):
@@ -35,9 +36,8 @@ def draft_install(repo: str, agents: Sequence[str], parts: Parts, command: str) 
     for name in agents:
         agent = AGENTS[name]
         if parts.rules:
-            draft.edit(
-                agent.rules, partial(with_rules, rules=rules(command), head=agent.rules_head)
-            )
+            file = _rules_file(draft, repo, agent)
+            draft.edit(file, partial(with_rules, rules=rules(command), head=agent.rules_head))
         if parts.mcp and agent.servers:
             toml = agent.servers.endswith(".toml")
             add = servers.with_toml_server if toml else servers.with_json_server
@@ -48,20 +48,32 @@ def draft_install(repo: str, agents: Sequence[str], parts: Parts, command: str) 
     return draft
 
 
+def _rules_file(draft: Draft, repo: str, agent: Agent) -> str:
+    aside = agent.rules_aside
+    if aside and draft.holds(aside, NAME):
+        return aside
+    if aside and would_hide_instructions(repo, agent.rules):
+        # A file that holds only our rules hides them just the same.
+        _take_out(draft, agent.rules, partial(without_rules, head=agent.rules_head))
+        return aside
+    return agent.rules
+
+
 def draft_uninstall(repo: str, agents: Sequence[str]) -> Draft:
     draft = Draft(repo)
-
-    def take_out(file: str, remove: Callable[[str], str | None]) -> None:
-        # A file that we never wrote to is not ours to complain of.
-        if draft.holds(file, "thrice"):
-            draft.edit(file, lambda text: None if text is None else remove(text))
-
     for agent in (AGENTS[name] for name in agents):
-        take_out(agent.rules, partial(without_rules, head=agent.rules_head))
+        for file in filter(None, (agent.rules, agent.rules_aside)):
+            _take_out(draft, file, partial(without_rules, head=agent.rules_head))
         if agent.hooks:
-            take_out(agent.hooks.file, partial(without_hooks, hooks=agent.hooks))
+            _take_out(draft, agent.hooks.file, partial(without_hooks, hooks=agent.hooks))
         if agent.servers:
             toml = agent.servers.endswith(".toml")
             remove = servers.without_toml_server if toml else servers.without_json_server
-            take_out(agent.servers, remove)
+            _take_out(draft, agent.servers, remove)
     return draft
+
+
+def _take_out(draft: Draft, file: str, remove: Callable[[str], str | None]) -> None:
+    # A file that we never wrote to is not ours to complain of.
+    if draft.holds(file, "thrice"):
+        draft.edit(file, lambda text: None if text is None else remove(text))

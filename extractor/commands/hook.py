@@ -2,12 +2,11 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from contextlib import suppress
-from pathlib import Path
 
 from msgspec import DecodeError, Struct, json
 
 from thrice.extractor.agents.known import AGENTS, Hooks
+from thrice.extractor.agents.root import enclosing_root
 from thrice.extractor.agents.rules import NAME
 from thrice.extractor.agents.session import Session
 from thrice.extractor.commands.common import PASSED
@@ -34,7 +33,11 @@ class _Event(Struct, frozen=True, kw_only=True):
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("moment", choices=("start", "stop"), help="of a session, or of a turn")
+    parser.add_argument(
+        "moment",
+        choices=("start", "prompt", "stop"),
+        help="a session starts, the user sends a prompt, or the agent stops",
+    )
     parser.add_argument(
         "--agent", choices=list(_HOOKS), default="claude", help="who asks (default: claude)"
     )
@@ -48,16 +51,21 @@ def run(options: Namespace) -> int:
     try:
         event = _read_event()
         identity = event.conversation_id or event.session_id or ""
-        session = Session(options.repo or _installed_in(hooks), identity)
+        session = Session(options.repo or enclosing_root(), identity)
         if options.moment == "start":
-            session.start(resumed=event.source in ("resume", "compact"))
+            # A start that the agent does not wait for can come after the prompt, and after edits.
+            may_be_late = bool(hooks.prompt and identity)
+            session.start(resumed=may_be_late or event.source in ("resume", "compact"))
             answer = _greeting(hooks, options.command)
+        elif options.moment == "prompt":
+            session.pin()
+            answer = {}
         else:
             answer = _verdict(hooks, session, event)
     except (GraphError, OSError) as error:
         # The user hears of it. The agent is not held up: it could mend nothing.
         answer = _for_the_user(hooks, [f"the {options.moment} hook did not run: {error}"])
-    print_json(answer)
+    print_json({**answer, "continue": True} if options.moment == "prompt" else answer)
     return PASSED
 
 
@@ -67,17 +75,6 @@ def _read_event() -> _Event:
         return json.decode(decode(content).strip() or "{}", type=_Event)
     except (DecodeError, UnicodeDecodeError) as error:
         raise GraphError(f"its input is not an agent's JSON event ({error}).") from error
-
-
-def _installed_in(hooks: Hooks) -> str:
-    """An agent may run hooks in a folder below the root."""
-    for folder in (Path.cwd(), *Path.cwd().parents):
-        with suppress(OSError):
-            if b"thrice" in (folder / hooks.file).read_bytes():
-                return str(folder)
-        if (folder / ".git").exists():
-            break
-    return "."
 
 
 def _greeting(hooks: Hooks, command: str) -> dict[str, object]:

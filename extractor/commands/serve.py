@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
+from thrice.extractor.agents.root import enclosing_root
 from thrice.extractor.commands.common import PASSED
 from thrice.extractor.commands.mcp.tools import schemas
 from thrice.extractor.indexing.output import require_folder
@@ -11,7 +12,9 @@ EXAMPLE = "thrice-graph serve --repo requests"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--repo", default=".", help="the repository (default: this folder)")
+    parser.add_argument(
+        "--repo", default=".", help="the repository (default: `.`, the one that holds this folder)"
+    )
     parser.add_argument(
         "--schemas", action="store_true", help="print the tools as JSON, and do not start"
     )
@@ -23,8 +26,9 @@ def run(options: Namespace) -> int:
     if options.schemas:
         print_json(schemas())
         return PASSED
-    require_folder(options.repo)
+    repo = enclosing_root() if options.repo == "." else options.repo
+    require_folder(repo)
     from thrice.extractor.commands.mcp.server import serve
 
-    serve(options.repo)
+    serve(repo)
     return PASSED

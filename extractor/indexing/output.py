@@ -14,6 +14,16 @@ from thrice.extractor.sources.walk import OUTPUT_FOLDER
 FACTS_FILE: Final = "facts.jsonl"
 FINDINGS_FILE: Final = "findings.json"
 RECEIPT_FILE: Final = "receipt.json"
+IGNORE_FILE: Final = ".gitignore"
+# Any JSON file that is not ours is a baseline, under the usual name or one that the user chose.
+_IGNORE_RULES = b"""\
+# Written by thrice-graph. Only baselines are left for you to commit.
+/*
+!/*.json
+/findings.json
+/install.json
+/receipt.json
+"""
 
 
 class OutputFolder:
@@ -58,6 +68,24 @@ def require_folder(repo: str) -> None:
         raise GraphError(f"{repo}: no such folder. Name the root folder of a repository.")
 
 
+def keep_out_of_git(folder: str) -> None:
+    """A file that is already there is the user's to edit. A read-only folder can still be read."""
+    with suppress(OSError), open(os.path.join(folder, IGNORE_FILE), "xb") as stream:
+        stream.write(_IGNORE_RULES)
+
+
+@contextmanager
+def locked_folder(path: str) -> Iterator[None]:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        # Some network file systems cannot lock a folder. One run at a time still works there.
+        with suppress(OSError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
 @contextmanager
 def locked_output(repo: str) -> Iterator[OutputFolder]:
     """Create the repository's output folder, and wait until no other run is using it."""
@@ -69,14 +97,9 @@ def locked_output(repo: str) -> Iterator[OutputFolder]:
         )
     try:
         os.makedirs(output.path, exist_ok=True)
-        descriptor = os.open(output.path, os.O_RDONLY)
-        try:
-            # Some network file systems cannot lock a folder. One run at a time still works there.
-            with suppress(OSError):
-                fcntl.flock(descriptor, fcntl.LOCK_EX)
+        with locked_folder(output.path):
+            keep_out_of_git(output.path)
             yield output
-        finally:
-            os.close(descriptor)
     except OSError as error:
         raise GraphError(
             f"{error.filename or output.path}: {error.strerror}."

@@ -153,6 +153,7 @@ def test_a_link_among_the_outputs_is_replaced_not_followed(repo: Path) -> None:
     assert main(["index", str(repo)]) == 0
     assert (repo / "pkg/__init__.py").read_text() == ""
     assert sorted(path.name for path in (repo / ".thrice").iterdir()) == [
+        ".gitignore",
         "facts.jsonl",
         "findings.json",
         "readings.cache",

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -18,9 +19,12 @@ from hypothesis import strategies as st
 from tests.extractor.support import write
 from thrice.extractor.agents import jsonc
 from thrice.extractor.agents.known import AGENTS
+from thrice.extractor.agents.root import enclosing_root
 from thrice.extractor.agents.rules import rules
+from thrice.extractor.agents.session import Session
 from thrice.extractor.agents.setup import Parts, agents_in, draft_install, draft_uninstall
 from thrice.extractor.commands.cli import main
+from thrice.extractor.indexing.output import locked_folder
 from thrice.extractor.model.errors import GraphError
 
 EVERYTHING = Parts(rules=True, mcp=True, hooks=True)
@@ -279,3 +283,95 @@ def test_the_stop_hook_tells_the_user_of_a_loosened_rule(tmp_path: Path) -> None
     write(repo, {"p/a.py": "import b\n", "thrice-graph.toml": config % '"b"'})
     told = 'thrice-graph: rule "alone" was changed in this session.'
     assert fire(repo, "claude", "Stop", session_id="1") == {"systemMessage": told}
+
+
+ASIDE = ".claude/rules/thrice-graph.md"
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"AGENTS.md": "Ours."}, ASIDE),
+        ({"../AGENTS.md": "Ours."}, ASIDE),
+        ({"web/AGENTS.md": "Ours."}, ASIDE),
+        ({"AGENTS.md": "Ours.", "CLAUDE.md": "@AGENTS.md"}, "CLAUDE.md"),
+        ({}, "CLAUDE.md"),
+    ],
+)
+def test_claude_goes_on_reading_the_projects_instructions(
+    tmp_path: Path, files: dict[str, str], expected: str
+) -> None:
+    repo = write(tmp_path / "repo", files)
+    before = tree(repo)
+    for _ in range(2):
+        assert main(["install", str(repo), "--agent=claude", "--no-mcp", "--yes"]) == 0
+        assert [name for name, it in tree(repo).items() if it != before.get(name)] == [expected]
+    uninstall(repo)
+    assert tree(repo) == before
+
+
+def test_a_file_of_ours_that_hides_the_projects_instructions_goes(tmp_path: Path) -> None:
+    words = ["install", str(tmp_path), "--agent=claude", "--no-mcp", "--yes"]
+    main(words)
+    write(tmp_path, {"AGENTS.md": "Ours."})
+    main(words)
+    assert sorted(name for name, it in tree(tmp_path).items() if it) == [ASIDE, "AGENTS.md"]
+
+
+@pytest.mark.parametrize("start", ["before the prompt", "after the edit", "never"])
+def test_cursors_baseline_is_from_before_its_edits(tmp_path: Path, start: str) -> None:
+    repo = write(tmp_path, {"a.py": "import b\n", "b.py": "", "p/c.txt": ""})
+    install(repo, command=f"{shlex.quote(sys.executable)} -m thrice.extractor")
+    if start == "before the prompt":
+        fire(repo, "cursor", "sessionStart", session_id="1")
+    assert fire(repo, "cursor", "beforeSubmitPrompt", conversation_id="1") == {"continue": True}
+    write(repo, {"b.py": "import a\n"})
+    if start == "after the edit":
+        fire(repo, "cursor", "sessionStart", session_id="1")
+    else:
+        fire(repo, "cursor", "beforeSubmitPrompt", conversation_id="1")
+    assert "a.py, b.py" in fire(repo, "cursor", "stop", conversation_id="1")["followup_message"]
+
+
+def test_a_prompt_waits_for_a_start_that_is_under_way(tmp_path: Path) -> None:
+    sessions = write(tmp_path / ".thrice/sessions", {})
+    session = Session(str(tmp_path), "1")
+    prompt = threading.Thread(target=session.pin)
+    with locked_folder(str(sessions)):
+        prompt.start()
+        prompt.join(0.3)
+        assert prompt.is_alive()
+    prompt.join()
+    assert session.report().regressions == ()
+
+
+@pytest.mark.parametrize(
+    ("files", "root"),
+    [
+        ({"home/a/.git/HEAD": ""}, "home/a"),
+        ({"home/a/.mcp.json": "thrice-graph"}, "home/a"),
+        ({"home/a/.git": "", "home/a/b/.codex/config.toml": "thrice-graph"}, "home/a/b"),
+        ({"home/a/b/.git": "", "home/a/.mcp.json": "thrice-graph"}, "home/a/b"),
+        ({"home/a/.git": "", "home/a/b/.mcp.json": "{}", "home/a/b/c/.thrice/x": ""}, "home/a"),
+        ({"home/a/thrice-graph.toml": ""}, "home/a"),
+        ({"home/.codex/config.toml": "thrice-graph", "home/.git/HEAD": ""}, "home/a/b/c"),
+    ],
+)
+def test_the_root_is_found_from_a_folder_below(
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch, files: dict[str, str], root: str
+) -> None:
+    monkeypatch.chdir(write(write(tmp_path, files) / "home/a/b/c", {}))
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    assert Path(enclosing_root()).resolve() == (tmp_path / root).resolve()
+
+
+def test_git_sees_nothing_of_ours_but_baselines(tmp_path: Path) -> None:
+    repo = write(tmp_path, {"a.py": ""})
+    subprocess.run(["git", "init", "-q"], cwd=repo, check=True)
+    named = ["--baseline", str(repo / ".thrice/main.json")]
+    for words in (["history", "record"], ["baseline", "pin"], ["baseline", "pin", *named]):
+        assert main([*words, str(repo)]) == 0
+    Session(str(repo), "1").pin()
+    listed = ["git", "ls-files", "--others", "--exclude-per-directory=.gitignore"]
+    untracked = subprocess.check_output(listed, cwd=repo, text=True).split()
+    assert untracked == [".thrice/baseline.json", ".thrice/main.json", "a.py"]

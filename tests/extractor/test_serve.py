@@ -150,3 +150,18 @@ def test_a_file_changed_in_the_tick_of_its_reading_gets_no_stamp(repo: Path) -> 
     changed = (repo / "lib.py").stat().st_ctime_ns
     assert stamps.take_stamp(str(repo), ["lib.py"], changed) is None
     assert stamps.take_stamp(str(repo), ["lib.py"], changed + 1).holds()
+
+
+def test_a_server_that_starts_below_the_root_serves_the_whole_repository(repo: Path) -> None:
+    main(["install", str(repo), "--agent=codex", "--yes"])
+    command = ["-m", "thrice.extractor", "serve", "--repo", "."]
+    server = StdioServerParameters(
+        command=sys.executable, args=command, env=dict(os.environ), cwd=repo / "sub"
+    )
+
+    async def converse() -> str:
+        async with Client(server) as client:
+            return (await client.call_tool("references", {"symbol": "run"})).content[0].text
+
+    assert "app.py: 2 go:5" in anyio.run(converse)
+    assert [it.parent for it in repo.rglob(".thrice")] == [repo]
