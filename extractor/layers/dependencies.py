@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Set
+from collections.abc import Collection, Iterator, Set
 
 from thrice.extractor.layers.projects import folder_of
 from thrice.extractor.layers.survey import Survey
@@ -34,6 +34,21 @@ def dependencies(path: str, survey: Survey) -> dict[str, Use]:
             if fact.target is not None and f"{fact.target}/" not in used:
                 found.setdefault(f"{fact.target}/", fact)
     return found
+
+
+def files_used(files: Collection[str], survey: Survey) -> Iterator[tuple[str, str, Use]]:
+    """Each two of the files of which the first uses the second."""
+    # A package stands for its first file.
+    packages = {folder_of(path): path for path in sorted(files, reverse=True)}
+    for path in files:
+        for used, use in dependencies(path, survey).items():
+            if (target := packages.get(used, used)) in files and target != path:
+                yield path, target, use
+
+
+def files_implemented(path: str, survey: Survey) -> set[str]:
+    """The files whose types those of this one extend or implement."""
+    return {_file_of(it, survey.sources) for it in survey.bases.get(path, ())} - {path}
 
 
 def external_names(path: str, survey: Survey) -> set[str]:

@@ -8,8 +8,10 @@ from posixpath import commonpath
 
 from msgspec import Struct
 
-from thrice.extractor.layers.dependencies import Use, dependencies, external_names
-from thrice.extractor.layers.projects import Application, applications, folder_of
+from thrice.extractor.layers.dependencies import Use, external_names, files_used
+from thrice.extractor.layers.libraries import is_a_library
+from thrice.extractor.layers.placing import place
+from thrice.extractor.layers.projects import Application, applications, folder_of, own_code
 from thrice.extractor.layers.report import Architecture, Report, Violation, violation_id
 from thrice.extractor.layers.survey import Survey
 from thrice.extractor.layers.taxonomy import Taxonomy
@@ -34,14 +36,16 @@ class _Match(Struct, frozen=True, kw_only=True):
     architecture: Architecture
     files: Set[str]
     violations: list[Violation]
+    is_tentative: bool
 
 
 def detect(survey: Survey) -> Report:
+    code = own_code(survey) if survey.taxonomies else 0
     matches = [
         match
         for taxonomy in survey.taxonomies
-        for application in applications(taxonomy, survey)
-        if (match := _match(taxonomy, application, survey))
+        for application in applications(taxonomy, survey, code)
+        if (match := _match(taxonomy, application, survey, code))
     ]
     kept = [it for it in matches if not any(_replaces(other, it) for other in matches)]
     kept.sort(key=lambda it: (it.taxonomy.only_a_layout, -len(it.files)))
@@ -55,20 +59,28 @@ def detect(survey: Survey) -> Report:
 
 
 def _replaces(one: _Match, other: _Match) -> bool:
-    shared = other.taxonomy.name in one.taxonomy.replaces and len(one.files & other.files)
-    return 2 * shared > min(len(one.files), len(other.files))
+    replaces = other.taxonomy.name in one.taxonomy.replaces and not one.is_tentative
+    # Rings that nobody named say less than a framework does.
+    is_framework = one.taxonomy.has_framework and not one.taxonomy.only_a_layout
+    replaces |= other.is_tentative and is_framework
+    return replaces and 2 * len(one.files & other.files) > min(len(one.files), len(other.files))
 
 
-def _match(taxonomy: Taxonomy, application: Application, survey: Survey) -> _Match | None:
+def _match(
+    taxonomy: Taxonomy, application: Application, survey: Survey, code: int
+) -> _Match | None:
     markers = list(_markers(taxonomy, application, survey))
     if taxonomy.has_framework and not markers:
         return None
-    layers = _layers(taxonomy, application, survey)
+    if is_a_library(taxonomy, application, survey):
+        return None
+    placed = place(taxonomy, application, survey)
+    layers = placed.layers
     sizes = Counter(layers.values())
     if (
         any(sizes.keys().isdisjoint(group) for group in taxonomy.requires)
         or len(layers) < taxonomy.least_share * len(application)
-        or (10 * len(application) < len(survey.sources) and len(layers) < _LARGE)
+        or (10 * len(application) < code and len(layers) < _LARGE)
     ):
         return None
     edges = list(_edges(layers, survey))
@@ -77,12 +89,11 @@ def _match(taxonomy: Taxonomy, application: Application, survey: Survey) -> _Mat
     ordered = [it for it in edges if it.layer in tier and it.target_layer in tier]
     inward = sum(tier[it.layer] < tier[it.target_layer] for it in ordered)
     outward = [it for it in ordered if tier[it.layer] > tier[it.target_layer]]
-    if not taxonomy.has_framework and inward < max(1, len(outward)):
-        return None
     evidence = [
         *markers,
         f"{len(layers)} of {len(application)} source files are in its layers",
         f"{inward} of {inward + len(outward)} dependencies between tiers point inward",
+        *placed.evidence,
     ]
     if order != taxonomy.order:
         evidence.append("{1} depends on {0}, so they change places".format(*taxonomy.may_swap))
@@ -99,7 +110,11 @@ def _match(taxonomy: Taxonomy, application: Application, survey: Survey) -> _Mat
     )
     violations = [_violation(taxonomy, edge) for edge in outward]
     return _Match(
-        taxonomy=taxonomy, architecture=architecture, files=layers.keys(), violations=violations
+        taxonomy=taxonomy,
+        architecture=architecture,
+        files=layers.keys(),
+        violations=violations,
+        is_tentative=placed.is_tentative,
     )
 
 
@@ -132,31 +147,11 @@ def _is_marker(path: str, name: str, roots: Set[str]) -> bool:
     return path.endswith(name) and (name[0] == "." or path.removesuffix(name) in roots)
 
 
-def _layers(taxonomy: Taxonomy, application: Application, survey: Survey) -> dict[str, str]:
-    by_imports = any(rule.imports for rule in taxonomy.rules)
-    layers = {}
-    for path, root in application.items():
-        if taxonomy.by_project:
-            inside = root[:-1].rpartition("/")[2]
-        else:
-            # The folder of a joined project can name its layer, as `core/data` does.
-            inside = path[0 if taxonomy.joined else len(root) : path.rfind(".")]
-        imports = external_names(path, survey) if by_imports else set()
-        layer = taxonomy.layer_of(f"^/{inside.lower()}$", imports)
-        if layer is not None:
-            layers[path] = layer
-    return layers
-
-
 def _edges(layers: Mapping[str, str], survey: Survey) -> Iterator[_Edge]:
     """One for each two files in different layers of which the first uses the second."""
-    # A package stands for its first file.
-    packages = {folder_of(path): path for path in sorted(layers, reverse=True)}
-    for path, layer in layers.items():
-        for used, use in dependencies(path, survey).items():
-            target = packages.get(used, used)
-            if layers.get(target, layer) != layer:
-                yield _Edge(path, layer, target, layers[target], use)
+    for path, target, use in files_used(layers, survey):
+        if layers[path] != layers[target]:
+            yield _Edge(path, layers[path], target, layers[target], use)
 
 
 def _order(taxonomy: Taxonomy, edges: Sequence[_Edge]) -> Sequence[Sequence[str]]:

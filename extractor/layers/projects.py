@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from thrice.extractor.layers.survey import Survey
 from thrice.extractor.layers.taxonomy import Taxonomy
+from thrice.extractor.model.language import language_of
 
 # Words in the folder of a project that is not what the repository is for.
 _ASIDE = {
@@ -14,9 +16,9 @@ _ASIDE = {
     *("bench", "benchmark", "benchmarks", "test", "tests", "e2e"),
 }
 # Others' code, and support for tests that the languages do not mark as tests.
-_LEFT_OUT = (
-    *("/vendor/", "/third_party/", "/test/", "/tests/", "/spec/", "/testing/", "/testing_support/"),
-    *(".stories.", ".spec.", ".test."),
+_LEFT_OUT = re.compile(
+    r"/(?:vendor|third_party|Pods|Carthage|specs?|[Mm]ocks?|__\w+__|test(?:s|ing)?(?:[-_]\w+)?)/"
+    r"|\.(?:stories|spec|test)\."
 )
 
 
@@ -24,7 +26,13 @@ _LEFT_OUT = (
 Application = dict[str, str]
 
 
-def applications(taxonomy: Taxonomy, survey: Survey) -> list[Application]:
+def own_code(survey: Survey) -> int:
+    """How many sources are the repository's own programs: no tests, prose or others' code."""
+    languages = (language_of(it) for it in survey.sources if not _is_left_out(it))
+    return sum(1 for it in languages if it and not (it.is_prose or it.is_format))
+
+
+def applications(taxonomy: Taxonomy, survey: Survey, code: int) -> list[Application]:
     suffixes, manifests = tuple(taxonomy.suffixes), tuple(taxonomy.manifests)
     roots = {folder_of(path) for path in survey.files if path.endswith(manifests)}
     frameworks = _folders_with(taxonomy.own_source, survey.files)
@@ -39,16 +47,35 @@ def applications(taxonomy: Taxonomy, survey: Survey) -> list[Application]:
         root = nearest[folder]
         if root is not None and not _is_left_out(path[len(folder) :]):
             # An example need not have a manifest of its own.
-            aside = not root and folder.partition("/")[0] in _ASIDE
+            aside = not root and _is_aside(folder.partition("/")[0])
             groups.setdefault((root, aside), []).append(path)
     kept = [
         dict.fromkeys(paths, root)
         for (root, aside), paths in groups.items()
-        if not (aside or _is_aside(root)) or (root and 2 * len(paths) > len(survey.sources))
+        if not (aside or _is_aside(root)) or (root and 2 * len(paths) > code)
     ]
+    if 10 * sum(map(len, kept)) < code < 2 * sum(map(len, groups.values())) and not frameworks:
+        # The modules of an application may all be called `demo-this` and `demo-that`.
+        kept = [
+            dict.fromkeys(paths, root) for (root, _), paths in groups.items() if _is_beside(root)
+        ]
     if taxonomy.joined and kept:
         kept = [{path: root for project in kept for path, root in project.items()}]
-    return kept
+    return [it for whole in kept for it in _by_language(whole)] if taxonomy.rings else kept
+
+
+def _is_beside(root: str) -> bool:
+    """Whether no folder above the project is just called `examples`, or the like."""
+    return _ASIDE.isdisjoint(root.lower().split("/"))
+
+
+def _by_language(application: Application) -> list[Application]:
+    """A back end is in rings or not, however large the front end beside it is."""
+    split: dict[str, Application] = {}
+    for path, root in application.items():
+        if language := language_of(path):
+            split.setdefault(language.folder, {})[path] = root
+    return list(split.values())
 
 
 def folder_of(path: str) -> str:
@@ -71,8 +98,7 @@ def _nearest(folder: str, roots: set[str]) -> str:
 
 
 def _is_left_out(path: str) -> bool:
-    path = f"/{path}"
-    return any(part in path for part in _LEFT_OUT)
+    return _LEFT_OUT.search(f"/{path}") is not None
 
 
 def _is_aside(root: str) -> bool:

@@ -8,6 +8,8 @@ from thrice.extractor.layers.taxonomy import Taxonomy, candidates, load_taxonomi
 from thrice.extractor.model.facts import Fact, ImportFact, ModuleFact, ReferenceFact, SymbolFact
 
 NAMESPACE_KINDS = ("module", "namespace")
+_INTERFACE_KINDS = frozenset({"interface", "protocol", "trait"})
+_CONCRETE_KINDS = frozenset({"class", "struct", "object", "function"})
 
 
 class Survey:
@@ -28,6 +30,10 @@ class Survey:
         self.imports: dict[str, list[ImportFact]] = {}
         # For each file, the first use of each symbol of another file, and the first as a base.
         self.uses: dict[str, list[ReferenceFact]] = {}
+        # For each file, the types that its own extend or implement.
+        self.bases: dict[str, set[str]] = {}
+        self.with_interfaces: set[str] = set()
+        self.only_interfaces: set[str] = set()
 
     def add(self, module: ModuleFact, facts: Sequence[Fact]) -> None:
         """Take one file's facts, in the order of their lines."""
@@ -36,16 +42,23 @@ class Survey:
         if module.test or not path.endswith(self._suffixes):
             return
         own = f"{path}:"
-        first = {
-            (fact.target, fact.kind == "inheritance"): fact
-            for fact in reversed(facts)
-            # A Go type can satisfy an interface that it has never heard of.
-            if type(fact) is ReferenceFact and fact.kind != "implementation"
-        }
-        self.uses[path] = [it for it in reversed(first.values()) if not it.target.startswith(own)]
-        self.namespaces.update(
-            fact.id
-            for fact in facts
-            if type(fact) is SymbolFact and fact.symbol_kind in NAMESPACE_KINDS
-        )
-        self.imports[path] = [fact for fact in facts if type(fact) is ImportFact]
+        first: dict[tuple[str, bool], ReferenceFact] = {}
+        imports, kinds = self.imports.setdefault(path, []), set()
+        for fact in facts:
+            if type(fact) is ReferenceFact and not fact.target.startswith(own):
+                if fact.kind in ("inheritance", "implementation"):
+                    self.bases.setdefault(path, set()).add(fact.target)
+                # A Go type can satisfy an interface that it has never heard of.
+                if fact.kind != "implementation":
+                    first.setdefault((fact.target, fact.kind == "inheritance"), fact)
+            elif type(fact) is SymbolFact:
+                kinds.add(fact.symbol_kind)
+                if fact.symbol_kind in NAMESPACE_KINDS:
+                    self.namespaces.add(fact.id)
+            elif type(fact) is ImportFact:
+                imports.append(fact)
+        self.uses[path] = list(first.values())
+        if not kinds.isdisjoint(_INTERFACE_KINDS):
+            self.with_interfaces.add(path)
+            if kinds.isdisjoint(_CONCRETE_KINDS):
+                self.only_interfaces.add(path)

@@ -8,6 +8,15 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 
 from msgspec import Struct
 
+from thrice.extractor.layers.vocabulary import (
+    ADAPTER,
+    DOMAIN,
+    HANDLER,
+    INNER,
+    OUTER,
+    folder_meaning,
+)
+
 TAXONOMIES_FILE = os.path.join(os.path.dirname(__file__), "taxonomies.toml")
 
 
@@ -30,7 +39,7 @@ class Taxonomy(Struct, frozen=True, kw_only=True):
     manifests: Sequence[str] = ()
     # Whether all projects are parts of one application, as Gradle modules and Rails engines are.
     joined: bool = False
-    # Whether rules see the name of a file's project in place of its path.
+    # Whether a file's ring comes from the name of its project, and not from its path.
     by_project: bool = False
     # Any one of these three shows the framework: a path within a project, text in its manifest,
     # or the start of an import. A taxonomy that lists none needs its dependencies to point inward.
@@ -41,6 +50,13 @@ class Taxonomy(Struct, frozen=True, kw_only=True):
     clue: str = ""
     # Files that only the framework's own repository has.
     own_source: Sequence[str] = ()
+    # A project is a library if a manifest has one of the first texts and none of the second, and
+    # the project has none of these files.
+    published_by: Sequence[str] = ()
+    started_by: Sequence[str] = ()
+    entry_files: Sequence[str] = ()
+    # Whether code in a project's own folder publishes it, as a Go module's root package does.
+    root_is_imported: bool = False
     # Tiers of layers, outermost first. A layer that is in none may use, and be used by, any.
     order: Sequence[Sequence[str]]
     # Two layers that change places where the code plainly has them the other way round.
@@ -53,8 +69,10 @@ class Taxonomy(Struct, frozen=True, kw_only=True):
     replaces: Sequence[str] = ()
     # Whether it is listed after any other architecture, however many files it has.
     only_a_layout: bool = False
-    # The first that fits decides.
-    rules: Sequence[Rule]
+    # The first that fits decides. They suit a framework, whose manual says where files go.
+    rules: Sequence[Rule] = ()
+    # In place of rules, the layer for each ring. rings.py finds those by words and dependencies.
+    rings: Mapping[str, str] = {}
 
     @property
     def has_framework(self) -> bool:
@@ -75,7 +93,9 @@ class Taxonomy(Struct, frozen=True, kw_only=True):
 def load_taxonomies() -> list[Taxonomy]:
     with open(TAXONOMIES_FILE, "rb") as stream:
         tables = tomllib.load(stream)["taxonomy"]
-    return [Taxonomy(rules=[Rule(**it) for it in table.pop("rule")], **table) for table in tables]
+    return [
+        Taxonomy(rules=[Rule(**it) for it in table.pop("rule", ())], **table) for table in tables
+    ]
 
 
 def candidates(
@@ -91,7 +111,7 @@ def candidates(
         for it in taxonomies
         if (sources := [path for suffix in it.suffixes for path in by_suffix.get(suffix, ())])
         and _may_have_framework(it, listing, manifests)
-        and _may_have_layers(it, _joined(sources).lower())
+        and (_may_have_rings(it, sources) if it.rings else _may_have_layers(it, sources))
     ]
 
 
@@ -113,12 +133,23 @@ def _may_have_framework(taxonomy: Taxonomy, listing: str, manifests: Mapping[str
     return any(text.encode() in declared for text in taxonomy.depends_on)
 
 
-def _may_have_layers(taxonomy: Taxonomy, listing: str) -> bool:
-    end = "/" if taxonomy.by_project else "."
+def _may_have_rings(taxonomy: Taxonomy, sources: Sequence[str]) -> bool:
+    folders = {path[: path.rfind("/") + 1] for path in sources}
+    names = {name for it in folders for name in it.replace(".", "/").split("/")}
+    meanings = [it for it in map(folder_meaning, names) if it]
+    hinted = {it.rings[0] for it in meanings}
+    is_named = any(it.is_name and it.rings[0] in INNER for it in meanings)
+    if taxonomy.has_framework or is_named:
+        return not OUTER.isdisjoint(hinted)
+    return hinted >= {DOMAIN, ADAPTER, HANDLER}
+
+
+def _may_have_layers(taxonomy: Taxonomy, sources: Sequence[str]) -> bool:
+    listing = _joined(sources).lower()
     by_imports = {rule.layer for rule in taxonomy.rules if rule.imports}
     return all(
         any(
-            part.removeprefix("^").replace("$", end) in listing
+            part.removeprefix("^").replace("$", ".") in listing
             for rule in taxonomy.rules
             if rule.layer in group
             for part in rule.paths

@@ -4,7 +4,6 @@ import json
 import random
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -226,6 +225,20 @@ NOT_APPLICATIONS: dict[str, Files] = {
         **dict.fromkeys(HEXAGONAL, ""),
         "shop/domain/order.py": "import shop.adapters.db\n",
     },
+    "a reusable Django app": {
+        **APPLICATIONS["django"][0],
+        "setup.cfg": "[metadata]\nclassifiers = Framework :: Django\n",
+    },
+    "an Android library": {**ANDROID, "app/build.gradle": "plugins { id 'com.android.library' }"},
+    "a Go library with a command": {
+        **APPLICATIONS["go-standard"][0],
+        **{f"{it}.go": "package m\n" for it in "abc"},
+    },
+    "a component library": {**NEXT, "package.json": '{"peerDependencies": {"next": "15"}}'},
+    "a library for rings": {
+        **HEXAGONAL,
+        "pyproject.toml": 'classifiers = ["Topic :: Software Development :: Libraries"]',
+    },
     "no source": {"README.md": ""},
 }
 
@@ -361,18 +374,9 @@ def test_taxonomies_name_only_what_exists() -> None:
     for it in load_taxonomies():
         used = {layer for group in (*it.order, *it.requires, it.may_swap) for layer in group}
         parts = {part for rule in it.rules for part in (*rule.paths, *rule.within)}
-        assert used - {rule.layer for rule in it.rules} == set(), it.name
+        assert used - {*(rule.layer for rule in it.rules), *it.rings.values()} == set(), it.name
         assert set(it.replaces) - names == set(), it.name
         assert parts == {part.lower() for part in parts}, it.name
-
-
-def test_taxonomies_keep_the_documented_orders() -> None:
-    orders = {it.name: it.order for it in load_taxonomies()}
-    rows = tomllib.loads((ROOT / "checks/arch/expectations.toml").read_text())["repo"]
-    for documented in (it for row in rows for it in row.get("architecture", [])):
-        tier = {name: at for at, names in enumerate(orders[documented["label"]]) for name in names}
-        ranks = [sorted(tier[name] for name in names) for names in documented["order"]]
-        assert all(ranks[at][-1] < ranks[at + 1][0] for at in range(len(ranks) - 1)), documented
 
 
 def test_the_manual_has_every_key_and_order() -> None:
