@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from thrice.extractor.queries.answers import Answer, Row
 from thrice.extractor.support.console import as_text, printable
 
+_OWN_FILE = "its file"
 _OVER_BUDGET = "Over the token budget: these are the most important rows. A budget of 0 gives all."
 
 
@@ -22,10 +23,16 @@ def lines_of(answer: Answer) -> list[str]:
     for group, files in sorted(groups.items()):
         if heading := answer.heading(group):
             lines.append(heading)
-        lines += [f"{file}: {_places(rows)}" for file, rows in files.items()]
+        lines += [f"{_file(answer, file)}: {_places(rows)}" for file, rows in files.items()]
     if answer.over_budget:
         lines.append(_OVER_BUDGET)
     return [*lines, _counts(answer)]
+
+
+def _file(answer: Answer, file: str) -> str:
+    """The first line has the symbol's own path, and a small answer is mostly paths."""
+    is_long = len(file) > 2 * len(_OWN_FILE)
+    return _OWN_FILE if is_long and file == answer.symbol.file else file
 
 
 def _places(rows: list[Row]) -> str:
@@ -66,7 +73,7 @@ def sizes(answer: Answer, rows: Iterable[Row]) -> Iterator[int]:
             size += len(heading) + 1 if (heading := answer.heading(group)) else 0
         if (holders := files.get(row.file)) is None:
             holders = files[row.file] = {}
-            size += len(printable(row.file)) + 2
+            size += len(printable(_file(answer, row.file))) + 2
         if (names := holders.get(holder)) is None:
             names = holders[holder] = set()
             size += len(printable(holder)) + 2 if holder else 0
