@@ -45,6 +45,11 @@ def _checks(published: Published) -> Iterator[str]:
     ]
     rows.append(["in all", *(spelled(it.verdict) for it in _both(published))])
     yield _table(["check", *_names(published)], rows)
+    if "arch" in _step_names(published):
+        yield _prose(
+            "The `arch` row is a training score: thrice-graph's rules were written with these "
+            "repositories in view. [Layers](layers.md#accuracy) compares the tools on others."
+        )
 
 
 def _speed(published: Published) -> Iterator[str]:
