@@ -14,6 +14,7 @@ from thrice.extractor.languages.rust.context import (
     publish,
 )
 from thrice.extractor.languages.rust.values import module_key, parent_module
+from thrice.extractor.languages.rust.unbuilt import note_unbuilt
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import AS_IMPORT, NAMESPACE, NO_SYMBOL, STAR
@@ -21,9 +22,6 @@ from thrice.extractor.reading.scopes import Binding, Origin
 
 _PATH = re.compile(rb'#\[\s*path\s*=\s*r?#*"([^"]*)"')
 _TEST_ONLY = re.compile(rb"#!?\[\s*(?:cfg\s*\(\s*(?:all\s*\(\s*)?test\s*[,)]|(?:\w+::)?test\b)")
-_NEVER_BUILT = re.compile(
-    rb"#!?\[\s*cfg\s*\(\s*(?:all\s*\(\s*)?(?:doc|doctest|false|any\s*\(\s*\))\s*[,)]"
-)
 _SEGMENTS = ("identifier", "self", "super", "crate")
 _LONGEST_PATH = 32
 
@@ -31,18 +29,16 @@ Path = tuple[Node, ...]
 
 
 def attribute(declarer: Declarer, node: Node, captures: Captures) -> None:
+    note_unbuilt(declarer, node)
     context_of(declarer).done_until = node.end_byte
     start = node.start_byte
-    is_test = _TEST_ONLY.match(declarer.source, start)
-    is_left_out = is_test or _NEVER_BUILT.match(declarer.source, start)
-    if is_left_out and start not in declarer.checking_only:
+    if _TEST_ONLY.match(declarer.source, start) and start not in declarer.checking_only:
         item = node.parent if node.type == "inner_attribute_item" else node
         while item is not None and (item.type == "attribute_item" or item.is_extra):
             item = item.next_named_sibling
         if item is not None:
             # The program proper never loads these, so they close no cycle.
             declarer.checking_only = range(start, item.end_byte)
-        if item is not None and is_test:
             declarer.test_lines.append((declarer.line(start), declarer.line(item.end_byte - 1)))
 
 
