@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import force_setattr
 
 from thrice.extractor.linking.referents import Module
-from thrice.extractor.model.facts import Fact
+from thrice.extractor.model.facts import Fact, ImportFact
 
 
 class AliasedModules(dict[str, Module]):
@@ -29,14 +29,7 @@ class AliasedModules(dict[str, Module]):
 
 
 def use_real_paths(facts: list[Fact], aliases: Mapping[str, str]) -> None:
-    """Resolvers answer with the path that they followed, as an import's target or in an id."""
-    moved: list[int] = []
-    for number, fact in enumerate(facts):
-        path, colon, name = (getattr(fact, "target", None) or "").partition(":")
-        if path in aliases:
-            force_setattr(fact, "target", aliases[path] + colon + name)
-            moved.append(number)
-    for number in reversed(moved):
-        fact = facts[number]
-        if facts.count(fact) > 1 or getattr(fact, "source", None) == getattr(fact, "target", ""):
-            del facts[number]
+    """A resolver answers an import with the path that it followed."""
+    for fact in facts:
+        if type(fact) is ImportFact and fact.target in aliases:
+            force_setattr(fact, "target", aliases[fact.target])

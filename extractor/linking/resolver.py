@@ -41,6 +41,14 @@ class Repository(Struct, frozen=True, kw_only=True):
     # The real path of each of the files, and of each folder, that lies behind a symbolic link.
     aliases: Mapping[str, str] = {}
 
+    def other_ids(self, ids: Sequence[str], own: str) -> Sequence[str]:
+        """A symbol that is reached through a link is no variant of itself."""
+        if not (ids and self.aliases):
+            return ids
+        split = (it.partition(":") for it in ids)
+        real = dict.fromkeys(f"{self.aliases.get(path, path)}:{name}" for path, _, name in split)
+        return [it for it in real if it != own]
+
 
 class Resolver(ABC):
     # Whether a member comes from the base that is the fewest steps away, not the first listed.

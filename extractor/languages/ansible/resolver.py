@@ -85,7 +85,7 @@ class AnsibleResolver(PlainResolver):
         return self.unit(found[0]), key
 
     def variants(self, file: str, target: str) -> Sequence[str]:
-        return self._variants.get((file, target), ())
+        return self.repository.other_ids(self._variants.get((file, target), ()), target)
 
     def _role(self, path: str) -> str | None:
         for folder in ancestors(parent_of(path)):

@@ -125,7 +125,7 @@ class CResolver(Resolver):
         return f"{place[0]}:{reading.definitions[terms[at + 1]].path}"
 
     def variants(self, file: str, target: str) -> Sequence[str]:
-        return self._variants.get((file, target), ())
+        return self.repository.other_ids(self._variants.get((file, target), ()), target)
 
 
 RESOLVER = CResolver

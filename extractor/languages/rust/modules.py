@@ -13,8 +13,8 @@ from thrice.extractor.languages.rust.context import (
     is_public,
     publish,
 )
-from thrice.extractor.languages.rust.values import module_key, parent_module
 from thrice.extractor.languages.rust.unbuilt import note_unbuilt
+from thrice.extractor.languages.rust.values import module_key, parent_module
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import AS_IMPORT, NAMESPACE, NO_SYMBOL, STAR
