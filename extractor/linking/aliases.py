@@ -31,5 +31,5 @@ class AliasedModules(dict[str, Module]):
 def use_real_paths(facts: list[Fact], aliases: Mapping[str, str]) -> None:
     """A resolver answers an import with the path that it followed."""
     for fact in facts:
-        if type(fact) is ImportFact and fact.target in aliases:
+        if type(fact) is ImportFact and fact.target and fact.target in aliases:
             force_setattr(fact, "target", aliases[fact.target])
