@@ -11,6 +11,7 @@ from operator import attrgetter
 from msgspec import Struct
 from msgspec.structs import force_setattr, replace
 
+from thrice.extractor.linking.aliases import AliasedModules, use_real_paths
 from thrice.extractor.linking.linker import Linker
 from thrice.extractor.linking.module_cache import ModuleCache
 from thrice.extractor.linking.referents import Module, Referent, Symbol
@@ -58,15 +59,22 @@ def link(repository: Repository, more_facts: MoreFacts) -> Iterator[LinkedFile]:
     resolvers: dict[str, Resolver] = {}
     modules, cache = {}, ModuleCache(repository.files)
     for path, reading in repository.files.items():
+        if path in repository.aliases:
+            continue
         language = repository.claimed.get(path) or language_of(path)
         if language is not None and reading is not None and not reading.skipped:
             if language.folder not in resolvers:
                 resolvers[language.folder] = language.module("resolver").RESOLVER(repository)
             modules[path] = Module(path, language, reading, resolvers[language.folder], cache)
+    if repository.aliases:
+        modules = AliasedModules(modules, repository.aliases)
     linker = Linker(modules, cache)
     more = more_facts(repository, linker)
     for module in modules.values():
-        yield _Emitter(linker, module).emit(more.get(module.path, []))
+        linked = _Emitter(linker, module).emit(more.get(module.path, []))
+        if repository.aliases:
+            use_real_paths(linked.facts, repository.aliases)
+        yield linked
 
 
 class _Emitter:
@@ -126,6 +134,7 @@ class _Emitter:
     def _imports(self) -> list[ImportFact]:
         """One fact for the names that a statement takes from one place in one way."""
         groups: dict[tuple[int, str, Resolution, str | None, bool, bool], list[str]] = {}
+        is_loaded = self._module.resolver.is_loaded(self._module.path)
         for wanted in self._module.reading.imports:
             if not wanted.implied:
                 key = (wanted.line, wanted.specifier, *self._follow(wanted), wanted.deferred)
@@ -140,7 +149,7 @@ class _Emitter:
                 resolution,
                 target,
                 tuple(name for name in names if name),
-                type_only,
+                type_only or not is_loaded,
                 deferred,
                 self._test,
             )

@@ -38,6 +38,16 @@ class Repository(Struct, frozen=True, kw_only=True):
     manifests: Mapping[str, bytes]
     # The language of each file that its suffix does not name.
     claimed: Mapping[str, Language] = {}
+    # The real path of each of the files, and of each folder, that lies behind a symbolic link.
+    aliases: Mapping[str, str] = {}
+
+    def other_ids(self, ids: Sequence[str], own: str) -> Sequence[str]:
+        """A symbol that is reached through a link is no variant of itself."""
+        if not (ids and self.aliases):
+            return ids
+        split = (it.partition(":") for it in ids)
+        real = dict.fromkeys(f"{self.aliases.get(path, path)}:{name}" for path, _, name in split)
+        return [it for it in real if it != own]
 
 
 class Resolver(ABC):
@@ -62,6 +72,10 @@ class Resolver(ABC):
     def placed(self, file: str, reading: Reading) -> Reading:
         """A reading with what only the file's place can say, such as a class named after it."""
         return reading
+
+    def is_loaded(self, file: str) -> bool:
+        """Whether importing the file, or its package, runs its imports. A stub's never run."""
+        return True
 
     def package(self, file: str) -> str:
         """The package that the file belongs to, for cycles between packages."""

@@ -13,6 +13,7 @@ from thrice.extractor.languages.rust.context import (
     is_public,
     publish,
 )
+from thrice.extractor.languages.rust.unbuilt import note_unbuilt
 from thrice.extractor.languages.rust.values import module_key, parent_module
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures
@@ -28,6 +29,7 @@ Path = tuple[Node, ...]
 
 
 def attribute(declarer: Declarer, node: Node, captures: Captures) -> None:
+    note_unbuilt(declarer, node)
     context_of(declarer).done_until = node.end_byte
     start = node.start_byte
     if _TEST_ONLY.match(declarer.source, start) and start not in declarer.checking_only:
