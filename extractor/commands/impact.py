@@ -26,4 +26,6 @@ def _depth(text: str) -> int:
 
 
 def run(options: Namespace) -> int:
-    return answer(options, lambda view, symbol: impact_of(view.graph, symbol, options.depth))
+    return answer(
+        options, lambda view, symbol: impact_of(view.graph, symbol, options.depth, view.texts)
+    )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from hashlib import sha256
 from typing import TYPE_CHECKING
@@ -20,6 +20,7 @@ from thrice.extractor.indexing.output import (
     OutputFolder,
     locked_output,
 )
+from thrice.extractor.indexing.places import PLACES_FILE, PlacesWriter, StoredPlaces, stored_places
 from thrice.extractor.indexing.readings import fill_cache, readings_by_path
 from thrice.extractor.indexing.version import extractor_version
 from thrice.extractor.indexing.workers import allowed_cpus
@@ -70,6 +71,23 @@ def current_index(repo: str) -> tuple[bytes, Inventory]:
     return _current(repo)[:2]
 
 
+def current_places(repo: str) -> tuple[bytes, Inventory, StoredPlaces]:
+    """The same, with what each name in the sources means."""
+    root = os.fsencode(repo)
+    with locked_output(repo) as output:
+        facts, inventory, receipt = _refreshed(root, output)
+        places = stored_places(output.read(PLACES_FILE), _stamp(receipt))
+        if places is None:
+            output.remove(RECEIPT_FILE)
+            facts, inventory, receipt = _refreshed(root, output)
+            places = stored_places(output.read(PLACES_FILE), _stamp(receipt))
+        return facts, inventory, places or StoredPlaces(memoryview(b""), {})
+
+
+def _stamp(receipt: Receipt) -> str:
+    return receipt.extractor_version + receipt.source_digest
+
+
 def current_receipt(repo: str, *, quiet: bool = False) -> tuple[bytes, Receipt]:
     """The current facts, and the receipt of the run that wrote them.
 
@@ -86,18 +104,23 @@ def warn_of_providers(receipt: Receipt) -> None:
 
 
 def _current(repo: str, *, quiet: bool = False) -> tuple[bytes, Inventory, Receipt]:
-    root = os.fsencode(repo)
     with locked_output(repo) as output:
-        inventory = take_inventory(root)
-        receipt = _stored_receipt(root, inventory, output)
-        facts = output.read(FACTS_FILE) if receipt else b""
-        if receipt is None or sha256(facts).hexdigest() != receipt.outputs.get(FACTS_FILE):
-            receipt = _index(root, inventory, output, allowed_cpus(), None)
-            facts = output.read(FACTS_FILE)
-            warn_of_providers(receipt)
-            for error in () if quiet else receipt.errors():
-                warn(error)
-        return facts, inventory, receipt
+        return _refreshed(os.fsencode(repo), output, quiet=quiet)
+
+
+def _refreshed(
+    root: bytes, output: OutputFolder, *, quiet: bool = False
+) -> tuple[bytes, Inventory, Receipt]:
+    inventory = take_inventory(root)
+    receipt = _stored_receipt(root, inventory, output)
+    facts = output.read(FACTS_FILE) if receipt else b""
+    if receipt is None or sha256(facts).hexdigest() != receipt.outputs.get(FACTS_FILE):
+        receipt = _index(root, inventory, output, allowed_cpus(), None)
+        facts = output.read(FACTS_FILE)
+        warn_of_providers(receipt)
+        for error in () if quiet else receipt.errors():
+            warn(error)
+    return facts, inventory, receipt
 
 
 def _stored_receipt(root: bytes, inventory: Inventory, output: OutputFolder) -> Receipt | None:
@@ -145,7 +168,7 @@ def _write(
     output.remove(RECEIPT_FILE)
     survey = Survey(inventory.files, inventory.manifests)
     repository = Repository(files=files, manifests=inventory.manifests, claimed=inventory.claimed)
-    linked = link(repository, service_facts)
+    linked = _placed(link(repository, service_facts), output, inventory)
     written = _write_facts(additions.merged_with(linked) if additions else linked, output, survey)
     findings = tuple(find_cycles(written.modules, written.imports))
     architectures: tuple[str, ...] = ()
@@ -181,6 +204,18 @@ def _write(
         receipt = additions.noted_in(receipt)
     _write_json(output, RECEIPT_FILE, receipt)
     return receipt
+
+
+def _placed(
+    files: Iterable[LinkedFile], output: OutputFolder, inventory: Inventory
+) -> Iterator[LinkedFile]:
+    """Pass the files on, and store their places."""
+    with output.replace(PLACES_FILE) as stream:
+        writer = PlacesWriter(stream)
+        for linked in files:
+            writer.add(linked.module.file, linked.places)
+            yield linked
+        writer.finish(extractor_version() + inventory.digest())
 
 
 def _write_facts(files: Iterable[LinkedFile], output: OutputFolder, survey: Survey) -> _Written:

@@ -4,40 +4,33 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from operator import attrgetter
 
 from msgspec import Struct
-from msgspec.structs import force_setattr, replace
+from msgspec.structs import force_setattr
 
 from thrice.extractor.linking.linker import Linker
 from thrice.extractor.linking.module_cache import ModuleCache
 from thrice.extractor.linking.referents import Module, Referent, Symbol
-from thrice.extractor.linking.resolver import EXTERNAL, Repository, Resolver, Unit
+from thrice.extractor.linking.resolver import Repository, Resolver, Unit
+from thrice.extractor.linking.ties import ties_in
+from thrice.extractor.linking.uses import LinkedUses
 from thrice.extractor.model.facts import (
     Fact,
     ImportFact,
     ModuleFact,
     ReferenceFact,
-    ReferenceKind,
     Resolution,
     SymbolFact,
     UnresolvedFact,
 )
 from thrice.extractor.model.language import language_of
+from thrice.extractor.model.places import Places
 from thrice.extractor.reading import records
 from thrice.extractor.reading.records import Import
 from thrice.extractor.support.urls import redacted
 
-_KINDS: Mapping[int, ReferenceKind] = {
-    records.AS_VALUE: "value_use",
-    records.AS_TYPE: "type_use",
-    records.AS_CALLEE: "call",
-    records.AS_CONSTRUCTOR: "construction",
-    records.AS_BASE: "inheritance",
-    records.AS_IMPORT: "import_use",
-}
 _LINE = attrgetter("line")
 
 
@@ -47,6 +40,7 @@ class LinkedFile(Struct, frozen=True, kw_only=True):
     # All of the file's facts, those above included, in the order they are written.
     facts: list[Fact]
     references: Mapping[Resolution, int]
+    places: Places = Places()
 
 
 # Gives further facts by file, once every name can be looked up.
@@ -84,15 +78,17 @@ class _Emitter:
         name, package = resolver.module_name(path), resolver.package(path)
         module = ModuleFact("module", self._language, path, 1, name, package, self._test)
         imports = self._imports()
-        references, counts, unresolved = self._references()
+        uses = LinkedUses(self._linker, self._module, self._ids, module)
+        unresolved = uses.unresolved()
         facts: list[Fact] = [module]
         if unresolved:
             names = dict(sorted(unresolved.items()))
             facts.append(UnresolvedFact("unresolved", self._language, path, 1, names, self._test))
         facts += imports
         facts += self._symbols(name)
-        facts += references
+        facts += uses.facts
         facts += self._implementations()
+        facts += ties_in(self._linker, self._module, module)
         facts += services
         facts.sort(key=_LINE)
         for first, last in self._module.reading.test_lines:
@@ -102,7 +98,13 @@ class _Emitter:
                     force_setattr(fact, "test", True)
         if self._module.language.import_kind != "import":
             imports = []
-        return LinkedFile(module=module, imports=imports, facts=facts, references=counts)
+        return LinkedFile(
+            module=module,
+            imports=imports,
+            facts=facts,
+            references=uses.counts(),
+            places=uses.places(),
+        )
 
     def _symbols(self, module_name: str) -> list[SymbolFact]:
         path, ids = self._module.path, self._ids
@@ -161,50 +163,6 @@ class _Emitter:
         erased = module.language.erases_type_imports and _is_only_a_type(found)
         return "resolved", unit.path, wanted.type_only or erased
 
-    def _references(self) -> tuple[list[ReferenceFact], dict[Resolution, int], Counter[str]]:
-        linker, module = self._linker, self._module
-        language, path, ids, test = self._language, module.path, self._ids, self._test
-        referents, resolve, variants = module.referents, linker.resolve, module.resolver.variants
-        has_variants = type(module.resolver).variants is not Resolver.variants
-        facts: dict[ReferenceFact, None] = {}
-        missed: list[int] = []
-        external = 0
-        numbers = iter(memoryview(module.reading.uses).cast("i"))
-        for line, term, role, owner in zip(numbers, numbers, numbers, numbers, strict=True):
-            found = referents[term]
-            if found is False:
-                found = resolve(module, term)
-            if found is EXTERNAL:
-                external += 1
-                continue
-            if type(found) is Unit:
-                found = linker.named(found) or found
-            if type(found) is Symbol:
-                if role == records.AS_CALLEE and found.definition.nature == records.CLASS:
-                    role = records.AS_CONSTRUCTOR
-                elif role == records.AS_EVALUATED:
-                    is_function = found.definition.nature == records.FUNCTION
-                    role = records.AS_CALLEE if is_function else records.AS_VALUE
-                name = found.definition.name
-                fact = ReferenceFact(
-                    _KINDS[role], language, path, line, name, ids[owner], found.id, test
-                )
-                facts[fact] = None
-                if has_variants:
-                    for variant in variants(path, found.id):
-                        facts[replace(fact, target=variant)] = None
-            elif found is None:
-                missed.append(term)
-            elif found is EXTERNAL:
-                external += 1
-        written = {term: self._written_name(term) for term in set(missed)}
-        resolved = len(module.reading.uses) // 16 - external - len(missed)
-        return (
-            list(facts),
-            {"resolved": resolved, "external": external, "unresolved": len(missed)},
-            Counter(map(written.__getitem__, missed)),
-        )
-
     def _implementations(self) -> Iterator[ReferenceFact]:
         module, linker = self._module, self._linker
         for name, unit, interface in module.resolver.implementations(module.path):
@@ -215,18 +173,6 @@ class _Emitter:
                 yield ReferenceFact(
                     "implementation", *place, interface, source.id, target.id, self._test
                 )
-
-    def _written_name(self, term: int) -> str:
-        terms, reading = self._module.terms, self._module.reading
-        while terms[3 * term] == records.OR_INSIDE:
-            term = terms[3 * term + 1]
-        if terms[3 * term] == records.IMPORT:
-            wanted = reading.imports[terms[3 * term + 1]]
-            return wanted.name or wanted.specifier
-        if terms[3 * term] in (records.MEMBER, records.GLOBAL):
-            # A language may put a context before the name, or a dot to tell a field from a method.
-            return reading.names[terms[3 * term + 2]].rpartition("\0")[2].removeprefix(".")
-        return "?"
 
 
 def _is_only_a_type(referent: Referent) -> bool:

@@ -2,10 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
+from thrice.extractor.linking import choices
 from thrice.extractor.linking.module_cache import ModuleCache
-from thrice.extractor.linking.referents import Container, Instance, Module, Referent, Symbol
+from thrice.extractor.linking.referents import (
+    Bond,
+    Container,
+    Instance,
+    Module,
+    Referent,
+    Several,
+    Symbol,
+    each,
+    options_of,
+    several,
+)
 from thrice.extractor.linking.resolver import EXTERNAL, External, Unit
 from thrice.extractor.model import limits
 from thrice.extractor.reading import records
@@ -19,16 +32,14 @@ class Linker:
         self.modules = modules
         self._exported = cache.exported
         self._depth = 0
+        self._choosing: list[Several] = []
         for module in modules.values():
             for term, number in module.reading.extensions:
                 member = self.symbol(module, number)
                 holder = self.value(self.resolve(module, term))
-                if isinstance(holder, Symbol):
-                    cache.kept.add(holder.module)
-                    # The lookup may have unloaded the file of the holder, so get its symbol again.
-                    holder = self.symbol(holder.module, holder.number)
-                    holder.extensions = holder.extensions or {}
-                    holder.extensions.setdefault(member.definition.name, member)
+                for it in options_of(holder):
+                    if isinstance(it, Symbol):
+                        choices.extend(it, member)
 
     def resolve(self, module: Module, term: int) -> Referent:
         referents = module.referents
@@ -66,7 +77,7 @@ class Linker:
         if operation == records.GLOBAL:
             return self._global(module, module.reading.names[second])
         if operation == records.CALL:
-            return self._call(module, first)
+            return self._call(module, first, second)
         if operation == records.CONSTANT:
             return EXTERNAL if first == records.LITERAL else None
         if operation == records.SELF:
@@ -80,6 +91,8 @@ class Linker:
             if found is None or found is EXTERNAL:
                 return self.resolve(module, second) or found
             return found
+        if operation >= records.ANY_OF:
+            return choices.choose(self, module, operation, first, second)
         return self._derive(operation, self.resolve(module, first))
 
     def symbol(self, module: Module, number: int) -> Symbol:
@@ -96,11 +109,16 @@ class Linker:
         if operation in (records.MANY, records.KEYED):
             return Container(operand, operation == records.KEYED)
         value = self.value(operand)
+        if type(value) is Several:
+            return each(value, partial(self._derive, operation))
         if operation == records.SUPER:
             owner = value.of if isinstance(value, Instance) else value
             return Instance(owner, skip=1) if isinstance(owner, Symbol) else None
         if isinstance(value, Container):
             return None if value.is_keyed and operation == records.ELEMENT else value.item
+        if isinstance(value, Instance) and (element := value.of.module.resolver.element_type):
+            found = self.member(value, element)
+            return self._instance(found) if isinstance(found, Symbol) else None
         # `Box[int]` is still the class Box.
         is_class = isinstance(value, Symbol) and value.definition.nature == CLASS
         return value if is_class and operation == records.ITEM else None
@@ -132,12 +150,23 @@ class Linker:
             if isinstance(referent, Unit):
                 referent = self.named(referent)
             if not isinstance(referent, Symbol):
-                return referent
+                return self._each(referent, self.value) if type(referent) is Several else referent
             definition = referent.definition
             if definition.nature != VARIABLE or definition.members:
                 return referent
             referent = self.resolve(referent.module, definition.value)
         return None
+
+    def _each(self, choice: Several, step: Callable[[Referent], Referent]) -> Referent:
+        """For a step that may lead back to the choice, as variables that hold each other do."""
+        if choice in self._choosing or self._depth >= limits.LINK_DEPTH:
+            return None
+        self._choosing.append(choice)
+        self._depth += 1
+        found = each(choice, step)
+        self._depth -= 1
+        self._choosing.pop()
+        return found
 
     def _instance(self, referent: Referent) -> Referent:
         referent = self.named(referent)
@@ -148,11 +177,26 @@ class Linker:
                 referent = self.value(referent)
         if isinstance(referent, Symbol):
             return Instance(referent)
+        if type(referent) is Several:
+            return self._each(referent, self._instance)
         # A type parameter already stands for a value of its bound.
         return None if isinstance(referent, Unit) else referent
 
-    def _call(self, module: Module, callee: int) -> Referent:
-        function = self.value(self.resolve(module, callee))
+    def _call(self, module: Module, callee: int, count: int) -> Referent:
+        named = self.resolve(module, callee)
+        function = self.value(named)
+        if (
+            count
+            and type(named) is Symbol
+            and function is not named
+            and _is_respelled(module, callee, named)
+        ):
+            return function
+        if type(function) is Several:
+            return each(function, partial(self._result, module, callee, count))
+        return self._result(module, callee, count, function)
+
+    def _result(self, module: Module, callee: int, count: int, function: Referent) -> Referent:
         if not isinstance(function, Symbol):
             return None
         definition = function.definition
@@ -162,7 +206,10 @@ class Linker:
             receiver = self.value(self.resolve(module, module.terms[3 * callee + 1]))
             if isinstance(receiver, Instance):
                 return Instance(receiver.of)
-        return self.value(self.resolve(function.module, definition.value))
+        result = definition.value
+        if count and definition.members:
+            result = definition.members.get((records.RESULT % count).decode(), result)
+        return self.value(self.resolve(function.module, result))
 
     def member(self, holder: Referent, name: str) -> Referent:
         for _ in range(_ALIAS_HOPS):
@@ -172,25 +219,43 @@ class Linker:
                 return EXTERNAL
             if isinstance(holder, Unit):
                 return self.exported(holder, name)
+            if isinstance(holder, Several):
+                return self._each(holder, partial(self.member, name=name))
             symbol, skip = (holder.of, holder.skip) if isinstance(holder, Instance) else (holder, 0)
             definition = symbol.definition
             if definition.nature != VARIABLE or (definition.is_type and symbol is not holder):
-                return self._inherited(symbol, name, skip)
+                return self.inherited(symbol, name, skip)
             if definition.members and name in definition.members:
                 return self.resolve(symbol.module, definition.members[name])
             holder = self.resolve(symbol.module, definition.value)
         return None
 
-    def _inherited(self, symbol: Symbol, name: str, skip: int) -> Referent:
+    def inherited(self, symbol: Symbol, name: str, skip: int) -> Referent:
         otherwise: Referent = None
         for ancestor in self.lineage(symbol)[skip:]:
             if isinstance(ancestor, External):
                 otherwise = EXTERNAL
             elif (members := ancestor.definition.members) and name in members:
                 return self.resolve(ancestor.module, members[name])
-            elif ancestor.extensions and name in ancestor.extensions:
-                return ancestor.extensions[name]
+            elif (added := ancestor.module.extensions) and name in added.get(ancestor.number, ()):
+                return added[ancestor.number][name]
+        if symbol.module.resolver.folds_case:
+            for ancestor in self.lineage(symbol)[skip:]:
+                if isinstance(ancestor, Symbol):
+                    members = ancestor.definition.members
+                    if found := self._in_any_case(ancestor.module, members or {}, name):
+                        return found
         return otherwise
+
+    def _in_any_case(self, module: Module, terms: Mapping[str, int], name: str) -> Referent:
+        """Only functions and types are found so."""
+        folded = name.lower()
+        for written, term in terms.items():
+            if written.lower() == folded:
+                found = self.resolve(module, term)
+                if isinstance(found, Symbol) and found.definition.nature != VARIABLE:
+                    return found
+        return None
 
     def lineage(self, symbol: Symbol) -> tuple[Symbol | External, ...]:
         if symbol.lineage is not None:
@@ -204,10 +269,11 @@ class Linker:
         order: list[Symbol | External] = []
         for term in symbol.definition.bases:
             base = self._instance(self.resolve(symbol.module, term))
-            if isinstance(base, Instance):
-                order += self.lineage(base.of)
-            elif base is EXTERNAL:
-                order.append(EXTERNAL)
+            for it in options_of(base):
+                if isinstance(it, Instance):
+                    order += self.lineage(it.of)
+                elif it is EXTERNAL:
+                    order.append(EXTERNAL)
         self._depth -= 1
         # Keeping the last mention puts a shared base after all that derive from it.
         symbol.lineage = (symbol, *reversed(dict.fromkeys(reversed(order))))
@@ -248,6 +314,9 @@ class Linker:
             term = module.reading.exports.get(name)
             if term is not None and (found := self.resolve(module, term)) is not None:
                 return found
+        for module in modules if unit.resolver.folds_case else ():
+            if found := self._in_any_case(module, module.reading.exports, name):
+                return found
         starred = self._search([star for module in modules for star in module.stars], name)
         if starred is not None and starred is not EXTERNAL:
             return starred
@@ -263,7 +332,7 @@ class Linker:
     def _search(self, units: Sequence[Unit | External], name: str) -> Referent:
         """Look for a name behind star imports. The last import wins, as it does when they run."""
         otherwise: Referent = None
-        pending, seen = list(units), set()
+        pending, seen, twins = list(units), set(), []
         while pending:
             unit = pending.pop()
             if isinstance(unit, External):
@@ -279,14 +348,25 @@ class Linker:
                     continue
                 if module.resolver.passes_star(module.reading, name):
                     if term is not None and (found := self.resolve(module, term)) is not None:
-                        return found
-                    pending += module.stars
-        return otherwise
+                        if not module.resolver.stars_are_twins:
+                            return found
+                        twins.append(found)
+                    else:
+                        pending += module.stars
+        return several(twins, Bond.TWINS) if twins else otherwise
+
+
+def _is_respelled(module: Module, callee: int, field: Symbol) -> bool:
+    """Whether a field is called by another name, as by a getter that the compiler writes."""
+    if module.terms[3 * callee] != records.MEMBER:
+        return False
+    written = module.reading.names[module.terms[3 * callee + 2]]
+    return field.definition.sites[0][0] == "field" and written != field.definition.name
 
 
 def _returns_receiver(function: Symbol) -> bool:
     terms, term = function.module.terms, function.definition.value
-    while terms[3 * term] == records.EITHER:
+    while terms[3 * term] in (records.EITHER, records.ANY_OF, records.UNION):
         if terms[3 * terms[3 * term + 2]] == records.SELF:
             return True
         term = terms[3 * term + 1]

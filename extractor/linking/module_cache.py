@@ -19,8 +19,6 @@ class ModuleCache:
         self.files = files
         # What units export. It holds the modules' symbols, so it is cleared when they are unloaded.
         self.exported: dict[tuple[Unit, str], Referent] = {}
-        # These stay loaded: other files added members to their symbols, which a reload would lose.
-        self.kept: set[Module] = set()
         self._loaded: list[Module] = []
         self._size = 0
 
@@ -36,11 +34,10 @@ class ModuleCache:
 
     def _unload_all(self) -> None:
         for module in self._loaded:
-            if module not in self.kept:
-                for symbol in filter(None, module.symbols):
-                    symbol.lineage = None  # It holds the symbol itself.
-                del module.reading, module.terms, module.referents, module.symbols
-                module.__class__ = _Unloaded
+            for symbol in filter(None, module.symbols):
+                symbol.lineage = None  # It holds the symbol itself.
+            del module.reading, module.terms, module.referents, module.symbols
+            module.__class__ = _Unloaded
         self.exported.clear()
         self._loaded, self._size = [], 0
 

@@ -9,7 +9,7 @@ from enum import Enum
 from msgspec import Struct
 
 from thrice.extractor.model.language import Language
-from thrice.extractor.reading.records import Reading
+from thrice.extractor.reading.records import Definition, Reading
 
 
 class External(Enum):
@@ -19,6 +19,13 @@ class External(Enum):
 
 
 EXTERNAL = External.EXTERNAL
+
+
+class Rivalry(Enum):
+    EARLIER = "the earlier one counts"
+    LATER = "the later one counts"
+    TWINS = "each counts in a build of its own"
+    OPEN = "either may be meant"
 
 
 class Unit(Struct, frozen=True, cache_hash=True):
@@ -43,6 +50,18 @@ class Repository(Struct, frozen=True, kw_only=True):
 class Resolver(ABC):
     # Whether a member comes from the base that is the fewest steps away, not the first listed.
     nearest_base_wins = False
+    # Whether two star imports can only offer one name if they are for different builds.
+    stars_are_twins = False
+    # Whether a name that is not found as it is written is looked for in any letter case.
+    folds_case = False
+    # Whether the entry of a literal that only names something stands for that thing.
+    keys_are_aliases = False
+    # Whether a member that is defined apart from its type can override one of the type's bases.
+    parts_override = False
+    # The member of a type that is the type of what a loop over it yields.
+    element_type = ""
+    # The method whose parameters a class's named arguments are. Without it, they are its fields.
+    initializer = ""
 
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
@@ -86,12 +105,36 @@ class Resolver(ABC):
         """
         return None
 
+    def key_of(self, member: Definition) -> str:
+        """The name by which a member that is defined apart from its type is looked up."""
+        return member.name
+
+    def rivalry(self, earlier: Definition, later: Definition) -> Rivalry:
+        """What to make of two members that are added to a type under one name."""
+        return Rivalry.EARLIER
+
+    def is_a(self, given: str, wanted: str) -> bool:
+        """Whether one of a library's types is known to be another, going by their names."""
+        return given == wanted
+
+    def sees(self, file: str, extension_file: str, name: str) -> bool:
+        """Whether an extension that has rivals is in scope in a file."""
+        return True
+
     def variants(self, file: str, target: str) -> Sequence[str]:
         """The ids of the symbols that other builds of `file` use in place of this one."""
         return ()
 
+    def twins(self, file: str) -> Sequence[tuple[str, str]]:
+        """Each file that this one declares again, with the top-level name, or "" for all."""
+        return ()
+
     def implementations(self, file: str) -> Sequence[tuple[str, Unit, str]]:
         """Each type of the file that satisfies an interface without naming it, and that one."""
+        return ()
+
+    def likely_implementations(self, file: str) -> Sequence[tuple[str, Unit, str]]:
+        """The same where not all of an interface is known. Only their members are then tied."""
         return ()
 
 

@@ -55,6 +55,15 @@ class ReferenceFact(Fact, frozen=True):
     provider: str | None = None
 
 
+class RelationFact(Fact, frozen=True):
+    """A `possible_use`, `override`, `twin` or `alternative`. None counts as a dependency."""
+
+    name: str
+    symbol: str
+    other: str
+    test: bool = False
+
+
 class UnresolvedFact(Fact, frozen=True):
     names: dict[str, int]
     test: bool = False

@@ -39,3 +39,7 @@ LOADED_BYTES: Final = 768 * 1024 * 1024
 # How many mounts deep a router may be, and how many prefixes it may be served under.
 MOUNT_DEPTH: Final = 40
 ROUTER_PREFIXES: Final = 64
+# The things that one expression may be. With more, its uses are unresolved.
+CANDIDATES: Final = 24
+# A source that is too large to read for facts is still searched for a name, up to this size.
+SEARCHED_BYTES: Final = 64 << 20

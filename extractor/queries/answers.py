@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from enum import StrEnum
 from typing import ClassVar, Self
 
 from msgspec import Struct
@@ -31,6 +32,17 @@ def place_of(symbol: SymbolFact) -> Place:
         file=symbol.file,
         line=symbol.line,
     )
+
+
+class Reason(StrEnum):
+    """Why a place may be a use of the symbol, though it is not known to be."""
+
+    POSSIBLE = "possible"
+    OVERRIDDEN = "overridden"
+    RESPELLED = "respelled"
+    UNRESOLVED = "unresolved"
+    UNLINKED = "unlinked"
+    TEXT = "text"
 
 
 class Row(Struct, frozen=True, kw_only=True, gc=False):
@@ -70,6 +82,8 @@ class Answer(Struct, frozen=True, kw_only=True):
     cut_short: bool = False
     # Uses of the same name whose meaning could not be worked out. Some may be this symbol.
     unresolved_count: int
+    # What a reader could wrongly conclude from the rows, in a sentence each.
+    caveats: tuple[str, ...] = ()
 
     def rows(self) -> Sequence[Row]:
         rows: Sequence[Row] = getattr(self, self.ROWS)

@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Final, get_args
 
 from msgspec import Struct, json
 
-from thrice.extractor.model.facts import ReferenceKind, SymbolFact, UnresolvedFact
+from thrice.extractor.model.facts import ReferenceKind, RelationFact, SymbolFact, UnresolvedFact
 
 if TYPE_CHECKING:
     from thrice.extractor.model.service_facts import RouteFact
 
 _REFERENCE_KINDS: Final = frozenset(get_args(ReferenceKind))
+POSSIBLE: Final = "possible_use"
 _SYMBOL = b'{"kind":"symbol"'
 
 
@@ -45,6 +47,8 @@ class Graph:
     def __init__(self, facts: bytes) -> None:
         self.facts = facts
         self._named: dict[str, Named] = {}
+        # What `family.py` has worked out: by a symbol's id, those whose uses can reach it.
+        self.stand_ins: dict[str, list[str]] | None = None
 
     def named(self, name: str) -> Named:
         if name not in self._named:
@@ -73,6 +77,34 @@ class Graph:
         return list(map(_decode_symbol, self._lines_with(b'"symbol_kind":"constructor"')))
 
     @cached_property
+    def members(self) -> list[SymbolFact]:
+        """The methods and properties, which can override each other."""
+        kinds = (b'"symbol_kind":"method"', b'"symbol_kind":"property"')
+        return [_decode_symbol(line) for kind in kinds for line in self._lines_with(kind)]
+
+    @cached_property
+    def interfaces(self) -> set[str]:
+        """The ids of the interfaces, and of the types that are only aliases."""
+        kinds = (b'"symbol_kind":"interface"', b'"symbol_kind":"type"')
+        return {_decode_symbol(line).id for kind in kinds for line in self._lines_with(kind)}
+
+    def relations(self, name: str) -> list[Use]:
+        """The possible uses of the symbols of one name, and the facts that tie two of them."""
+        return self._relations.get(name, [])
+
+    @cached_property
+    def ties(self) -> list[Use]:
+        return [it for named in self._relations.values() for it in named if it.kind != POSSIBLE]
+
+    @cached_property
+    def _relations(self) -> dict[str, list[Use]]:
+        found: dict[str, list[Use]] = {}
+        for it in map(json.Decoder(RelationFact).decode, self._lines_with(b'","other":"')):
+            use = Use(it.kind, it.file, it.line, it.name, it.symbol, it.other, it.test)
+            found.setdefault(it.name, []).append(use)
+        return found
+
+    @cached_property
     def routes(self) -> list[RouteFact]:
         from thrice.extractor.model.service_facts import RouteFact, facts_of_kind
 
@@ -91,9 +123,10 @@ class Graph:
 
     @cached_property
     def users(self) -> dict[str, list[Use]]:
-        """By the id of a symbol, its uses; by the path of a file, its imports."""
+        """By the id of a symbol, its uses and possible uses; by the path of a file, its imports."""
         users: dict[str, list[Use]] = defaultdict(list)
-        for use in self._every_fact:
+        possible = [it for named in self._relations.values() for it in named if it.kind == POSSIBLE]
+        for use in chain(self._every_fact, possible):
             if use.target and use.kind != "link":
                 users[use.target].append(use)
         return dict(users)
@@ -130,6 +163,7 @@ class LoadedGraph(Graph):
                 named[use.name].uses.append(use)
         self._named = dict(named)
         _ = self.components, self.constructors, self.hierarchy, self.users, self._unresolved
+        _ = self.members, self.ties, self.interfaces
 
     def named(self, name: str) -> Named:
         return self._named.get(name) or Named([], [])

@@ -8,13 +8,19 @@ from itertools import islice
 from operator import attrgetter
 from typing import ClassVar, Final
 
+from msgspec import Struct
+
 from thrice.extractor.model.facts import SymbolFact
-from thrice.extractor.queries.answers import Answer, EnclosedRow, place_of
-from thrice.extractor.queries.graph import Graph, Use
+from thrice.extractor.queries import doubts
+from thrice.extractor.queries.answers import EnclosedRow, place_of
+from thrice.extractor.queries.doubts import WithPossibleUses
+from thrice.extractor.queries.family import stand_ins
+from thrice.extractor.queries.graph import POSSIBLE, Graph, Use
+from thrice.extractor.queries.texts import Texts
 
 DEFAULT_DEPTH: Final = 3
 
-_BY_PLACE = attrgetter("file", "line", "source")
+_BY_PLACE = attrgetter("use.file", "use.line", "use.source")
 
 
 class Dependent(EnclosedRow, frozen=True, kw_only=True):
@@ -22,12 +28,22 @@ class Dependent(EnclosedRow, frozen=True, kw_only=True):
 
     target: str
     distance: int
+    # The use may lead elsewhere: it has several candidates, or goes through an overridden member.
+    possible: bool = False
 
     def group(self) -> int:
         return self.distance
 
+    def label(self) -> str:
+        return f"{self.line}{'?' * self.possible}"
 
-class Impact(Answer, frozen=True, kw_only=True):
+
+class _Step(Struct, frozen=True, gc=False):
+    use: Use
+    is_possible: bool
+
+
+class Impact(WithPossibleUses, frozen=True, kw_only=True):
     ROWS: ClassVar[str] = "dependents"
 
     depth: int
@@ -38,20 +54,29 @@ class Impact(Answer, frozen=True, kw_only=True):
     dependents: tuple[Dependent, ...]
 
     def heading(self, group: int) -> str:
-        return f"distance {group} ({self.distance_counts[group - 1]}):"
+        return super().heading(group) or f"distance {group} ({self.distance_counts[group - 1]}):"
 
     def more_counts(self) -> dict[str, int]:
         return {"depth": self.depth, "beyond_depth": self.beyond_depth}
 
 
-def impact_of(graph: Graph, symbol: SymbolFact, depth: int = DEFAULT_DEPTH) -> Impact:
+def impact_of(
+    graph: Graph, symbol: SymbolFact, depth: int = DEFAULT_DEPTH, texts: Texts | None = None
+) -> Impact:
+    """With `texts`, an answer that has no rows also lists where else the name is written."""
     rings = _rings(graph, {symbol.id})
     dependents = _rows(islice(rings, depth))
+    possible = (
+        doubts.with_other_spellings([], graph, texts, symbol) if texts and not dependents else []
+    )
     return Impact(
         symbol=place_of(symbol),
         total_count=len(dependents),
         shown_count=len(dependents),
-        unresolved_count=sum(graph.unresolved(symbol.name).values()),
+        unresolved_count=doubts.unresolved_count(graph, symbol, possible),
+        caveats=() if dependents else (doubts.NOTHING_FOUND,),
+        possible_count=len(possible),
+        possible=tuple(possible),
         depth=depth,
         beyond_depth=next(rings, None) is not None,
         distance_counts=tuple(Counter(it.distance for it in dependents).values()),
@@ -79,33 +104,46 @@ def find_dependents(
     return _rows(islice(_rings(graph, starts), depth))
 
 
-def _rings(graph: Graph, starts: set[str]) -> Iterator[dict[str, Use]]:
+def _rings(graph: Graph, starts: set[str]) -> Iterator[dict[str, _Step]]:
     """For each distance in turn, the ids that are first reached there and the use that does it."""
-    users, seen, nearer = graph.users, set(starts), sorted(starts)
+    users, others = graph.users, stand_ins(graph)
+    twins = {it for tie in graph.ties if tie.kind == "twin" for it in (tie.source, tie.target)}
+    seen, visited, nearer = set(starts), set(starts), sorted(starts)
     while True:
-        ring: dict[str, Use] = {}
-        for target in nearer:
+        ring: dict[str, _Step] = {}
+        targets = dict.fromkeys(nearer, False)
+        for target in (pending := list(nearer)):
+            for other in others.get(target, ()):
+                if other not in visited:
+                    visited.add(other)
+                    pending.append(other)
+                    targets[other] = targets[target] or not {target, other} <= twins
+        for target, is_indirect in targets.items():
             for use in users.get(target, ()):
-                if (source := use.source or use.file) not in seen:
+                source, is_possible = use.source or use.file, is_indirect or use.kind == POSSIBLE
+                if source not in seen:
                     seen.add(source)
-                    ring[source] = use
+                    ring[source] = _Step(use, is_possible)
+                elif not is_possible and source in ring and ring[source].is_possible:
+                    ring[source] = _Step(use, is_possible)
         if not ring:
             return
         yield ring
         # The walk stops at a file: that it imports the symbol does not affect its importers.
-        nearer = [source for source, use in ring.items() if source != use.file]
+        nearer = [source for source, step in ring.items() if source != step.use.file]
 
 
-def _rows(rings: Iterable[dict[str, Use]]) -> list[Dependent]:
+def _rows(rings: Iterable[dict[str, _Step]]) -> list[Dependent]:
     return [
         Dependent(
-            file=use.file,
-            line=use.line,
-            test=use.test,
-            source=use.source or use.file,
-            target=use.target or "",
+            file=step.use.file,
+            line=step.use.line,
+            test=step.use.test,
+            source=step.use.source or step.use.file,
+            target=step.use.target or "",
             distance=distance,
+            possible=step.is_possible,
         )
         for distance, ring in enumerate(rings, 1)
-        for use in sorted(ring.values(), key=_BY_PLACE)
+        for step in sorted(ring.values(), key=_BY_PLACE)
     ]

@@ -55,9 +55,10 @@ def _patterns(rules: Renaming) -> tuple[re.Pattern[str], re.Pattern[str], re.Pat
 
 @lru_cache(maxsize=64)
 def _name_pattern(name: str, rules: Renaming | None, any_case: bool) -> re.Pattern[str]:
-    escaped, longer = re.escape(name), (rules or Renaming()).name_goes_on
+    escaped, rules = re.escape(name), rules or Renaming()
+    longer, before = rules.name_goes_on, rules.name_began if name[:1] != "$" else "[$]"
     # With the name first, the search skips to it. A leading test would be tried at each character.
-    return re.compile(rf"{escaped}(?!{longer})(?<!\w{escaped})", re.IGNORECASE * any_case)
+    return re.compile(rf"{escaped}(?!{longer})(?<!{before}{escaped})", re.IGNORECASE * any_case)
 
 
 def find_words(
@@ -94,3 +95,12 @@ def _context(text: str, at: int, place: int, rules: Renaming) -> tuple[Context, 
         if found and at > place:
             return Context.COMMENT if found[1] else Context.STRING, at
     return Context.CODE, place
+
+
+def word_at(text: str, offset: int, length: int) -> Word:
+    """For a place that is known to be in code."""
+    first, last = text.rfind("\n", 0, offset) + 1, text.find("\n", offset)
+    before, after = text[max(first, offset - _NEAR) : offset], text[offset + length : last][:_NEAR]
+    return Word(
+        text.count("\n", 0, offset) + 1, offset, offset - first + 1, Context.CODE, before, after
+    )

@@ -7,15 +7,19 @@ from typing import ClassVar
 from thrice.extractor.model.errors import GraphError
 from thrice.extractor.model.facts import SymbolFact
 from thrice.extractor.model.language import all_languages
-from thrice.extractor.queries.answers import Answer, EnclosedRow, Place, place_of
+from thrice.extractor.queries import doubts
+from thrice.extractor.queries.answers import EnclosedRow, Place, place_of
+from thrice.extractor.queries.doubts import WithPossibleUses
+from thrice.extractor.queries.family import twins_of
 from thrice.extractor.queries.graph import Graph, Use
+from thrice.extractor.queries.texts import Texts
 
 
 class Reference(EnclosedRow, frozen=True, kw_only=True):
     kinds: tuple[str, ...]
 
 
-class References(Answer, frozen=True, kw_only=True):
+class References(WithPossibleUses, frozen=True, kw_only=True):
     ROWS: ClassVar[str] = "references"
 
     references: tuple[Reference, ...]
@@ -29,10 +33,12 @@ class SymbolError(GraphError):
         self.candidates = candidates
 
 
-def references_to(graph: Graph, symbol: SymbolFact) -> References:
+def references_to(graph: Graph, symbol: SymbolFact, texts: Texts | None = None) -> References:
+    """With `texts`, an answer that has no rows also lists where else the name is written."""
+    twins = twins_of(graph, symbol)
     by_line: dict[tuple[str, int], list[Use]] = {}
     for use in graph.named(symbol.name).uses:
-        if use.target == symbol.id:
+        if use.target in twins:
             by_line.setdefault((use.file, use.line), []).append(use)
     rows = tuple(
         Reference(
@@ -44,11 +50,18 @@ def references_to(graph: Graph, symbol: SymbolFact) -> References:
         )
         for (file, number), found in by_line.items()
     )
+    possible = doubts.possible_uses(graph, symbol, twins)
+    possible = [it for it in possible if (it.file, it.line) not in by_line]
+    if texts and not rows:
+        possible = doubts.with_other_spellings(possible, graph, texts, symbol)
     return References(
         symbol=place_of(symbol),
         total_count=len(rows),
         shown_count=len(rows),
-        unresolved_count=sum(graph.unresolved(symbol.name).values()),
+        unresolved_count=doubts.unresolved_count(graph, symbol, possible),
+        caveats=() if rows else (doubts.NOTHING_FOUND,),
+        possible_count=len(possible),
+        possible=tuple(possible),
         references=rows,
     )
 

@@ -1,9 +1,9 @@
-"""Which of the words on a line are the symbol, given what the facts say of that line."""
+"""Which of the words on a line are the symbol, where only the facts' lines say anything of it."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from typing import Final
 
 from msgspec import Struct
@@ -12,10 +12,10 @@ from thrice.extractor.model.facts import SymbolFact
 from thrice.extractor.model.language import renaming_of
 from thrice.extractor.queries.lexing import Context, Word
 
-_ACCESS: Final = (".", "->", "::")
+ACCESS: Final = (".", "->", "::")
 _OWN: Final = ("self.", "this.", "cls.", "this->", "self::", "Self::")
-_DEFINING: Final = frozenset({"definition", "override", "overridden", "constructor"})
-_MEMBERS: Final = frozenset({"method", "field", "property", "variant"})
+DEFINING: Final = frozenset({"definition", "override", "overridden", "constructor", "twin"})
+MEMBERS: Final = frozenset({"method", "field", "property", "variant"})
 
 _DECLARED = re.compile(r"\s*(?:[=;,(){]|$)")
 _IN_PARENTHESES = re.compile(r"\([^(){}]*$")
@@ -35,6 +35,7 @@ class Line(Struct, gc=False):
     order: list[bool] = []
     # Whether the first of them is a definition, which can stand after its type.
     defines: bool = False
+    is_possible: bool = False
 
 
 class File(Struct):
@@ -48,14 +49,14 @@ class File(Struct):
 
 
 class Choice(Struct, frozen=True, gc=False):
-    line: Line
     words: list[Word]
-    is_partial: bool
     is_guess: bool
 
 
-def choose(words: list[Word], file: File, symbol: SymbolFact) -> Iterator[Choice]:
-    """For each line of a file that spells the symbol, the words to edit."""
+def choose(
+    words: list[Word], unplaced: Container[Word], file: File, symbol: SymbolFact
+) -> Iterator[Choice]:
+    """For each line of a file that spells the symbol, those of the unplaced words to edit."""
     by_line: dict[int, list[Word]] = {}
     for word in words:
         by_line.setdefault(word.line, []).append(word)
@@ -64,11 +65,12 @@ def choose(words: list[Word], file: File, symbol: SymbolFact) -> Iterator[Choice
     names = {it[1] if it else symbol.name for it in renamed}
     # An import that does not spell the name takes it under one that another file gave it.
     has_alias = not (all(imports) and names <= {symbol.name})
-    for number, same in by_line.items():
-        if not ((line := file.lines.get(number)) and line.kinds):
+    for number, written in by_line.items():
+        same = [it for it in written if it in unplaced]
+        if not (same and (line := file.lines.get(number)) and line.kinds):
             continue
         if len(same) == 1 and same[0].context is Context.CODE and not has_alias:
-            yield Choice(line, same, False, not all(line.order))
+            yield Choice(same, not all(line.order))
             continue
         code = [it for it in same if _is_code(it, line)]
         if "import_use" in line.kinds:
@@ -83,7 +85,7 @@ def choose(words: list[Word], file: File, symbol: SymbolFact) -> Iterator[Choice
             # A use in a template's attribute or a doc comment looks like a string or a comment.
             chosen, is_guess = code if code or has_alias else same, not code
         if chosen:
-            yield Choice(line, chosen, len(chosen) < len(same), is_guess or not all(line.order))
+            yield Choice(chosen, is_guess or not all(line.order))
 
 
 def _among(
@@ -95,7 +97,7 @@ def _among(
         code.sort(key=lambda it: not (it.before[-1:] in " *&" and _DECLARED.match(it.after)))
     if len(code) == len(line.order) and not all(line.order):
         return [it for it, is_ours in zip(code, line.order, strict=True) if is_ours], True
-    if line.kinds <= _DEFINING:
+    if line.kinds <= DEFINING:
         return code[:1], False
     keys = [it for it in code if is_key(it, symbol.language)]
     if symbol.symbol_kind == "field" and rules.has_keyed_fields:
@@ -105,11 +107,11 @@ def _among(
     code = [it for it in code if it not in keys] or code
     accessed = [it for it in code if _is_accessed(it)]
     bare = [it for it in code if not _is_accessed(it)]
-    if not accessed or not line.kinds.isdisjoint(_DEFINING):
+    if not accessed or not line.kinds.isdisjoint(DEFINING):
         # `self.x = x` defines a field and uses it.
-        is_assigned = code[0] in accessed and symbol.symbol_kind in _MEMBERS
+        is_assigned = code[0] in accessed and symbol.symbol_kind in MEMBERS
         return accessed if is_assigned else code, _receivers(accessed) > 1
-    if symbol.symbol_kind not in _MEMBERS and bare:
+    if symbol.symbol_kind not in MEMBERS and bare:
         # In `run.run()` the first is the module. In `run(job.run)`, only types could tell.
         modules = re.split(r"\W", symbol.qualified_name)[:-1]
         through = [it for it in accessed if re.findall(r"\w*(?=\W+$)", it.before)[0] in modules]
@@ -147,7 +149,7 @@ def _is_code(word: Word, line: Line) -> bool:
 
 
 def _is_accessed(word: Word) -> bool:
-    return word.before.endswith(_ACCESS) and not word.before.endswith("...")
+    return word.before.endswith(ACCESS) and not word.before.endswith("...")
 
 
 def _receivers(words: Sequence[Word]) -> int:

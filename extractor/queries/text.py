@@ -23,6 +23,7 @@ def lines_of(answer: Answer) -> list[str]:
         if heading := answer.heading(group):
             lines.append(heading)
         lines += [f"{file}: {_places(rows)}" for file, rows in files.items()]
+    lines += answer.caveats
     if answer.over_budget:
         lines.append(_OVER_BUDGET)
     return [*lines, _counts(answer)]

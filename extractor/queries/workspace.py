@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from thrice.extractor.indexing.index import current_index
+from thrice.extractor.indexing.index import current_places
 from thrice.extractor.indexing.output import RECEIPT_FILE, OutputFolder
 from thrice.extractor.queries.graph import Graph, LoadedGraph
 from thrice.extractor.queries.stamps import Stamp, file_system_time, take_stamp
@@ -26,8 +26,8 @@ class _LoadedView(View, frozen=True):
 
 def current_view(repo: str) -> View:
     """For one question."""
-    facts, inventory = current_index(repo)
-    return View(Graph(facts), Texts(os.fsencode(repo), inventory))
+    facts, inventory, places = current_places(repo)
+    return View(Graph(facts), Texts(os.fsencode(repo), inventory, places))
 
 
 class Workspace:
@@ -49,10 +49,10 @@ class Workspace:
 
     def _refreshed(self, last: _LoadedView | None) -> _LoadedView:
         started = file_system_time(self.repo)
-        facts, inventory = current_index(self.repo)
+        facts, inventory, places = current_places(self.repo)
         self._receipt = self._receipt_time()
         graph = last.graph if last and last.graph.facts == facts else LoadedGraph(facts)
-        texts = LoadedTexts(os.fsencode(self.repo), inventory, last.texts if last else None)
+        texts = LoadedTexts(os.fsencode(self.repo), inventory, places, last.texts if last else None)
         # The config counts even where it is ignored.
         config = [CONFIG_FILE] if CONFIG_FILE in inventory.skipped else []
         paths = [*inventory.consulted, *inventory.files, *config]

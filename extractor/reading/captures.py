@@ -37,7 +37,7 @@ from thrice.extractor.reading.scopes import (
 Handler = Callable[["Declarer", Node, Captures, str], None]
 
 _SORTS = {FUNCTION: ROUTINE, CLASS: MEMBERS, NAMESPACE: TOP, ALIAS: BLOCK, VARIABLE: MEMBERS}
-_RETURNS_READ = 4
+_RETURNS_READ = 8
 
 
 def part(node: Node, captures: Captures, name: str) -> Node | None:
@@ -96,6 +96,7 @@ class Declarer(Declarations):
         if scope.sort in (ROUTINE, BLOCK):
             value = None if origin.steps else origin.value
             if value is None or self.nameless.get(value.id, (VARIABLE,))[0] == VARIABLE:
+                self.locals.append(name.start_byte)
                 self._bind_local(scope, text, origin, at)
                 return
         elif scope.sort == MEMBERS and scope.symbol == NO_SYMBOL:
@@ -117,7 +118,7 @@ class Declarer(Declarations):
 
     def parameter(self, node: Node, captures: Captures, flavour: str) -> None:
         name = part(node, captures, "name") or node
-        scope, text = self.scopes.current, self.claim(name)
+        scope, text = self.scopes.current, self.claim_local(name)
         if flavour == "receiver":
             # Listed after the plain pattern for the same name, so this binding is the later one.
             if scope.receiver and scope.parent is not None and scope.parent.sort == MEMBERS:
@@ -157,15 +158,24 @@ class Declarer(Declarations):
             self.adopted[value.id] = (number, self.terms.add(SELF, holder))
         return number
 
-    def assign(self, name: Node, value: Node) -> None:
-        """An assignment to a name declared elsewhere gives it a value if it had none."""
+    def assign(self, name: Node, value: Node, *, keeps_type: bool = False) -> None:
+        """Give a name that is declared elsewhere a further value."""
         binding = look_up(self.scopes.current, self.text(name), name.start_byte)
         if binding is None:
             return
         origin = Origin(None, value)
         if binding.origin is not None:
-            if binding.origin.value is None and not binding.origin.steps:
-                binding.origin = Origin(binding.origin.type, origin.value)
+            home, text = self.scopes.current, self.text(name)
+            while text not in home.names and home.parent is not None:
+                home = home.parent
+            declared = None if binding.origin.steps else binding.origin.type
+            if binding.at and binding.origin.value is None and not binding.origin.steps:
+                # A function that was written earlier may run after this.
+                binding.origin = Origin(declared, value)
+            else:
+                later = Binding(value.end_byte, None, Origin(declared, value))
+                later.keeps_earlier = keeps_type
+                self.bind(home, text, later)
         elif binding.is_linked and binding.term:
             operation, number = self.terms.parts(binding.term)
             if operation == SYMBOL and self.drafts[number].nature == VARIABLE:

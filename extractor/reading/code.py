@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from functools import cache
+from array import array
+from functools import cache, reduce
 from operator import itemgetter
 
 from msgspec.structs import replace
@@ -16,21 +17,23 @@ from thrice.extractor.reading.frameworks.detect import read_strings, read_wiring
 from thrice.extractor.reading.grammar import grammar_of
 from thrice.extractor.reading.matches import Matches
 from thrice.extractor.reading.nodes import Marks
+from thrice.extractor.reading.overloads import results
 from thrice.extractor.reading.records import (
     AS_CALLEE,
     AS_VALUE,
     IMPORT,
+    RESULT,
     UNKNOWN,
     VARIABLE,
     Definition,
     Import,
     Reading,
 )
-from thrice.extractor.reading.scopes import principal
+from thrice.extractor.reading.scopes import Origin, principal
 from thrice.extractor.reading.syntax import Syntax
 from thrice.extractor.reading.uses import Uses
 
-_ORIGINS_READ = 6
+_ORIGINS_READ = 12
 
 
 def read(source: bytes, language: Language, syntax: Syntax | None = None) -> Reading:
@@ -120,6 +123,9 @@ def _finish(declared: Declarer, marks: Marks, language: Language, roots: list[No
         uses=packed_uses,
         strings=strings,
         wiring=wiring,
+        use_offsets=uses.offsets(),
+        local_offsets=array("i", declared.locals).tobytes(),
+        defining_offsets=array("i", declared.defining).tobytes(),
     )
 
 
@@ -129,15 +135,23 @@ def _definition(draft: Draft, expressions: Expressions) -> Definition:
         value = expressions.origin(draft.origins[0])
     elif draft.origins:
         # Declared types come first: they outrank whatever was assigned or returned.
-        origins = sorted(draft.origins, key=lambda origin: origin.type is None)
-        for origin in origins[:_ORIGINS_READ]:
-            value = expressions.terms.either(value, expressions.origin(origin))
+        typed = [it for it in draft.origins if it.type is not None]
+        others = [it for it in draft.origins if it.type is None]
+        value = expressions.terms.either(_any(typed, expressions), _any(others, expressions))
     members = None
     if draft.members:
         members = {
             name.decode("utf-8", "replace"): binding.term or expressions.bound(binding)
             for name, binding in draft.members.items()
         }
+    if draft.hidden:
+        hidden = {key.decode(): _any(it, expressions) for key, it in draft.hidden.items()}
+        members = (members or {}) | hidden
+    if draft.overloads and len(draft.overloads) > 1:
+        members = members or {}
+        for shape, fitting in results(expressions.declared.source, draft.overloads):
+            if (result := _any(fitting, expressions)) != value:
+                members[(RESULT % shape).decode()] = result
     return Definition(
         draft.name,
         draft.path,
@@ -150,6 +164,11 @@ def _definition(draft: Draft, expressions: Expressions) -> Definition:
         tuple(map(expressions.term, draft.bases)) if draft.bases else (),
         members,
     )
+
+
+def _any(origins: list[Origin], expressions: Expressions) -> int:
+    terms = dict.fromkeys(map(expressions.origin, origins[:_ORIGINS_READ]))
+    return reduce(expressions.terms.any_of, terms, UNKNOWN)
 
 
 def _mark_erased(declared: Declarer, only_in_types: set[int]) -> list[Import]:

@@ -12,23 +12,28 @@ from tree_sitter import Node
 
 from thrice.extractor.model import limits
 from thrice.extractor.reading.annotations import AccessPath
+from thrice.extractor.reading.overloads import Overload
 from thrice.extractor.reading.records import (
     ALIAS,
+    AS_ECHO,
     AS_IMPORT,
+    AS_TWIN,
     CLASS,
     FUNCTION,
     IMPORT,
     NO_SYMBOL,
     SYMBOL,
+    TWINS,
     VARIABLE,
     Import,
     Notes,
 )
 from thrice.extractor.reading.rules import AnyRules
-from thrice.extractor.reading.scopes import Binding, Origin, Scope, ScopeMap
+from thrice.extractor.reading.scopes import Binding, Narrowing, Origin, Scope, ScopeMap
 from thrice.extractor.reading.terms import Terms
 
 _EXTENSIONS_HOME = -2
+_BRANCHES_SEEN = 8
 
 _Context = TypeVar("_Context")
 
@@ -47,6 +52,19 @@ class Draft(Struct, gc=False):
     members: dict[bytes, Binding]
     alias: Node | None = None
     is_type: bool = False
+    overloads: list[Overload] | None = None
+    # Members that no source spells, such as a parameter's type, with an origin for each overload.
+    hidden: dict[bytes, list[Origin]] | None = None
+
+    def add_hidden(self, key: bytes, origin: Origin) -> None:
+        self.hidden = self.hidden or {}
+        self.hidden.setdefault(key, []).append(origin)
+
+    def add_overload(self, fewest: int, most: int, result: Origin, parameters: Node) -> None:
+        self.overloads = [
+            *(self.overloads or ()),
+            Overload(fewest, most, result, parameters.start_byte),
+        ]
 
 
 class _StandIn(Struct, gc=False):
@@ -66,6 +84,15 @@ class Declarations:
         self.notes = Notes()
         # The start offsets of names that are not references, such as those being declared.
         self.claimed: set[int] = set()
+        # The offsets of the names of locals, and (offset, definition) for each defining name.
+        self.locals: list[int] = []
+        self.defining: list[int] = []
+        # The names that some scope binds more than once, or whose type is tested.
+        self.changing: set[bytes] = set()
+        # By where a function ends: what its parameters are, if its surroundings say.
+        self.lent: dict[int, list[Origin]] = {}
+        # By a local's name, where a test has shown its type.
+        self.narrowings: dict[bytes, list[Narrowing]] = {}
         # Uses that no capture shows, as (offset, a term, path of names or origin, role).
         self.extra_uses: list[tuple[int, int | AccessPath | Origin, int]] = []
         # The same for uses whose term can only be made once every name is bound.
@@ -89,6 +116,8 @@ class Declarations:
         self.test_lines: list[tuple[int, int]] = []
         # Top-level statements whose bindings give way to earlier ones, as after a failed import.
         self.fallback = range(0)
+        # The branches so far that run in place of earlier ones, and where those begin.
+        self.alternatives: list[tuple[int, range]] = []
         # Nature and kind of each node that has a body but no name, by node id.
         self.nameless: dict[int, tuple[int, str]] = {}
         # The definition that gives such a node its name, and the receiver it gives it.
@@ -153,11 +182,36 @@ class Declarations:
             scope.names[name] = [binding]
         elif not bindings:
             return  # An empty list marks a name as belonging to an outer scope.
+        elif self.alternatives and self._is_twin(bindings[-1], binding):
+            twins = self.terms.any_of(bindings[-1].term or 0, binding.term or 0, TWINS)
+            for it in (bindings[-1], binding):
+                # An import's own name for the thing changes with its twin's.
+                if self.terms.parts(it.term or 0)[0] == IMPORT:
+                    self.extra_uses.append((it.at, twins, AS_ECHO))
+            bindings[-1].term = twins
+            self.extra_uses.append((binding.at - 1, twins, AS_TWIN))
         elif scope.parent is not None or binding.at not in self.fallback:
             binding.at = max(binding.at, bindings[-1].at)
             bindings.append(binding)
-        elif binding.is_definition and binding.term and bindings[-1].term:
-            bindings[-1].term = self.terms.either(bindings[-1].term, binding.term)
+            self.changing.add(name)
+
+    def _is_twin(self, earlier: Binding, later: Binding) -> bool:
+        """Whether two branches give one name to different imports or definitions."""
+        if not (earlier.is_linked and later.is_linked) or earlier.term == later.term:
+            return False
+        return any(
+            start <= earlier.at < branch.start and later.at in branch
+            for start, branch in self.alternatives[-_BRANCHES_SEEN:]
+        )
+
+    def claim_local(self, name: Node) -> bytes:
+        """Like `claim`, for a name that declares a local."""
+        self.locals.append(name.start_byte)
+        return self.claim(name)
+
+    def narrow(self, name: bytes, narrowing: Narrowing) -> None:
+        self.narrowings.setdefault(name, []).append(narrowing)
+        self.changing.add(name)
 
     def define(
         self, name: bytes, nature: int, kind: str, offset: int, *, parent: int, home: int
@@ -174,6 +228,7 @@ class Declarations:
             path = self._unique_path(text, parent)
             self.drafts.append(Draft(text, path, nature, parent, term, [], [], [], {}))
         draft = self.drafts[number]
+        self.defining += (offset, number)
         only_typed = draft.nature == ALIAS or (draft.sites and draft.sites[-1][0] == "interface")
         if nature != VARIABLE or only_typed or not draft.sites:
             draft.sites.append((kind, self.line(offset)))

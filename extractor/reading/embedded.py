@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from array import array
+from bisect import bisect_right
 from collections.abc import Callable
+from itertools import accumulate
 
 from msgspec import msgpack
 from msgspec.structs import replace
@@ -27,7 +29,32 @@ def read_pieces(
     for at, text in pieces:
         first = lines[-1] if at < 0 else line_of(at)
         lines += range(first, first + text.count(b"\n") + 1)
-    return _with_lines(reading, [*lines, lines[-1]].__getitem__)
+    return _with_lines(_with_offsets(reading, source, pieces), [*lines, lines[-1]].__getitem__)
+
+
+def _with_offsets(reading: Reading, source: bytes, pieces: list[Piece]) -> Reading:
+    """A name has an offset in the file only if its piece was copied as it stands."""
+    starts = list(accumulate((len(text) + 1 for _, text in pieces), initial=0))
+    origins = [at if at >= 0 and source.startswith(text, at) else -1 for at, text in pieces]
+
+    def moved(offsets: array[int]) -> array[int]:
+        numbers = [min(bisect_right(starts, it), len(pieces)) - 1 for it in offsets]
+        return array(
+            "i",
+            [
+                -1 if number < 0 or origins[number] < 0 else origins[number] + it - starts[number]
+                for it, number in zip(offsets, numbers, strict=True)
+            ],
+        )
+
+    defining = array("i", reading.defining_offsets)
+    defining[::2] = moved(defining[::2])
+    return replace(
+        reading,
+        use_offsets=moved(array("i", reading.use_offsets)).tobytes(),
+        local_offsets=moved(array("i", reading.local_offsets)).tobytes(),
+        defining_offsets=defining.tobytes(),
+    )
 
 
 def _with_lines(reading: Reading, moved: Callable[[int], int]) -> Reading:

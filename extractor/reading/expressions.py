@@ -3,25 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import reduce
 
 from tree_sitter import Node
 
 from thrice.extractor.model import limits
 from thrice.extractor.reading.annotations import AccessPath
 from thrice.extractor.reading.declarations import Declarations
+from thrice.extractor.reading.reaching import Reaching
 from thrice.extractor.reading.records import (
+    EXCLUDED,
     GLOBAL,
     INSTANCE,
     LITERAL,
     MANY,
     MEMBER,
+    NARROWED,
     SELF,
     SUPER,
+    TAGGED,
+    TWINS,
     UNKNOWN,
 )
-from thrice.extractor.reading.scopes import Binding, Origin, look_up
+from thrice.extractor.reading.scopes import ROUTINE, Binding, Origin, Scope, look_up
 
 Form = Callable[["Expressions", Node], int]
+
+_ELEMENTS_READ = 8
+_NARROWINGS_SEEN = 256
 
 
 class Expressions:
@@ -35,6 +44,9 @@ class Expressions:
         self._varying = declared.scopes.varying_names()
         # The terms of the imports, definitions and globals that mean the same all over the file.
         self.fixed: dict[bytes, int] = {}
+        self._changing = declared.changing
+        branching = declared.syntax.branching
+        self._reaching = branching and Reaching(branching)
 
     def term(self, node: Node | None) -> int:
         if node is None:
@@ -55,6 +67,32 @@ class Expressions:
         if term is None:
             binding = self.binding(name, offset)
             term = binding.term or self.bound(binding)
+            if name in self._changing and not binding.is_linked:
+                term = self.local(name, binding, offset)
+        return term
+
+    def local(self, name: bytes, binding: Binding, offset: int) -> int:
+        """What a local holds at an offset, given the last binding before it."""
+        term = binding.term or self.bound(binding)
+        if self._reaching and name in self._changing:
+            scope: Scope | None = self.declared.scopes.at(offset)
+            runs_later = False
+            while scope is not None and not scope.names.get(name):
+                runs_later, scope = runs_later or scope.sort == ROUTINE, scope.parent
+            if scope is not None and len(scope.names[name]) > 1:
+                reaching = self._reaching.at(scope.names[name], binding, offset, runs_later)
+                term = reduce(self.terms.any_of, map(self.bound, reaching))
+        return self.narrowed(name, term, binding.at, offset)
+
+    def narrowed(self, name: bytes, term: int, since: int, offset: int) -> int:
+        """A variable's term, given the tests of its type since it was last assigned to."""
+        for it in self.declared.narrowings.get(name, ())[-_NARROWINGS_SEEN:]:
+            if since <= it.start <= offset < it.end:
+                if it.tags and term:
+                    term = self.terms.add(TAGGED, term, b"!" * (not it.holds) + b"\0".join(it.tags))
+                tested = reduce(self.terms.any_of, map(self.origin, it.types), UNKNOWN)
+                if tested and (term or it.holds):
+                    term = self.terms.add(NARROWED if it.holds else EXCLUDED, term, tested)
         return term
 
     def binding(self, name: bytes, offset: int) -> Binding:
@@ -74,6 +112,9 @@ class Expressions:
             binding.term = UNKNOWN  # Ends a loop such as `a = b; b = a`.
             if binding.origin is not None:
                 binding.term = self.origin(binding.origin)
+            elif binding.twins is not None:
+                first, second = map(self.bound, binding.twins)
+                binding.term = self.terms.any_of(first, second, TWINS)
         return binding.term
 
     def origin(self, origin: Origin) -> int:
@@ -86,8 +127,12 @@ class Expressions:
         """The term for a value of the type that `annotation` spells."""
         if self.declared.syntax.type_form is not None:
             return self.declared.syntax.type_form(self, annotation)
-        steps = self.declared.syntax.types.steps(self.declared.text(annotation))
-        return self.path(steps, annotation.start_byte) if steps else UNKNOWN
+        term = UNKNOWN
+        for steps in self.declared.syntax.types.options(self.declared.text(annotation)):
+            term = self.terms.any_of(
+                term, self.path(steps, annotation.start_byte), self.declared.syntax.union
+            )
+        return term
 
     def path(self, steps: AccessPath, offset: int) -> int:
         first = steps[0]
@@ -131,8 +176,10 @@ def last_child(expressions: Expressions, node: Node) -> int:
 
 
 def sequence(expressions: Expressions, node: Node) -> int:
-    """A literal list holds values like its first."""
-    return expressions.terms.apply(MANY, first_child(expressions, node)) or LITERAL
+    """A literal list holds values like its first few."""
+    terms, count = expressions.terms, min(node.named_child_count, _ELEMENTS_READ)
+    held = (expressions.term(node.named_child(at)) for at in range(count))
+    return terms.apply(MANY, reduce(terms.any_of, held, UNKNOWN)) or LITERAL
 
 
 def member(expressions: Expressions, node: Node) -> int:
@@ -166,7 +213,7 @@ def either(first: str, second: str) -> Form:
     """The value of one of two fields."""
 
     def form(expressions: Expressions, node: Node) -> int:
-        return expressions.terms.either(
+        return expressions.terms.any_of(
             expressions.term(node.child_by_field_name(first)),
             expressions.term(node.child_by_field_name(second)),
         )

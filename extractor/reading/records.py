@@ -16,7 +16,7 @@ SYMBOL: Final = 1  # a definition of this file
 IMPORT: Final = 2  # an import of this file
 GLOBAL: Final = 3  # a name that nothing in this file binds
 MEMBER: Final = 4  # term.name
-CALL: Final = 5  # what calling the term returns
+CALL: Final = 5  # what calling the term returns. The second operand is a call's shape, or 0
 INSTANCE: Final = 6  # a value whose type is the term
 SELF: Final = 7  # the receiver in a method of a definition
 SUPER: Final = 8  # the term, seen as its base classes
@@ -27,6 +27,16 @@ ELEMENT: Final = 12  # what a loop over the term yields
 EITHER: Final = 13  # the first of two terms that says something
 OR_ELSE: Final = 14  # the first term, or the second if it means nothing. A variable stays itself
 OR_INSIDE: Final = 15  # like OR_ELSE, but the second also outranks a first that is external
+ANY_OF: Final = 16  # the value of one term or the other, and only running the program could tell
+TWINS: Final = 17  # one term or the other, by the build or the platform. A variable stays itself
+NARROWED: Final = 18  # the first term, where a test has shown it to be of the second's type
+EXCLUDED: Final = 19  # the first term, where a test has shown it not to be
+LABEL: Final = 20  # the field that an argument of this name sets, in a call of the term
+APPLIED: Final = 21  # the first term, an extension, if the second can be its receiver
+PREFERRED: Final = 22  # the second term if it is a symbol, or else the first
+UNION: Final = 23  # like ANY_OF, where a compiler checks each use against both
+TAGGED: Final = 24  # the first term, where a test has shown the value of one of its fields
+ENTRY: Final = 25  # term["name"], a field if the term's type has the member HAS_ENTRIES
 
 # The first two terms of every file.
 UNKNOWN: Final = 0
@@ -47,11 +57,24 @@ AS_CONSTRUCTOR: Final = 3
 AS_BASE: Final = 4
 AS_IMPORT: Final = 5
 AS_EVALUATED: Final = 6  # a call if it names a function, which needs no brackets; else a value
+# The roles from here on name a member without a receiver. One that is not found is not counted.
+AS_KEY: Final = 7  # the key of an entry, a prop or the name of an argument
+AS_SHORTHAND: Final = 8  # a key that is also its own value, as in `{ x }`
+AS_OVERRIDE: Final = 9  # the name of a member, which stands for the one that it implements
+AS_ECHO: Final = 10  # no use: it repeats a name, as a closing tag does
+AS_TWIN: Final = 11  # no use: it shows that the term's twins go together
 
 NO_SYMBOL: Final = -1
 STAR: Final = "*"
 # The export that stands for the module itself, as after `module.exports = f`.
 WHOLE: Final = "="
+# Members that no source can spell. A function's result for a call's shape, the type of its
+# parameter by position, and an extension's receiver; and what follows a field that a label sets.
+RESULT: Final = b"=%d"
+PARAMETER: Final = b"(%d"
+RECEIVER: Final = "(this"
+HAS_ENTRIES: Final = "(entries"
+LABELLED: Final = "="
 
 
 class Definition(Struct, frozen=True, array_like=True, gc=False):
@@ -118,3 +141,8 @@ class Reading(Struct, frozen=True, array_like=True, weakref=True):
     strings: dict[str, tuple[str | int, ...]] = {}
     # An encoded `Wiring` of `frameworks/records.py`, or nothing.
     wiring: bytes = b""
+    # Packed C ints, where the reader knows them: the offset of each use's name, or -1; those of
+    # the names that are locals; and (offset, definition) for each name that defines something.
+    use_offsets: bytes = b""
+    local_offsets: bytes = b""
+    defining_offsets: bytes = b""

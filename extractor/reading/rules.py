@@ -11,6 +11,7 @@ from tree_sitter import Node
 
 from thrice.extractor.reading.annotations import NO_NOTATION, TypeNotation
 from thrice.extractor.reading.nodes import Captures, Marks
+from thrice.extractor.reading.records import ANY_OF
 
 # The readers hold these rules, and the rules' callbacks are given the readers. So the readers'
 # types are parameters here, and `syntax.py` fills them in.
@@ -27,6 +28,22 @@ class MemberReach(Enum):
     METHODS_TOO = "methods too"
 
 
+class Branching(Struct, frozen=True, kw_only=True):
+    # At most one of the branches runs.
+    choices: frozenset[str]
+    loops: frozenset[str]
+    # Any of the children may run or not, as in a `try`.
+    others: frozenset[str]
+    functions: frozenset[str]
+    # Statements after which nothing of their block runs.
+    exits: frozenset[str]
+
+
+def branching(**kinds: str) -> Branching:
+    """From the types of node for each field, with spaces between them."""
+    return Branching(**{field: frozenset(it.split()) for field, it in kinds.items()})
+
+
 class Rules(Struct, Generic[_Declarer, _Declarations, _Expressions], frozen=True, kw_only=True):
     # How each type of node becomes a term. Any other type is an unknown value.
     forms: Mapping[str, Callable[[_Expressions, Node], int]]
@@ -35,6 +52,8 @@ class Rules(Struct, Generic[_Declarer, _Declarations, _Expressions], frozen=True
     # What `@hook.NAME` calls.
     hooks: Mapping[str, Callable[[_Declarer, Node, Captures], None]]
     types: TypeNotation = NO_NOTATION
+    # The operation that joins the types of a union.
+    union: int = ANY_OF
     # Reads a declared type from its node, in place of `types`. It gives a value of that type.
     type_form: Callable[[_Expressions, Node], int] | None = None
     member_reach: MemberReach = MemberReach.NOWHERE
@@ -46,6 +65,8 @@ class Rules(Struct, Generic[_Declarer, _Declarations, _Expressions], frozen=True
     instance_member: bytes | None = None
     # Types of node that leave the value of their first child as it is, such as parentheses.
     wrappers: frozenset[str] = frozenset()
+    # Where an assignment changes what a variable is: the types of node whose children may not run.
+    branching: Branching | None = None
     # Gives what to parse in place of the source, of the same length, and the ranges of the
     # names that it took out but that are still uses.
     prepare: Callable[[bytes], tuple[bytes, list[tuple[int, int]]]] | None = None

@@ -29,6 +29,17 @@ class Origin(Struct, frozen=True, gc=False):
     steps: AccessPath = ()
 
 
+class Narrowing(Struct, frozen=True, gc=False):
+    """A stretch in which a local is, or is not, of one of the types that some origins have."""
+
+    start: int
+    end: int
+    types: tuple[Origin, ...]
+    holds: bool = True
+    # In place of types: `field=value`, for each value that a field was compared with.
+    tags: tuple[bytes, ...] = ()
+
+
 class Binding(Struct, gc=False):
     # The offset from which the name means this.
     at: int
@@ -40,6 +51,10 @@ class Binding(Struct, gc=False):
     is_definition: bool = False
     # If not, the name keeps its outer meaning before `at`, as on the right of Go's `x := x`.
     is_hoisted: bool = True
+    # Whether the values that the name had before still count, as a static type does.
+    keeps_earlier: bool = False
+    # In place of an origin: two bindings, each for a build of its own.
+    twins: tuple[Binding, Binding] | None = None
 
 
 class Scope(Struct, gc=False):

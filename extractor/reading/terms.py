@@ -4,7 +4,15 @@ from itertools import chain, count
 from struct import pack
 
 from thrice.extractor.reading.annotations import AccessPath
-from thrice.extractor.reading.records import CONSTANT, EITHER, LITERAL, MEMBER, UNKNOWN
+from thrice.extractor.reading.records import (
+    ANY_OF,
+    CALL,
+    CONSTANT,
+    EITHER,
+    LITERAL,
+    MEMBER,
+    UNKNOWN,
+)
 
 _Parts = tuple[int, int, int | bytes]
 
@@ -30,6 +38,15 @@ class Terms:
         if first and second and first != second:
             return self.add(EITHER, first, second)
         return first or second
+
+    def any_of(self, first: int, second: int, operation: int = ANY_OF) -> int:
+        if first and second and first != second:
+            return self.add(operation, first, second)
+        return first or second
+
+    def call(self, callee: int, shape: int) -> int:
+        """What a call returns, where its shape can choose among overloads."""
+        return self.add(CALL, callee, shape) if callee else UNKNOWN
 
     def follow(self, term: int, steps: AccessPath) -> int:
         for step in steps:

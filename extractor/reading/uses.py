@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import sys
+from array import array
 from bisect import bisect_right
 from collections.abc import Mapping
 from itertools import accumulate
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from struct import pack
 
 from tree_sitter import Node
@@ -61,6 +62,10 @@ class Uses:
             packed += (line, term, role, owner)
         return pack(f"{len(packed)}i", *packed)
 
+    def offsets(self) -> bytes:
+        """Those of the uses that `pack` gave."""
+        return array("i", map(itemgetter(0), self._found)).tobytes()
+
     def _in_type(self, offset: int) -> bool:
         region = bisect_right(self._type_starts, offset)
         return region > 0 and offset < self._type_ends[region - 1]
@@ -103,6 +108,7 @@ class Uses:
                 binding = binding_of(name, start)
                 term = binding.term
                 if not (binding.is_linked and term and name):
+                    declared.locals.append(start)
                     continue
             if default_role == AS_TYPE or (type_starts and self._in_type(start)):
                 self.as_types.add(term)
@@ -131,4 +137,5 @@ class Uses:
         binding = look_up(scope, first, offset) if isinstance(first, bytes) else None
         is_local = binding is not None and not binding.is_linked
         for length in range(1 + is_local, len(steps) + 1):
-            self._found.append((offset, self._expressions.path(steps[:length], offset), role))
+            at = offset + sum(len(it) + 1 for it in steps[: length - 1] if isinstance(it, bytes))
+            self._found.append((at, self._expressions.path(steps[:length], offset), role))

@@ -81,6 +81,9 @@ def test_a_limit_keeps_the_true_total(repo: Path, capsys: Capture) -> None:
         "over_budget": False,
         "cut_short": False,
         "unresolved_count": 1,
+        "caveats": [],
+        "possible_count": 0,
+        "possible": [],
         "references": [{**row, "test": False}],
     }
 
@@ -155,6 +158,7 @@ def test_a_link_among_the_outputs_is_replaced_not_followed(repo: Path) -> None:
     assert sorted(path.name for path in (repo / ".thrice").iterdir()) == [
         "facts.jsonl",
         "findings.json",
+        "places.cache",
         "readings.cache",
         "receipt.json",
     ]

@@ -64,10 +64,13 @@ def test_impact_ends_in_a_cycle_and_counts_past_its_limit(tmp_path: Path, capsys
         "over_budget": False,
         "cut_short": False,
         "unresolved_count": 1,
+        "caveats": [],
+        "possible_count": 0,
+        "possible": [],
         "depth": 99,
         "beyond_depth": False,
         "distance_counts": [2, 1, 1, 1, 1],
-        "dependents": [{**row, "target": "core.py:base", "distance": 1}],
+        "dependents": [{**row, "target": "core.py:base", "distance": 1, "possible": False}],
     }
 
 

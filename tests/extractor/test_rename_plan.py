@@ -175,18 +175,20 @@ def test_mentions_are_listed_apart(tmp_path: Path, capsys: Capture) -> None:
     assert main(["rename-plan", "run", "--repo", str(write(tmp_path, MENTIONED))]) == 0
     assert capsys.readouterr().out.splitlines() == [
         "a.py:run (function, line 1)",
-        "a.py: 2@1,3@1? run:1",
+        "a.py: 2@1,3@1 run:1",
         "same name in code, not resolved:",
+        "a.py: 3",
         "b.py: 2",
         "mentions in strings, comments and docs:",
         "a.py: 2,3",
         "docs/use.rst: 1,2",
         "total=3 shown=3 truncated=false over_budget=false cut_short=false unresolved=2"
-        " mentions=5 mentions_shown=5",
+        " mentions=6 mentions_shown=6",
     ]
     mentions = plan_of(tmp_path, "run", capsys)["mentions"]
     assert [(it["file"], it["line"], it["columns"], it["context"]) for it in mentions] == [
         ("a.py", 2, [6], "string"),
+        ("a.py", 3, [9], "code"),
         ("a.py", 3, [17], "comment"),
         ("b.py", 2, [7], "code"),
         ("docs/use.rst", 1, [5], "doc"),

@@ -17,7 +17,10 @@ _CPP = Language(
     # It has no `statement_start`: a piece of a namespace would not know that it is in one.
     reader="syntax",
     renaming=Renaming(
-        types_come_first=True, constructors_spell_type=True, reopened_kinds=("namespace",)
+        types_come_first=True,
+        constructors_spell_type=True,
+        reopened_kinds=("namespace",),
+        keywords=("struct", "union", "enum"),
     ),
     tests=_TESTS,
 )
@@ -33,7 +36,7 @@ LANGUAGES = (
             queries=("common.scm", "c.scm"),
             statement_start=rb"(?:static|typedef|void|int|extern) ",
             reader="syntax",
-            renaming=Renaming(types_come_first=True),
+            renaming=Renaming(types_come_first=True, keywords=("struct", "union", "enum")),
             tests=_TESTS,
             dialect=dialect,
         )

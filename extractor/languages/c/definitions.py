@@ -157,7 +157,7 @@ def _parameters(declarer: Declarer, listed: Node, binds: bool) -> None:
         elif (found := unwrap(node.child_by_field_name("declarator"))).name is not None:
             name, origin = found.name, _origin(node.child_by_field_name("type"), found)
         if name.type.endswith("identifier"):
-            text = declarer.claim(name)
+            text = declarer.claim_local(name)
             if binds:
                 names[text] = [Binding(name.end_byte, None, origin, is_hoisted=False)]
 
@@ -174,7 +174,7 @@ def _bind_local(declarer: Declarer, name: Node, origin: Origin) -> None:
     is_several = name.type == "structured_binding_declarator"
     for it in name.named_children if is_several else [name]:
         binding = Binding(it.start_byte, None, Origin() if is_several else origin, is_hoisted=False)
-        declarer.bind(declarer.scopes.current, declarer.claim(it), binding)
+        declarer.bind(declarer.scopes.current, declarer.claim_local(it), binding)
 
 
 def range_variable(declarer: Declarer, node: Node, captures: Captures) -> None:

@@ -38,6 +38,8 @@ def directive(dart: Dart, node: Node) -> None:
         for name in shown.split() or ["" if prefix or keyword == "part" else STAR]:
             dart.outline.add_import(uri, name, line, deferred=deferred)
     uri = uris[0][0]
+    for other, _ in uris[1:]:
+        dart.outline.notes.add("conditional", uri, other)
     dart.outline.notes.add("directives", keyword, uri, prefix, shown, hidden)
     dart.has_prefixes |= bool(prefix)
     for name, line in words[b"show"] + words[b"hide"]:

@@ -9,7 +9,15 @@ from tree_sitter import Node
 
 from thrice.extractor.languages.dart.reader import Dart
 from thrice.extractor.reading.flow.chains import ARGUMENTS
-from thrice.extractor.reading.records import FUNCTION, LITERAL, UNKNOWN, VARIABLE
+from thrice.extractor.reading.records import (
+    AS_ECHO,
+    FUNCTION,
+    LABELLED,
+    LITERAL,
+    MEMBER,
+    UNKNOWN,
+    VARIABLE,
+)
 
 SIGNATURES = {
     "function_signature": "function",
@@ -50,6 +58,8 @@ def parameters(dart: Dart, node: Node, given: int = UNKNOWN) -> list[tuple[bytes
                 if sort == "identifier":
                     declared = dart.type_between(start, part.start_byte)
                     found.append((dart.claim(part), declared or given))
+                elif sort == "constructor_param" and node.type == "optional_formal_parameters":
+                    _offer_label(dart, part)
                 elif sort == "annotation":
                     start = part.end_byte
                 elif sort == "formal_parameter_list" and dart.has_room(part):
@@ -57,6 +67,19 @@ def parameters(dart: Dart, node: Node, given: int = UNKNOWN) -> list[tuple[bytes
         elif sort == "optional_formal_parameters":
             found += parameters(dart, child)
     return found
+
+
+def _offer_label(dart: Dart, parameter: Node) -> None:
+    """After `Point({this.x})`, the `x` of `Point(x: 1)` is the field."""
+    holder, name = dart.place.body.entry, dart.text(parameter).rpartition(b".")[2]
+    if holder is not None and dart.place.owner is not None:
+        field, label = (
+            dart.add(MEMBER, dart.place.body.receiver, name),
+            name.decode("utf-8", "replace") + LABELLED,
+        )
+        dart.place.owner.members[label] = field
+        if dart.place.owner.name == "new":
+            holder.members[label] = field
 
 
 def _claim_names(dart: Dart, node: Node) -> None:
@@ -82,6 +105,8 @@ def function(dart: Dart, node: Node, end: int) -> None:
     else:
         return
     holder = None if dart.place.in_code else dart.place.body.entry
+    if kind == "constructor" and len(names) > 1 and holder is not None:
+        dart.uses += (names[0].start_byte, holder.term, AS_ECHO, dart.owner)
     if kind == "constructor" and len(names) == 1:
         # The grammar also takes a method that has no return type for a constructor.
         is_unnamed = holder is not None and holder.name.encode() == name

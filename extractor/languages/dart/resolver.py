@@ -52,7 +52,17 @@ class DartResolver(ExtendingResolver):
             pending += fresh
         self._offers: dict[str, dict[str, str]] = {}
         self._visible_packages: dict[str, tuple[str, ...]] = {}
+        # For each file that a conditional import may take, the file that it names first.
+        self._twins: dict[str, dict[str, str]] = {}
+        for file, reading in self.readings.items():
+            units = [self.resolve(file, it) for it in reading.notes.get("conditional", ())]
+            for first, other in zip(units[::2], units[1::2], strict=True):
+                if isinstance(first, Unit) and isinstance(other, Unit):
+                    self._twins.setdefault(other.path, {})[first.path] = ""
         self.link_extensions()
+
+    def twins(self, file: str) -> Sequence[tuple[str, str]]:
+        return list(self._twins.get(file, {}).items())
 
     def _read_directives(self, file: str, notes: Sequence[str]) -> None:
         imports = self._imports[file] = {}

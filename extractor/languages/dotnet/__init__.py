@@ -4,7 +4,7 @@ Each has a folder here. The modules beside those folders are what they share.
 """
 
 from thrice.extractor.model.language import Framework, Language
-from thrice.extractor.model.renaming import Renaming
+from thrice.extractor.model.renaming import OVERRIDE_KEYWORD, Renaming, Spelling
 
 _FOLDER = "dotnet"
 _TESTS = (
@@ -49,6 +49,15 @@ _FRAMEWORKS = (
     ),
 )
 
+
+def _as_attribute(name: str, kind: str, text: str) -> list[Spelling]:
+    """`[Ripe]` is the class `RipeAttribute`. Its whole name is as good there."""
+    short = name.removesuffix("Attribute") if kind == "class" else ""
+    return (
+        [Spelling(short, "{name}", ("csharp", "razor", "fsharp", "visualbasic"))] if short else []
+    )
+
+
 CSHARP = Language(
     name="csharp",
     folder=_FOLDER,
@@ -58,7 +67,13 @@ CSHARP = Language(
     statement_start=rb"(?:public|internal|class|namespace|using) ",
     reader="csharp.syntax",
     renaming=Renaming(
-        types_come_first=True, constructors_spell_type=True, joins_qualified_names=True
+        types_come_first=True,
+        constructors_spell_type=True,
+        joins_qualified_names=True,
+        override_mark=OVERRIDE_KEYWORD,
+        is_checked=True,
+        library_members="Dispose|DisposeAsync|GetEnumerator|MoveNext|Current|Equals|GetHashCode|CompareTo|Compare|Deconstruct|Main",
+        spellings=_as_attribute,
     ),
     tests=_TESTS,
     manifests=((".csproj", b""), ("Directory.Build.props", b"")),

@@ -6,6 +6,18 @@ from msgspec import Struct
 
 from thrice.extractor.reading.records import FUNCTION, Reading
 
+_COMMON = (
+    "Add AddRange All Any Append Build Cast Clear Clone Close CompareTo Concat Contains ContainsKey"
+    " CopyTo Count Create Dispose Distinct EndsWith Equals Except Execute Find First FirstOrDefault"
+    " Flush ForEach Format Get GetHashCode GetType GetValue GetValueOrDefault IndexOf Insert Invoke"
+    " Join Last Log Map Match Max Min Next Open OrderBy Parse Read ReadAsync Remove Replace Reverse"
+    " Run Select SelectMany Send SendAsync Set Single Skip Sort Split Start StartsWith Substring"
+    " Sum Take ToArray ToDictionary ToHashSet ToList ToLower ToString ToUpper Trim TryAdd"
+    " TryGetValue TryParse Union Use Where Write WriteAsync WriteLine Zip"
+)
+# So many library types have these that an extension in scope is no evidence without its type.
+LIBRARY_METHODS = frozenset(_COMMON.split())
+
 
 class Declared(Struct, frozen=True, gc=False):
     file: str
@@ -53,6 +65,8 @@ class Catalogue:
         self.methods: set[str] = set()
         for file, reading in self.readings.items():
             self._add(file, reading)
+        # The same without the extension methods.
+        self.plain_methods = frozenset(self.methods)
         self.segments = {name.rpartition(".")[2] for name in self.below}
         for name, candidates in self.extensions.items():
             if any(

@@ -13,14 +13,27 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from thrice.extractor.languages.dotnet import FSHARP, LANGUAGES, VISUAL_BASIC
-from thrice.extractor.languages.dotnet.catalogue import Catalogue, outwards, rows
+from thrice.extractor.languages.dotnet.catalogue import (
+    LIBRARY_METHODS,
+    Catalogue,
+    Extension,
+    outwards,
+    rows,
+)
 from thrice.extractor.languages.dotnet.namespaces import within
 from thrice.extractor.languages.dotnet.placing import place
 from thrice.extractor.languages.dotnet.projects import Project, Projects
 from thrice.extractor.languages.dotnet.view import Namespace, View
 from thrice.extractor.linking.plain import readings_of
-from thrice.extractor.linking.resolver import EXTERNAL, External, Repository, Resolver, Unit
-from thrice.extractor.reading.records import Reading
+from thrice.extractor.linking.resolver import (
+    EXTERNAL,
+    External,
+    Repository,
+    Resolver,
+    Rivalry,
+    Unit,
+)
+from thrice.extractor.reading.records import Definition, Reading
 
 if TYPE_CHECKING:
     from thrice.extractor.languages.dotnet.fsharp.opens import Opens
@@ -38,6 +51,8 @@ class Level(Struct, frozen=True):
 
 
 class DotnetResolver(Resolver):
+    parts_override = True
+
     def __init__(self, repository: Repository) -> None:
         super().__init__(repository)
         readings = readings_of(repository, _SUFFIXES)
@@ -225,7 +240,7 @@ class DotnetResolver(Resolver):
         if candidates is None or len(call) != 2:
             return None
         project, extended, count = self._projects.of[file], call[0], int(call[1])
-        is_only_extension, is_in_scope = name not in self._catalogue.methods, False
+        is_only_extension, in_scope = name not in self._catalogue.methods, list[Extension]()
         is_library_type = extended and extended not in self._catalogue.types
         # By .NET's convention, `Foo` implements `IFoo`.
         fitting = (extended, f"I{extended}", "*")
@@ -233,11 +248,39 @@ class DotnetResolver(Resolver):
             for it in candidates:
                 is_imported = it.namespace == level.namespace or it.namespace in level.usings
                 if is_imported and self._projects.distance(project, it.file) is not None:
-                    is_in_scope = True
+                    in_scope.append(it)
                     if is_library_type and it.extended in fitting and it.takes(count):
                         return self._view.unit(it.file)
+        # With no written type, a name that only one class in scope offers can be no other's.
+        files = {it.file for it in in_scope if it.takes(count)}
+        is_distinct = name not in self._catalogue.plain_methods and name not in LIBRARY_METHODS
+        # A library's class may implement any of a library's interfaces.
+        is_wide = any(it.extended[:1] == "I" or it.extended == "object" for it in in_scope)
+        if len(files) == 1 and is_distinct and (not extended or (is_library_type and is_wide)):
+            return self._view.unit(files.pop())
         # A unit without files leaves the call unresolved, where it would count as external.
-        return Unit(".", (), self) if is_in_scope and is_only_extension else None
+        return Unit(".", (), self) if in_scope and is_only_extension else None
+
+    def key_of(self, member: Definition) -> str:
+        """A generic type that is nested in another has its arity among its members."""
+        return member.name + next((it for it in member.members or () if it.startswith("`")), "")
+
+    def rivalry(self, earlier: Definition, later: Definition) -> Rivalry:
+        """The parts of one class may each have an overload. Two classes' extensions are rivals."""
+        return Rivalry.EARLIER if earlier.path == later.path else Rivalry.OPEN
+
+    def sees(self, file: str, extension_file: str, name: str) -> bool:
+        offers = {
+            it.namespace
+            for it in self._catalogue.extensions.get(name, ())
+            if it.file == extension_file
+        }
+        namespaces = self._catalogue.readings[file].notes.get("namespaces", ()) or ("",)
+        return not offers or any(
+            level.namespace in offers or not offers.isdisjoint(level.usings)
+            for namespace in namespaces
+            for level in self._levels(file, namespace)
+        )
 
 
 RESOLVER = DotnetResolver

@@ -85,6 +85,14 @@ _RENAMING = Renaming(
     strings=(DOUBLE_QUOTED, CHARACTER, r"`[^`]*+`"),
     members_need_receiver=True,
     has_keyed_fields=True,
+    embeds_by_name=True,
+    is_checked=True,
+    keywords=("struct", "interface"),
+    # Those of the standard library's best known interfaces, which a type fits without naming them.
+    library_members=(
+        "Error|Unwrap|String|GoString|Read|Write|Close|Seek|Flush|ReadFrom|WriteTo|ReadAt|WriteAt"
+        "|ServeHTTP|RoundTrip|WriteHeader|Hijack|Len|Less|Swap|(?:M|Unm)arshal(?:JSON|Text|Binary|XML)"
+    ),
     # Each platform's file has its own variant of a symbol.
     joins_qualified_names=True,
 )

@@ -97,7 +97,7 @@ def function_type(declarer: Declarer, node: Node, captures: Captures) -> None:
     for field in ("parameters", "result"):
         for _, name, _ in slots(node.child_by_field_name(field)):
             if name is not None:
-                declarer.claim(name)
+                declarer.claim_local(name)
 
 
 def named_type(declarer: Declarer, node: Node, captures: Captures) -> None:

@@ -69,6 +69,24 @@ class Interfaces:
             ]
             yield from ((name, interface) for interface in sorted(found))
 
+    def likely_in(self, file: str) -> Iterator[tuple[str, Type]]:
+        """The same for interfaces that embed one from outside, going by their other methods."""
+        for name in self._types_in(file) if self._partly_known else ():
+            methods = {} if self._is_interface((file, name)) else self._method_set((file, name))
+            for interface, required in self._partly_known:
+                is_named = required.keys() <= methods.keys() and _can_meet(file, interface[0])
+                if is_named and all(self._agree(required[it], methods[it]) for it in required):
+                    yield name, interface
+
+    @cached_property
+    def _partly_known(self) -> list[tuple[Type, Methods]]:
+        found = []
+        for interface, methods in (it for listed in self._wanted.values() for it in listed):
+            known = {name: it for name, it in methods.items() if not name.startswith("?")}
+            if known and known != methods:
+                found.append((interface, known))
+        return found
+
     def _types_in(self, file: str) -> list[str]:
         reading = self._resolver.readings[file]
         return [

@@ -153,5 +153,9 @@ class GoResolver(Resolver):
         found = self._interfaces.satisfied_in(file)
         return [(name, self._units[place], interface) for name, (place, interface) in found]
 
+    def likely_implementations(self, file: str) -> Sequence[tuple[str, Unit, str]]:
+        found = self._interfaces.likely_in(file)
+        return [(name, self._units[place], interface) for name, (place, interface) in found]
+
 
 RESOLVER = GoResolver

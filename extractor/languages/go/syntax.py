@@ -81,6 +81,7 @@ def _constraint(expressions: Expressions, node: Node) -> int:
 def _package(declarer: Declarer, node: Node, captures: Captures) -> None:
     name = first_named(node)
     if name is not None:
+        declarer.claim_local(name)
         found = _CONSTRAINT.search(declarer.source, 0, node.start_byte)
         constraint = found[1].decode("utf-8", "replace") if found else ""
         declarer.notes.setdefault("package", (declarer.string(name), constraint))

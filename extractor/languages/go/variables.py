@@ -22,7 +22,7 @@ def publish(declarer: Declarer, name: bytes, number: int, at: int = 0) -> None:
 
 
 def bind_local(declarer: Declarer, name: Node, origin: Origin, at: int) -> None:
-    names, text = declarer.scopes.current.names, declarer.claim(name)
+    names, text = declarer.scopes.current.names, declarer.claim_local(name)
     # `:=` only assigns to a name that its scope already has.
     if text not in names and text != b"_":
         names[text] = [Binding(at, None, origin, is_hoisted=False)]

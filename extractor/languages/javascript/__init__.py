@@ -1,14 +1,18 @@
 """JavaScript, TypeScript and the templates that use them. They share a folder and a resolver."""
 
+import re
+
 from msgspec.structs import replace
 
 from thrice.extractor.model.language import Framework, Language
 from thrice.extractor.model.renaming import (
     BLOCK_COMMENT,
     DOUBLE_QUOTED,
+    OVERRIDE_KEYWORD,
     SINGLE_QUOTED,
     SLASH_COMMENT,
     Renaming,
+    Spelling,
 )
 
 _STATEMENT_START = rb"(?:export|import|async|function|class|interface|type|enum|const|let|var) "
@@ -122,12 +126,25 @@ _FRAMEWORKS = (
     ),
 )
 
+
+def _in_attributes(name: str, kind: str, text: str) -> list[Spelling]:
+    """Vue's templates write `maxAngle` as `max-angle`."""
+    dashed = re.sub(r"(?<=[a-z\d])(?=[A-Z])", "-", name).lower()
+    return [Spelling(dashed, "{kebab}", ("vue",))] if "-" in dashed else []
+
+
 _IN_TEMPLATES = Renaming(
     comments=(SLASH_COMMENT, BLOCK_COMMENT, r"<!--.*?-->"),
     strings=(DOUBLE_QUOTED, SINGLE_QUOTED, r"`(?:[^`\\]++|\\.)*+`"),
     nameless_export="default",
+    is_structural=True,
+    override_mark=OVERRIDE_KEYWORD,
+    library_members="constructor|toString|toJSON|valueOf",
+    spellings=_in_attributes,
 )
-_RENAMING = replace(_IN_TEMPLATES, members_need_receiver=True, fields_override_methods=True)
+_RENAMING = replace(
+    _IN_TEMPLATES, members_need_receiver=True, name_began=r"[\w$]", fields_override_methods=True
+)
 
 JAVASCRIPT = Language(
     name="javascript",
@@ -151,6 +168,7 @@ TYPESCRIPT = replace(
     queries=("common.scm", "typescript.scm"),
     manifests=(),
     erases_type_imports=True,
+    renaming=replace(_RENAMING, is_checked=True),
 )
 TSX = replace(
     TYPESCRIPT, grammar="tsx", suffixes=(".tsx",), queries=(*TYPESCRIPT.queries, "jsx.scm")

@@ -4,10 +4,12 @@ import re
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.javascript import modules
+from thrice.extractor.languages.javascript import keys, modules, types
 from thrice.extractor.reading.captures import Declarer
-from thrice.extractor.reading.nodes import Captures, first_named
+from thrice.extractor.reading.nodes import Captures, children_of, first_named
 from thrice.extractor.reading.records import (
+    AS_KEY,
+    AS_SHORTHAND,
     AS_VALUE,
     ELEMENT,
     FUNCTION,
@@ -15,7 +17,9 @@ from thrice.extractor.reading.records import (
     INSTANCE,
     ITEM,
     NO_SYMBOL,
+    PARAMETER,
     SYMBOL,
+    VARIABLE,
 )
 from thrice.extractor.reading.scopes import Binding, Origin, Scope, look_up
 
@@ -50,7 +54,13 @@ def _entry(declarer: Declarer, entry: Node, holder: Origin) -> tuple[Node, Origi
     if key.type in ("property_identifier", "shorthand_property_identifier_pattern"):
         origin = _step(holder, declarer.text(key))
         if origin.steps:
-            declarer.extra_uses.append((key.start_byte, origin, AS_VALUE))
+            declarer.extra_uses.append(
+                (
+                    key.start_byte,
+                    origin,
+                    AS_VALUE if key.type == "property_identifier" else AS_SHORTHAND,
+                )
+            )
     return entry.child_by_field_name("value") or entry, origin
 
 
@@ -73,24 +83,41 @@ def variables(declarer: Declarer, node: Node, captures: Captures) -> None:
                 continue
             value = modules.export_through_variable(declarer, name, value)
         origin = Origin(declarator.child_by_field_name("type"), value)
+        if value is not None and (props := keys.props_of(declarer, origin.type)):
+            declarer.lent[value.end_byte] = [Origin(props)]
         _bind_pattern(declarer, scope, name, origin, name.start_byte)
+        if origin.type is not None and value is not None and value.id in declarer.adopted:
+            # A function that is given a type has that type's members.
+            draft = declarer.drafts[declarer.adopted[value.id][0]]
+            draft.bases += [origin.type] if draft.nature == FUNCTION else []
 
 
 def parameters(declarer: Declarer, node: Node, captures: Captures) -> None:
     scope = declarer.scopes.current
-    for parameter in node.named_children:
+    lent = declarer.lent.pop(scope.end, ())
+    listed = children_of(node) if node.type == "formal_parameters" else [node]
+    if scope.body_start < 0:
+        types.note_overload(declarer, node, listed)
+    for position, parameter in enumerate(listed):
+        origin = lent[position] if position < len(lent) else Origin()
         pattern = parameter.child_by_field_name("pattern")
         if pattern is None:
-            _bind_pattern(declarer, scope, parameter, Origin(), 0)
+            _bind_pattern(declarer, scope, parameter, origin, 0)
             continue
-        origin = Origin(
-            parameter.child_by_field_name("type"), parameter.child_by_field_name("value")
-        )
+        written = parameter.child_by_field_name("type")
+        if written is not None or position >= len(lent):
+            origin = Origin(written, parameter.child_by_field_name("value"))
+        if pattern.type == "rest_pattern":
+            pattern = first_named(pattern) or pattern
         _bind_pattern(declarer, scope, pattern, origin, 0)
+        types.offer_parameter(declarer, position, origin.type)
         if pattern.start_byte > parameter.start_byte and scope.parent is not None:
             is_field = any(child.type in _PARAMETER_PROPERTIES for child in parameter.children)
             if is_field and scope.parent.symbol != NO_SYMBOL:
-                declarer.attach(scope.parent.symbol, pattern, origin)
+                number = declarer.attach(scope.parent.symbol, pattern, origin)
+                if number != NO_SYMBOL:
+                    # The parameter has the field's name, and so changes with it.
+                    scope.names[declarer.text(pattern)] = [declarer.binding_of(number)]
 
 
 def method(declarer: Declarer, node: Node, captures: Captures) -> None:
@@ -125,7 +152,19 @@ def catch(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 def entries(declarer: Declarer, node: Node, captures: Captures) -> None:
     """The entries of an object literal are members of the definition that holds it."""
+    _entries(declarer, node, is_typed=False)
+
+
+def typed_entries(declarer: Declarer, node: Node, captures: Captures) -> None:
+    _entries(declarer, node, is_typed=True)
+
+
+def _entries(declarer: Declarer, node: Node, *, is_typed: bool) -> None:
     holder = declarer.scopes.current.symbol
+    origins = () if holder == NO_SYMBOL else declarer.drafts[holder].origins
+    are_aliases = holder != NO_SYMBOL and not any(it.type for it in origins)
+    are_exports = are_aliases and modules.is_the_module(declarer, holder)
+    keys.use_keys(declarer, node, is_typed=is_typed, are_exports=are_exports)
     if holder == NO_SYMBOL:
         return
     for entry in node.named_children:
@@ -136,23 +175,36 @@ def entries(declarer: Declarer, node: Node, captures: Captures) -> None:
             continue
         if value.type.endswith("identifier") or modules.required(declarer, value):
             alias = Binding(0, None, Origin(None, value))
-            declarer.drafts[holder].members.setdefault(declarer.text(key), alias)
+            if are_aliases or declarer.text(key) != declarer.text(value):
+                declarer.drafts[holder].members.setdefault(declarer.text(key), alias)
         else:
-            declarer.attach(holder, key, Origin(None, value))
+            number = declarer.attach(holder, key, Origin(None, value))
+            if number != NO_SYMBOL and declarer.drafts[number].nature == VARIABLE:
+                typed = [
+                    _step(Origin(it.type, None, it.steps), declarer.text(key))
+                    for it in origins
+                    if it.type
+                ]
+                declarer.drafts[number].origins += typed
 
 
 def assignment(declarer: Declarer, node: Node, captures: Captures) -> None:
+    """In TypeScript a variable keeps the type of its first value."""
+    _assign(declarer, node, keeps_type=True)
+
+
+def _assign(declarer: Declarer, node: Node, *, keeps_type: bool) -> None:
     target, value = node.child_by_field_name("left"), node.child_by_field_name("right")
     if target is None or value is None:
         return
     if target.type == "identifier":
-        declarer.assign(target, value)
+        declarer.assign(target, value, keeps_type=keeps_type)
     elif target.type == "member_expression" and not modules.export_assigned(declarer, node):
         _extend_definition(declarer, target, modules.final_value(declarer, value))
 
 
 def declaring_assignment(declarer: Declarer, node: Node, captures: Captures) -> None:
-    assignment(declarer, node, captures)
+    _assign(declarer, node, keeps_type=False)
     if declarer.source.startswith(b"this", node.start_byte):
         target, value = node.child_by_field_name("left"), node.child_by_field_name("right")
         holder = target.child_by_field_name("object") if target is not None else None
@@ -195,6 +247,11 @@ def _extend_definition(declarer: Declarer, target: Node, value: Node) -> None:
             declarer.adopted[value.id] = (number, None)
     elif value.id in declarer.nameless or path.endswith(b".prototype"):
         declarer.attach(number, name, Origin(None, value))
+        for base in declarer.drafts[number].bases[:1]:
+            if base.type == "type_annotation":
+                declarer.extra_uses.append(
+                    (name.start_byte, Origin(base, None, (declarer.text(name),)), AS_KEY)
+                )
 
 
 def _extend_member(declarer: Declarer, path: bytes, name: Node, function: Node) -> None:
@@ -250,9 +307,13 @@ def labels(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 def bases(declarer: Declarer, node: Node, captures: Captures) -> None:
     for base in node.named_children:
-        named = base.child_by_field_name("name") if base.type == "generic_type" else base
-        if named is not None and named.type not in ("type_arguments", "comment"):
+        named = types.unwrapped(declarer, base)
+        if named.type not in ("type_arguments", "comment"):
             declarer.base(named, captures, "")
+            number = declarer.scopes.current.symbol
+            if number != NO_SYMBOL and (props := keys.props_of(declarer, named)):
+                declarer.drafts[number].add_hidden(PARAMETER % 0, Origin(props))
+                declarer.drafts[number].add_hidden(b"props", Origin(props))
 
 
 def import_alias(declarer: Declarer, node: Node, captures: Captures) -> None:

@@ -18,10 +18,9 @@
 
 ; Bindings
 
-(object) @hook.entries
 (method_definition) @hook.method
 (formal_parameters . (_)) @hook.parameters
-(arrow_function parameter: (_) @define.parameter)
+(arrow_function parameter: (_) @hook.parameters)
 [(lexical_declaration) (variable_declaration)] @hook.variables
 (for_in_statement) @hook.loop
 (catch_clause) @hook.catch

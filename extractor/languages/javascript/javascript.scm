@@ -5,3 +5,4 @@
 
 ; TypeScript declares its fields. Here an assignment does.
 (assignment_expression) @hook.declaring_assignment
+(object) @hook.entries

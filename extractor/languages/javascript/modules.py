@@ -7,6 +7,7 @@ from operator import attrgetter
 
 from tree_sitter import Node
 
+from thrice.extractor.languages.javascript import calls
 from thrice.extractor.languages.javascript.names import (
     COMPONENT,
     CONTROLLER,
@@ -50,6 +51,15 @@ def _has_keyword(node: Node, keyword: str) -> bool:
 def program(declarer: Declarer, node: Node, captures: Captures) -> None:
     if b".register(" in declarer.source or b".component(" in declarer.source:
         _registrations(declarer, node)
+    for method in names_at(declarer, node, calls.VISITS):
+        calls.lend_elements(declarer, method)
+    if b" instanceof " in declarer.source:
+        for name in names_at(declarer, node, calls.TESTS):
+            calls.instance_test(declarer, name)
+    for field in names_at(declarer, node, calls.TAGS):
+        calls.tag_test(declarer, field)
+    for callee in names_at(declarer, node, calls.GUARDS):
+        calls.guard_test(declarer, callee)
     is_declaring = all(statement.type in _DECLARATIONS for statement in node.named_children)
     if is_declaring and declarer.text(node).strip() == declarer.source.strip():
         declarer.exporting = range(node.end_byte)
@@ -201,6 +211,16 @@ def _exported_value(declarer: Declarer, name: bytes, place: Node, value: Node) -
         name, "variable", place.start_byte, origin, parent=NO_SYMBOL, home=_EXPORTS_HOME
     )
     return declarer.binding_of(number)
+
+
+def is_the_module(declarer: Declarer, number: int) -> bool:
+    """Whether a definition is what `module.exports` is set to."""
+    name = declarer.drafts[number].path.encode()
+    assigned = rb"module\.exports = %b(?![\w$.(])|\b%b = module\.exports = " % (
+        (re.escape(name),) * 2
+    )
+    is_named = b"module.exports = " in declarer.source and re.search(assigned, declarer.source)
+    return name == b"exports" or bool(is_named)
 
 
 def final_value(declarer: Declarer, value: Node) -> Node:

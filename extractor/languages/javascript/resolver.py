@@ -1,5 +1,6 @@
 """Resolve specifiers as the TypeScript compiler and Node do, among the walked files."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -36,9 +37,18 @@ _COMPILED_FROM = {
     "mjs": (".mts", ".d.mts"),
     "cjs": (".cts", ".d.cts"),
 }
+# React Native's bundler takes the file of its platform for an import that names none.
+_PLATFORMS = ("native", "ios", "android", "web", "windows", "macos")
+_FOR_PLATFORMS = tuple(
+    f".{it}.{suffix}" for it in _PLATFORMS for suffix in ("ts", "tsx", "js", "jsx")
+)
+_DECLARED = {".d.ts": (".js", ".jsx"), ".d.mts": (".mjs",), ".d.cts": (".cjs",)}
+_TWIN = re.compile(rf"\.d\.[mc]?ts$|\.(?:{'|'.join(_PLATFORMS)})\.[jt]sx?$")
 
 
 class JavaScriptResolver(Resolver):
+    keys_are_aliases = True
+
     def __init__(self, repository: Repository) -> None:
         super().__init__(repository)
         self._packages = Packages(repository.manifests)
@@ -101,6 +111,15 @@ class JavaScriptResolver(Resolver):
             self._globals.get(self._configs.nearest(parent_of(file)), ()) if self._globals else ()
         )
 
+    def twins(self, file: str) -> Sequence[tuple[str, str]]:
+        """A declaration file or a platform's file repeats the first other file of its stem."""
+        if not (found := _TWIN.search(file)):
+            return ()
+        stem, files = file[: found.start()], self.repository.files
+        endings = _DECLARED.get(found[0]) or (*_TYPED_FIRST, *_FOR_PLATFORMS)
+        first = next((stem + it for it in endings if stem + it in files), file)
+        return () if first == file else [(first, "")]
+
     def _unit(self, path: str) -> Unit:
         return Unit(path, (path,), self)
 
@@ -144,6 +163,9 @@ class JavaScriptResolver(Resolver):
         for suffix in _TYPED_FIRST if typed else _PLAIN_FIRST:
             if path + suffix in files:
                 return self._unit(path + suffix)
+        for ending in _FOR_PLATFORMS:
+            if path + ending in files:
+                return self._unit(path + ending)
         # Vue CLI and Nuxt let an import leave this suffix out.
         return self._unit(path + ".vue") if path + ".vue" in files else None
 

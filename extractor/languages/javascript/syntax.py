@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.javascript import bindings, modules
+from thrice.extractor.languages.javascript import bindings, calls, keys, modules, types
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.annotations import SAME, TypeNotation
 from thrice.extractor.reading.captures import Declarer
@@ -10,16 +10,18 @@ from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import (
     AS_CALLEE,
-    CALL,
+    AS_ECHO,
     INSTANCE,
     ITEM,
     KEYED,
     MANY,
+    UNION,
     UNKNOWN,
 )
+from thrice.extractor.reading.scopes import Origin
 from thrice.extractor.reading.syntax import Syntax
 
-_TRANSPARENT = b"Promise PromiseLike Awaited Readonly Partial Required NonNullable Omit Pick"
+_TRANSPARENT = (b"Promise", b"PromiseLike", b"Awaited", *types.TRANSPARENT)
 _SEQUENCES = b"Array ReadonlyArray Set ReadonlySet Iterable AsyncIterable IterableIterator"
 _LITERALS = ("string", "template_string", "number", "regex", "true", "false")
 _either_operand = forms.either("left", "right")
@@ -49,10 +51,16 @@ def _tag(declarer: Declarer, node: Node, captures: Captures) -> None:
     if name is None:
         return
     text = declarer.text(name)
-    if node.type == "jsx_closing_element" or (text[:1].islower() and b"." not in text):
+    is_hosts = text[:1].islower() and b"." not in text
+    if is_hosts or node.type == "jsx_closing_element":
         declarer.claimed.update(range(name.start_byte, name.end_byte))
+        last = name.child_by_field_name("property") or name
+        for part in () if is_hosts else (last, *name.children_by_field_name("object")):
+            whole = name if part == last else part
+            declarer.extra_uses.append((part.start_byte, Origin(None, whole), AS_ECHO))
     else:
         declarer.roles[name.end_byte] = AS_CALLEE
+        keys.use_props(declarer, node, name)
 
 
 SYNTAX = Syntax(
@@ -65,7 +73,7 @@ SYNTAX = Syntax(
         "member_expression": forms.member,
         "nested_identifier": forms.member,
         "nested_type_identifier": forms.member,
-        "call_expression": forms.applied(CALL, "function"),
+        "call_expression": calls.result,
         "new_expression": forms.applied(INSTANCE, "constructor"),
         "subscript_expression": forms.applied(ITEM, "object"),
         "assignment_expression": forms.field("right"),
@@ -75,6 +83,7 @@ SYNTAX = Syntax(
         "satisfies_expression": forms.first_child,
         "instantiation_expression": forms.first_child,
         "as_expression": _cast,
+        "type_annotation": Expressions.typed,
         "binary_expression": _binary,
         "ternary_expression": forms.either("consequence", "alternative"),
         "array": forms.sequence,
@@ -86,6 +95,7 @@ SYNTAX = Syntax(
         "nested_type_identifier": ("module", "name"),
     },
     hooks={
+        "alias": types.alias,
         "assignment": bindings.assignment,
         "augmentation": modules.augmentation,
         "bases": bindings.bases,
@@ -95,6 +105,7 @@ SYNTAX = Syntax(
         "enumerators": bindings.enumerators,
         "export": modules.export_statement,
         "field": bindings.field,
+        "guard": types.guard,
         "import": modules.import_statement,
         "import_alias": bindings.import_alias,
         "labels": bindings.labels,
@@ -102,16 +113,19 @@ SYNTAX = Syntax(
         "loop": bindings.loop,
         "method": bindings.method,
         "parameters": bindings.parameters,
+        "picking": types.picking,
         "program": modules.program,
         "tag": _tag,
         "type_parameter": bindings.type_parameter,
+        "typed_entries": bindings.typed_entries,
+        "typed_field": types.typed_field,
         "variables": bindings.variables,
     },
     types=TypeNotation(
         generics={
-            **dict.fromkeys(_TRANSPARENT.split(), (SAME, 0)),
+            **dict.fromkeys(_TRANSPARENT, (SAME, 0)),
             **dict.fromkeys(_SEQUENCES.split(), (MANY, 0)),
-            b"Record": (KEYED, 1),
+            **dict.fromkeys((b"Record", b"Map", b"ReadonlyMap", b"WeakMap"), (KEYED, 1)),
         },
         empty=frozenset({b"null", b"undefined", b"void", b"never"}),
         opaque=frozenset({b"any", b"unknown", b"object", b"const"}),
@@ -119,6 +133,8 @@ SYNTAX = Syntax(
         receiver=b"this",
         noise=rb"^:|\breadonly\s|//[^\n]*",
     ),
+    union=UNION,
+    branching=calls.BRANCHING,
     instance_member=b"prototype",
     wrappers=frozenset({"parenthesized_expression", "as_expression", "satisfies_expression"}),
 )

@@ -3,8 +3,9 @@
 Each has a folder here. The modules beside those folders, and `frameworks/`, are what they share.
 """
 
+from thrice.extractor.languages.jvm import spellings
 from thrice.extractor.model.language import Framework, Language
-from thrice.extractor.model.renaming import Renaming
+from thrice.extractor.model.renaming import OVERRIDE_KEYWORD, Renaming
 
 _STATEMENT_START = (
     rb"(?:import |(?:(?:public|private|internal|abstract|final|open|sealed|data) )*"
@@ -63,7 +64,16 @@ LANGUAGES = (
         queries=("java/java.scm",),
         statement_start=_STATEMENT_START,
         reader="java.syntax",
-        renaming=Renaming(types_come_first=True, constructors_spell_type=True),
+        renaming=Renaming(
+            types_come_first=True,
+            constructors_spell_type=True,
+            types_name_files=True,
+            calls_tell_methods=True,
+            is_checked=True,
+            override_mark=r"@Override\b[^;{}]*$",
+            library_members="equals|hashCode|toString|serialVersionUID",
+            spellings=spellings.in_java,
+        ),
         tests=_TESTS,
         manifests=tuple((name, b"") for name in _MANIFESTS.split()),
         frameworks=_FRAMEWORKS,
@@ -77,6 +87,12 @@ LANGUAGES = (
         queries=("kotlin/kotlin.scm",),
         statement_start=_STATEMENT_START,
         reader="kotlin.syntax",
+        renaming=Renaming(
+            override_mark=rf"{OVERRIDE_KEYWORD}|\boperator fun [^\n(=]*$",
+            is_checked=True,
+            has_extension_functions=True,
+            spellings=spellings.in_kotlin,
+        ),
         tests=_TESTS,
         frameworks=_FRAMEWORKS,
         adapter_in="frameworks.adapter",
@@ -92,7 +108,7 @@ LANGUAGES = (
             rb"(?:class|trait|enum|object|def) )"
         ),
         reader="scala.syntax",
-        renaming=Renaming(fields_override_methods=True),
+        renaming=Renaming(fields_override_methods=True, override_mark=OVERRIDE_KEYWORD),
         # Also sbt's tests in several JVMs, Mill's test modules, and Scala CLI's test files.
         tests=_TESTS + r"|(?:^|/)(?:src/multi-jvm|test/src)/|\.test\.scala$",
     ),

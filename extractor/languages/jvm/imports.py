@@ -1,5 +1,6 @@
 """Packages and imports, and the implied imports by which the resolver is asked about a name."""
 
+import re
 from typing import Final
 
 from tree_sitter import Node
@@ -7,7 +8,15 @@ from tree_sitter import Node
 from thrice.extractor.languages.jvm.members import EXTENDS, TYPE
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
-from thrice.extractor.reading.records import AS_IMPORT, IMPORT, MEMBER, STAR, UNKNOWN, Import
+from thrice.extractor.reading.records import (
+    AS_ECHO,
+    AS_IMPORT,
+    IMPORT,
+    MEMBER,
+    STAR,
+    UNKNOWN,
+    Import,
+)
 from thrice.extractor.reading.scopes import Binding
 
 # Keys of the top scope, or their endings, that no name can have.
@@ -15,6 +24,7 @@ HOLDERS: Final = b"<"
 _ASKED: Final = b"?"
 _CLASSES: Final = b"*"
 _RENAMED: Final = b"="
+_PACKAGE_NAME = re.compile(rb"\b[a-z]\w*")
 
 
 def _decode(text: bytes) -> str:
@@ -51,9 +61,9 @@ def top_level_holder(declared: Declarations, name: bytes, sort: bytes) -> int:
     return term or ask(declared, _ASKED + sort + name)
 
 
-def extension_holder(declared: Declarations, name: bytes) -> int:
+def extension_holder(declared: Declarations, name: bytes, *, is_value: bool = False) -> int:
     """The one file that offers this file an extension of that name, if there is just one."""
-    return ask(declared, _ASKED + EXTENDS + name)
+    return ask(declared, _ASKED + (b"," if is_value else EXTENDS) + name)
 
 
 def classes_offering(declared: Declarations, name: bytes) -> list[int]:
@@ -76,6 +86,8 @@ def _note(declarer: Declarer, key: bytes, term: int) -> None:
 def dotted(declarer: Declarer, node: Node) -> bytes:
     start, end = node.byte_range
     declarer.claimed.update(range(start, end))
+    # A package's name is no symbol's. Only its case tells it from a class's.
+    declarer.locals += [it.start() for it in _PACKAGE_NAME.finditer(declarer.source, start, end)]
     return declarer.source[start:end].translate(None, b"` \t\n\r\v\f")
 
 
@@ -91,7 +103,24 @@ def import_all(declarer: Declarer, path: Node) -> None:
         _note(declarer, _CLASSES, term)
         prefix, _, name = text.rpartition(b".")
         named = declarer.terms.add(MEMBER, holder_of(declarer, prefix, name), name)
-        declarer.use_imported(path, named)
+        declarer.extra_uses.append((_last_name(declarer, path, name), named, AS_IMPORT))
+        _echo_classes(declarer, path, prefix)
+
+
+def _last_name(declarer: Declarer, path: Node, name: bytes) -> int:
+    is_plain = declarer.source.endswith(name, 0, path.end_byte)
+    return path.end_byte - len(name) if is_plain else path.start_byte
+
+
+def _echo_classes(declarer: Declarer, path: Node, prefix: bytes) -> None:
+    """The classes that an import's path goes through, as in `import static a.Util.check`."""
+    while declarer.source.startswith(prefix, path.start_byte):
+        outer, _, name = prefix.rpartition(b".")
+        if not name[:1].isupper():
+            break
+        term = declarer.terms.add(MEMBER, holder_of(declarer, outer, name), name)
+        declarer.extra_uses.append((path.start_byte + len(prefix) - len(name), term, AS_ECHO))
+        prefix = outer
 
 
 def allow_factory(declarer: Declarer, name: bytes) -> None:
@@ -114,7 +143,8 @@ def import_one(
     declarer.imports.append(Import(specifier, specifier.rpartition(".")[2], line, False, is_late))
     holder = ask(declarer, text if prefix else name, prefix)
     term = declarer.terms.add(MEMBER, holder, name)
-    declarer.extra_uses.append((start, term, AS_IMPORT))
+    declarer.extra_uses.append((_last_name(declarer, path, name), term, AS_IMPORT))
+    _echo_classes(declarer, path, prefix)
     is_type = name[:1].isupper()
     if alias is not None or is_type:
         binding = Binding(0, term, None, True)

@@ -16,8 +16,8 @@ SEQUENCES = _words(
     " MutableSet MutableStateFlow Sequence SharedFlow StateFlow"
 )
 MAPPINGS = _words(
-    "ConcurrentHashMap ConcurrentMap EnumMap HashMap IdentityHashMap LinkedHashMap Map MutableMap"
-    " NavigableMap SortedMap TreeMap WeakHashMap"
+    "ConcurrentHashMap ConcurrentMap Entry EnumMap HashMap IdentityHashMap LinkedHashMap Map"
+    " MutableMap NavigableMap SortedMap TreeMap WeakHashMap"
 )
 # Their methods that return one value, that return more of the same, and that pass each to a lambda.
 GIVES_ONE = _words(
@@ -32,8 +32,12 @@ GIVES_MANY = _words(
 PASSES_EACH = _words(
     "all allMatch any anyMatch associateBy collect count filter filterNot find first firstOrNull"
     " flatMap forEach groupBy ifPresent map mapNotNull mapToInt mapToLong none noneMatch onEach"
-    " removeIf sortedBy sumOf"
+    " removeIf sortedBy sumOf associate associateWith distinctBy dropWhile findLast indexOfFirst"
+    " indexOfLast joinToString last lastOrNull maxByOrNull maxOf minByOrNull minOf partition peek"
+    " single singleOrNull sortBy sortedByDescending takeWhile"
 )
+# Functions that check their first argument and return it.
+GIVES_ARGUMENT = _words("checkNotNull requireNonNull requireNotNull unmodifiableList")
 
 # Kotlin's functions that pass on their receiver, that return it, and that make a sequence.
 PASSES_RECEIVER = _words("also let takeIf takeUnless use")

@@ -15,6 +15,7 @@ from tree_sitter import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.nodes import Captures
+from thrice.extractor.reading.overloads import MOST_ARGUMENTS
 from thrice.extractor.reading.records import CLASS, FUNCTION, NO_SYMBOL, SELF, VARIABLE
 from thrice.extractor.reading.scopes import MEMBERS, ROUTINE, Binding, Origin, Scope
 
@@ -26,8 +27,9 @@ EXTENDS: Final = b"&"
 COMPANION: Final = b" companion"
 # A probe that every class of the repository answers.
 ITSELF: Final = b"this."
-# Calls with more arguments than this are not told apart.
-MOST_ARGUMENTS: Final = 9
+# What follows the name under which Kotlin sees a Java getter, and a Java setter.
+GETTER: Final = b"<"
+SETTER: Final = b">"
 NO_ORIGIN: Final = Origin()
 # The start of a line that begins a top-level statement in Java or Kotlin.
 
@@ -145,6 +147,15 @@ def define_field(declarer: Declarer, name: Node, origin: Origin, kind: str = "fi
     return number
 
 
+def offer_accessor(declarer: Declarer, name: bytes, arguments: int, number: int) -> None:
+    """Let calls of a method that the compiler writes lead to the field that it stands for."""
+    scope, probe = declarer.scopes.current, call_probe(arguments)
+    offered, binding = declarer.drafts[scope.symbol].members, declarer.binding_of(number)
+    if name + probe not in offered:
+        offered.setdefault(name, binding)
+        offered[name + probe] = Binding(0, scope.receiver)
+
+
 def define_constant(declarer: Declarer, node: Node, name: Node, body: Node | None) -> None:
     """Define an enum's constant. Its own node stands for the enum, as a value and as a base."""
     declarer.settled[node.id] = declarer.scopes.current.receiver
@@ -167,9 +178,9 @@ def enter_adopted(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 
 def bind_type_parameter(declarer: Declarer, name: Node, bound: Origin) -> None:
-    declarer.scopes.current.names[declarer.claim(name) + TYPE] = [Binding(0, None, bound)]
+    declarer.scopes.current.names[declarer.claim_local(name) + TYPE] = [Binding(0, None, bound)]
 
 
 def bind_local(declarer: Declarer, name: Node, origin: Origin, at: int = 0) -> None:
-    declarer.claimed.add(name.start_byte)
+    declarer.claim_local(name)
     declarer.bind(declarer.scopes.current, spelling(declarer, name), Binding(at, None, origin))

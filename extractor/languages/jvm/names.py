@@ -192,6 +192,8 @@ def use(declarer: Declarations, node: Node, role: int, suffix: bytes = b"") -> N
         declarer.claimed.add(start)
         if not is_local(declarer, declarer.source[start:end].strip(b"`") + suffix, start):
             declarer.extra_uses.append((start, Origin(None, node), declarer.roles.get(end, role)))
+        else:
+            declarer.locals.append(start)
 
 
 def use_all(expressions: Expressions, nodes: list[Node], role: int, probe: bytes) -> None:
@@ -215,6 +217,7 @@ def use_all(expressions: Expressions, nodes: list[Node], role: int, probe: bytes
                 break
             scope = scope.parent
         if start == end or (binding is not None and not binding.is_linked):
+            declared.locals.append(start)
             continue
         number = node.id
         if number in traits or number in settled or name == THIS:

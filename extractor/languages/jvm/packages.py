@@ -2,7 +2,8 @@
 
 Beside imports as written, a reading asks which file declares a name that it does not import:
 `?:name` for a type, `?.name` for a type or a variable, `?(name` for anything that is called,
-`?&name` for an extension, and `?!name` for a type that has the name of an imported function.
+`?&name` for an extension, `?,name` for one that is a property, and `?!name` for a type that has the
+name of an imported function.
 """
 
 import re
@@ -15,14 +16,16 @@ from thrice.extractor.linking.resolver import (
     External,
     Repository,
     Resolver,
+    Rivalry,
     Unit,
     parent_of,
 )
-from thrice.extractor.reading.records import NO_SYMBOL, STAR, Reading
+from thrice.extractor.reading.records import NO_SYMBOL, STAR, Definition, Reading
 
 _TESTS = {suffix: language.tests for language in LANGUAGES for suffix in language.suffixes}
 _SUFFIXES = tuple(_TESTS)
 _MOST_SEGMENTS = 32
+_WIDE_TYPES = ("Any", "CharSequence", "Closeable", "Comparable", "Number", "Throwable")
 
 
 class PackageResolver(Resolver):
@@ -75,6 +78,10 @@ class PackageResolver(Resolver):
             sort, name = specifier[1:2], specifier[2:]
             if sort == "!":
                 return self._behind_factory(file, name)
+            if sort == ",":
+                unit = self._extending(file, name)
+                is_function = isinstance(unit, Unit) and not self._is_of_sort(unit.path, name, ".")
+                return None if is_function else unit
             return self._extending(file, name) if sort == "&" else self._visible(file, name, sort)
         candidates = self._candidates.get(specifier)
         if candidates is None:
@@ -113,6 +120,9 @@ class PackageResolver(Resolver):
             candidates = [it for it in candidates if it not in self._tests]
         if len(candidates) > 1:
             candidates = [file] if file in candidates else self._modules.nearest(file, candidates)
+        if len(candidates) > 1:
+            # Each platform's `actual` is a twin of the one `expect`.
+            candidates = [it for it in candidates if "actual" not in self._readings[it].notes]
         return self._units[candidates[0]] if len(candidates) == 1 else None
 
     def _visible(self, file: str, name: str, sort: str) -> Unit | External | None:
@@ -146,6 +156,12 @@ class PackageResolver(Resolver):
     def _behind_factory(self, file: str, name: str) -> Unit | External | None:
         for specifier in self._imported(file).get(name, ()):
             unit = self.resolve(file, specifier)
+            if isinstance(unit, Unit) and not unit.files:
+                # The class and the function are in two files of the package.
+                declaring = self._declared.get(specifier.rpartition(".")[0], {}).get(name, ())
+                return self._choose(
+                    file, [it for it in declaring if self._is_of_sort(it, name, ":")]
+                )
             if not isinstance(unit, Unit) or all(
                 self._is_of_sort(it, name, ":") for it in unit.files
             ):
@@ -179,6 +195,31 @@ class PackageResolver(Resolver):
                 if not wanted.implied:
                     found.setdefault(wanted.name, []).append(wanted.specifier)
         return self._imports[file]
+
+    def twins(self, file: str) -> Sequence[tuple[str, str]]:
+        declared = (
+            self._declared[self._package_of[file]] if "actual" in self._readings[file].notes else {}
+        )
+        return [
+            (other, name)
+            for name in dict.fromkeys(self._readings[file].notes.get("actual", ()))
+            for other in declared.get(name, ())
+            if name in self._readings[other].notes.get("expect", ())
+        ]
+
+    def rivalry(self, earlier: Definition, later: Definition) -> Rivalry:
+        return Rivalry.OPEN
+
+    def is_a(self, given: str, wanted: str) -> bool:
+        return given.endswith(wanted) or wanted in _WIDE_TYPES
+
+    def sees(self, file: str, extension_file: str, name: str) -> bool:
+        if name not in self._readings[extension_file].notes.get("extensions", ()):
+            return True
+        package = self._package_of[extension_file]
+        if imported := self._imported(file).get(name):
+            return f"{package}.{name}" in imported
+        return package in (self._package_of[file], *self._wildcards[file])
 
     def module_name(self, file: str) -> str:
         return self._package_of[file] or file.rpartition("/")[2].rpartition(".")[0]

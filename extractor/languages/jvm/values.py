@@ -8,7 +8,8 @@ from thrice.extractor.languages.jvm.library import GIVES_MANY, GIVES_ONE, MAPPIN
 from thrice.extractor.languages.jvm.members import ITSELF
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.expressions import Expressions, Form
-from thrice.extractor.reading.records import CALL, ELEMENT, ITEM, KEYED, MANY, MEMBER, UNKNOWN
+from thrice.extractor.reading.overloads import shape_of
+from thrice.extractor.reading.records import ELEMENT, ITEM, KEYED, MANY, MEMBER, UNKNOWN
 from thrice.extractor.reading.scopes import Origin
 
 
@@ -37,10 +38,23 @@ def container_form(typed: Callable[[Declarations, Node | None], Origin]) -> Form
     return form
 
 
-def result(expressions: Expressions, callee: int, receiver: Node | None, name: bytes) -> int:
+def shape(expressions: Expressions, callee: Node, probe: bytes) -> int:
+    """That of a call, from the probe that has its number of arguments."""
+    count = probe[1:]
+    return (
+        shape_of(expressions.declared.source, callee.end_byte, int(count)) if count.isdigit() else 0
+    )
+
+
+def result(
+    expressions: Expressions, callee: int, receiver: Node | None, name: bytes, shape: int = 0
+) -> int:
     """What a call returns. `list.get(0)` is no use of the repository, but may give its value."""
     terms = expressions.terms
-    called = terms.apply(CALL, callee)
+    called = terms.call(callee, shape)
+    if receiver is not None and name == b"entrySet":
+        entry = terms.apply(KEYED, terms.apply(ITEM, expressions.term(receiver)))
+        return terms.either(called, terms.apply(MANY, entry))
     if receiver is None or (name not in GIVES_ONE and name not in GIVES_MANY):
         return called
     holder = expressions.term(receiver)

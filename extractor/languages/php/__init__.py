@@ -7,6 +7,7 @@ from thrice.extractor.model.renaming import (
     SINGLE_QUOTED,
     SLASH_COMMENT,
     Renaming,
+    Spelling,
 )
 
 _TESTS = r"(?:^|/)[Tt]ests?/|(?:^|/)spec/|[a-z0-9](?:Test|Cest)\.php$"
@@ -51,10 +52,20 @@ _FRAMEWORKS = (
     ),
 )
 
+
+def _after_arrow(name: str, kind: str, text: str) -> list[Spelling]:
+    """The property `$size` is written `->size`."""
+    return [Spelling(name[1:], "{bare}", ("php",))] if name.startswith("$") else []
+
+
 _RENAMING = Renaming(
     comments=(r"#(?!\[)[^\n]*+\n", SLASH_COMMENT, BLOCK_COMMENT),
     strings=(DOUBLE_QUOTED, SINGLE_QUOTED),
     members_need_receiver=True,
+    caseless_kinds=("class", "interface", "trait", "enum", "function", "method"),
+    name_began=r"[\w$]",
+    spellings=_after_arrow,
+    library_members=r"__\w+",
 )
 
 PHP = Language(

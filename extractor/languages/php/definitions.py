@@ -15,11 +15,13 @@ from thrice.extractor.languages.php.values import class_of, local
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.records import (
+    ANY_OF,
     AS_BASE,
     CLASS,
     ELEMENT,
     FUNCTION,
     INSTANCE,
+    LABELLED,
     MANY,
     MEMBER,
     NO_SYMBOL,
@@ -117,7 +119,7 @@ def traits(declarer: Declarer, node: Node, captures: Captures) -> None:
 def _best(context: Context, declared: Node | None, documented: int) -> int:
     """A declared class outranks the comment, and the comment outranks `array`."""
     term = context.expressions.term(declared)
-    is_class = context.terms.parts(term)[0] in (INSTANCE, SELF)
+    is_class = context.terms.parts(term)[0] in (INSTANCE, SELF, ANY_OF)
     if is_class and context.terms.parts(documented)[0] != SELF:
         return term
     return documented or term
@@ -165,7 +167,16 @@ def _parameters(context: Context, function: Node, documented: dict[bytes, int]) 
             term = context.terms.apply(MANY, term)
         elif parameter.type == "property_promotion_parameter":
             _member(context, text, name.start_byte, context.declared.stand_in(term))
+            _offer_label(context, text, name.start_byte)
         declared.bind(declared.scopes.current, text, Binding(0, term))
+
+
+def _offer_label(context: Context, name: bytes, offset: int) -> None:
+    """The `x` of `new Point(x: 1)` is the property that the constructor promotes."""
+    if (home := context.class_at(offset)) != NO_SYMBOL:
+        members = context.declared.drafts[home].members
+        if name in members:
+            members[name.removeprefix(b"$") + LABELLED.encode()] = members[name]
 
 
 def _member(context: Context, name: bytes, offset: int, value: Node | None) -> None:

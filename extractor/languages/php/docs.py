@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import reduce
 
 from tree_sitter import Node
 
 from thrice.extractor.languages.php.context import Context, context_of
-from thrice.extractor.reading.annotations import CLASS_OF, TypeNotation
+from thrice.extractor.reading.annotations import CLASS_OF, AccessPath, TypeNotation
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import AS_TYPE, LITERAL, MANY, SELF, UNKNOWN
@@ -46,8 +47,12 @@ def _tags(context: Context, doc: Node) -> Iterator[re.Match[bytes]]:
 
 def _typed(context: Context, text: bytes, offset: int) -> int:
     text = re.sub(rb"(?<![\w\x80-\xff])\\", _ROOT + b".", text.replace(b"$this", b"static"))
-    steps = NOTATION.steps(text.replace(b"\\", b"."))
-    if not steps or steps[0] in context.templates:
+    terms = (_value(context, it, offset) for it in NOTATION.options(text.replace(b"\\", b".")))
+    return reduce(context.terms.any_of, terms, UNKNOWN)
+
+
+def _value(context: Context, steps: AccessPath, offset: int) -> int:
+    if steps[0] in context.templates:
         return UNKNOWN
     path = b"\\".join(step for step in steps if isinstance(step, bytes)).removeprefix(_ROOT)
     operations = tuple(step for step in steps if isinstance(step, int))

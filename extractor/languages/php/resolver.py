@@ -20,6 +20,8 @@ from thrice.extractor.reading.manifests import strings, table
 
 
 class PhpResolver(Resolver):
+    folds_case = True
+
     def __init__(self, repository: Repository) -> None:
         super().__init__(repository)
         self._declaring: dict[str, list[str]] = defaultdict(list)

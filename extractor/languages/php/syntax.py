@@ -8,10 +8,29 @@ from thrice.extractor.languages.php import definitions, docs, imports
 from thrice.extractor.languages.php.context import CONSTANTS, FUNCTIONS, NAME_NODES, context_of
 from thrice.extractor.languages.php.values import CALLS, FORMS, class_of, member_of
 from thrice.extractor.reading.captures import Declarer
-from thrice.extractor.reading.nodes import Captures, first_named
-from thrice.extractor.reading.records import AS_CALLEE, AS_CONSTRUCTOR, AS_TYPE, AS_VALUE, MEMBER
+from thrice.extractor.reading.narrowing import narrow
+from thrice.extractor.reading.nodes import Captures, children_of, first_named
+from thrice.extractor.reading.records import (
+    AS_CALLEE,
+    AS_CONSTRUCTOR,
+    AS_KEY,
+    AS_TYPE,
+    AS_VALUE,
+    INSTANCE,
+    LABEL,
+    MEMBER,
+)
+from thrice.extractor.reading.rules import branching
+from thrice.extractor.reading.scopes import Origin
 from thrice.extractor.reading.syntax import Syntax
 
+_BRANCHING = branching(
+    choices="if_statement else_if_clause conditional_expression",
+    loops="for_statement foreach_statement while_statement do_statement",
+    others="try_statement switch_block binary_expression",
+    functions="function_definition method_declaration anonymous_function arrow_function",
+    exits="return_statement throw_expression",
+)
 _RELATIVE = (b"self", b"static", b"parent")
 _DEFINE = re.compile(rb"""\\?define\(\s*["']([\w\\]+)["']\s*,""")
 _CALLABLE = re.compile(
@@ -34,6 +53,11 @@ def _type(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 def _instanceof(declarer: Declarer, node: Node, captures: Captures) -> None:
     _use_class(declarer, node, AS_TYPE)
+    test = node.parent
+    name = test and test.child_by_field_name("left")
+    if test is not None and name is not None and name.type == "variable_name":
+        kind = declarer.terms.apply(INSTANCE, class_of(context_of(declarer), node))
+        narrow(declarer, test, name, (Origin(None, declarer.stand_in(kind)),), _BRANCHING)
 
 
 def _attribute(declarer: Declarer, node: Node, captures: Captures) -> None:
@@ -42,6 +66,11 @@ def _attribute(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 def _new(declarer: Declarer, node: Node, captures: Captures) -> None:
     _use_class(declarer, first_named(node), AS_CONSTRUCTOR)
+    for argument in children_of(node.named_children[-1]) if node.named_child_count > 1 else ():
+        if argument.type == "argument" and (name := argument.child_by_field_name("name")):
+            made = class_of(context_of(declarer), first_named(node))
+            term = declarer.terms.add(LABEL, made, declarer.claim(name))
+            declarer.extra_uses.append((name.start_byte, term, AS_KEY))
 
 
 def _call(declarer: Declarer, node: Node, captures: Captures) -> None:
@@ -114,5 +143,6 @@ SYNTAX = Syntax(
         "type": _type,
         "use": imports.use,
     },
+    branching=_BRANCHING,
     types=docs.NOTATION,
 )

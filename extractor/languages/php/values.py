@@ -1,5 +1,7 @@
 """The terms of PHP's expressions and declared types."""
 
+from functools import reduce
+
 from tree_sitter import Node
 
 from thrice.extractor.languages.php.context import FUNCTIONS, NAME_NODES, Context, context_of
@@ -81,7 +83,7 @@ def local(expressions: Expressions, scope: Scope | None, name: bytes, offset: in
     while scope is not None:
         for binding in reversed(scope.names.get(name, ())):
             if binding.at <= offset:
-                return expressions.bound(binding)
+                return expressions.local(name, binding, offset)
         scope = scope.parent if scope.sort == BLOCK else None
     return UNKNOWN
 
@@ -108,7 +110,7 @@ def _primitive_type(expressions: Expressions, node: Node) -> int:
 def _union(expressions: Expressions, node: Node) -> int:
     members = node.named_children
     named = [it for it in members if it.type != "primitive_type"] or members
-    return expressions.term(named[0]) if named else UNKNOWN
+    return reduce(expressions.terms.any_of, map(expressions.term, named), UNKNOWN)
 
 
 def _binary(expressions: Expressions, node: Node) -> int:
@@ -119,7 +121,7 @@ def _binary(expressions: Expressions, node: Node) -> int:
 def _conditional(expressions: Expressions, node: Node) -> int:
     first = node.child_by_field_name("body") or node.child_by_field_name("condition")
     second = node.child_by_field_name("alternative")
-    return expressions.terms.either(expressions.term(first), expressions.term(second))
+    return expressions.terms.any_of(expressions.term(first), expressions.term(second))
 
 
 def _subscript(expressions: Expressions, node: Node) -> int:

@@ -75,6 +75,12 @@ _RENAMING = Renaming(
     star_import="import *",
     members_need_receiver=True,
     fields_override_methods=True,
+    override_mark=r"@(?:\w+\.)?override\s+(?:@.*\s+)*(?:async )?def $",
+    is_checked=True,
+    import_as=" as ",
+    is_structural=True,
+    interface_mark=r"(?:\[.*\])?\([^)]*\bProtocol\b",
+    library_members=r"__\w+__",
 )
 
 LANGUAGES = (

@@ -50,6 +50,7 @@
 (for_in_clause left: (identifier) @name right: (_) @value) @define.variable.element
 (with_item value: (as_pattern) @hook.entered)
 (except_clause) @hook.fallback
+(if_statement alternative: (_) @hook.alternative)
 (except_clause (as_pattern) @hook.caught)
 (case_clause (case_pattern) @hook.case)
 (global_statement (identifier) @hook.outer)
@@ -71,6 +72,8 @@
 
 (identifier) @use.name
 (attribute) @use.member
-(keyword_argument name: (_) @use.none)
+(keyword_argument) @use.own.label
+(subscript) @use.own.subscript
+(dictionary) @use.own.dictionary
 (call function: (_) @role.call)
 (type) @hook.annotation

@@ -2,6 +2,7 @@
 
 import builtins
 import sys
+from collections.abc import Sequence
 
 from thrice.extractor.languages.python.projects import read_layout
 from thrice.extractor.linking.resolver import (
@@ -33,6 +34,8 @@ _SUFFIXES = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 
 
 class PythonResolver(Resolver):
+    initializer = "__init__"
+
     def __init__(self, repository: Repository) -> None:
         super().__init__(repository)
         sources = [path for path in repository.files if path.endswith((".py", ".pyi"))]
@@ -79,6 +82,9 @@ class PythonResolver(Resolver):
     def passes_star(self, reading: Reading, name: str) -> bool:
         public = reading.notes.get("__all__")
         return not name.startswith("_") if public is None else name in public
+
+    def twins(self, file: str) -> Sequence[tuple[str, str]]:
+        return [(file.removesuffix("i"), "")] if file.endswith(".pyi") else ()
 
     def _is_package(self, folder: str) -> bool:
         files = self.repository.files

@@ -47,6 +47,8 @@ def import_from(declarer: Declarer, node: Node, captures: Captures) -> None:
     for name, alias in clauses:
         term = declarer.add_import(module, _dotted(declarer, name), node.start_byte)
         declarer.use_imported(name, term)
+        if alias is not None and declarer.text(alias) == declarer.text(name):
+            declarer.use_imported(alias, term)
         declarer.bind_import(alias or name, term)
 
 
@@ -57,6 +59,14 @@ def checking_only(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 def fallback(declarer: Declarer, node: Node, captures: Captures) -> None:
     declarer.fallback = range(node.start_byte, node.end_byte + 1)
+    alternative(declarer, node, captures)
+
+
+def alternative(declarer: Declarer, node: Node, captures: Captures) -> None:
+    """An `except`, `elif` or `else`. What it imports or defines is the twin of what came before."""
+    if not declarer.scopes.current.in_routine or b"import " in declarer.text(node):
+        start = (node.parent or node).start_byte
+        declarer.alternatives.append((start, range(node.start_byte, node.end_byte + 1)))
 
 
 def set_public(declarer: Declarer, value: Node | None, earlier: tuple[str, ...] = ()) -> None:

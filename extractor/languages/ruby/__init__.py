@@ -70,6 +70,8 @@ _RENAMING = Renaming(
     strings=(DOUBLE_QUOTED, SINGLE_QUOTED),
     name_goes_on=r"\w|[?!](?!=)",
     fields_override_methods=True,
+    shorthand_suffix=":",
+    setter_suffix="=",
     reopened_kinds=("class", "module"),
 )
 

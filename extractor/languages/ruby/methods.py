@@ -160,7 +160,7 @@ def block(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 
 def _bind(declarer: Declarations, name: Node, origin: Origin, at: int, *, is_new: bool) -> None:
-    text, scope = declarer.claim(name), declarer.scopes.current
+    text, scope = declarer.claim_local(name), declarer.scopes.current
     if not is_new:
         scope = scope_of_local(scope, text) or scope
     declarer.bind(scope, text, Binding(at, None, origin))

@@ -13,13 +13,16 @@ from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import (
     AS_CALLEE,
     AS_CONSTRUCTOR,
+    AS_SHORTHAND,
     AS_VALUE,
     LITERAL,
     MEMBER,
     NO_SYMBOL,
     SELF,
     SUPER,
+    UNKNOWN,
 )
+from thrice.extractor.reading.rules import branching
 from thrice.extractor.reading.syntax import Syntax
 
 # The calls whose blocks run with another `self`.
@@ -116,11 +119,16 @@ def _word(declarer: Declarer, node: Node, captures: Captures) -> None:
                 context.frame.defines_on_both = True
             if name not in _NUMBERED:
                 _call_on_self(context, name, start)
+        else:
+            declarer.locals.append(start)
 
 
 def _shorthand(declarer: Declarer, node: Node, captures: Captures) -> None:
     if key := node.child_by_field_name("key"):
         _word(declarer, key, captures)
+        if node.child_by_field_name("value") is None:
+            term = declarer.terms.add(MEMBER, UNKNOWN, declarer.text(key))
+            declarer.extra_uses.append((key.start_byte, term, AS_SHORTHAND))
 
 
 def _super(declarer: Declarer, node: Node, captures: Captures) -> None:
@@ -161,4 +169,11 @@ SYNTAX = Syntax(
         "super": _super,
         "word": _word,
     },
+    branching=branching(
+        choices="if unless elsif conditional case if_modifier unless_modifier",
+        loops="while until for while_modifier until_modifier block do_block",
+        others="rescue rescue_modifier binary",
+        functions="method singleton_method",
+        exits="return",
+    ),
 )

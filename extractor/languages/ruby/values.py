@@ -100,7 +100,7 @@ def _word(expressions: Expressions, node: Node) -> int:
         return _result(context_of(declared), None, name, offset)
     for binding in reversed(scope.names[name]):
         if binding.at <= offset:
-            return expressions.bound(binding)
+            return expressions.local(name, binding, offset)
     return UNKNOWN
 
 
@@ -136,7 +136,7 @@ def _binary(expressions: Expressions, node: Node) -> int:
     right = expressions.term(node.child_by_field_name("right"))
     if operator.type in ("&&", "and"):
         return right
-    return expressions.terms.either(expressions.term(node.child_by_field_name("left")), right)
+    return expressions.terms.any_of(expressions.term(node.child_by_field_name("left")), right)
 
 
 def _last_statement(expressions: Expressions, node: Node) -> int:

@@ -1,7 +1,7 @@
 """Rust."""
 
 from thrice.extractor.model.language import Framework, Language
-from thrice.extractor.model.renaming import Renaming
+from thrice.extractor.model.renaming import CHARACTER, Renaming
 
 _FRAMEWORKS = (
     Framework(
@@ -45,7 +45,17 @@ LANGUAGES = (
         queries=("rust.scm",),
         statement_start=rb"(?:pub|fn|impl|struct|enum|trait|mod|use|const|static|async)[ (<]",
         reader="syntax",
-        renaming=Renaming(members_need_receiver=True, has_keyed_fields=True),
+        renaming=Renaming(
+            members_need_receiver=True,
+            has_keyed_fields=True,
+            overrides_are_stated=True,
+            calls_tell_methods=True,
+            is_checked=True,
+            name_began=r"[\w$]",
+            strings=(r'"(?:[^"\\]++|\\.)*+"', CHARACTER),
+            name_goes_on=r"\w",
+            shorthand_prefix=r"\b(?:ref\s+)?(?:mut\s+)?$",
+        ),
         tests=r"(?:^|/)(?:tests/|benches/|(?:[^/]*_)?tests?\.rs$)",
         manifests=(("Cargo.toml", b""),),
         frameworks=_FRAMEWORKS,

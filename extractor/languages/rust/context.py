@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
-from thrice.extractor.reading.records import NO_SYMBOL
+from thrice.extractor.reading.records import AS_TWIN, NO_SYMBOL
 from thrice.extractor.reading.scopes import Binding, Scope
 
 
@@ -28,6 +28,8 @@ class Implementation(Struct, frozen=True, gc=False):
     # The type's name, and its definition if that stands earlier in this file.
     holder: Node
     number: int
+    # The path of the trait that it implements, without arguments.
+    trait: Node | None
 
 
 class Context(Struct):
@@ -44,6 +46,11 @@ class Context(Struct):
     imported: dict[bytes, tuple[bytes, bytes]] = {}
     # Bindings that give way to any other of the same name.
     weak: set[tuple[int, bytes]] = set()
+    # Where the item that the latest `cfg` attribute is on ends.
+    conditional_until: int = 0
+    # For each name of a type's member so far, whether the one that has it implements a trait.
+    from_traits: dict[tuple[int, bytes], bool] = {}
+    homes: dict[tuple[int, bytes], int] = {}
     implied: dict[tuple[str, str], int] = {}
     # The hooks to call for each macro's arguments, by where those start.
     expansions: dict[int, list[tuple[str, Node]]] = {}
@@ -83,14 +90,30 @@ def implied_import(declared: Declarations, specifier: str, name: str = "") -> in
 
 
 def publish(
-    declarer: Declarer, scope: Scope, key: bytes, binding: Binding, *, weak: bool = False
+    declarer: Declarer,
+    scope: Scope,
+    key: bytes,
+    binding: Binding,
+    *,
+    weak: bool = False,
+    at: int = 0,
 ) -> None:
-    """Bind an item for its whole scope. Of two under different `cfg`s, the first counts."""
+    """Bind an item for its whole scope. Two under different `cfg`s are twins.
+
+    `at` is an offset in the item.
+    """
     context, place = context_of(declarer), (id(scope), key)
+    conditional = at if at < context.conditional_until else 0
     if key in scope.names:
-        if weak or place not in context.weak:
+        known = scope.names[key][0]
+        is_other = binding.term is None or binding.term != known.term
+        if conditional and is_other and known.is_linked and weak == (place in context.weak):
+            binding = Binding(0, None, None, True, twins=(known, binding))
+            declarer.late_uses.append((conditional - 1, lambda it: it.bound(binding), AS_TWIN))
+        elif weak or place not in context.weak:
             return
-        context.weak.remove(place)
+        else:
+            context.weak.remove(place)
     elif weak:
         context.weak.add(place)
     scope.names[key] = [binding]

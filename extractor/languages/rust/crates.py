@@ -11,6 +11,9 @@ from thrice.extractor.linking.plain import readings_of
 from thrice.extractor.linking.resolver import Repository, ancestors, join, parent_of
 from thrice.extractor.reading.records import Reading
 
+# A member that no source can spell. A method has it if it implements a trait's.
+FROM_TRAIT = "(trait"
+
 
 class Crate(Struct, eq=False):
     package: Package | None
@@ -51,6 +54,8 @@ class Crates:
         self.packages = read_packages(repository)
         self.readings = readings_of(repository, (".rs",))
         self.modules: dict[str, Module] = {}
+        # For a file that is a module in some builds, the file that is that module in others.
+        self.twins: dict[str, str] = {}
         owners = {file: self._owner(file) for file in self.readings}
         for package in self.packages.values():
             self._plant(package.library, package, package.library_name)
@@ -111,8 +116,10 @@ class Crates:
                 child.lends_macros = path in reading.notes.get("macro_use", ())
                 self.modules[file] = child
                 grown.append(child)
-            if parent.children.get(name) is None:
+            if (first := parent.children.get(name)) is None:
                 parent.children[name] = self.modules.get(file)
+            elif file and file != first.file and not first.is_inline:
+                self.twins[file] = first.file
         return grown
 
 

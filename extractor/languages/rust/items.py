@@ -2,6 +2,7 @@
 
 from tree_sitter import Node
 
+from thrice.extractor.languages.rust import texts
 from thrice.extractor.languages.rust.context import (
     Implementation,
     attributes_of,
@@ -10,6 +11,7 @@ from thrice.extractor.languages.rust.context import (
     is_public,
     publish,
 )
+from thrice.extractor.languages.rust.crates import FROM_TRAIT
 from thrice.extractor.languages.rust.patterns import bind_parameters
 from thrice.extractor.languages.rust.values import head_of, value_of_type
 from thrice.extractor.reading.captures import Declarer
@@ -17,9 +19,11 @@ from thrice.extractor.reading.nodes import Captures, children_of
 from thrice.extractor.reading.records import (
     ALIAS,
     AS_BASE,
+    AS_OVERRIDE,
     CLASS,
     FUNCTION,
     INSTANCE,
+    LITERAL,
     NO_SYMBOL,
     SYMBOL,
     VARIABLE,
@@ -45,32 +49,60 @@ def _define(declarer: Declarer, node: Node, nature: int, kind: str, member_kind:
     if scope.sort != MEMBERS:
         number = declarer.define(text, nature, kind, offset, parent=scope.owner, home=-id(scope))
         binding = declarer.binding_of(number)
-        publish(declarer, scope, text, binding)
+        publish(declarer, scope, text, binding, at=offset)
         if nature in (CLASS, ALIAS) and not text[:1].isupper():
             publish(declarer, scope, text + b"::", binding)
         if scope.parent is None and not is_public(node):
             declarer.notes.add("private", declarer.drafts[number].name)
         return number
     block = context_of(declarer).implementations.get(id(scope))
+    trait = block.trait if block else None
+    if trait is not None:
+        declarer.extra_uses.append((offset, Origin(None, trait, (text,)), AS_OVERRIDE))
     if block is not None and block.number == NO_SYMBOL:
-        return _define_apart(declarer, block.holder, name, nature, member_kind)
+        return _define_apart(declarer, block, name, nature, member_kind)
     holder = scope.owner
     if holder == NO_SYMBOL:
         return NO_SYMBOL
     is_field = node.type == "field_declaration"
     # A field and a method may share a name, so they cannot share a home.
     home = -id(scope) if is_field else holder
+    if trait is not None:
+        home = _home_for(declarer, holder, trait)
     number = declarer.define(text, nature, member_kind, offset, parent=holder, home=home)
-    declarer.drafts[holder].members[b"." + text if is_field else text] = declarer.binding_of(number)
+    _add_member(declarer, holder, b"." + text if is_field else text, number, trait is not None)
     return number
 
 
-def _define_apart(declarer: Declarer, holder: Node, name: Node, nature: int, kind: str) -> int:
+def _home_for(declarer: Declarer, holder: int, trait: Node) -> int:
+    """Two traits may each give a type a method of one name."""
+    homes, key = context_of(declarer).homes, (holder, declarer.text(trait).rpartition(b":")[2])
+    return homes.setdefault(key, -trait.id)
+
+
+def _add_member(declarer: Declarer, holder: int, key: bytes, number: int, from_trait: bool) -> None:
+    """A type's own method outranks a trait's. Between two traits, only what is in scope decides."""
+    members, sorts = declarer.drafts[holder].members, context_of(declarer).from_traits
+    known, binding = members.get(key), declarer.binding_of(number)
+    if known is not None and from_trait:
+        if not sorts.get((holder, key)):
+            return
+        binding = Binding(0, declarer.terms.any_of(known.term or 0, binding.term or 0))
+    members[key], sorts[holder, key] = binding, from_trait
+
+
+def _define_apart(
+    declarer: Declarer, block: Implementation, name: Node, nature: int, kind: str
+) -> int:
     """Define a member of a type that the linker has to find."""
-    parent = declarer.scopes.current.owner
+    parent, holder = declarer.scopes.current.owner, block.holder
     written = b"".join(declarer.text(holder.child_by_field_name("name") or holder).split())
     path, home = written + b"." + declarer.text(name), _FOREIGN_MEMBERS + NO_SYMBOL - parent
+    if block.trait is not None:
+        home = _home_for(declarer, home, block.trait)
     number = declarer.define(path, nature, kind, name.start_byte, parent=parent, home=home)
+    if block.trait is not None and nature == FUNCTION:
+        declarer.drafts[number].members[FROM_TRAIT.encode()] = Binding(0, LITERAL)
     declarer.drafts[number].name = declarer.string(name)
     declarer.extensions.append((holder, number))
     return number
@@ -178,7 +210,9 @@ def implementation(declarer: Declarer, node: Node, captures: Captures) -> None:
     if scope is None:
         return
     scope.sort = MEMBERS
-    context_of(declarer).implementations[id(scope)] = Implementation(holder, number)
+    context_of(declarer).implementations[id(scope)] = Implementation(
+        holder, number, trait and head_of(trait)
+    )
     _bind_self(
         scope, Binding(0, None, Origin(None, holder)), Binding(0, None, value_of_type(written))
     )
@@ -194,6 +228,7 @@ def macro(declarer: Declarer, node: Node, captures: Captures) -> None:
     scope, name = declarer.scopes.current, node.child_by_field_name("name")
     if name is None or name.is_missing:
         return
+    texts.macro_body(declarer, node)
     text, home = declarer.text(name), -id(scope) - 1
     number = declarer.define(
         text, FUNCTION, "macro", name.start_byte, parent=scope.owner, home=home

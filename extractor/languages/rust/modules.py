@@ -4,6 +4,7 @@ import re
 
 from tree_sitter import Node
 
+from thrice.extractor.languages.rust import texts
 from thrice.extractor.languages.rust.context import (
     InlineModule,
     attributes_of,
@@ -20,6 +21,7 @@ from thrice.extractor.reading.records import AS_IMPORT, NAMESPACE, NO_SYMBOL, ST
 from thrice.extractor.reading.scopes import Binding, Origin
 
 _PATH = re.compile(rb'#\[\s*path\s*=\s*r?#*"([^"]*)"')
+_CONDITIONAL_PATH = re.compile(rb'cfg_attr\([^\]]*?\bpath\s*=\s*"([^"]*)"')
 _TEST_ONLY = re.compile(rb"#!?\[\s*(?:cfg\s*\(\s*(?:all\s*\(\s*)?test\s*[,)]|(?:\w+::)?test\b)")
 _SEGMENTS = ("identifier", "self", "super", "crate")
 _LONGEST_PATH = 32
@@ -30,21 +32,26 @@ Path = tuple[Node, ...]
 def attribute(declarer: Declarer, node: Node, captures: Captures) -> None:
     context_of(declarer).done_until = node.end_byte
     start = node.start_byte
-    if _TEST_ONLY.match(declarer.source, start) and start not in declarer.checking_only:
-        item = node.parent if node.type == "inner_attribute_item" else node
-        while item is not None and (item.type == "attribute_item" or item.is_extra):
-            item = item.next_named_sibling
-        if item is not None:
-            # The program proper never loads these, so they close no cycle.
-            declarer.checking_only = range(start, item.end_byte)
-            declarer.test_lines.append((declarer.line(start), declarer.line(item.end_byte - 1)))
+    texts.attribute(declarer, node)
+    is_test = _TEST_ONLY.match(declarer.source, start)
+    if not is_test and not declarer.source.startswith(b"#[cfg(", start):
+        return
+    item = node.parent if node.type == "inner_attribute_item" else node
+    while item is not None and (item.type == "attribute_item" or item.is_extra):
+        item = item.next_named_sibling
+    if item is not None and not is_test:
+        context_of(declarer).conditional_until = item.end_byte
+    elif item is not None and start not in declarer.checking_only:
+        # The program proper never loads these, so they close no cycle.
+        declarer.checking_only = range(start, item.end_byte)
+        declarer.test_lines.append((declarer.line(start), declarer.line(item.end_byte - 1)))
 
 
 def module(declarer: Declarer, node: Node, captures: Captures) -> None:
     name, context = node.child_by_field_name("name"), context_of(declarer)
     if name is None or name.is_missing:
         return
-    scope, text = declarer.scopes.current, declarer.claim(name)
+    scope, text = declarer.scopes.current, declarer.claim_local(name)
     outer = context.module_at(node.start_byte)
     path = (*(outer.path if outer else ()), declarer.string(name))
     attributes = attributes_of(declarer, node)
@@ -52,6 +59,8 @@ def module(declarer: Declarer, node: Node, captures: Captures) -> None:
     has_body = node.child_by_field_name("body") is not None
     place = placed[1].decode("utf-8", "replace") if placed else ""
     declarer.notes.add("inline_modules" if has_body else "file_modules", "::".join(path), place)
+    for other in () if has_body else _CONDITIONAL_PATH.findall(attributes):
+        declarer.notes.add("file_modules", "::".join(path), other.decode("utf-8", "replace"))
     if b"macro_use" in attributes:
         declarer.notes.add("macro_use", "::".join(path))
     if has_body:
@@ -164,7 +173,14 @@ def _use_one(declarer: Declarer, statement: Node, path: Path, alias: Node | None
         return
     # A mock for tests gives way to what the program proper imports.
     is_for_tests = statement.start_byte in declarer.checking_only and scope.parent is None
-    publish(declarer, scope, name, Binding(0, None, origin, True), weak=is_for_tests)
+    publish(
+        declarer,
+        scope,
+        name,
+        Binding(0, None, origin, True),
+        weak=is_for_tests,
+        at=statement.start_byte + 1,
+    )
     text = name.decode("utf-8", "replace")
     if scope.parent is None and not is_public(statement):
         declarer.notes.add("private", text)
@@ -172,7 +188,14 @@ def _use_one(declarer: Declarer, statement: Node, path: Path, alias: Node | None
         context_of(declarer).imported[name] = (head, last)
         if name != head:
             as_module = _origin(declarer, path, module_key(last)) if len(path) > 1 else origin
-            publish(declarer, scope, name + b"::", Binding(0, None, as_module, True), weak=True)
+            publish(
+                declarer,
+                scope,
+                name + b"::",
+                Binding(0, None, as_module, True),
+                weak=True,
+                at=statement.start_byte + 1,
+            )
             declarer.notes.add("aliases", text, _specifier(declarer, path))
 
 
@@ -183,7 +206,7 @@ def _use_all(declarer: Declarer, statement: Node, path: Path) -> None:
     if last[:1].isupper():
         origin = _origin(declarer, path, last)
         declarer.extra_uses.append((path[-1].start_byte, origin, AS_IMPORT))
-        start = statement.parent.start_byte if statement.parent else 0
+        start = statement.parent.start_byte if statement.parent and scope.parent else 0
         context.variant_globs.append((range(start, scope.end), Binding(0, None, origin)))
     elif inside is not None and len(path) == 1 and last == b"super":
         inside.sees_outer = True

@@ -6,7 +6,7 @@ from thrice.extractor.languages.rust.context import enter
 from thrice.extractor.languages.rust.values import first_bound, head_of, value_of_type
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures, children_of
-from thrice.extractor.reading.records import AS_VALUE, ELEMENT
+from thrice.extractor.reading.records import AS_SHORTHAND, AS_VALUE, ELEMENT
 from thrice.extractor.reading.scopes import Binding, Origin
 
 _NOTHING = Origin()
@@ -33,7 +33,7 @@ def _bind(declarer: Declarer, pattern: Node | None, origin: Origin, at: int) -> 
             # Only its case tells a constant or a variant from a new name.
             if not declarer.source[node.start_byte : node.start_byte + 1].isupper():
                 binding = Binding(at, None, origin)
-                declarer.bind(declarer.scopes.current, declarer.claim(node), binding)
+                declarer.bind(declarer.scopes.current, declarer.claim_local(node), binding)
         elif sort in _SAME_VALUE:
             pending += [(child, origin) for child in node.named_children]
         elif sort == "slice_pattern":
@@ -69,7 +69,8 @@ def _fields(declarer: Declarer, node: Node, origin: Origin) -> list[tuple[Node, 
         name = part.child_by_field_name("name")
         if name is not None:
             field = Origin(None, head_of(written), (b"." + declarer.text(name),))
-            declarer.extra_uses.append((name.start_byte, field, AS_VALUE))
+            role = AS_SHORTHAND if name.type == "shorthand_field_identifier" else AS_VALUE
+            declarer.extra_uses.append((name.start_byte, field, role))
             found.append((part.child_by_field_name("pattern") or name, field))
     return found
 
@@ -145,7 +146,7 @@ def _bounded(declarer: Declarer, node: Node) -> Origin | None:
 def type_parameter(declarer: Declarer, node: Node, captures: Captures) -> None:
     name, scope = node.child_by_field_name("name"), declarer.scopes.current
     if name is not None and scope.parent is not None:
-        scope.names[declarer.claim(name)] = [Binding(0, None, _bounded(declarer, node))]
+        scope.names[declarer.claim_local(name)] = [Binding(0, None, _bounded(declarer, node))]
 
 
 def predicate(declarer: Declarer, node: Node, captures: Captures) -> None:

@@ -1,10 +1,18 @@
 """Resolve Rust's paths through the module tree and Cargo's dependencies."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
-from thrice.extractor.languages.rust.crates import Crate, Crates, Module, pairs
-from thrice.extractor.linking.resolver import EXTERNAL, External, Repository, Resolver, Unit
-from thrice.extractor.reading.records import STAR, Reading
+from thrice.extractor.languages.rust.crates import FROM_TRAIT, Crate, Crates, Module, pairs
+from thrice.extractor.linking.resolver import (
+    EXTERNAL,
+    External,
+    Repository,
+    Resolver,
+    Rivalry,
+    Unit,
+)
+from thrice.extractor.reading.records import STAR, Definition, Reading
 
 _STANDARD_CRATES = (
     "std core alloc proc_macro test bool char str f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64"
@@ -19,11 +27,20 @@ _PRELUDE = (
 )
 _BUILTINS = frozenset(_PRELUDE.split() + _STANDARD_CRATES.split())
 _HOPS = 32
+_RIVALRIES: dict[tuple[bool, ...], Rivalry] = {
+    (False, False): Rivalry.TWINS,
+    (False, True): Rivalry.EARLIER,
+    (True, False): Rivalry.LATER,
+    (True, True): Rivalry.OPEN,
+}
 
 Place = Module | External | None
 
 
 class RustResolver(Resolver):
+    stars_are_twins = True
+    element_type = "Item"
+
     def __init__(self, repository: Repository) -> None:
         super().__init__(repository)
         self._crates = Crates(repository)
@@ -55,6 +72,14 @@ class RustResolver(Resolver):
             return None
         found = module.parent if name == "super::" else module.children.get(name)
         return None if found is None else self._unit_of(found)
+
+    def twins(self, file: str) -> Sequence[tuple[str, str]]:
+        return [(self._crates.twins[file], "")] if file in self._crates.twins else ()
+
+    def rivalry(self, earlier: Definition, later: Definition) -> Rivalry:
+        """A type's own method outranks a trait's, and it can have only one in any build."""
+        from_traits = tuple(FROM_TRAIT in (it.members or ()) for it in (earlier, later))
+        return _RIVALRIES[from_traits]
 
     def passes_star(self, reading: Reading, name: str) -> bool:
         key = id(reading)

@@ -2,12 +2,19 @@
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.rust import items, macros, modules, patterns
+from thrice.extractor.languages.rust import items, macros, modules, patterns, texts
 from thrice.extractor.languages.rust.context import context_of
 from thrice.extractor.languages.rust.values import FORMS, head_of, is_qualifier
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures
-from thrice.extractor.reading.records import AS_CALLEE, AS_CONSTRUCTOR, AS_TYPE, AS_VALUE
+from thrice.extractor.reading.records import (
+    AS_CALLEE,
+    AS_CONSTRUCTOR,
+    AS_KEY,
+    AS_SHORTHAND,
+    AS_TYPE,
+    AS_VALUE,
+)
 from thrice.extractor.reading.scopes import Origin, look_up
 from thrice.extractor.reading.syntax import Syntax
 
@@ -31,6 +38,7 @@ def _name(declarer: Declarer, node: Node, captures: Captures) -> None:
     if binding is not None and not binding.is_linked:
         # `Self { .. }` makes the type. Any other `Self` only refers back to it.
         if name != b"Self" or _role(declarer, node, end) not in (AS_CONSTRUCTOR, AS_CALLEE):
+            declarer.locals.append(start)
             return
     elif name in (b"", b"_") or (is_qualifier(source, end) and not name[:1].isupper()):
         return
@@ -72,18 +80,27 @@ def _construction(declarer: Declarer, node: Node, captures: Captures) -> None:
         field = entry.children[-1] if is_short else entry.child_by_field_name("field")
         if field is not None:
             origin = Origin(None, made, (b"." + declarer.text(field),))
-            declarer.extra_uses.append((field.start_byte, origin, AS_VALUE))
+            declarer.extra_uses.append(
+                (field.start_byte, origin, AS_SHORTHAND if is_short else AS_VALUE)
+            )
 
 
 def _label(declarer: Declarer, node: Node, captures: Captures) -> None:
     if node.named_child_count:
-        declarer.claim(node.named_children[0])
+        name = node.named_children[0]
+        declarer.claim(name)
+        # The `Item` of `Iterator<Item = T>` is a member of the trait.
+        bound = node.parent and node.parent.parent if node.type == "type_binding" else None
+        if bound is not None:
+            origin = Origin(None, head_of(bound), (declarer.text(name),))
+            declarer.extra_uses.append((name.start_byte, origin, AS_KEY))
 
 
 def _invocation(declarer: Declarer, node: Node, captures: Captures) -> None:
     scopes, context = declarer.scopes, context_of(declarer)
     if node.child_count == 3:
-        name, mark, _ = node.children
+        name, mark, arguments = node.children
+        texts.format_string(declarer, name, arguments)
         declarer.extra_uses.append((name.start_byte, Origin(None, mark), AS_CALLEE))
         for hook, inner in macros.hooks_in(declarer, node):
             scopes.advance(inner.start_byte)

@@ -1,6 +1,6 @@
 """How names, paths, types and expressions become terms."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from tree_sitter import Node
 
@@ -19,6 +19,7 @@ from thrice.extractor.reading.records import (
     LITERAL,
     MANY,
     MEMBER,
+    PREFERRED,
     UNKNOWN,
 )
 from thrice.extractor.reading.scopes import Binding, Origin, Scope, look_up
@@ -124,7 +125,14 @@ def _module(expressions: Expressions, node: Node) -> int:
     if binding is not None:
         return expressions.bound(binding)
     crate = implied_import(declared, f"::{declared.string(node)}")
-    return crate if is_rooted else terms.either(terms.add(GLOBAL, 0, name + b"::"), crate)
+    if is_rooted:
+        return terms.either(_in_root(expressions, name + b"::"), crate)
+    return terms.either(terms.add(GLOBAL, 0, name + b"::"), crate)
+
+
+def _in_root(expressions: Expressions, key: bytes) -> int:
+    """In the 2015 edition, a path that starts with `::` starts at the crate's root."""
+    return expressions.terms.add(MEMBER, implied_import(expressions.declared, "crate"), key)
 
 
 def _name(expressions: Expressions, node: Node) -> int:
@@ -133,22 +141,51 @@ def _name(expressions: Expressions, node: Node) -> int:
     is_capital = name[:1].isupper()
     if not is_capital and is_qualifier(declared.source, end):
         return _module(expressions, node)
-    binding = _find(declared, name, start)
-    if binding is not None:
-        return binding.term or expressions.bound(binding)
-    term = expressions.terms.add(GLOBAL, 0, name)
-    if is_capital and not name.isupper() and (node.type == "identifier" or end in declared.roles):
-        for reach, enum in context_of(declared).variant_globs:
-            if start in reach and (holder := expressions.bound(enum)):
-                term = expressions.terms.either(expressions.terms.add(MEMBER, holder, name), term)
+    binding, terms = _find(declared, name, start), expressions.terms
+    term = (
+        terms.add(GLOBAL, 0, name)
+        if binding is None
+        else binding.term or expressions.bound(binding)
+    )
+    globs = context_of(declared).variant_globs if is_capital else ()
+    if not globs or name.isupper() or not (node.type == "identifier" or end in declared.roles):
+        return term
+    for reach, enum in globs:
+        # A glob in a function outranks what the module has of that name.
+        is_nearer = binding is None or (reach.start > 0 and not is_qualifier(declared.source, end))
+        if start in reach and is_nearer and (holder := expressions.bound(enum)):
+            term = terms.add(PREFERRED, term, terms.add(MEMBER, holder, name))
     return term
+
+
+def written_path(expressions: Expressions, segments: Sequence[bytes], offset: int) -> int:
+    """The term of a path that has no node, such as one in a string."""
+    declared, terms = expressions.declared, expressions.terms
+    keys = [*map(module_key, segments[:-1]), segments[-1]]
+    inside = context_of(declared).module_at(offset)
+    if segments[0] in (b"crate", b"$crate"):
+        term = implied_import(declared, "crate")
+    elif segments[0] in (b"self", b"super"):
+        term = (_own_module if segments[0] == b"self" else parent_module)(declared, inside)
+    elif binding := _find(declared, keys[0], offset):
+        term = expressions.bound(binding)
+    else:
+        term = terms.add(GLOBAL, 0, keys[0])
+        if keys[0].endswith(b"::"):
+            term = terms.either(term, implied_import(declared, f"::{segments[0].decode()}"))
+    return terms.follow(term, tuple(keys[1:]))
 
 
 def _path(expressions: Expressions, node: Node) -> int:
     declared = expressions.declared
     holder, name = node.child_by_field_name("path"), node.child_by_field_name("name")
     if name is None or holder is None:
-        return expressions.term(name)
+        is_last = name is not None and not is_qualifier(declared.source, node.end_byte)
+        return (
+            _in_root(expressions, declared.text(name))
+            if name and is_last
+            else expressions.term(name)
+        )
     key = declared.text(name)
     if is_qualifier(declared.source, node.end_byte):
         key = module_key(key)

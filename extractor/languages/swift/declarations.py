@@ -16,6 +16,7 @@ from thrice.extractor.reading.records import (
     CLASS,
     FUNCTION,
     KEYED,
+    LABELLED,
     LITERAL,
     MANY,
     OR_INSIDE,
@@ -184,6 +185,10 @@ def function(swift: Swift, node: Node) -> None:
     parameters: list[tuple[bytes, int]] = []
     # What is passed to `Type(...)` goes to an initialiser.
     takers = [entry, body.entry] if name == b"init" and body.entry else [entry]
+    if name == b"init" and body.entry and not body.extended:
+        # A struct with an initialiser of its own has no memberwise one.
+        for key in [it for it in body.entry.members if it.endswith(LABELLED) and it[0].isalpha()]:
+            del body.entry.members[key]
     for child in children:
         sort = child.type
         if sort == "parameter":
@@ -203,7 +208,8 @@ def function(swift: Swift, node: Node) -> None:
         elif sort == "->":
             follows_arrow = True
     if entry.nature == FUNCTION:
-        entry.value = entry.value or (body.receiver if name == b"init" else place.result)
+        result = body.receiver if name == b"init" else place.result
+        entry.value = swift.terms.any_of(entry.value, result)
     swift.at(children[-1].start_byte, swift.bind_all, parameters)
 
 
@@ -268,4 +274,6 @@ def _variable(swift: Swift, node: Node, name: Node, declared: int, rest: Node | 
     if holder is not None and not is_computed:
         # The memberwise initialiser takes it by its name.
         _takes(swift, holder, f"({entry.name}", declared or entry.term)
+        if "init" not in holder.members:
+            holder.members[entry.name + LABELLED] = entry.term
     return entry

@@ -20,6 +20,8 @@ _TESTS = re.compile(r"Tests?$")
 
 
 class SwiftResolver(ExtendingResolver):
+    parts_override = True
+
     def __init__(self, repository: Repository) -> None:
         super().__init__(repository, ".swift")
         self._modules = Modules(repository, self.readings)
@@ -59,6 +61,13 @@ class SwiftResolver(ExtendingResolver):
     def package(self, file: str) -> str:
         folder = self._modules.of[file].folder
         return super().package(file) if folder == file else folder or "."
+
+    def twins(self, file: str) -> Sequence[tuple[str, str]]:
+        """A module that has a name in two files has one for each platform, or overloads."""
+        module, summary = self._modules.of[file], self.readings[file]
+        names = summary.exports.keys() - summary.notes.get("private", ())
+        firsts = [(self._definers[it][module][0], it) for it in sorted(names) if it.isidentifier()]
+        return [it for it in firsts if it[0] != file]
 
     def is_builtin(self, name: str) -> bool:
         return name in _BUILTINS

@@ -8,11 +8,13 @@ from typing import ClassVar, Final
 from thrice.extractor.reading.flow.names import CLAIMED, Names
 from thrice.extractor.reading.records import (
     AS_CALLEE,
+    AS_KEY,
     AS_TYPE,
     AS_VALUE,
     CALL,
     ELEMENT,
     ITEM,
+    LABEL,
     LITERAL,
     MANY,
     MEMBER,
@@ -58,6 +60,7 @@ class Chains(Names):
         super().__init__(source)
         # Four numbers for each use: offset, term, role and owner.
         self.uses: list[int] = []
+        self.local_offsets: list[int] = []
         self.last = OTHER
         self.current = UNKNOWN
         # The receiver of the `..` sections so far, or -1.
@@ -73,6 +76,8 @@ class Chains(Names):
         # Where each list of type arguments ends, by its start.
         self.generic_ends: dict[int, int] = {}
         self.outside: list[_Outside] = []
+        # By the number of open brackets: the values so far of a conditional that has begun.
+        self._branches: dict[int, int] = {}
         # For the term of a collection's method: its effect, and the receiver.
         self._collections: dict[int, tuple[int, int]] = {}
 
@@ -80,7 +85,8 @@ class Chains(Names):
         """The value of the expression that has just ended."""
         if self.cascade >= 0:
             return self.cascade
-        return self.current if self.last >= VALUE else UNKNOWN
+        found = self.current if self.last >= VALUE else UNKNOWN
+        return self.terms.any_of(self._branches.get(len(self.outside), UNKNOWN), found)
 
     def expectation(self) -> int:
         if self.expected != _PARAMETER:
@@ -104,6 +110,7 @@ class Chains(Names):
             self.last = OTHER
         elif term is not None and term >= 0:
             self.current, self.last = term, VALUE
+            self.local_offsets.append(start)
         elif name in self.soft_keywords and not self.source.startswith(
             (b"(", b"."), start + len(name)
         ):
@@ -128,7 +135,9 @@ class Chains(Names):
                 self.current = self.add(OR_INSIDE, term, self.add(ELEMENT, holder))
             self._collections[self.current] = (effect, holder)
 
-    def labelled(self, name: bytes) -> None:
+    def labelled(self, name: bytes, start: int) -> None:
+        if self.bracket == ARGUMENTS and self.callee and start not in self.roles:
+            self.uses += (start, self.add(LABEL, self.callee, name), AS_KEY, self.owner)
         self.label, self.last = name, OTHER
 
     def dot(self, start: int) -> None:
@@ -156,12 +165,14 @@ class Chains(Names):
     def statement(self, start: int) -> None:
         self.last, self.expected, self.wanted = OTHER, UNKNOWN, UNKNOWN
         self.cascade = self.binding_depth = -1
+        self._branches.pop(len(self.outside), None)
         self.in_case = False
 
     def case(self, start: int) -> None:
         self.last, self.in_case = OTHER, True
 
     def assignment(self, start: int) -> None:
+        self._branches.pop(len(self.outside), None)
         self.expected = self.wanted = self.current if self.last >= VALUE else UNKNOWN
         self.last, self.binding_depth, self.in_case = OTHER, -1, False
 
@@ -171,6 +182,7 @@ class Chains(Names):
 
     def question(self, start: int) -> None:
         self.last, self.expected = OTHER, self.wanted
+        self._branches.setdefault(len(self.outside), UNKNOWN)
 
     def return_(self, start: int) -> None:
         self.last = OTHER
@@ -182,6 +194,8 @@ class Chains(Names):
             self.binding_depth = len(self.outside)
 
     def colon(self, start: int) -> None:
+        if len(self.outside) in self._branches:
+            self._branches[len(self.outside)] = self.value()
         self.last = OTHER
         if self.binding_depth == len(self.outside):
             self.binding_depth = -1
@@ -191,6 +205,7 @@ class Chains(Names):
 
     def comma(self, start: int) -> None:
         self.last, self.cascade = OTHER, -1
+        self._branches.pop(len(self.outside), None)
         if self.binding_depth == len(self.outside):
             self.binding_depth = -1
         if self.bracket == ARGUMENTS:
@@ -222,6 +237,7 @@ class Chains(Names):
             return
         bracket = self.bracket
         inside = self.value() if bracket in (GROUP, LIST) else UNKNOWN
+        self._branches.pop(len(self.outside), None)
         (
             self.bracket,
             self.callee,

@@ -78,6 +78,8 @@ class Names:
         self.prefixes: dict[int, bytes] = {}
         self.has_prefixes = False
         self.entries: dict[str, Entry] = {}
+        # The offset of each name that defines something, and that definition.
+        self.defining: list[int] = []
         # A heap of what is to be done at an offset, the latest to be added first.
         self.due: list[tuple[int, int, Callable[[Any], None], Any]] = []
         # The terms that `extensible` made for each name.
@@ -144,6 +146,7 @@ class Names:
         entry = self.outline.define(spelled, kind, self.outline.line(offset), parent, nature)
         entry.name, entry.parent = text, NO_SYMBOL if parent is None else parent.number
         self.entries[entry.path] = entry
+        self.defining += (offset, entry.number)
         if place.in_code:
             (self.outline.exports if parent is None else parent.members).pop(spelled, None)
             self.bind(name, -entry.term)

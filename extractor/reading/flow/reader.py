@@ -20,6 +20,7 @@ from thrice.extractor.model.language import Language
 from thrice.extractor.reading.brackets import blanked
 from thrice.extractor.reading.flow.chains import ARGUMENT_START, CLOSURE, DOT, Chains
 from thrice.extractor.reading.flow.extensions import Extensions
+from thrice.extractor.reading.flow.names import CLAIMED
 from thrice.extractor.reading.grammar import grammar_of
 from thrice.extractor.reading.matches import Event, Matches
 from thrice.extractor.reading.outline import Entry
@@ -143,7 +144,7 @@ class Flow(Chains, ABC):
                 if last == DOT:
                     select(token, start)
                 elif last in _BEFORE_LABELS and code[found.end(1)] == 58:
-                    self.labelled(token)
+                    self.labelled(token, start)
                 elif action is None:
                     name(token, start)
                 else:
@@ -159,6 +160,14 @@ class Flow(Chains, ABC):
     def finish(self) -> Reading:
         self.due.clear()
         self.extensions.finish(self, adds_bases=self.adds_bases)
-        self.uses[::4] = map(self.outline.line, self.uses[::4])
         reading = self.outline.finish()
-        return replace(reading, uses=reading.uses + array("i", self.uses).tobytes())
+        self.local_offsets += [at for at, role in self.roles.items() if role == CLAIMED]
+        offsets = [-1] * (len(reading.uses) // 16) + self.uses[::4]
+        self.uses[::4] = map(self.outline.line, self.uses[::4])
+        return replace(
+            reading,
+            uses=reading.uses + array("i", self.uses).tobytes(),
+            use_offsets=array("i", offsets).tobytes(),
+            defining_offsets=array("i", self.defining).tobytes(),
+            local_offsets=array("i", self.local_offsets).tobytes(),
+        )

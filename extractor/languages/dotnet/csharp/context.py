@@ -6,6 +6,9 @@ from tree_sitter import Node
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.scopes import Scope
 
+# With the name of a static member after it, this is a member that leads back to the type.
+STATIC = b"static "
+
 
 class TypeBody(Struct, gc=False):
     number: int

@@ -3,6 +3,7 @@
 from tree_sitter import Node
 
 from thrice.extractor.languages.dotnet.csharp.context import (
+    STATIC,
     TypeBody,
     ask,
     context_of,
@@ -18,17 +19,22 @@ from thrice.extractor.languages.dotnet.csharp.variables import (
 from thrice.extractor.languages.dotnet.nodes import TYPE_MARK, child_of_type, plain_name
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures
+from thrice.extractor.reading.overloads import MOST_ARGUMENTS
 from thrice.extractor.reading.records import (
     AS_BASE,
     CLASS,
     FUNCTION,
+    LABELLED,
     LITERAL,
+    NO_SYMBOL,
+    PARAMETER,
     SELF,
     VARIABLE,
 )
 from thrice.extractor.reading.scopes import Binding
 
 _KINDS = {"record": "class", "delegate": "type"}
+_NAMED_TYPES = ("identifier", "qualified_name")
 
 
 def _modifiers(declarer: Declarer, node: Node) -> list[bytes]:
@@ -88,6 +94,8 @@ def type_(declarer: Declarer, node: Node, captures: Captures) -> None:
         path = f"{around.key}.{path}"
         _add_member(declarer, around, key, number)
         outer.names[key + TYPE_MARK] = [binding]
+        if key != text:
+            declarer.drafts[number].members[key[len(text) :]] = binding
     modifiers, bases = _modifiers(declarer, node), _bases(declarer, node)
     start = (node.child_by_field_name("body") or node.children[-1]).start_byte
     body = TypeBody(number, path, name, b"partial" in modifiers, bases[0] if bases else None, start)
@@ -114,7 +122,10 @@ def _primary_constructor(declarer: Declarer, listed: Node | None, is_record: boo
         bind_parameters(declarer, listed)
         return
     for name, declared in parameters_in(listed):
-        _define_value(declarer, _claimed(declarer, name), "property", name.start_byte, declared)
+        text = _claimed(declarer, name)
+        number = _define_value(declarer, text, "property", name.start_byte, declared)
+        holder = declarer.drafts[declarer.scopes.current.owner]
+        holder.members[text + LABELLED.encode()] = declarer.binding_of(number)
 
 
 def _define_value(
@@ -128,8 +139,12 @@ def _define_value(
 
 
 def _offer_static(declarer: Declarer, number: int) -> None:
-    """Let `using static` reach a member."""
-    declarer.exports.setdefault(declarer.drafts[number].name, declarer.binding_of(number))
+    """Let `using static` reach a member, and tell that it needs no instance."""
+    draft = declarer.drafts[number]
+    declarer.exports.setdefault(draft.name, declarer.binding_of(number))
+    if draft.parent != NO_SYMBOL:
+        key = STATIC + draft.name.encode()
+        declarer.drafts[draft.parent].members[key] = declarer.binding_of(draft.parent)
 
 
 def function(declarer: Declarer, node: Node, captures: Captures) -> None:
@@ -144,19 +159,37 @@ def function(declarer: Declarer, node: Node, captures: Captures) -> None:
     if not text:
         return
     number = _define(declarer, text, FUNCTION, kind.get(sort, "method"), name.start_byte)
+    listed = node.child_by_field_name("parameters")
     if returned is not None:
         declarer.drafts[number].origins.append(origin_of(returned))
+        if listed is not None and declarer.text(returned) != b"void":
+            fewest, most = _arity(declarer, listed)
+            is_extension = declarer.source.startswith(b"(this ", listed.start_byte)
+            declarer.drafts[number].add_overload(
+                fewest - is_extension, most, origin_of(returned), listed
+            )
     scope = declarer.enter_block(node, number)
     if scope is None:
         return
     context_of(declarer).results[id(scope)] = returned
     bounds = bind_type_parameters(declarer, node)
-    listed = node.child_by_field_name("parameters")
-    bind_parameters(declarer, listed)
+    parameters = bind_parameters(declarer, listed)
+    # A `new()` that is passed here has the parameter's type.
+    for position, written in enumerate(parameters):
+        if written is not None and written.type in _NAMED_TYPES:
+            declarer.drafts[number].add_hidden(PARAMETER % position, origin_of(written))
     if declarer.source.find(b"static ", node.start_byte, name.start_byte) >= 0:
         _offer_static(declarer, number)
         if listed is not None:
             _note_extension(declarer, number, listed, bounds)
+
+
+def _arity(declarer: Declarer, listed: Node) -> tuple[int, int]:
+    """The fewest and the most arguments. It may allow for more than there can be."""
+    text, count = declarer.text(listed), listed.child_count // 2 - (listed.child_count == 2)
+    if b"params " in text:
+        return 0, MOST_ARGUMENTS
+    return count - text.count(b"="), count
 
 
 def _note_extension(

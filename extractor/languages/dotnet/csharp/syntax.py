@@ -1,13 +1,23 @@
 """Where C# uses a name, and the hook behind each capture."""
 
+from functools import partial
+
 from tree_sitter import Node
 
-from thrice.extractor.languages.dotnet.csharp import members, namespaces, variables
+from thrice.extractor.languages.dotnet.csharp import branches, members, namespaces, variables
 from thrice.extractor.languages.dotnet.csharp.context import context_of
 from thrice.extractor.languages.dotnet.csharp.values import FORMS, target_type
 from thrice.extractor.reading.captures import Declarer
+from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.nodes import Captures
-from thrice.extractor.reading.records import AS_CALLEE, AS_CONSTRUCTOR, AS_TYPE, AS_VALUE
+from thrice.extractor.reading.records import (
+    AS_CALLEE,
+    AS_CONSTRUCTOR,
+    AS_KEY,
+    AS_TYPE,
+    AS_VALUE,
+    LABEL,
+)
 from thrice.extractor.reading.rules import MemberReach
 from thrice.extractor.reading.scopes import Origin, look_up
 from thrice.extractor.reading.syntax import Syntax
@@ -48,6 +58,8 @@ def _name(declarer: Declarer, node: Node, captures: Captures) -> None:
     name = declarer.source[start : node.end_byte]
     binding = look_up(declarer.scopes.current, name, start)
     is_local = binding is not None and not binding.is_linked
+    if is_local:
+        declarer.locals.append(start)
     # A local may share its name with a type or a member only if it is spelled like one.
     if (is_local and not name[:1].isupper()) or name in (b"", b"_", b"nameof", b"global"):
         return
@@ -97,10 +109,18 @@ def _use_label(declarer: Declarer, name: Node, parent: Node) -> bool:
     elif sort == "with_initializer":
         holder = outer.child(0)
     else:
+        if sort == "argument" and (call := outer.parent) is not None:
+            callee = call.child_by_field_name("function") or call
+            term = partial(_labelled, callee, declarer.text(name))
+            declarer.late_uses.append((name.start_byte, term, AS_KEY))
         return True
     origin = Origin(None, holder, (declarer.text(name),))
     declarer.extra_uses.append((name.start_byte, origin, AS_VALUE))
     return True
+
+
+def _labelled(callee: Node, name: bytes, expressions: Expressions) -> int:
+    return expressions.terms.add(LABEL, expressions.term(callee), name)
 
 
 def _member(declarer: Declarer, node: Node, captures: Captures) -> None:
@@ -142,5 +162,6 @@ SYNTAX = Syntax(
         "using": namespaces.using,
         "variables": members.variables,
     },
+    prepare=branches.prepare,
     member_reach=MemberReach.METHODS_TOO,
 )

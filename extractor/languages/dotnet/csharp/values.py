@@ -1,16 +1,17 @@
 """How names, types and expressions become terms."""
 
+import re
 from collections.abc import Mapping
 
 from tree_sitter import Node
 
-from thrice.extractor.languages.dotnet.csharp.context import ask, context_of, key_of
+from thrice.extractor.languages.dotnet.csharp.context import STATIC, ask, context_of, key_of
 from thrice.extractor.languages.dotnet.nodes import TYPE_MARK, plain_name
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.expressions import Expressions, Form
+from thrice.extractor.reading.overloads import shape_of
 from thrice.extractor.reading.records import (
-    CALL,
     ELEMENT,
     INSTANCE,
     ITEM,
@@ -18,6 +19,9 @@ from thrice.extractor.reading.records import (
     LITERAL,
     MANY,
     MEMBER,
+    OR_INSIDE,
+    PARAMETER,
+    PREFERRED,
     SUPER,
     SYMBOL,
     UNKNOWN,
@@ -29,6 +33,7 @@ def _words(text: bytes) -> frozenset[bytes]:
     return frozenset(text.split())
 
 
+_DOTTED = re.compile(rb"\w+\.(\w+)")
 _SEQUENCES = _words(
     b"List IList IReadOnlyList IEnumerable IAsyncEnumerable ICollection IReadOnlyCollection"
     b" Collection ObservableCollection HashSet ISet Queue Stack IQueryable DbSet ImmutableArray"
@@ -71,8 +76,20 @@ def _type(expressions: Expressions, key: bytes, offset: int) -> int:
     term = ask(declared, f"type {namespace} {name}", name)
     # A nested type may be inherited, but not by the list of bases itself.
     if body is not None and offset >= body.start and (body.is_partial or body.first_base):
-        return declared.terms.either(term, declared.terms.add(MEMBER, scope.receiver, key))
+        term = declared.terms.either(term, declared.terms.add(MEMBER, scope.receiver, key))
+    for outer in _outer_types(declared, scope):
+        term = declared.terms.either(term, declared.terms.add(MEMBER, outer, key))
     return term
+
+
+def _outer_types(declared: Declarations, scope: Scope | None) -> list[int]:
+    """The types around the innermost one that may have members which this file does not show."""
+    types, found = context_of(declared).types, []
+    while scope is not None:
+        if (body := types.get(id(scope))) is not None:
+            found.append(scope.receiver if body.is_partial or body.first_base else UNKNOWN)
+        scope = scope.parent
+    return [it for it in found[1:] if it]
 
 
 def _source_of(binding: Binding) -> Node | None:
@@ -90,11 +107,20 @@ def _named(expressions: Expressions, key: bytes, offset: int) -> int:
         return _type(expressions, key, offset)
     binding = look_up(scope, key, offset)
     if binding is not None:
-        return expressions.bound(binding)
+        term, written = expressions.bound(binding), context.member_types.get(binding.term or 0)
+        after = written and offset in context.qualifiers and _DOTTED.match(declared.source, offset)
+        if written and after and declared.text(written) == key:
+            # A property may be named as its type, which `Color.Red` then means.
+            static = terms.add(MEMBER, _type(expressions, key, offset), STATIC + after[1])
+            return terms.add(PREFERRED, term, static)
+        return term
     namespace, name = context.place(scope)[1], key.decode("utf-8", "replace")
     sort = "qualifier" if offset in context.qualifiers else "value"
     holder = terms.either(ask(declared, f"{sort} {namespace} {name}"), scope.receiver or LITERAL)
-    return terms.add(MEMBER, holder, key)
+    term = terms.add(MEMBER, holder, key)
+    for outer in _outer_types(declared, scope):
+        term = terms.add(OR_INSIDE, term, terms.add(MEMBER, outer, key))
+    return term
 
 
 def _name(expressions: Expressions, node: Node) -> int:
@@ -153,7 +179,7 @@ def _extended(expressions: Expressions, node: Node, receiver: Node, name: bytes)
     if extended and (bound := look_up(scope, extended.encode() + TYPE_MARK, node.start_byte)):
         constraint = _source_of(bound)
         extended = "" if constraint is None else plain_name(declared, constraint)
-    count = call.child_count // 2 - (call.child_count == 2) if extended and call else 0
+    count = call.child_count // 2 - (call.child_count == 2) if call else 0
     namespace, method = context_of(declared).place(scope)[1], name.decode("utf-8", "replace")
     return ask(declared, f"extension {namespace} {method} {extended} {count}")
 
@@ -191,7 +217,12 @@ def _of_type_argument(expressions: Expressions, method: Node) -> int:
 
 def _call(expressions: Expressions, node: Node) -> int:
     terms, callee = expressions.terms, node.child_by_field_name("function")
-    result = terms.apply(CALL, expressions.term(callee))
+    listed = node.child_by_field_name("arguments")
+    count = 0 if listed is None else listed.child_count // 2 - (listed.child_count == 2)
+    result = terms.call(
+        expressions.term(callee),
+        shape_of(expressions.declared.source, (listed or node).start_byte, count),
+    )
     method = callee and callee.child_by_field_name("name")
     if callee is None or method is None:
         return result
@@ -254,6 +285,10 @@ def _target(expressions: Expressions, node: Node) -> int:
         return expressions.term(parent.parent) if node.type != "collection_expression" else UNKNOWN
     if parent.type in ("collection_expression", "initializer_expression"):
         return terms.apply(ELEMENT, expressions.term(parent))
+    if parent.type == "argument" and parent.child_count == 1 and (listed := parent.parent):
+        callee = listed.parent and listed.parent.child_by_field_name("function")
+        position = listed.named_children.index(parent)
+        return terms.follow(expressions.term(callee), (PARAMETER % position,))
     if parent.type == "assignment_expression":
         left, outer = parent.children[0], _initialized(parent)
         if outer is None:

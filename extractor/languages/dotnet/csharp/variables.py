@@ -27,7 +27,7 @@ def origin_of(declared: Node | None, value: Node | None = None) -> Origin:
 
 def bind_local(declarer: Declarer, name: Node, origin: Origin) -> None:
     binding = Binding(name.start_byte, None, origin)
-    declarer.bind(declarer.scopes.current, declarer.claim(name).removeprefix(b"@"), binding)
+    declarer.bind(declarer.scopes.current, declarer.claim_local(name).removeprefix(b"@"), binding)
 
 
 def parameters_in(listed: Node | None) -> list[tuple[Node, Node | None]]:
@@ -44,9 +44,12 @@ def parameters_in(listed: Node | None) -> list[tuple[Node, Node | None]]:
     return found
 
 
-def bind_parameters(declarer: Declarer, listed: Node | None) -> None:
-    for name, declared in parameters_in(listed):
+def bind_parameters(declarer: Declarer, listed: Node | None) -> list[Node | None]:
+    """Return their types."""
+    parameters = parameters_in(listed)
+    for name, declared in parameters:
         bind_local(declarer, name, origin_of(declared))
+    return [declared for _, declared in parameters]
 
 
 def bind_type_parameters(declarer: Declarer, node: Node) -> dict[bytes, Node | None]:
@@ -55,7 +58,9 @@ def bind_type_parameters(declarer: Declarer, node: Node) -> dict[bytes, Node | N
     if listed is None:
         return {}
     names = [it.child_by_field_name("name") for it in listed.named_children]
-    bounds: dict[bytes, Node | None] = {declarer.claim(it): None for it in names if it is not None}
+    bounds: dict[bytes, Node | None] = {
+        declarer.claim_local(it): None for it in names if it is not None
+    }
     for clause in node.named_children:
         if clause.type == "type_parameter_constraints_clause" and clause.named_child_count:
             name, *constraints = clause.named_children

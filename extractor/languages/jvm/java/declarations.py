@@ -3,13 +3,16 @@
 from tree_sitter import Node
 
 from thrice.extractor.languages.jvm import imports, members, names, values
+from thrice.extractor.languages.jvm.java import accessors
 from thrice.extractor.languages.jvm.library import PASSES_EACH
 from thrice.extractor.languages.jvm.members import NO_ORIGIN, bind_local, spelling
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.nodes import Captures, children_of, first_named
+from thrice.extractor.reading.overloads import MOST_ARGUMENTS
 from thrice.extractor.reading.records import (
+    AS_OVERRIDE,
     AS_VALUE,
     ELEMENT,
     FUNCTION,
@@ -84,6 +87,8 @@ def _package(declarer: Declarer, node: Node, captures: Captures) -> None:
 def _import(declarer: Declarer, node: Node, captures: Captures) -> None:
     children = {child.type: child for child in node.children}
     path = children.get("scoped_identifier") or children.get("identifier")
+    if path is not None and declarer.source.startswith(b"lombok", path.start_byte):
+        declarer.notes["lombok"] = ()
     if path is not None and "asterisk" in children:
         imports.import_all(declarer, path)
     elif path is not None:
@@ -118,6 +123,7 @@ def _component(declarer: Declarer, node: Node) -> None:
         declarer.drafts[number].origins.append(origin)
         members.publish_function(declarer, text, number, members.call_probes(0, 0))
         members.define_field(declarer, name, origin)
+        declarer.extra_uses.append((name.start_byte, declarer.drafts[number].term, AS_OVERRIDE))
         declarer.bind(declarer.scopes.current, _COMPONENTS, Binding(0, None, Origin(None, node)))
 
 
@@ -134,12 +140,14 @@ def _method(declarer: Declarer, node: Node, captures: Captures) -> None:
     text, listed = declarer.text(name), node.child_by_field_name("parameters")
     kinds = [child.type for child in listed.named_children] if listed else []
     count = kinds.count("formal_parameter")
-    most = members.MOST_ARGUMENTS if "spread_parameter" in kinds else count
+    most = MOST_ARGUMENTS if "spread_parameter" in kinds else count
     number = members.define(declarer, text, name, FUNCTION, "method")
     written = node.child_by_field_name("type")
     if written is not None and written.type != "void_type":
         declarer.drafts[number].origins.append(typed(declarer, written))
+        declarer.drafts[number].add_overload(count, most, typed(declarer, written), listed or node)
     members.publish_function(declarer, text, number, members.call_probes(count, most))
+    accessors.offer_to_kotlin(declarer, text, count, number)
     if node.type != "method_declaration":
         # An annotation's element is set by its bare name.
         members.publish_value(declarer, text, number)
@@ -156,9 +164,10 @@ def _constructor(declarer: Declarer, node: Node, captures: Captures) -> None:
         # Its parameters are the record's components.
         for component in outer.names.get(_COMPONENTS, ()):
             if component.origin is not None and component.origin.value is not None:
-                written, origin = _name_and_origin(declarer, component.origin.value)
+                written, _ = _name_and_origin(declarer, component.origin.value)
                 if written is not None:
-                    bind_local(declarer, written, origin)
+                    text = declarer.text(written)
+                    declarer.scopes.current.names[text] = outer.names.get(text, [])[:]
 
 
 def _enter_function(declarer: Declarer, node: Node, number: int) -> None:
@@ -172,7 +181,10 @@ def _fields(declarer: Declarer, node: Node, captures: Captures) -> None:
     for declarator in node.children_by_field_name("declarator"):
         name = declarator.child_by_field_name("name")
         if name is not None and not name.is_missing:
-            members.define_field(declarer, name, _declared_as(declarer, written, declarator))
+            number = members.define_field(
+                declarer, name, _declared_as(declarer, written, declarator)
+            )
+            accessors.offer_generated(declarer, node, number)
 
 
 def _constant(declarer: Declarer, node: Node, captures: Captures) -> None:

@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from thrice.extractor.languages.jvm import names, values
 from thrice.extractor.languages.jvm.java.declarations import raw_type, typed
+from thrice.extractor.languages.jvm.library import GIVES_ARGUMENT
 from thrice.extractor.languages.jvm.members import VALUE, adopt, call_probe
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.captures import Declarer
@@ -22,9 +23,10 @@ from thrice.extractor.reading.records import (
     LITERAL,
     MANY,
     SUPER,
+    SYMBOL,
     UNKNOWN,
 )
-from thrice.extractor.reading.scopes import Origin
+from thrice.extractor.reading.scopes import Binding, Origin
 from thrice.extractor.reading.syntax import Hook
 
 _LITERALS = (
@@ -72,9 +74,17 @@ def _result(expressions: Expressions, node: Node) -> int:
     declared, name = expressions.declared, node.child_by_field_name("name")
     if name is None:
         return UNKNOWN
+    if declared.text(name) in GIVES_ARGUMENT:
+        listed = node.child_by_field_name("arguments")
+        if given := expressions.term(listed and first_named(listed)):
+            return given
     callee = declared.settled.get(name.id) or _callee(expressions, node, name)
     return values.result(
-        expressions, callee, node.child_by_field_name("object"), declared.text(name)
+        expressions,
+        callee,
+        node.child_by_field_name("object"),
+        declared.text(name),
+        values.shape(expressions, name, _probe_of(node)),
     )
 
 
@@ -85,7 +95,22 @@ def _identifier(expressions: Expressions, node: Node) -> int:
         return names.bare(expressions, text, VALUE, start)
     subject, _ = names.find(declared.scopes.at(start), b"case", start)
     holder = UNKNOWN if subject is None else expressions.bound(subject)
+    if _is_no_constant(expressions, names.find(declared.scopes.at(start), text, start)[0]):
+        return names.member(expressions, holder, text, VALUE)
     return names.bare(expressions, text, VALUE, start, holder)
+
+
+def _is_no_constant(expressions: Expressions, binding: Binding | None) -> bool:
+    """Whether a field is of a class, and so cannot be what a `case` names."""
+    declared = expressions.declared
+    operation, number = declared.terms.parts((binding and binding.term) or UNKNOWN)
+    origins = declared.drafts[number].origins if operation == SYMBOL else []
+    written = origins[0].type if origins else None
+    return (
+        written is not None
+        and written.type == "type_identifier"
+        and declared.text(written) != b"String"
+    )
 
 
 def _new(declarer: Declarer, node: Node, captures: Captures) -> None:

@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from thrice.extractor.languages.jvm import imports, library, names
-from thrice.extractor.languages.jvm.kotlin.locals import INVOKED, lend
+from thrice.extractor.languages.jvm.kotlin.locals import INVOKED, PASSED, lend
 from thrice.extractor.languages.jvm.members import call_probe, spelling
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures, first_named
@@ -61,6 +61,8 @@ def read_call(declarer: Declarer, node: Node, captures: Captures) -> None:
             count += size if is_plain and not piece.has_error else len(_arguments(piece))
         elif piece.type == "annotated_lambda":
             count, function = count + 1, last_named(piece)
+    if function is not None:
+        lend(declarer, function, b"it", Origin(None, callee, (PASSED,)))
     if kind == "simple_identifier":
         _use_callee(declarer, callee, count)
         if function is not None and listed is not None and declarer.text(callee) == b"with":
@@ -85,6 +87,8 @@ def _use_callee(declarer: Declarer, name: Node, count: int) -> None:
     scope = declarer.scopes.current
     if not names.is_local(declarer, text, start) or not calls_value(scope, text, probe, start):
         declarer.extra_uses.append((start, Origin(None, name), AS_CALLEE))
+    else:
+        declarer.locals.append(start)
 
 
 def calls_value(scope: Scope | None, name: bytes, probe: bytes, offset: int) -> bool:

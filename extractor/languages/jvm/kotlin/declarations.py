@@ -9,11 +9,21 @@ from thrice.extractor.languages.jvm.kotlin import locals as kotlin_locals
 from thrice.extractor.languages.jvm.kotlin import misreadings
 from thrice.extractor.languages.jvm.kotlin.locals import INVOKED, after, variable_in
 from thrice.extractor.languages.jvm.kotlin.types import by_type, type_in, typed
-from thrice.extractor.languages.jvm.members import EXTENDS, MOST_ARGUMENTS, VALUE, spelling
+from thrice.extractor.languages.jvm.members import EXTENDS, VALUE, spelling
 from thrice.extractor.languages.jvm.names import THIS
+from thrice.extractor.model.renaming import capitalized
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures, first_named
-from thrice.extractor.reading.records import AS_BASE, FUNCTION, INSTANCE, NO_SYMBOL, VARIABLE
+from thrice.extractor.reading.overloads import MOST_ARGUMENTS
+from thrice.extractor.reading.records import (
+    AS_BASE,
+    FUNCTION,
+    INSTANCE,
+    LABELLED,
+    NO_SYMBOL,
+    RECEIVER,
+    VARIABLE,
+)
 from thrice.extractor.reading.scopes import MEMBERS, Binding, Origin, Scope
 from thrice.extractor.reading.syntax import Hook
 
@@ -22,7 +32,7 @@ _PARAMETERS = b" parameters"
 _PROPERTY = b" property"
 
 _JVM_NAME = re.compile(rb'JvmName\(\s*"(\w+)"')
-_MODIFIERS = ("visibility_modifier", "member_modifier")
+_MODIFIERS = ("visibility_modifier", "member_modifier", "platform_modifier")
 
 
 def _package(declarer: Declarer, node: Node, captures: Captures) -> None:
@@ -60,8 +70,13 @@ def _offer(declarer: Declarer, children: dict[str, Node], name: bytes, number: i
     scope, receiver = declarer.scopes.current, children.get("receiver_type")
     if receiver is not None:
         scope.names[name + EXTENDS] = [declarer.binding_of(number)]
+        if declarer.drafts[number].nature == FUNCTION:
+            declarer.drafts[number].add_hidden(RECEIVER.encode(), typed(declarer, receiver))
     if scope.parent is not None:
         return
+    for word in ("expect", "actual"):
+        if _has(declarer, children, word.encode()):
+            declarer.notes.add(word, declarer.drafts[number].name)
     if receiver is not None:
         declarer.notes.add("extensions", declarer.drafts[number].name)
     if not _has(declarer, children, b"private"):
@@ -162,9 +177,11 @@ def _class_parameter(declarer: Declarer, node: Node, captures: Captures) -> None
     if name is None or declarer.scopes.current.sort != MEMBERS:
         return
     if "binding_pattern_kind" in children:
-        _define_property(declarer, name, type_in(node), None)
+        number = _define_property(declarer, name, type_in(node), None)
+        label = spelling(declarer, name) + LABELLED.encode()
+        declarer.drafts[declarer.scopes.current.symbol].members[label] = declarer.binding_of(number)
     else:
-        declarer.claim(name)
+        declarer.claim_local(name)
         declarer.bind(declarer.scopes.current, _PARAMETERS, Binding(0, None, Origin(None, node)))
     if "=" in children:
         _initializer(declarer, node, captures)
@@ -187,9 +204,12 @@ def _define_property(
         # Java's names for its accessors.
         stem = text[:1].upper() + text[1:]
         getter = text if text.startswith(b"is") and text[2:3].isupper() else b"get" + stem
-        for accessor, count in () if text.isupper() else ((getter, 0), (b"set" + stem, 1)):
-            offered.setdefault(accessor, binding)
-            offered.setdefault(accessor + members.call_probe(count), holder)
+        setter = b"set" + (text[2:] if getter == text else stem)
+        for accessor, count in () if text.isupper() else ((getter, 0), (setter, 1)):
+            members.offer_accessor(declarer, accessor, count, number)
+    elif scope.parent is None and not text.isupper():
+        for verb in ("get", "set"):
+            declarer.exports.setdefault(verb + capitalized(declarer.drafts[number].name), binding)
     return number
 
 
@@ -269,12 +289,26 @@ def _function(declarer: Declarer, node: Node, captures: Captures) -> None:
         declarer.drafts[outer.symbol].members.setdefault(text + VALUE, Binding(0, outer.receiver))
     _offer(declarer, children, text, number)
     written, body = type_in(node), children.get("function_body")
-    if written is not None:
-        declarer.drafts[number].origins.append(typed(declarer, written))
-    elif body is not None and declarer.source.startswith(b"=", body.start_byte):
-        declarer.drafts[number].origins.append(Origin(None, after(body, "=")))
+    result = typed(declarer, written)
+    if written is None and body is not None and declarer.source.startswith(b"=", body.start_byte):
+        result = Origin(None, after(body, "="))
+    if result.value is not None:
+        declarer.drafts[number].origins.append(result)
+        declarer.drafts[number].add_overload(fewest, most, result, listed)
+    if (passed := _passed_to_lambda(listed)) is not None:
+        declarer.drafts[number].add_hidden(kotlin_locals.PASSED, typed(declarer, passed))
     if (scope := members.enter_function(declarer, node, number)) is not None:
         _bind_receiver(declarer, scope, children.get("receiver_type"))
+
+
+def _passed_to_lambda(listed: Node) -> Node | None:
+    """The `T` of a last parameter of the type `(T) -> R`."""
+    last = next((it for it in reversed(listed.named_children) if it.type == "parameter"), None)
+    written = type_in(last)
+    taken = by_type(written).get("function_type_parameters") if written is not None else None
+    if taken is None or taken.named_child_count != 1:
+        return None
+    return type_in(taken) or type_in(first_named(taken))
 
 
 def _constructor(declarer: Declarer, node: Node, captures: Captures) -> None:

@@ -1,5 +1,6 @@
 """What Kotlin's expressions use, and the values they have."""
 
+import re
 from operator import attrgetter
 
 from tree_sitter import Node
@@ -13,7 +14,15 @@ from thrice.extractor.languages.jvm.kotlin.calls import (
     selection,
 )
 from thrice.extractor.languages.jvm.kotlin.types import type_in, typed
-from thrice.extractor.languages.jvm.members import CALLED, EXTENDS, VALUE, call_probe, spelling
+from thrice.extractor.languages.jvm.members import (
+    CALLED,
+    EXTENDS,
+    GETTER,
+    SETTER,
+    VALUE,
+    call_probe,
+    spelling,
+)
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.annotations import AccessPath
 from thrice.extractor.reading.captures import Declarer
@@ -21,6 +30,7 @@ from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.expressions import Expressions, Form
 from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.records import (
+    APPLIED,
     AS_CALLEE,
     AS_TYPE,
     AS_VALUE,
@@ -29,6 +39,7 @@ from thrice.extractor.reading.records import (
     LITERAL,
     MANY,
     MEMBER,
+    PREFERRED,
     SUPER,
     UNKNOWN,
 )
@@ -41,6 +52,7 @@ _LITERALS = (
     *("string_literal", "character_literal", "enum"),
 )
 _LONGEST_TARGET = 16
+_ASSIGNED = re.compile(rb" *=(?!=)")
 
 # The id of the node `a.b`, then `a`, and the text and the offset of `b`.
 _Access = tuple[int, Node, bytes, int]
@@ -50,7 +62,7 @@ def _name(expressions: Expressions, node: Node) -> int:
     declared, start = expressions.declared, node.start_byte
     text, trait = spelling(declared, node), declared.traits.get(node.id)
     if trait is None:
-        return _this(expressions, node) if text == names.THIS else _bare(expressions, text, start)
+        return this(expressions, node) if text == names.THIS else _bare(expressions, text, start)
     if trait == "infix":
         receiver = expressions.term(node.prev_named_sibling)
         return _member(expressions, receiver, text, call_probe(1), start)
@@ -70,6 +82,34 @@ def _bare(expressions: Expressions, name: bytes, offset: int) -> int:
     return names.bare(expressions, name, VALUE, offset)
 
 
+def prefer_accessors(expressions: Expressions, uses: list[Node]) -> None:
+    """A class that extends one of Java's reads and sets its properties by their bare names."""
+    declared, terms = expressions.declared, expressions.terms
+    for node in uses if any(it.bases for it in declared.drafts) else ():
+        start, end = node.byte_range
+        scope, name = declared.scopes.at(start), declared.source[start:end]
+        if not (scope.receiver and name[:1].islower()) or start in declared.claimed:
+            continue
+        is_heir = declared.drafts[terms.parts(scope.receiver)[1]].bases
+        if is_heir and node.id not in declared.traits and names.find(scope, name, start)[0] is None:
+            key = name + (SETTER if _ASSIGNED.match(declared.source, end) else GETTER)
+            own = _name(expressions, node)
+            declared.settled[node.id] = terms.add(
+                PREFERRED, own, terms.add(MEMBER, scope.receiver, key)
+            )
+
+
+def receiver_value(expressions: Expressions, node: Node | None) -> int:
+    """What stands before a dot, as its smart casts leave it."""
+    declared, term = expressions.declared, expressions.term(node)
+    if expressions.terms.parts(term)[0] == PREFERRED:
+        # A Java getter that is read as a property stands for its result.
+        term = expressions.terms.either(expressions.terms.add(CALL, term), term)
+    if node is None or not declared.narrowings or node.named_child_count:
+        return term
+    return expressions.narrowed(declared.text(node), term, 0, node.start_byte)
+
+
 def _member(expressions: Expressions, holder: int, name: bytes, probe: bytes, offset: int) -> int:
     """A member of the holder, else an extension that is in scope, else one of the holder's type."""
     declared, terms = expressions.declared, expressions.terms
@@ -87,8 +127,17 @@ def _member(expressions: Expressions, holder: int, name: bytes, probe: bytes, of
         elif imports.is_renamed(declared, name):
             return _bare(expressions, name, offset)
         else:
-            own = terms.either(own, imports.extension_holder(declared, name))
-    return terms.add(MEMBER, terms.either(own, holder), name)
+            own = terms.either(
+                own, imports.extension_holder(declared, name, is_value=probe == VALUE)
+            )
+    term = terms.add(MEMBER, terms.either(own, holder), name)
+    if holder and name not in library.COMMON_MEMBERS:
+        term = terms.add(APPLIED, term, holder)
+    if probe == VALUE and holder > LITERAL and name[:1].islower():
+        is_set = _ASSIGNED.match(declared.source, offset + len(name))
+        accessor = terms.add(MEMBER, holder, name + (SETTER if is_set else GETTER))
+        return terms.add(PREFERRED, term, accessor)
+    return term
 
 
 def claim_members(declared: Declarations, nodes: list[Node]) -> list[_Access]:
@@ -119,7 +168,7 @@ def use_members(expressions: Expressions, accesses: list[_Access]) -> None:
         trait, term = traits.get(number), settled.get(number)
         if term is None:
             probe = VALUE if trait is None else trait.encode()
-            holder = expressions.term(receiver)
+            holder = receiver_value(expressions, receiver)
             term = settled[number] = _member(expressions, holder, text, probe, start)
         uses.append((start, term, AS_VALUE if trait is None else AS_CALLEE))
 
@@ -130,7 +179,7 @@ def _selected(expressions: Expressions, node: Node) -> int:
         return UNKNOWN
     declared = expressions.declared
     probe = declared.traits.get(node.id, ".").encode()
-    holder = expressions.term(receiver)
+    holder = receiver_value(expressions, receiver)
     return _member(expressions, holder, spelling(declared, name), probe, name.start_byte)
 
 
@@ -184,7 +233,7 @@ def _referred(expressions: Expressions, node: Node) -> int:
     text = spelling(declared, name)
     if holder.is_named:
         is_this = declared.text(holder) == names.THIS
-        term = _this(expressions, holder) if is_this else expressions.term(holder)
+        term = this(expressions, holder) if is_this else expressions.term(holder)
         return expressions.terms.add(MEMBER, term, text)
     is_function = names.find(declared.scopes.at(start), text + CALLED, start)[0] is not None
     return names.bare(expressions, text, CALLED if is_function else VALUE, start, sort=CALLED)
@@ -196,19 +245,20 @@ def _result(expressions: Expressions, node: Node) -> int:
         return UNKNOWN
     if declared.traits.get(callee.id) == "inner":
         return expressions.term(callee)
+    shape = values.shape(expressions, callee, declared.traits.get(callee.id, "").encode())
     if callee.type == "navigation_expression":
         receiver, name = selection(callee)
         text = b"" if name is None else declared.text(name)
         if text in library.GIVES_RECEIVER:
             called = terms.apply(CALL, expressions.term(callee))
             return terms.either(called, expressions.term(receiver))
-        return values.result(expressions, expressions.term(callee), receiver, text)
+        return values.result(expressions, expressions.term(callee), receiver, text, shape)
     text = declared.text(callee) if callee.type == "simple_identifier" else b""
     if text == b"apply":
-        return _this(expressions, callee)
+        return this(expressions, callee)
     if text in library.MAKES_MANY:
         return terms.apply(MANY, _element(expressions, node)) or LITERAL
-    return terms.apply(CALL, expressions.term(callee))
+    return terms.call(expressions.term(callee), shape)
 
 
 def _element(expressions: Expressions, call: Node) -> int:
@@ -220,7 +270,7 @@ def _element(expressions: Expressions, call: Node) -> int:
     return expressions.term(last_named(first)) if first is not None else UNKNOWN
 
 
-def _this(expressions: Expressions, node: Node) -> int:
+def this(expressions: Expressions, node: Node) -> int:
     label, start = first_named(node), node.start_byte
     if label is not None:
         return names.labelled_receiver(expressions, spelling(expressions.declared, label), start)
@@ -243,7 +293,7 @@ def _cast(expressions: Expressions, node: Node) -> int:
 
 def _either(expressions: Expressions, node: Node) -> int:
     first, last = expressions.term(first_named(node)), expressions.term(last_named(node))
-    return expressions.terms.either(first, last)
+    return expressions.terms.any_of(first, last)
 
 
 def _item(expressions: Expressions, node: Node) -> int:
@@ -261,7 +311,7 @@ HOOKS: dict[str, Hook] = {
 FORMS: dict[str, Form] = {
     "simple_identifier": _name,
     "interpolated_identifier": _name,
-    "this_expression": _this,
+    "this_expression": this,
     "super_expression": _super,
     "navigation_expression": _selected,
     "directly_assignable_expression": _selected,

@@ -34,10 +34,14 @@
 ; Uses
 
 (call_expression) @hook.kotlin_call
-(value_argument . (simple_identifier) @use.none . "=")
+(check_expression) @hook.kotlin_test
+(type_test) @hook.kotlin_case
+(value_argument . (simple_identifier) @hook.kotlin_label . "=")
 (infix_expression) @hook.kotlin_infix
 (navigation_expression) @use.own.kotlin_member
 (directly_assignable_expression) @hook.kotlin_target
 (callable_reference) @hook.kotlin_reference
+(this_expression (type_identifier) @use.own.kotlin_label)
+(label) @use.own.kotlin_label
 (user_type) @use.own.kotlin_type
 [(simple_identifier) (interpolated_identifier)] @use.own.value

@@ -16,6 +16,8 @@ from thrice.extractor.reading.syntax import Hook
 
 # A name with this after it is bound where the name holds a function.
 INVOKED: Final = b"()"
+# A member of a function: what it passes to the lambda that it takes last.
+PASSED: Final = b"{it"
 
 _FUNCTIONS = ("lambda_literal", "anonymous_function", "callable_reference")
 

@@ -1,7 +1,7 @@
 """Kotlin's syntax."""
 
 from thrice.extractor.languages.jvm import members, names, values
-from thrice.extractor.languages.jvm.kotlin import declarations, expressions, types
+from thrice.extractor.languages.jvm.kotlin import casts, declarations, expressions, labels, types
 from thrice.extractor.languages.jvm.kotlin import locals as kotlin_locals
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.expressions import Expressions
@@ -12,11 +12,12 @@ from thrice.extractor.reading.syntax import Syntax
 
 
 def _find_uses(reader: Expressions, marks: Marks) -> None:
-    reader.declared.claimed.update([node.start_byte for node in marks["use.none"]])
     accesses = expressions.claim_members(reader.declared, marks["use.own.kotlin_member"])
     types.use_types(reader, marks["use.own.kotlin_type"])
+    expressions.prefer_accessors(reader, marks["use.own.value"])
     names.use_all(reader, marks["use.own.value"], AS_VALUE, members.VALUE)
     expressions.use_members(reader, accesses)
+    labels.use_labels(reader.declared, marks["use.own.kotlin_label"])
 
 
 SYNTAX = Syntax(
@@ -33,6 +34,8 @@ SYNTAX = Syntax(
         **expressions.HOOKS,
         **kotlin_locals.HOOKS,
         **types.HOOKS,
+        **casts.HOOKS,
+        "kotlin_label": labels.argument,
     },
     find_uses=_find_uses,
     member_reach=MemberReach.METHODS_TOO,

@@ -97,7 +97,9 @@ def _parameters(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 def _labels(declarer: Declarer, node: Node, captures: Captures) -> None:
     """In `(name: String) -> Unit`, the name is only documentation."""
-    declarer.claimed.update(it.start_byte for it in node.named_children if it.type == "parameter")
+    starts = [it.start_byte for it in node.named_children if it.type == "parameter"]
+    declarer.claimed.update(starts)
+    declarer.locals += starts
 
 
 HOOKS: dict[str, Hook] = {

@@ -3,13 +3,14 @@
 from tree_sitter import Node
 
 from thrice.extractor.languages.jvm import members
-from thrice.extractor.languages.jvm.members import MOST_ARGUMENTS, TYPE, VALUE, bind_local, spelling
+from thrice.extractor.languages.jvm.members import TYPE, VALUE, bind_local, spelling
 from thrice.extractor.languages.jvm.scala import imports as scala_imports
 from thrice.extractor.languages.jvm.scala.locals import variables
 from thrice.extractor.languages.jvm.scala.names import SELF_TYPES, ScalaFile
 from thrice.extractor.languages.jvm.scala.types import heads
 from thrice.extractor.reading.captures import Declarer, home_of
 from thrice.extractor.reading.nodes import Captures, first_named
+from thrice.extractor.reading.overloads import MOST_ARGUMENTS
 from thrice.extractor.reading.records import (
     ALIAS,
     AS_BASE,
@@ -17,6 +18,7 @@ from thrice.extractor.reading.records import (
     CLASS,
     FUNCTION,
     INSTANCE,
+    LABELLED,
     LITERAL,
     NO_SYMBOL,
     VARIABLE,
@@ -162,7 +164,9 @@ def _class_parameter(declarer: Declarer, node: Node, captures: Captures) -> None
     origin, case = Origin(node.child_by_field_name("type")), scope.names.get(_IS_CASE)
     is_field = case is not None and node.start_byte < case[0].at
     if is_field or any(it.type in ("val", "var") for it in node.children):
-        _define_value(declarer, spelling(declarer, name), name, origin)
+        text = spelling(declarer, name)
+        field = declarer.binding_of(_define_value(declarer, text, name, origin))
+        declarer.drafts[scope.symbol].members[text + LABELLED.encode()] = field
     else:
         bind_local(declarer, name, origin)
 

@@ -23,11 +23,13 @@ from thrice.extractor.reading.nodes import Captures, Marks, first_named
 from thrice.extractor.reading.records import (
     AS_CALLEE,
     AS_EVALUATED,
+    AS_KEY,
     AS_TYPE,
     AS_VALUE,
     CALL,
     ELEMENT,
     ITEM,
+    LABEL,
     MANY,
     MEMBER,
     SUPER,
@@ -284,12 +286,22 @@ def _call(declarer: Declarer, node: Node, captures: Captures) -> None:
 
 
 def _arguments(declarer: Declarer, node: Node, captures: Captures) -> None:
-    """The name of a named argument is no use."""
+    """The name of a named argument is a use only of a field of the class that is made or copied."""
     for argument in node.named_children:
         if argument.type == "assignment_expression":
             label = first_named(argument)
             if label is not None and label.type == "identifier":
-                declarer.claimed.add(label.start_byte)
+                term = partial(_labelled, node.parent or node, declarer.claim(label))
+                declarer.late_uses.append((label.start_byte, term, AS_KEY))
+
+
+def _labelled(call: Node, name: bytes, expressions: Expressions) -> int:
+    callee = _callee(call) if call.type == "call_expression" else call
+    if callee is not None and callee.type == "field_expression":
+        receiver, method = _parts(expressions.declared, callee)
+        if method is not None and expressions.declared.text(method) == b"copy":
+            callee = receiver
+    return expressions.terms.add(LABEL, expressions.term(callee), name)
 
 
 def _placeholder(expressions: Expressions, node: Node) -> int:
