@@ -34,7 +34,7 @@ PARAMETER = "\1"
 _HOPS = 16
 _LONGEST_TEXT = 1000
 _NAMING = (records.SYMBOL, records.IMPORT, records.GLOBAL, records.MEMBER)
-_CHOOSING = (records.EITHER, records.OR_ELSE)
+_CHOOSING = (records.EITHER, records.OR_ELSE, records.ANY_OF, records.UNION, records.TWINS)
 
 
 class LinkedEndpoint(Struct, frozen=True):

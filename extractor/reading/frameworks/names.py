@@ -7,7 +7,18 @@ from thrice.extractor.model import limits
 from thrice.extractor.reading import records
 from thrice.extractor.reading.records import Import
 
-_TRANSPARENT = (records.CALL, records.INSTANCE, records.ITEM, records.EITHER, records.OR_ELSE)
+_TRANSPARENT = (
+    records.CALL,
+    records.INSTANCE,
+    records.ITEM,
+    records.EITHER,
+    records.OR_ELSE,
+    records.ANY_OF,
+    records.UNION,
+    records.TWINS,
+    records.NARROWED,
+    records.EXCLUDED,
+)
 
 
 def written_name(
