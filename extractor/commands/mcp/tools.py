@@ -58,7 +58,7 @@ class _References(_Query, frozen=True, kw_only=True):
     Class{method:line}`. budget is in tokens; 0 is none."""
 
     def ask(self, view: View, symbol: SymbolFact) -> Answer:
-        return references_to(view.graph, symbol)
+        return references_to(view.graph, symbol, view.texts)
 
 
 class _Impact(_Query, frozen=True, kw_only=True):
@@ -67,12 +67,12 @@ class _Impact(_Query, frozen=True, kw_only=True):
     depth: Annotated[int, Meta(ge=1)] = DEFAULT_DEPTH
 
     def ask(self, view: View, symbol: SymbolFact) -> Answer:
-        return impact_of(view.graph, symbol, self.depth)
+        return impact_of(view.graph, symbol, self.depth, view.texts)
 
 
 class _RenamePlan(_Query, frozen=True, kw_only=True):
     """Lines to edit to rename a symbol, then other mentions. 12@5: only at column 5. 12?: read
-    the line first."""
+    the line first. [a => b]: put b for a."""
 
     def ask(self, view: View, symbol: SymbolFact) -> Answer:
         return plan_rename(view.graph, view.texts, symbol)
