@@ -14,6 +14,7 @@ from pathlib import Path
 from tests.benchmarks import (
     agent_tokens,
     extractor_accuracy,
+    extractor_compiled,
     extractor_endpoints,
     extractor_fuzz,
     extractor_load,
@@ -46,7 +47,7 @@ EXTRACTOR = {
     "kernel": extractor_load.kernel,
     "scaling": extractor_load.scaling,
     "queries": extractor_queries.latency,
-    "renames": extractor_queries.renames,
+    "renames": extractor_compiled.compiled,
     "fuzz": extractor_fuzz.fuzz,
     "jedi": extractor_accuracy.jedi,
     "typescript": extractor_accuracy.typescript,

@@ -1,34 +1,26 @@
-"""The queries: how long they take on Django, and whether rename plans keep a graph whole."""
+"""How long the queries take on Django."""
 
 import os
 import random
 import resource
-import string
 import subprocess
 import sys
 import time
-from collections import Counter
-from contextlib import suppress
 from itertools import product
 from statistics import median
 
 import anyio
 import psutil
 from mcp import Client, StdioServerParameters
-from msgspec import to_builtins
 
 from tests.benchmarks.sources import unpacked
-from tests.extractor.renaming import apply_plan, nameless_graph
 from thrice.extractor.indexing.index import current_facts
-from thrice.extractor.model.errors import GraphError
 from thrice.extractor.model.facts import SymbolFact
 from thrice.extractor.model.service_facts import facts_of_kind
-from thrice.extractor.queries.rename import plan_rename
 from thrice.extractor.queries.workspace import Workspace
 
 QUERIES = ("references", "impact", "rename_plan")
 GRAPH = [sys.executable, "-m", "thrice.extractor"]
-RENAMED = ("requests", "flask", "hono", "cobra", "gson", "axum", "grape")
 
 
 def used_symbols(repo):
@@ -96,31 +88,3 @@ def from_the_command_line(repo, query, symbol):
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used
     return 1000 * (time.perf_counter() - start), 1000 * cpu
-
-
-def renames(folder):
-    for name in RENAMED:
-        yield from renamed(unpacked(name, folder))
-
-
-def renamed(repo):
-    """Carry out 200 plans at once. Each new name is as long as the old, so the columns hold."""
-    before, view = nameless_graph(repo), Workspace(str(repo)).view()
-    special = ("constructor", "initialize", "exports")
-    symbols = [it for it in used_symbols(repo) if len(it.name.strip("_")) > 3]
-    symbols = [it for it in symbols if it.name not in special and not it.name.startswith("__")]
-    plans = []
-    for symbol in random.Random(0).sample(symbols, 200):
-        with suppress(GraphError):
-            plans.append(to_builtins(plan_rename(view.graph, view.texts, symbol)))
-    for plan, ending in zip(plans, product(string.ascii_uppercase, string.digits), strict=False):
-        apply_plan(repo, plan, plan["name"][:-2] + "".join(ending))
-    sites = [it for plan in plans for it in plan["sites"]]
-    counts = Counter(it["ambiguous"] for it in sites)
-    lost = {it[:2] for it in before - nameless_graph(repo) if isinstance(it[1], int)}
-    yield (
-        f"{repo.name}: plans, sites, ambiguous sites",
-        [len(plans), len(sites), counts[True]],
-        None,
-    )
-    yield f"{repo.name}: lines that lost a reference", len(lost), None
