@@ -16,7 +16,7 @@ _PACKAGE = "thrice.extractor.languages"
 
 
 class Framework(Struct, frozen=True, kw_only=True):
-    """Something that has routes, makes calls or maps tables. docs/routes.md says how to add one."""
+    """Something with routes, calls or tables. docs/adding-a-framework.md says how to add one."""
 
     name: str
     # The folder's module whose `read(scan)` runs on a file that shows signs of the framework: an
@@ -33,6 +33,8 @@ class Framework(Struct, frozen=True, kw_only=True):
     found_by: tuple[tuple[str, bytes], ...] = ()
     # The client libraries whose calls it reads, as imports spell them.
     clients: tuple[str, ...] = ()
+    # Whether it finds routes. Its reader is then run for each way that loops and branches can go.
+    serves: bool = False
 
 
 class Language(Struct, frozen=True, kw_only=True):

@@ -39,3 +39,6 @@ LOADED_BYTES: Final = 768 * 1024 * 1024
 # How many mounts deep a router may be, and how many prefixes it may be served under.
 MOUNT_DEPTH: Final = 40
 ROUTER_PREFIXES: Final = 64
+# How many turns of a loop a framework's reader is shown, and how many bytes it may read in all.
+LOOP_TURNS: Final = 256
+EXPLORED_BYTES: Final = 4 * 1024 * 1024

@@ -57,6 +57,22 @@ class ProviderRun(Struct, frozen=True, kw_only=True, omit_defaults=True):
     error: str | None = None
 
 
+class FrameworkFailure(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A defect of the extractor, which cost what one framework's reader would have found."""
+
+    framework: str
+    stage: Literal["read", "link"]
+    file: str | None = None
+    error: str
+
+    def __str__(self) -> str:
+        where = f"{self.file}: the reader" if self.file else "the linking"
+        return (
+            f"{where} of {self.framework} failed with {self.error}, so routes, calls or tables"
+            " may be missing. Please report it."
+        )
+
+
 class Receipt(Struct, frozen=True, kw_only=True, omit_defaults=True):
     schema_version: int
     snapshot_id: str
@@ -75,6 +91,7 @@ class Receipt(Struct, frozen=True, kw_only=True, omit_defaults=True):
     config_file_digest: str | None = None
     mistakes: tuple[Mistake, ...] = ()
     providers: tuple[ProviderRun, ...] = ()
+    framework_failures: tuple[FrameworkFailure, ...] = ()
 
     def unread_sources(self) -> list[CensusEntry]:
         """What may be somebody's code, and was skipped though nothing asked for that."""

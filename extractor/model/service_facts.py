@@ -23,6 +23,7 @@ class RouteFact(Fact, frozen=True):
     partial: bool = False
     schema: bool = False
     test: bool = False
+    possible: bool = False
 
 
 class ServiceCallFact(Fact, frozen=True):
