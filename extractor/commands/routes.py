@@ -29,11 +29,14 @@ def run(options: Namespace) -> int:
     total = f"routes: {len(routes)}"
     if partial := sum(route.partial for route in routes):
         total += f", with part of the path unknown (?): {partial}"
+    if possible := sum(route.possible for route in routes):
+        total += f", one of several possible paths (~): {possible}"
     if len(every) > len(routes):
         total += f", left out in tests: {len(every) - len(routes)}"
-    rows = [
-        (it.method, it.path + " ?" * it.partial, f"{it.file}:{it.line}", it.handler or "")
-        for it in routes
-    ]
+    rows = [(it.method, _marked(it), f"{it.file}:{it.line}", it.handler or "") for it in routes]
     print_lines([*columns(rows), total])
     return PASSED
+
+
+def _marked(route: RouteFact) -> str:
+    return route.path + " ?" * route.partial + " ~" * route.possible

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
@@ -13,10 +13,11 @@ from thrice.extractor.linking.linker import Linker
 from thrice.extractor.linking.referents import Module
 from thrice.extractor.linking.resolver import Repository
 from thrice.extractor.model.facts import Fact
-from thrice.extractor.model.language import Framework, Language
+from thrice.extractor.model.receipt import FrameworkFailure
 from thrice.extractor.model.service_facts import RouteFact, ServiceCallFact, TableFact
-from thrice.extractor.reading.frameworks.records import ABSOLUTE, ANY, SCHEMA, TRIMMED
+from thrice.extractor.reading.frameworks.records import ABSOLUTE, ANY, POSSIBLE, SCHEMA, TRIMMED
 from thrice.extractor.services.calls import outbound
+from thrice.extractor.services.hooks import Hooks, run_hooks
 from thrice.extractor.services.matching import Match, Matcher, Offer, address_of, rpc_name
 from thrice.extractor.services.mounts import Mounts
 from thrice.extractor.services.network import (
@@ -31,24 +32,18 @@ from thrice.extractor.support.urls import redacted
 
 
 def facts_by_file(
-    repository: Repository, linker: Linker, hooks: Sequence[tuple[Language, Framework, bool]]
+    repository: Repository, linker: Linker, hooks: Hooks, failures: list[FrameworkFailure]
 ) -> dict[str, list[Fact]]:
-    """`hooks` says of each framework whether a file's name has already shown it to be in use."""
     network = Network(repository, linker)
-    named = {
-        record.framework
-        for _, it in network.files
-        for records in (it.bases, it.endpoints, it.calls, it.tables, it.notes)
-        for record in records
-    }
-    for hook in dict.fromkeys(
-        language.module(framework.link_in)
-        for language, framework, is_found in hooks
-        if is_found or framework.name in named
-    ):
-        hook.link(network)
+    harmed = run_hooks(network, hooks, failures)
     mounts = Mounts(network)
-    routes = _with_packages([it for served in network.endpoints for it in _routes(served, mounts)])
+    routes = _with_packages(
+        _once(
+            route
+            for served in network.endpoints
+            for route in _routes(served, mounts, served.module.language.folder in harmed)
+        )
+    )
     calls = _calls(outbound(network, mounts), routes)
     found: dict[str, list[Fact]] = {}
     for fact in dict.fromkeys([*routes, *calls, *_tables(network)]):
@@ -60,7 +55,7 @@ def _place(module: Module, line: int) -> tuple[str, str, int]:
     return module.reading.dialect or module.language.name, module.path, line
 
 
-def _routes(served: LinkedEndpoint, mounts: Mounts) -> Iterator[RouteFact]:
+def _routes(served: LinkedEndpoint, mounts: Mounts, is_harmed: bool) -> Iterator[RouteFact]:
     framework, style, test = served.framework, served.style, is_test(served.module)
     if not framework:
         base = mounts.base(served.router)
@@ -70,9 +65,10 @@ def _routes(served: LinkedEndpoint, mounts: Mounts) -> Iterator[RouteFact]:
     if HOLE in served.path and not served.path.strip(f"{HOLE}/"):
         return
     own = spell(served.path, style).replace(HOLE, SHOWN_HOLE)
-    for prefix in [""] if style & ABSOLUTE else mounts.prefixes(served.router, test):
+    prefixes = {"": False} if style & ABSOLUTE else mounts.prefixes(served.router, test)
+    for prefix, is_possible in prefixes.items():
         path = join(served.context, join(prefix, own, style))
-        is_partial = HOLE in path or SHOWN_HOLE in path
+        is_partial = HOLE in path or SHOWN_HOLE in path or is_harmed
         path = path.replace(HOLE, "")
         if served.protocol != "graphql":
             path = re.sub("//+", "/", f"/{path.rstrip('/') if style & TRIMMED else path}")
@@ -88,7 +84,23 @@ def _routes(served: LinkedEndpoint, mounts: Mounts) -> Iterator[RouteFact]:
             is_partial,
             bool(style & SCHEMA),
             test,
+            is_possible or bool(style & POSSIBLE),
         )
+
+
+def _once(routes: Iterable[RouteFact]) -> list[RouteFact]:
+    """Each path of a declaration once. It is only `possible` if it has rivals and no sure way."""
+    paths: defaultdict[tuple[object, ...], dict[str, RouteFact]] = defaultdict(dict)
+    for it in routes:
+        own = paths[it.file, it.line, it.method, it.handler, it.framework, it.schema]
+        before = own.setdefault(it.path, it)
+        partial, possible = before.partial or it.partial, before.possible and it.possible
+        own[it.path] = replace(it, partial=partial, possible=possible)
+    return [
+        replace(it, possible=False) if len(own) == 1 else it
+        for own in paths.values()
+        for it in own.values()
+    ]
 
 
 def _with_packages(routes: list[RouteFact]) -> list[RouteFact]:

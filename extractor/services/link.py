@@ -6,22 +6,30 @@ from thrice.extractor.linking.linker import Linker
 from thrice.extractor.linking.resolver import Repository
 from thrice.extractor.model.facts import Fact
 from thrice.extractor.model.language import Framework
+from thrice.extractor.model.receipt import FrameworkFailure
 
 
-def service_facts(repository: Repository, linker: Linker) -> dict[str, list[Fact]]:
-    modules = linker.modules.values()
-    languages = {module.language.name: module.language for module in modules}
-    hooks = [
-        (language, framework, _is_found(framework, repository))
-        for language in languages.values()
-        for framework in language.frameworks
-        if framework.link_in
-    ]
-    if not any(found for _, _, found in hooks) and not any(it.is_wired for it in modules):
+class Services:
+    def __init__(self) -> None:
+        self.failures: list[FrameworkFailure] = []
+
+    def facts(self, repository: Repository, linker: Linker) -> dict[str, list[Fact]]:
+        modules = linker.modules.values()
+        languages = {module.language.name: module.language for module in modules}
+        hooks = [
+            (language, framework, _is_found(framework, repository))
+            for language in languages.values()
+            for framework in language.frameworks
+            if framework.link_in
+        ]
+        if not any(found for _, _, found in hooks) and not any(it.is_wired for it in modules):
+            return {}
+        from thrice.extractor.services.emit import facts_by_file
+        from thrice.extractor.services.hooks import contained
+
+        with contained(self.failures, "services"):
+            return facts_by_file(repository, linker, hooks, self.failures)
         return {}
-    from thrice.extractor.services.emit import facts_by_file
-
-    return facts_by_file(repository, linker, hooks)
 
 
 def _is_found(framework: Framework, repository: Repository) -> bool:

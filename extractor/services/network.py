@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct, msgpack
 
@@ -15,6 +15,9 @@ from thrice.extractor.reading import records
 from thrice.extractor.reading.frameworks.names import written_name
 from thrice.extractor.reading.frameworks.records import (
     EVERYWHERE,
+    ITEM,
+    NESTING,
+    REASSIGNED,
     RESULT,
     RPC,
     Base,
@@ -30,6 +33,9 @@ Key = tuple[str, str]
 
 # Followed by a digit, it stands for a parameter of the function that makes a call.
 PARAMETER = "\1"
+
+# A router that is not in the repository, or is not known.
+OUTSIDE: Key = ("", "")
 
 _HOPS = 16
 _LONGEST_TEXT = 1000
@@ -97,15 +103,22 @@ class Network:
         self.mounts: list[LinkedMount] = []
         self.calls: list[LinkedCall] = []
         self.tables: list[LinkedTable] = []
+        # The file, the parent and the child of each mount whose child was computed.
+        self.lost: list[tuple[str, Key, Key | None]] = []
         self.same: list[tuple[Key, Key]] = []
         # A router, and the result of the function whose call gave it.
         self.results: dict[tuple[Key, Key], None] = {}
         self._constants: dict[str, str] = {}
-        self._followed: set[Key] = set()
+        self._overridden: dict[str, bool] = {}
         self._depth = 0
+        # A reader has already tied a variable that is assigned again to its last values.
+        self._followed: set[Key] = {
+            (f"{module.path}:{note.texts[0][0]}", "") for module, note in self.notes("", REASSIGNED)
+        }
         for module, wiring in self.files:
             self._add_routers(module, wiring)
             self._add_uses(module, wiring)
+        self._add_items()
 
     def notes(self, framework: str, kind: str) -> Iterator[tuple[Module, Note]]:
         for module, wiring in self.files:
@@ -131,6 +144,17 @@ class Network:
         line, path = method.definition.sites[0][1], f"{service}/{method.definition.name}"
         served = LinkedEndpoint("grpc", module, line, RPC, path, handler=method, protocol="grpc")
         self.endpoints.append(served)
+
+    def add_application(self, framework: str, router: Key) -> None:
+        """Record that a router serves its routes even if nothing mounts it."""
+        self.bases.append((router, Base(framework, Router()), ""))
+
+    def add_lost_mount(
+        self, module: Module, parent: Key, prefix: str, child: Key | None = None
+    ) -> None:
+        """Record that a computed router, which may be any, is mounted under a prefix."""
+        if prefix.strip("/") and not is_test(module):
+            self.lost.append((module.path, parent, child))
 
     def is_in_test(self, key: Key) -> bool:
         modules = self.linker.modules
@@ -250,8 +274,24 @@ class Network:
             found = self.linker.resolve(module, term) if module.terms[3 * term] in _NAMING else None
             found = self.linker.named(found)
             if isinstance(found, Symbol) and (text := self.constant(found)) != HOLE:
-                return text
+                return HOLE if self._is_overridden(module, term, found) else text
         return HOLE
+
+    def _is_overridden(self, module: Module, term: int, field: Symbol) -> bool:
+        """Whether `self.field` may be that of a subclass, which gives it another text."""
+        terms, name = module.terms, field.definition.name
+        if terms[3 * term] != records.MEMBER or terms[3 * terms[3 * term + 1]] != records.SELF:
+            return False
+        if field.id not in self._overridden:
+            holder = field.id.rpartition(".")[0]
+            self._overridden[field.id] = False
+            self._overridden[field.id] = any(
+                self.constant(self.member(it, name)) != self.constant(field)
+                for it in self.classes(module.language.folder)
+                if name in (it.definition.members or ())
+                and any(base.id == holder for base in self.lineage(it))
+            )
+        return self._overridden[field.id]
 
     def _path(self, module: Module, text: Text) -> str:
         return without_parameters(self.text(module, text))
@@ -267,10 +307,24 @@ class Network:
         for router, callee in wiring.results:
             self._add_result((module.path, router.slot), module, callee)
         for mount in wiring.mounts:
-            if child := self.key(module, mount.child):
-                parent = self.key(module, mount.parent) or ("", "")
-                prefix = self._path(module, mount.prefix)
-                self.mounts.append(LinkedMount(parent, child, prefix, mount.style, test))
+            child = self.key(module, mount.child)
+            if child is None and not mount.style & NESTING:
+                continue
+            parent = self.key(module, mount.parent) or OUTSIDE
+            prefix = self._path(module, mount.prefix)
+            if child is not None:
+                style = mount.style & ~NESTING
+                self.mounts.append(LinkedMount(parent, child, prefix, style, test))
+            if mount.style & NESTING:
+                self.add_lost_mount(module, parent, prefix, child)
+
+    def _add_items(self) -> None:
+        """A loop that mounts the items of another file's list mounts each router in it."""
+        mounted = {it.child for it in self.mounts if it.child[1] == ITEM}
+        for module, note in self.notes("", ITEM) if mounted else ():
+            listed, item = self.key(module, Router(note.term, ITEM)), self.key(module, note.router)
+            if listed and item and listed in mounted:
+                self.mounts.append(LinkedMount(listed, item, test=is_test(module)))
 
     def _add_uses(self, module: Module, wiring: Wiring) -> None:
         self.endpoints += [
@@ -280,7 +334,7 @@ class Network:
                 line=it.line,
                 method=it.method,
                 path=self._path(module, it.path),
-                router=self.key(module, it.router),
+                router=self.key(module, it.router) or OUTSIDE,
                 handler=self.symbol(module, it.handler),
                 style=it.style,
                 protocol=it.protocol,
@@ -316,6 +370,12 @@ def owner_id(module: Module, owner: int) -> str:
     if owner == records.NO_SYMBOL:
         return module.path
     return f"{module.path}:{module.reading.definitions[owner].path}"
+
+
+def with_arguments(text: str, arguments: Sequence[str]) -> str:
+    """A function's text for one call. An argument that is left out counts as empty."""
+    given = dict(enumerate(arguments))
+    return re.sub(rf"{PARAMETER}(\d)", lambda it: given.get(int(it[1]), ""), text)
 
 
 def without_parameters(text: str) -> str:

@@ -140,7 +140,8 @@ def test_a_scan_reads_every_grammar_alike(name: str, monkeypatch: pytest.MonkeyP
     made = scan.router(local)
     assert (scan.router(parameter).slot, scan.text(parameter)) == ("#1", (-2,))
     assert scan.literal(text) == "/d/e"
-    assert {(one.slot, other) for one, other in scan.finish().same} == {(RESULT, made)}
+    wiring = scan.run(lambda it: it.router(local))
+    assert {(one.slot, other) for one, other in wiring.same} == {(RESULT, made)}
 
 
 def test_the_routes_command(tmp_path: Path, capsys: pytest.CaptureFixture[str]) -> None:
@@ -152,7 +153,7 @@ def test_the_routes_command(tmp_path: Path, capsys: pytest.CaptureFixture[str]) 
     assert main(["routes", repo, "--json", "--tests"]) == 0
     route = {"language": "python", "line": 3, "method": "GET", "path": "/a/{id}"}
     route |= {"protocol": "http", "framework": "flask"}
-    route |= dict.fromkeys(("catch_all", "partial", "schema"), False)
+    route |= dict.fromkeys(("catch_all", "partial", "schema", "possible"), False)
     assert json.loads(capsys.readouterr().out) == [
         {**route, "file": "app.py", "handler": "app.py:show", "test": False},
         {**route, "file": "test_app.py", "handler": "test_app.py:show", "test": True},

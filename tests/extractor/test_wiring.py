@@ -25,7 +25,7 @@ from thrice.extractor.reading.frameworks.records import (
 from thrice.extractor.reading.outline import Outline
 from thrice.extractor.reading.reader import read
 from thrice.extractor.reading.records import Reading
-from thrice.extractor.services.link import service_facts
+from thrice.extractor.services.link import Services
 from thrice.extractor.services.network import LinkedEndpoint, Network
 
 
@@ -40,7 +40,7 @@ def outlined(wiring: Wiring) -> Reading:
 
 
 def linked(files: dict[str, Reading | None], kind: str, *keys: str) -> list[list[Any]]:
-    every = emit.link(Repository(files=files, manifests={}), service_facts)
+    every = emit.link(Repository(files=files, manifests={}), Services().facts)
     facts = [to_builtins(fact) for file in every for fact in file.facts if fact.kind == kind]
     return [[fact.get(key) for key in keys] for fact in facts]
 

@@ -20,7 +20,11 @@ def routes_of(repo: Path, files: Files) -> list[str]:
                 fact["method"],
                 fact["path"],
                 fact.get("handler", ":-").partition(":")[2],
-                *(flag for flag in ("catch_all", "partial", "schema", "test") if flag in fact),
+                *(
+                    flag
+                    for flag in ("catch_all", "partial", "possible", "schema", "test")
+                    if flag in fact
+                ),
             ]
         )
         for fact in facts_in(repo, files, "route")

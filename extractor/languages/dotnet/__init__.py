@@ -15,16 +15,24 @@ _FRAMEWORKS = (
     Framework(
         name="aspnet",
         read_in="csharp.frameworks.controllers",
-        marks=(b"Controller", b"[Http"),
-        pattern=rb"Controller(?:Base)?\b|\[Http",
+        serves=True,
+        marks=(
+            b"Controller",
+            b"[Http",
+            b"RouteAttribute",
+            b"RouteTemplateProvider",
+            b"AttributeRouteModel",
+        ),
+        pattern=rb"Controller(?:Base)?\b|\[Http|Route(?:Attribute|TemplateProvider)|AttributeRouteModel",
         link_in="csharp.frameworks.aspnet_link",
     ),
     Framework(
         name="minimal APIs",
         read_in="csharp.frameworks.minimal",
-        marks=(b".Map",),
+        serves=True,
+        marks=(b".Map", b".UsePathBase("),
         pattern=rb"\.Map(?:Get|Post|Put|Patch|Delete|Methods|Group|Hub|HealthChecks|\w{0,40}Route)\b"
-        rb"|RouteBuilder|RouteGroupBuilder|WebApplication\b",
+        rb"|RouteBuilder|RouteGroupBuilder|WebApplication\b|\.MapControllers|\.UsePathBase",
     ),
     Framework(
         name="httpclient",

@@ -17,6 +17,7 @@ _FRAMEWORKS = (
         Framework(
             name=name,
             read_in="frameworks.routes",
+            serves=True,
             imports=(path,),
             link_in="frameworks.routes_link",
         )
@@ -25,6 +26,7 @@ _FRAMEWORKS = (
     Framework(
         name="net/http",
         read_in="frameworks.routes",
+        serves=True,
         imports=("net/http",),
         pattern=rb"\.(?:Handle(?:Func)?\(|(?:New|Default)?ServeMux|ServeHTTP\()",
         link_in="frameworks.routes_link",
@@ -47,6 +49,7 @@ _FRAMEWORKS = (
     Framework(
         name="imported router",
         read_in="frameworks.routes",
+        serves=True,
         marks=(b'"/',),
         pattern=rb"\.(?:[A-Z]{3,7}|Get|Post|Put|Patch|Delete|Any|Group|Route|Mount|Handle\w{0,4}"
         rb'|PathPrefix)\("(?:[A-Z]{3,7} )?/',

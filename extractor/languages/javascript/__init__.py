@@ -48,6 +48,7 @@ _FRAMEWORKS = (
     Framework(
         name="express",
         read_in="frameworks.web",
+        serves=True,
         imports=("express", "hono"),
         marks=(b"express()", b"express.Router", b"new Hono"),
         link_in="frameworks.web_link",
@@ -56,9 +57,17 @@ _FRAMEWORKS = (
     Framework(
         name="imported router",
         read_in="frameworks.web",
+        serves=True,
         marks=(b"app.", b"outer.", b"api."),
         pattern=rb"\.(?:(?<=app\.)|(?<=outer\.)|(?<=api\.))"
         rb"""(?:get|post|put|patch|delete|all|use|route)\(\s{0,40}+["'`][/$*]""",
+    ),
+    Framework(
+        name="list of routers",
+        read_in="frameworks.web",
+        serves=True,
+        marks=(b"outers",),
+        pattern=rb"outers(?::[^=\n]{0,60})? = \[",
     ),
     Framework(
         name="imported client",
@@ -97,6 +106,7 @@ _FRAMEWORKS = (
     Framework(
         name="nestjs",
         read_in="frameworks.nest",
+        serves=True,
         imports=("@nestjs/common", "@nestjs/core"),
         link_in="frameworks.nest_link",
     ),

@@ -28,10 +28,31 @@ _FRAMEWORKS = (
     Framework(
         name="spring",
         read_in="frameworks.spring",
-        imports=("springframework.web.", "springframework.stereotype", "cloud.openfeign"),
-        pattern=rb"Mapping|Exchange|Controller|FeignClient|\.function\.",
+        serves=True,
+        imports=(
+            "springframework.web.",
+            "springframework.stereotype",
+            "cloud.openfeign",
+            "AliasFor",
+        ),
+        pattern=rb"Mapping|Exchange|Controller|FeignClient|\.function\.|addPathPrefix|AliasFor",
         link_in="frameworks.spring_link",
         clients=("org.springframework.cloud.openfeign",),
+    ),
+    # With annotations of its own, a controller need not name Spring.
+    Framework(
+        name="composed mapping",
+        read_in="frameworks.spring",
+        serves=True,
+        marks=(b'"/',),
+        pattern=rb'@(?!Path\b)[A-Z]\w{0,60}+\((?:\w{1,20}+ ?= ?)?[\[{]?"/',
+    ),
+    Framework(
+        name="jaxrs",
+        read_in="frameworks.jaxrs",
+        serves=True,
+        imports=(".ws.rs", "jersey", "resteasy", "dropwizard"),
+        link_in="frameworks.jaxrs_link",
     ),
     Framework(
         name="clients",
@@ -51,7 +72,7 @@ _FRAMEWORKS = (
 )
 _MANIFESTS = (
     "pom.xml build.gradle build.gradle.kts /application.properties /application.yml"
-    " /application.yaml"
+    " /application.yaml /web.xml"
 )
 
 LANGUAGES = (

@@ -13,6 +13,7 @@ _TESTS = r"(?:^|/)[Tt]ests?/|(?:^|/)spec/|[a-z0-9](?:Test|Cest)\.php$"
 _SYMFONY = Framework(
     name="symfony",
     read_in="frameworks.symfony",
+    serves=True,
     imports=("Symfony\\Component\\Routing\\A", "RoutingConfigurator", "Configuration\\Route"),
     link_in="frameworks.symfony_link",
 )
@@ -20,6 +21,7 @@ _FRAMEWORKS = (
     Framework(
         name="laravel",
         read_in="frameworks.laravel",
+        serves=True,
         imports=("Illuminate\\Routing\\Router", "Routing\\Registrar", "Foundation\\Application"),
         marks=(b"Route::", b"router->", b"loadRoutesFrom"),
         link_in="frameworks.laravel_link",

@@ -7,9 +7,17 @@ _FRAMEWORKS = (
     Framework(
         name="django",
         read_in="frameworks.django",
+        serves=True,
         imports=("django.urls", "django.conf.urls", "django.views.decorators", "rest_framework"),
-        marks=(b"urlpatterns",),
+        marks=(b"urlpatterns", b"ROOT_URLCONF"),
         link_in="frameworks.django_link",
+    ),
+    Framework(
+        name="django registry",
+        read_in="frameworks.lowering",
+        imports=("django",),
+        pattern=rb"\n@[\w.]++\([^\n]*+\n(?:@.*+\n)*+(?:class |def \w++\(request)"
+        rb"|def ready\(|\)\(|path\(|\n    return \w++\n",
     ),
     Framework(
         name="django-orm",
@@ -27,13 +35,15 @@ _FRAMEWORKS = (
     Framework(
         name="flask",
         read_in="frameworks.web",
+        serves=True,
         imports=("flask",),
-        marks=(b"add_url_rule",),
+        marks=(b"add_url_rule", b"register_blueprint", b"DispatcherMiddleware"),
         link_in="frameworks.web_link",
     ),
     Framework(
         name="fastapi",
         read_in="frameworks.web",
+        serves=True,
         imports=("fastapi", "starlette"),
         marks=(b"include_router",),
         link_in="frameworks.web_link",
@@ -48,8 +58,16 @@ _FRAMEWORKS = (
     Framework(
         name="imported router",
         read_in="frameworks.web",
+        serves=True,
         marks=(b"@",),
         pattern=rb"""@[\w.]{1,80}+\(["']/""",
+    ),
+    Framework(
+        name="list of routers",
+        read_in="frameworks.web",
+        serves=True,
+        marks=(b"router", b"ROUTER", b"lueprints", b"BLUEPRINTS"),
+        pattern=rb"\n\w{0,30}?(?i:routers|blueprints)(?::[^=\n]{0,60})? = [\[(]",
     ),
     Framework(
         name="imported client",

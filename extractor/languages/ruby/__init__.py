@@ -20,6 +20,7 @@ _FRAMEWORKS = (
     Framework(
         name="rack",
         read_in="frameworks.routes",
+        serves=True,
         marks=(b"routes", b"Sinatra", b"sinatra", b"Grape::"),
         pattern=rb"routes(?:\.(?:draw|append|prepend)| do)|[sS]inatra|Grape::API",
         link_in="frameworks.routes_link",
@@ -27,9 +28,19 @@ _FRAMEWORKS = (
     # A drawn file, or a subclass of the project's own base, names no framework. One pattern for
     # both the first line and the rest would be far slower to search for.
     Framework(
-        name="routes", read_in="frameworks.routes", marks=(b"\n",), pattern=rb"\n *+" + _ROUTING
+        name="routes",
+        read_in="frameworks.routes",
+        serves=True,
+        marks=(b"\n",),
+        pattern=rb"\n *+" + _ROUTING,
     ),
-    Framework(name="routes", read_in="frameworks.routes", marks=(b"",), pattern=rb"\A" + _ROUTING),
+    Framework(
+        name="routes",
+        read_in="frameworks.routes",
+        serves=True,
+        marks=(b"",),
+        pattern=rb"\A" + _ROUTING,
+    ),
     Framework(
         name="activerecord",
         read_in="frameworks.settings",

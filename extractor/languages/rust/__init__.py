@@ -7,6 +7,7 @@ _FRAMEWORKS = (
     Framework(
         name="axum",
         read_in="frameworks.web",
+        serves=True,
         imports=("axum", "actix_web", "rocket"),
         marks=(b"Router::", b".route(", b"routes!", b"::ServiceConfig", b"actix_web::"),
         pattern=rb"Router|ServiceConfig|Rocket<|Route>|routes!|::(?:scope|resource)\(|Scope\b"
@@ -16,6 +17,7 @@ _FRAMEWORKS = (
     Framework(
         name="utoipa",
         read_in="frameworks.attributes",
+        serves=True,
         imports=("utoipa", "actix_web", "rocket"),
         marks=(b'("/', b"utoipa::path"),
         pattern=rb"#\[(?:\w++::)?(?:get|post|put|patch|delete|head|options|route|path)\(",

@@ -68,6 +68,9 @@ class Calls(Locals):
     def __init__(self, expressions: Expressions, roots: Sequence[Node], syntax: CallSyntax) -> None:
         super().__init__(expressions, roots)
         self._calls = syntax
+        # A reader may be run many times.
+        self._words: dict[bytes, list[Node]] = {}
+        self._named: dict[Node, Invocation | None] = {}
 
     def string(self, node: Node | None) -> str:
         """A node's source."""
@@ -78,6 +81,11 @@ class Calls(Locals):
 
         Comments and strings give none.
         """
+        if pattern not in self._words:
+            self._words[pattern] = list(self._find_words(pattern))
+        return iter(self._words[pattern])
+
+    def _find_words(self, pattern: bytes) -> Iterator[Node]:
         for found in re.finditer(pattern, self.source):
             span = found.span(1 if found.re.groups else 0)
             node = node_at(self.roots, *span)
@@ -103,6 +111,11 @@ class Calls(Locals):
 
     def call_of(self, word: Node) -> Invocation | None:
         """The call that a token is the name of."""
+        if word not in self._named:
+            self._named[word] = self._find_call(word)
+        return self._named[word]
+
+    def _find_call(self, word: Node) -> Invocation | None:
         call = self._call_above(word)
         if call is None or call.word != word:
             return None

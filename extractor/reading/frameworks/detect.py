@@ -4,18 +4,23 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from thrice.extractor.model.language import Language
+from thrice.extractor.model.language import Framework, Language
 from thrice.extractor.reading.declarations import Declarations, Draft
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.nodes import value_at
 from thrice.extractor.reading.records import VARIABLE
 
+if TYPE_CHECKING:
+    from thrice.extractor.reading.frameworks.constants import Constants
+
 _LONGEST_CONSTANT = 300
 _PLAIN = re.compile(rb"""(["'`])([^\s"'`\\$#]*)\1""")
 _PATH_INSIDE = re.compile(rb"""["'`}]/|://""")
+_SUM = re.compile(rb"""(?:[A-Z][\w.]*+|"[\w.-]*+")(?:\s*+\+\s*+(?:[A-Z][\w.]*+|"[\w.-]*+"))++""")
 _ASSIGNED = re.compile(rb"""[^=\n"]{0,60}=>?\s{0,40}""")
 
 
@@ -25,23 +30,17 @@ def read_wiring(expressions: Expressions, roots: Sequence[Node], language: Langu
         return b""
     source = expressions.declared.source
     specifiers = " ".join([it.specifier for it in expressions.declared.imports])
-    readers = {
-        framework.read_in: None
-        for framework in language.frameworks
+    readers: dict[str, Framework] = {}
+    for it in language.frameworks:
         if (
-            any(map(specifiers.__contains__, framework.imports))
-            or any(map(source.__contains__, framework.marks))
-        )
-        and (not framework.pattern or re.search(framework.pattern, source))
-    }
+            any(map(specifiers.__contains__, it.imports)) or any(map(source.__contains__, it.marks))
+        ) and (not it.pattern or re.search(it.pattern, source)):
+            readers.setdefault(it.read_in, it)
     if not readers:
         return b""
-    from thrice.extractor.reading.frameworks.scan import Scan
+    from thrice.extractor.reading.frameworks.runs import run_readers
 
-    scan = Scan(expressions, roots, language)
-    for name in readers:
-        language.module(name).read(scan)
-    return scan.finish().encode()
+    return run_readers(expressions, roots, language, readers.values()).encode()
 
 
 def read_strings(
@@ -49,6 +48,7 @@ def read_strings(
 ) -> dict[str, tuple[str | int, ...]]:
     """The text of each variable that could be part of a path or a URL."""
     declared, strings = expressions.declared, dict[str, tuple[str | int, ...]]()
+    texts: Constants | None = None
     for draft in declared.drafts if language.frameworks else ():
         value = _value_of(draft, declared, roots) if draft.nature == VARIABLE else None
         if value is None:
@@ -56,15 +56,29 @@ def read_strings(
         start, end = value.byte_range
         if end - start > _LONGEST_CONSTANT:
             continue
-        if plain := _PLAIN.fullmatch(declared.source, start, end):
+        plain = _PLAIN.fullmatch(declared.source, start, end)
+        span = (declared.source, start, end)
+        if not (plain or _PATH_INSIDE.search(*span) or _SUM.fullmatch(*span)):
+            continue
+        is_changed = _may_change(draft, declared.source, end)
+        if plain and not is_changed:
             strings[draft.path] = (plain[2].decode("utf-8", "replace"),)
-        elif _PATH_INSIDE.search(declared.source, start, end):
-            from thrice.extractor.reading.frameworks.texts import Texts
+            continue
+        from thrice.extractor.reading.frameworks import constants
 
-            text = Texts(expressions, roots, language).text(value)
-            if any(isinstance(piece, str) for piece in text):
-                strings[draft.path] = text
+        texts = texts or constants.Constants(expressions, roots, language)
+        if text := texts.of(draft, value, is_changed=is_changed):
+            strings[draft.path] = text
     return strings
+
+
+def _may_change(draft: Draft, source: bytes, offset: int) -> bool:
+    name = draft.name.encode()
+    return (
+        len(draft.origins) > 1
+        or source.find(name + b" = ", offset) >= 0
+        or source.find(name + b" += ", offset) >= 0
+    )
 
 
 def _value_of(draft: Draft, declared: Declarations, roots: Sequence[Node]) -> Node | None:
@@ -74,7 +88,8 @@ def _value_of(draft: Draft, declared: Declarations, roots: Sequence[Node]) -> No
     # A reader may keep only a variable's declared type. Then look for the value after the name.
     source, ends, line = declared.source, declared.line_ends, draft.sites[0][1]
     start, end = ends[line - 2] if line > 1 else 0, ends[line - 1]
-    if end - start > _LONGEST_CONSTANT or source.find(b'"', start, end) < 0:
+    is_text = source.find(b'"', start, end) >= 0 or source.find(b" + ", start, end) >= 0
+    if end - start > _LONGEST_CONSTANT or not is_text:
         return None
     name = draft.name.lstrip(".$").encode()
     at = source.find(name, start, end)

@@ -5,7 +5,6 @@ Languages keep only as much of this in a binding as their types need, so the tre
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
@@ -15,15 +14,15 @@ from tree_sitter import Node
 from thrice.extractor.model import limits
 from thrice.extractor.reading.declarations import Draft
 from thrice.extractor.reading.expressions import Expressions
-from thrice.extractor.reading.nodes import node_at, value_at
-from thrice.extractor.reading.records import ELEMENT, INSTANCE, NO_SYMBOL, SYMBOL
+from thrice.extractor.reading.frameworks.assignments import NAMES, Assignments, Reach, Write
+from thrice.extractor.reading.frameworks.choices import Choices
+from thrice.extractor.reading.nodes import value_at
+from thrice.extractor.reading.records import ELEMENT, INSTANCE, NO_SYMBOL, SYMBOL, VARIABLE
 from thrice.extractor.reading.scopes import Binding, look_up
 
-_NAMES = ("identifier", "simple_identifier", "variable_name", "shorthand_property_identifier")
 _FIRST_INSIDE = ("parenthesized_expression", "await", "await_expression", "try_expression")
 _LAST_INSIDE = ("argument", "value_argument", "attribute_argument", "reference_expression")
 _NO_PARAMETERS = ("self_parameter", "keyword_separator", "positional_separator", "attribute_item")
-_ASSIGNMENT = rb"(?<![\w$.])([\w$]++) *+(?::[^=\n;]{1,80}+)?:?=(?![=>])\s{0,80}+"
 
 
 class Locals:
@@ -32,10 +31,25 @@ class Locals:
         self.declared = expressions.declared
         self.source = self.declared.source
         self.roots = roots
+        self.assignments = Assignments(self.declared, roots)
+        self.choices = Choices()
+        # A reader may be run many times, and finding a node's parent is slow.
+        self._parameters: dict[Node, tuple[Node, int] | None] = {}
+        self._first_values: dict[Node, Node | None] = {}
+
+    def item(self, node: Node) -> Node | None:
+        """What a loop's variable holds in this run."""
+        return None
 
     def bare(self, node: Node) -> Node:
-        """An expression without what leaves its value alone: parentheses, `await`, `&`."""
+        """An expression without what leaves its value alone: parentheses, `await`, `&`.
+
+        While a reader explores, a loop's variable is one of the loop's items.
+        """
         for _ in range(limits.EXPRESSION_DEPTH):
+            if self.choices.is_exploring and (item := self.item(node)):
+                node = item
+                continue
             kind = node.type
             if not node.named_child_count:
                 break
@@ -51,7 +65,7 @@ class Locals:
 
     def local(self, node: Node) -> Binding | None:
         """The binding of a name, if it is a local or a parameter."""
-        if node.type not in _NAMES:
+        if node.type not in NAMES:
             return None
         binding = self._binding(self.declared.text(node), node.start_byte)
         return None if binding is None or binding.is_linked else binding
@@ -60,7 +74,22 @@ class Locals:
         return look_up(self.declared.scopes.at(offset), name, offset)
 
     def assigned(self, node: Node) -> Node | None:
-        """The expression that gave a local its value."""
+        """The expression that gave a local, or any variable that is assigned again, its value."""
+        if node.type not in NAMES:
+            return None
+        write = self.last_write(node)
+        for _ in range(limits.EXPRESSION_DEPTH):
+            # What is added to a list leaves it the same list.
+            if write is None or not write.is_added:
+                break
+            write = self.last_write(write.name)
+        if write is not None:
+            return write.value
+        if node not in self._first_values:
+            self._first_values[node] = self._first_value(node)
+        return self._first_values[node]
+
+    def _first_value(self, node: Node) -> Node | None:
         binding = self.local(node)
         if binding is None or (binding.origin and ELEMENT in binding.origin.steps):
             return None
@@ -68,7 +97,7 @@ class Locals:
         if origin and isinstance(origin.value, Node) and INSTANCE not in origin.steps:
             return origin.value
         name = self.declared.text(node)
-        offsets = self._assignments.get(name, [])
+        offsets = self.assignments.offsets(name)
         last = bisect_right(offsets, node.start_byte)
         for offset in reversed(offsets[max(last - 2, 0) : last]):
             value = value_at(self.roots, offset)
@@ -79,18 +108,43 @@ class Locals:
                 return value
         return None
 
-    @cached_property
-    def _assignments(self) -> dict[bytes, list[int]]:
-        """Where the value starts in each assignment to a name."""
-        offsets: dict[bytes, list[int]] = {}
-        for found in re.finditer(_ASSIGNMENT, self.source):
-            name = node_at(self.roots, *found.span(1))
-            if name is not None and name.type in _NAMES:
-                offsets.setdefault(found[1], []).append(found.end())
-        return offsets
+    def constant(self, node: Node) -> Node | None:
+        """The expression that one of this file's variables or fields is declared with."""
+        draft = self.draft(self.expressions.term(node))
+        origins = draft.origins if draft and draft.nature == VARIABLE else ()
+        values = (it.value for it in origins if not it.steps and isinstance(it.value, Node))
+        if (value := next(values, None)) is None and self.local(node) is None:
+            reach = self.reach(node, 1)
+            return reach.writes[-1].value if reach and reach.writes else None
+        return value
+
+    def reach(self, node: Node, least: int = 2) -> Reach | None:
+        """The assignments that reach a name, if the file has at least so many to that name."""
+        if node.type not in NAMES or self.assignments.count(self.declared.text(node)) < least:
+            return None
+        return self.assignments.reaching(node)
+
+    def last_write(self, node: Node) -> Write | None:
+        """For a variable that is assigned again, the assignment that this run takes to be last."""
+        reach = self.reach(node, 1 if self.local(node) else 2)
+        if reach is None or not reach.writes:
+            return None
+        if self._parameter(node) is not None:
+            return self.choices.branch([*[None] * (not reach.is_certain), *reach.writes], reach)
+        is_changed = len(self.assignments.of(node)) > 1
+        return self.choices.branch(reach.writes, reach) if is_changed else None
 
     def parameter(self, node: Node) -> tuple[Node, int] | None:
         """The function whose parameter a name is, and its position after any receiver."""
+        found = self._parameter(node) if node.type in NAMES else None
+        return None if found is None or self.last_write(node) else found
+
+    def _parameter(self, node: Node) -> tuple[Node, int] | None:
+        if node not in self._parameters:
+            self._parameters[node] = self._find_parameter(node)
+        return self._parameters[node]
+
+    def _find_parameter(self, node: Node) -> tuple[Node, int] | None:
         binding, name = self.local(node), self.declared.text(node)
         if binding is None or self._is_receiver(binding, node.start_byte):
             return None
@@ -107,7 +161,7 @@ class Locals:
                 > (function.child_by_field_name("body") or function.children[-1]).start_byte
             ):
                 break
-            names = [self.declared.text(it) for it in _parameter_names(listed)]
+            names = [self.declared.text(it) for it in parameter_names(listed)]
             first = self._binding(names[0], node.start_byte) if names else None
             if first is not None and self._is_receiver(first, node.start_byte):
                 del names[0]
@@ -150,11 +204,11 @@ def parameter_list(function: Node) -> Node | None:
     return listed
 
 
-def _parameter_names(listed: Node) -> list[Node]:
-    names = [] if listed.named_child_count else [listed]
-    for it in listed.named_children:
+def parameter_names(listed: Node | None) -> list[Node]:
+    names = [listed] if listed and not listed.named_child_count else []
+    for it in listed.named_children if listed else ():
         if not it.is_extra and it.type not in _NO_PARAMETERS:
-            first = (child for child in it.named_children if child.type in _NAMES)
+            first = (child for child in it.named_children if child.type in NAMES)
             named = it.child_by_field_name("pattern") or next(first, it)
             names += it.children_by_field_name("name") or [named]
     return names

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Any, Final
 
 from msgspec import Struct, msgpack
+from msgspec.structs import astuple
 
 from thrice.extractor.model.service_facts import Protocol
 from thrice.extractor.reading.records import NO_SYMBOL, UNKNOWN
@@ -23,8 +24,16 @@ TRIMMED: Final = 4  # the whole path loses its last slash
 ABSOLUTE: Final = 8  # the prefixes above it do not apply
 REPLACING: Final = 16  # a mount's prefix takes the place of the child's own
 SCHEMA: Final = 32  # a schema describes the endpoint, which says nothing of who serves it
+POSSIBLE: Final = 64  # it is one of several ways that the code may go
+NESTING: Final = 128  # a mount's child is computed, and may be any router
 
 RESULT: Final = "()"
+# The slot for each item of a list, and the kind of the note that says what a list holds.
+ITEM: Final = "[]"
+# The kind of the note that stands for all that a reader which crashed would have found.
+CRASH: Final = "crash"
+# That of a note on a variable whose first value may not be the router that it holds.
+REASSIGNED: Final = "reassigned"
 # In place of a term, for a router that has one name all over the repository.
 EVERYWHERE: Final = -1
 
@@ -124,6 +133,13 @@ class Wiring(Struct, array_like=True, gc=False):
     same: list[tuple[Router, Router]] = []
     # A router, and the term of the function whose call gave it.
     results: list[tuple[Router, int]] = []
+
+    def parts(self) -> tuple[list[Any], ...]:
+        return astuple(self)
+
+    def extend(self, other: Wiring) -> None:
+        for own, added in zip(self.parts(), other.parts(), strict=True):
+            own.extend(added)
 
     def encode(self) -> bytes:
         """The value of `Reading.wiring`, which is empty if nothing was found."""

@@ -8,10 +8,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from msgspec import Struct
 from tree_sitter import Node
 
+from thrice.extractor.model import limits
 from thrice.extractor.model.language import Language
 from thrice.extractor.reading.expressions import Expressions
+from thrice.extractor.reading.frameworks.assignments import MEMBERS, NAMES, Write
 from thrice.extractor.reading.frameworks.calls import Calls, CallSyntax, Invocation
+from thrice.extractor.reading.frameworks.loops import Loops, LoopSyntax
 from thrice.extractor.reading.frameworks.records import Text
+from thrice.extractor.reading.nodes import children_of
 from thrice.extractor.reading.records import UNKNOWN
 
 # The most nodes that are visited for one expression. It also bounds the recursion.
@@ -21,6 +25,8 @@ _QUOTED = re.compile(rb"""[A-Za-z@$]{0,3}(#{0,4})(\"\"\"|'''|["'`])""")
 _SPLICES = ("interpolation", "template_substitution", "interpolated_expression")
 _JOINED = ("concatenated_string", "chained_string")
 _BINARY = ("binary_operator", "binary_expression", "binary", "additive_expression")
+_CONDITIONALS = ("conditional_expression", "ternary_expression", "if_expression")
+_BLOCKS = ("block", "else_clause", "control_structure_body", "statements")
 _CHOICES = ("boolean_operator", "elvis_expression")
 
 
@@ -45,19 +51,47 @@ class Texts(Calls):
         super().__init__(expressions, roots, adapter.CALL_SYNTAX if adapter else CallSyntax())
         self._texts: TextSyntax = adapter.TEXT_SYNTAX if adapter else TextSyntax()
         self._steps = self._depth = 0
+        self.loops = Loops(self, getattr(adapter, "LOOP_SYNTAX", LoopSyntax()), self.literal)
+
+    def item(self, node: Node) -> Node | None:
+        return self.loops.item(node)
+
+    def branch(self, node: Node) -> Node | None:
+        """While a reader explores, the side of a conditional expression that this run takes."""
+        sides = _sides(node) if self.choices.is_exploring else []
+        tested = self.string(node.child_by_field_name("condition")) if sides else ""
+        return self.choices.branch(sides, tested or node) if sides else None
 
     def text(self, node: Node | None) -> Text:
         """Strings, templates, sums, locals and named constants. Anything else is a hole."""
         self._steps = self._steps + 1 if self._depth else 0
         if node is None or self._steps > _STEPS:
             return (UNKNOWN,)
+        self.choices.met = self.choices.met if self._depth else []
         self._depth += 1
-        node = self.bare(node)
-        call = self.call(node)
-        text = self._called(call) if call else self._texts.expression(self, node)
-        text = self._usual(node) if text is None else text
-        self._depth -= 1
-        return text
+        try:
+            node = self.bare(node)
+            if side := self.branch(node):
+                return self.text(side)
+            call = self.call(node)
+            text = self._called(call) if call else self._texts.expression(self, node)
+            return self._usual(node) if text is None else text
+        finally:
+            self._depth -= 1
+            self.choices.met = self.choices.met if self._depth else None
+
+    def captured(self, name: bytes, at: Node) -> Text | None:
+        """The text of a variable that is assigned again, for a use that no node spells."""
+        reach = self.assignments.reaching(at, name) if self.assignments.count(name) > 1 else None
+        if reach is None or not reach.writes:
+            return None
+        write = self.choices.branch(reach.writes, reach)
+        return (UNKNOWN,) if reach.is_carried else self.written_by(write)
+
+    def written_by(self, write: Write) -> Text:
+        """The text of a variable after an assignment."""
+        before = self.text(write.name) if write.is_added else ()
+        return before + self.text(write.value)
 
     def literal(self, node: Node | None) -> str | None:
         """The text, if this file alone says all of it."""
@@ -116,11 +150,39 @@ class Texts(Calls):
                 return self.text(left) + self.text(right)
             is_choice = operator.type in ("||", "??", "or", "?:")
             return self.first_known((left, right)) if is_choice else (UNKNOWN,)
+        if kind == "property_identifier":
+            # The key of a literal object, which a loop gave.
+            return (self.string(node),)
+        if write := self.last_write(node):
+            reach = self.reach(node, 1)
+            return (UNKNOWN,) if reach and reach.is_carried else self.written_by(write)
         if parameter := self.parameter(node):
+            is_followed = self.choices.is_exploring and self.loops.follow_calls(parameter[0])
+            if is_followed and (given := self.item(node)):
+                return self.text(given)
             is_own = self.number_of(parameter[0]) == self.declared.scopes.at(node.start_byte).owner
             return (-1 - parameter[1] if is_own else UNKNOWN,)
+        if kind in MEMBERS and (write := self._member_write(node)):
+            return self.written_by(write)
+        if kind in NAMES and self._is_imported_twice(node):
+            return (UNKNOWN,)
         value = self.assigned(node)
         return (self.expressions.term(node),) if value is None else self.text(value)
+
+    def _member_write(self, node: Node) -> Write | None:
+        """For `settings.root`, an assignment in this file that takes the place of its value."""
+        name = self.declared.text(node)
+        is_changed = self.assignments.count(name) and not name.startswith((b"self.", b"this."))
+        reach = self.assignments.reaching(node) if is_changed else None
+        if reach is None or not reach.writes:
+            return None
+        return self.choices.branch([*[None] * (not reach.is_certain), *reach.writes], reach)
+
+    def _is_imported_twice(self, node: Node) -> bool:
+        """As in the two sides of a `try`."""
+        name = self.string(node)
+        sources = {it.specifier for it in self.declared.imports if it.name == name}
+        return len(sources) > 1 and self.local(node) is None and not self.reach(node, 1)
 
     def _string(self, node: Node) -> Text:
         source, (start, end) = self.declared.source, node.byte_range
@@ -151,6 +213,27 @@ class Texts(Calls):
             return next(inner, child)
         is_value = child.type.endswith(("_expression", "_identifier", "variable_name"))
         return child if is_value else None
+
+
+def _sides(node: Node) -> list[Node]:
+    """The values of which a conditional expression gives one."""
+    if node.type == "match_expression":
+        arms = children_of(node.child_by_field_name("body"))
+        sides = [it.child_by_field_name("value") for it in arms]
+    elif node.type not in _CONDITIONALS:
+        return []
+    elif node.child_by_field_name("condition") is None:
+        sides = [*children_of(node)[::2]]
+    else:
+        first = node.child_by_field_name("consequence") or node.child_by_field_name("body")
+        sides = [first or node.children[0], node.child_by_field_name("alternative")]
+    return [_last_inside(it) for it in sides[: limits.ROUTER_PREFIXES] if it is not None]
+
+
+def _last_inside(node: Node) -> Node:
+    while node.type in _BLOCKS and (inside := children_of(node)):
+        node = inside[-1]
+    return node
 
 
 def _unescaped(text: bytes, is_raw: bool) -> str:

@@ -6,6 +6,7 @@ import re
 
 from tree_sitter import Node
 
+from thrice.extractor.languages.go.frameworks import loops
 from thrice.extractor.reading.frameworks.calls import Calls, CallSyntax, Invocation
 from thrice.extractor.reading.frameworks.records import Text
 from thrice.extractor.reading.frameworks.text_rules import (
@@ -52,7 +53,9 @@ def _joined(texts: Texts, call: Invocation) -> Text | None:
         if whole and isinstance(whole[-1], str):
             whole[-1] = whole[-1].rstrip("/")
         whole += ["/", first.lstrip("/") if isinstance(first, str) else first, *rest]
-    return tuple(whole)
+    # `path.Join` leaves no slash at the end.
+    is_trimmed = texts.string(call.callee) == "path.Join" and whole[-2:] == ["/", ""]
+    return tuple(whole[:-2] if is_trimmed and any(whole[:-2]) else whole)
 
 
 def _url(texts: Texts, literal: Node) -> Text | None:
@@ -66,7 +69,10 @@ def _url(texts: Texts, literal: Node) -> Text | None:
 
 # Only calls of a member or of a package's function are searched for.
 CALL_SYNTAX = CallSyntax(
-    nodes=("call_expression",), call=_call, callees=("selector_expression",), before=rb"\.\s{0,80}+"
+    nodes=("call_expression",),
+    call=_call,
+    callees=("selector_expression",),
+    before=rb"\.\s{0,80}+(?://[^\n]{0,200}+\s{1,80}+){0,3}+",
 )
 _TEXT_CALLS: dict[str, TextRule] = {
     "fmt.Sprintf": format_function(r"%[-+# 0-9.]{0,8}[a-zA-Z]"),
@@ -76,3 +82,4 @@ _TEXT_CALLS: dict[str, TextRule] = {
     "*": _default,
 }
 TEXT_SYNTAX = TextSyntax(calls=by_name(_TEXT_CALLS), expression=_expression)
+LOOP_SYNTAX = loops.LOOP_SYNTAX

@@ -7,8 +7,6 @@ whether a value is a router.
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
-from functools import cached_property
 
 from tree_sitter import Node
 
@@ -27,7 +25,6 @@ from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of
 
 _LIKELY = rb"\.(\w{0,30}?(?:[rR]outer|[mM]ux|[gG]roup)|[eE]ngine|[eE]cho|api|API|[vV]\d)(?=[,)])"
-_REASSIGNED = rb"\n[\t ]{1,40}+(\w++) = "
 _WRAPPERS = 4
 
 
@@ -40,33 +37,10 @@ class Flow:
         self._callbacks: set[bytes] = set()
 
     def router(self, node: Node) -> Router:
-        """A local that is assigned again holds its latest value."""
-        return held(self._scan, self._latest(self._scan.bare(node)) or node)
+        return held(self._scan, node)
 
     def value(self, node: Node) -> Node:
-        return self._scan.bare(self._latest(node) or value_of(self._scan, node) or node)
-
-    def _latest(self, node: Node) -> Node | None:
-        scan = self._scan
-        earlier = self._assigned.get(scan.declared.text(node)) if node.child_count == 0 else None
-        if not earlier or (binding := scan.local(node)) is None:
-            return None
-        last = bisect_right(earlier, node.start_byte, key=lambda it: it.end_byte)
-        for statement in reversed(earlier[max(last - CHAIN, 0) : last]):
-            block, values = statement.parent, children_of(statement.child_by_field_name("right"))
-            target = children_of(statement.child_by_field_name("left"))[0]
-            if block and block.end_byte > node.start_byte and scan.local(target) is binding:
-                return values[0] if values else None
-        return None
-
-    @cached_property
-    def _assigned(self) -> dict[bytes, list[Node]]:
-        found: dict[bytes, list[Node]] = {}
-        for word in self._scan.words(_REASSIGNED):
-            statement = word.parent and word.parent.parent
-            if statement is not None and statement.type == "assignment_statement":
-                found.setdefault(self._scan.declared.text(word), []).append(statement)
-        return {name: sorted(it, key=lambda node: node.end_byte) for name, it in found.items()}
+        return self._scan.bare(value_of(self._scan, node) or node)
 
     def named(self, name: Node | None) -> None:
         if name is not None:
@@ -154,7 +128,15 @@ class Flow:
         if parameter := scan.parameter(call.callee):
             callback = scan.received(*parameter)
             return Router(callback.term, f"{callback.slot}#{position}")
+        if (listed := self._listing(call.callee)) is not None:
+            return Router(listed, f"#{position}")
         return scan.received(call.callee, position)
+
+    def _listing(self, callee: Node) -> int | None:
+        """The term of the variable whose functions a loop calls one by one."""
+        scan = self._scan
+        loop = None if scan.item(callee) else scan.loops.loop_of(callee)
+        return (scan.term(loop.over) or None) if loop and scan.local(loop.over) is None else None
 
     def _first_parameter(self, function: Node) -> Router:
         if parameter := self._scan.parameter(function):
@@ -163,7 +145,12 @@ class Flow:
         return self._scan.received(function, 0)
 
     def _hand_over(self, function: Node, first: Router) -> None:
-        if (taker := self._parameter(function)) is not None:
+        scan = self._scan
+        call = scan.call(function.parent and function.parent.parent)
+        if call is not None and call.name == "append" and function in call.arguments[1:]:
+            if scan.local(call.arguments[0]) is None and (listed := scan.term(call.arguments[0])):
+                scan.add_mount(Router(listed, "#0"), first)
+        elif (taker := self._parameter(function)) is not None:
             self._scan.add_mount(Router(taker.term, f"{taker.slot}#0"), first)
 
     def _is_new(self, node: Node) -> bool:

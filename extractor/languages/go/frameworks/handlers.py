@@ -26,12 +26,16 @@ def note_handlers(
     for end, handler in zip(("first", "last"), [*handlers[:1], *handlers[1:][-1:]], strict=False):
         for node, stripped in _behind(scan, flow, handler, (), _WRAPPERS):
             call = scan.call(node)
-            texts = ((f"{route.word.start_byte} {end}",), stripped, ("called",) * bool(call))
+            texts = ((f"{site_of(scan, route)} {end}",), stripped, ("called",) * bool(call))
             if may_nest and (value := scan.term(node)):
                 scan.add_note("go", "behind", line, *texts, router=Router(value, _SERVED))
             term = scan.term(call.callee if call else node)
             router = flow.router(node) if may_nest else None
             scan.add_note("go", "behind", line, *texts, term=term, router=router)
+
+
+def site_of(scan: Scan, route: Invocation) -> str:
+    return scan.own(route.word, route.word.start_byte).slot
 
 
 def note_delegates(scan: Scan) -> None:

@@ -14,7 +14,7 @@ from itertools import islice, takewhile
 from tree_sitter import Node
 
 from thrice.extractor.languages.go.frameworks.flow import Flow
-from thrice.extractor.languages.go.frameworks.handlers import note_delegates, note_handlers
+from thrice.extractor.languages.go.frameworks.handlers import note_delegates, note_handlers, site_of
 from thrice.extractor.languages.go.frameworks.packages import Packages, is_from_protoc
 from thrice.extractor.languages.go.frameworks.values import CHAIN, holders
 from thrice.extractor.reading.frameworks.calls import Invocation
@@ -214,13 +214,17 @@ class _Routes:
         handlers: Sequence[Node],
         shape: str,
     ) -> None:
-        if path and all(isinstance(piece, int) and piece <= 0 for piece in path):
+        scan, site = self._scan, site_of(self._scan, call)
+        is_computed = bool(path) and all(isinstance(piece, int) and piece <= 0 for piece in path)
+        if is_computed and shape not in ("Mount", "Handle", "Prefix"):
             return
-        scan, site = self._scan, str(call.word.start_byte)
         router = self._router(receiver)
+        style = scan.nesting(_unstripped(scan, handlers[-1])) if handlers else 0
         self._flow.named(receiver)
         for method in methods:
-            scan.add_route("", router, method, path, call.word, hint=f"go {shape} {site}")
+            scan.add_route(
+                "", router, method, path, call.word, style=style, hint=f"go {shape} {site}"
+            )
         if (
             call.name.isupper()
             and (after := next(scan.chained(call), None))
@@ -229,6 +233,11 @@ class _Routes:
             self._scan.add_alias(scan.value(call.node), router)
         if shape not in _FILES:
             note_handlers(scan, self._flow, call, handlers, may_nest=shape.upper() not in _VERBS)
+
+
+def _unstripped(scan: Scan, handler: Node) -> Node:
+    call = scan.call(handler)
+    return call.arguments[-1] if call and call.name == "StripPrefix" and call.arguments else handler
 
 
 def _is_statement(node: Node) -> bool:

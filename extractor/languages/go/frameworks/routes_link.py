@@ -9,18 +9,25 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from thrice.extractor.linking.referents import Symbol
-from thrice.extractor.reading.frameworks.records import ABSOLUTE, ANY, GLUED, TRIMMED
+from thrice.extractor.reading.frameworks.records import (
+    ABSOLUTE,
+    ANY,
+    GLUED,
+    NESTING,
+    POSSIBLE,
+    TRIMMED,
+)
 from thrice.extractor.reading.records import CLASS, FUNCTION
 from thrice.extractor.services.mounts import Mounts
-from thrice.extractor.services.network import Key, LinkedEndpoint, LinkedMount, Network
+from thrice.extractor.services.network import OUTSIDE, Key, LinkedEndpoint, LinkedMount, Network
 from thrice.extractor.services.paths import HOLE
 
 _STYLES = {"echo": GLUED, "fiber": TRIMMED, "go-restful": TRIMMED}
 # Middleware comes before the handler in these. In the others it comes after.
 _HANDLER_LAST = ("gin", "fiber")
 _PATTERN = re.compile(r"(?:([A-Z]+)[ \t]+)?(?:[\w.:-]+(?=/))?(.*)", re.DOTALL)
+_NESTING_BY_HANDLER = ("net/http", "chi", "gorilla")
 _REST = "{*path}"
-_OUTSIDE = ("", "")
 
 
 class _Behind(Struct, frozen=True):
@@ -55,6 +62,10 @@ def link(network: Network) -> None:
             handlers = last or first if library in _HANDLER_LAST else first
             route = _by_library(replace(served, framework=library), shape)
             if _hand_on(network, mounts, route, shape, handlers) or shape == "Use":
+                continue
+            if served.style & NESTING and (shape == "Mount" or any(it.stripped for it in handlers)):
+                network.add_lost_mount(served.module, served.router or OUTSIDE, served.path)
+            if served.path == HOLE:
                 continue
             route = replace(route, handler=_handler(network, handlers))
             limited = methods.get(route.router) if route.method == ANY else None
@@ -97,7 +108,7 @@ def _join_passed(network: Network) -> None:
     for mount in network.mounts:
         if not _is_go(mount.child) or mount.test:
             kept.append(mount)
-        elif mount.prefix or mount.parent != _OUTSIDE:
+        elif mount.prefix or mount.parent != OUTSIDE:
             sources[mount.child][mount] = None
     for child, mounts in sources.items():
         # A function that nothing calls passes nothing on.
@@ -124,6 +135,7 @@ def _by_library(served: LinkedEndpoint, shape: str) -> LinkedEndpoint:
         path = path[:-1] + _REST
     # In `base + "/users"`, the unknown part is a prefix and no segment.
     context, style = HOLE * path.startswith(f"{HOLE}/"), _STYLES.get(library, 0)
+    style |= served.style & POSSIBLE
     return replace(served, method=method, path=path[len(context) :], style=style, context=context)
 
 
@@ -138,15 +150,19 @@ def _hand_on(
         base = mounts.base(inner.router)
         if inner.router is None or inner.router == route.router or not base or base[0].is_client:
             continue
-        prefix, style = inner.stripped, 0
+        prefix, style = inner.stripped, route.style & POSSIBLE
+        is_subrouter = any(it.strip(HOLE) for it in mounts.prefixes(inner.router, False))
+        if base[0].framework == "gorilla" and is_subrouter and not prefix:
+            # It matches its own prefix, whichever router hands it the request.
+            return route.framework in _NESTING_BY_HANDLER
         if is_mount and base[0].framework == route.framework:
             prefix = route.path.removesuffix(f"/{_REST}")
         elif route.framework != "net/http":
             # The inner router sees the whole path, whatever groups it came through.
-            style = ABSOLUTE
+            style |= ABSOLUTE
         is_test = network.is_in_test((route.module.path, ""))
         network.mounts.append(LinkedMount(route.router, inner.router, prefix, style, is_test))
-        return is_mount or route.framework in ("net/http", "chi", "gorilla")
+        return is_mount or route.framework in _NESTING_BY_HANDLER
     return False
 
 

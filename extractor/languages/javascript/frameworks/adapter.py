@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
+from thrice.extractor.languages.javascript.frameworks import loops
 from thrice.extractor.reading.frameworks.calls import Annotated, Calls, CallSyntax, Invocation
 from thrice.extractor.reading.frameworks.records import Text
 from thrice.extractor.reading.frameworks.text_rules import argument, by_name, receiver
@@ -95,6 +96,8 @@ def _returned(texts: Texts, call: Invocation) -> Text | None:
     if function is None or function.nature != FUNCTION:
         return None
     results = [it.value for it in function.origins[:_RETURNS_READ] if isinstance(it.value, Node)]
+    if results and texts.choices.is_exploring:
+        results = [texts.choices.branch(results, function.term)]
     pieces: list[str | int] = []
     for piece in texts.first_known(results)[:_LONGEST]:
         if isinstance(piece, int) and piece < 0:
@@ -120,3 +123,4 @@ _TEXT_CALLS: dict[str, TextRule] = {
     "*": _returned,
 }
 TEXT_SYNTAX = TextSyntax(calls=by_name(_TEXT_CALLS), expression=_expression)
+LOOP_SYNTAX = loops.LOOP_SYNTAX

@@ -1,53 +1,67 @@
-"""A call in a loop over an array literal stands for one call for each item."""
+"""How JavaScript writes loops and literal collections."""
 
 from __future__ import annotations
 
-from msgspec.structs import replace
 from tree_sitter import Node
 
-from thrice.extractor.languages.javascript.frameworks.values import entries, items, value_of
-from thrice.extractor.reading.frameworks.calls import Invocation
+from thrice.extractor.reading.frameworks.calls import Calls
 from thrice.extractor.reading.frameworks.locals import parameter_list
-from thrice.extractor.reading.frameworks.scan import Scan
-from thrice.extractor.reading.nodes import first_named
-
-# A statement, a block and the loop or its callback.
-_LEVELS = 3
+from thrice.extractor.reading.frameworks.loops import Entry, Loop, LoopSyntax
+from thrice.extractor.reading.nodes import children_of
 
 
-def unrolled(scan: Scan, call: Invocation) -> list[Invocation]:
-    is_named = bool(call.arguments) and "string" not in call.arguments[0].type
-    loop = _loop_around(scan, call.node) if is_named else None
-    if loop is None or value_of(scan, loop[1]).type != "array":
-        return [call]
-    variable, array = loop
-    calls = [
-        replace(call, arguments=[_filled(scan, it, variable, item) for it in call.arguments])
-        for item in items(scan, array)
-    ]
-    return calls if any(it.arguments != call.arguments for it in calls) else [call]
+def _loop(view: Calls, word: Node) -> Loop | None:
+    node = word.parent
+    if node is not None and node.type == "for_in_statement":
+        target, operator, over = map(node.child_by_field_name, ("left", "operator", "right"))
+        if operator is not None and operator.type == "in":
+            return over and Loop(node, over, None, target)
+    else:
+        call = view.call_of(word)
+        node, over = (call.argument(0), call.receiver) if call else (None, None)
+        listed = node and parameter_list(node)
+        target = listed and (children_of(listed) or [listed])[0]
+        target = target and (target.child_by_field_name("pattern") or target)
+    if node is None or over is None or target is None:
+        return None
+    call, parts = view.call(over), children_of(target)
+    if (
+        call is not None
+        and call.receiver is not None
+        and call.name == "entries"
+        and not call.arguments
+    ):
+        is_map = view.call(view.assigned(call.receiver) or view.constant(call.receiver))
+        return Loop(node, call.receiver, target) if is_map else None
+    if call is None or view.string(call.receiver) != "Object" or not call.arguments:
+        return Loop(node, over, target)
+    if call.name == "entries" and len(parts) == 2:
+        return Loop(node, call.arguments[0], parts[1], parts[0])
+    if call.name == "keys":
+        return Loop(node, call.arguments[0], None, target)
+    return Loop(node, call.arguments[0], target) if call.name == "values" else None
 
 
-def _loop_around(scan: Scan, node: Node) -> tuple[Node, Node] | None:
-    """The variable or pattern of a `for ... of` or a `forEach`, and what it runs over."""
-    for _ in range(_LEVELS):
-        node = node.parent or node
-        if node.type == "for_in_statement":
-            left, operator, right = map(node.child_by_field_name, ("left", "operator", "right"))
-            return (left, right) if left and right and operator and operator.type == "of" else None
-        if listed := parameter_list(node):
-            each = scan.call(node.parent and node.parent.parent)
-            first = first_named(listed) or listed
-            if each is None or each.name != "forEach" or each.receiver is None:
-                return None
-            return first.child_by_field_name("pattern") or first, each.receiver
-    return None
+def _entries(view: Calls, node: Node) -> list[Entry] | None:
+    made = view.call(node) if node.type == "new_expression" else None
+    if made is not None and made.name in ("Map", "Set") and made.arguments:
+        node = made.arguments[0]
+    if node.type == "array":
+        return [Entry(None if it.type == "spread_element" else it) for it in children_of(node)]
+    return list(map(_property, children_of(node))) if node.type == "object" else None
 
 
-def _filled(scan: Scan, argument: Node, variable: Node, item: Node) -> Node:
-    name, written = scan.string(variable), scan.string(argument)
-    if written == name:
-        return item
-    holder, _, key = written.rpartition(".")
-    is_unpacked = not holder and key in map(scan.string, variable.named_children)
-    return entries(scan, item).get(key, argument) if holder == name or is_unpacked else argument
+def _property(node: Node) -> Entry:
+    if node.type == "spread_element":
+        return Entry(None)
+    key = node.child_by_field_name("key") or node.child_by_field_name("name") or node
+    return Entry(node.child_by_field_name("value") or node, key)
+
+
+LOOP_SYNTAX = LoopSyntax(
+    words=rb"\b(?:for|forEach|map)(?= ?\()",
+    loop=_loop,
+    entries=_entries,
+    members={"member_expression": ("object", "property")},
+    subscripts={"subscript_expression": ("object", "index")},
+)

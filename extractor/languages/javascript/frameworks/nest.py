@@ -12,6 +12,7 @@ from thrice.extractor.reading.records import NO_SYMBOL
 _NAME = "nestjs"
 _METHODS = {"All": ANY, "Sse": "GET"}
 _ROUTES_READ = 500
+_ARGUMENTS = 3
 
 
 def read(scan: Scan) -> None:
@@ -39,8 +40,33 @@ def read(scan: Scan) -> None:
         for it in items(scan, entries(scan, call.argument(0)).get("controllers")):
             scan.add_note(_NAME, "module", it, term=scan.term(it), router=module)
     for call in scan.calls(b"register|forRoutes", rb"RouterModule\."):
-        _module_paths(scan, call.argument(0))
+        given = call.argument(0)
+        if given is not None and value_of(scan, given).type != "array":
+            scan.add_note(_NAME, "elsewhere", call.word, term=scan.term(given))
+        elif given is not None:
+            _module_paths(scan, given)
+    for word in scan.words(rb"\bexport const (\w++): ?Routes ?="):
+        scan.add_note(_NAME, "routes", word, term=scan.term(word))
+        _module_paths(scan, word.parent and word.parent.child_by_field_name("value"))
+    _own_decorators(scan)
     _settings(scan)
+
+
+def _own_decorators(scan: Scan) -> None:
+    """A function that calls `Controller` is a decorator that stands for it."""
+    for call in scan.calls(rb"\bController"):
+        if call.node.parent is not None and call.node.parent.type != "decorator":
+            given = call.argument(0)
+            paths = _texts(scan, entries(scan, given).get("path", given))
+            scan.add_note(_NAME, "decorator", call.word, *paths[:1], term=scan.enclosing(call.node))
+    for call, target in scan.annotations(rb"(?<=@)(?!Controller\b)[A-Z]\w*+"):
+        is_own = not scan.written(scan.term(call.callee)).startswith("@nestjs/")
+        if is_own and target.type == "class_declaration":
+            texts = map(scan.text, call.arguments[:_ARGUMENTS])
+            marked = Router(scan.defined(target))
+            scan.add_note(
+                _NAME, "marked", call.word, *texts, term=scan.term(call.callee), router=marked
+            )
 
 
 def _texts(scan: Scan, node: Node | None) -> tuple[Text, ...]:

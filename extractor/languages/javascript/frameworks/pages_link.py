@@ -15,6 +15,7 @@ from thrice.extractor.reading.frameworks.records import ANY, TRIMMED
 from thrice.extractor.reading.manifests import table
 from thrice.extractor.reading.records import WHOLE
 from thrice.extractor.services.network import LinkedEndpoint, Network
+from thrice.extractor.services.paths import HOLE
 
 # A method, the file's path below the folder of routes, the file, and the handler.
 _Route = tuple[str, list[str], Module, Symbol | None]
@@ -23,6 +24,7 @@ _VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 _PACKAGES = {"next": "next", "@sveltejs/kit": "svelte"}
 _SCRIPTS = ("js", "jsx", "ts", "tsx")
 _PARAMETER = r"\[{1,2}(\.\.\.)?([\w-]*+)(?:=\w++)?\]{1,2}"
+_VALUE = re.compile(r"""(?:[\w.]++\s*+[|?]{2}\s*+)?["'`]([^"'`$\n]*+)["'`](?!\s*+\+)""")
 _ESCAPE = r"\[[xu]\+([0-9a-fA-F]{2,4})\]"
 
 
@@ -35,7 +37,9 @@ def link(network: Network) -> None:
             line = handler.definition.sites[0][1] if handler and is_here else 1
             path = "/".join(["", *(_spelled(it) for it in segments if not _is_group(it))])
             served = LinkedEndpoint(name, module, line, method, path, None, handler, TRIMMED)
-            network.endpoints.append(replace(served, context=base if base.startswith("/") else ""))
+            network.endpoints.append(
+                replace(served, context=base if base[:1] in ("/", HOLE) else "")
+            )
 
 
 def _applications(network: Network) -> dict[tuple[str, str], str]:
@@ -56,11 +60,13 @@ def _applications(network: Network) -> dict[tuple[str, str], str]:
 
 
 def _setting(config: str, pattern: str) -> str:
-    """A string, or the default after `||`."""
-    found = re.search(
-        rf"""{pattern}\s*+[:=]\s*+(?:[\w.]++\s*+[|?]{{2}}\s*+)?["']([^"'\n]*)""", config
-    )
-    return found[1] if found else ""
+    """A string, or the default after `||`. A hole if it is computed, or is given two values."""
+    values = set[str | None]()
+    for found in re.finditer(rf"{pattern}\b\s*+([:=]\s*+)?", config):
+        value = _VALUE.match(config, found.end()) if found[1] else None
+        values.add(value[1] if value else HOLE if found[1] else None)
+    given = values - {None}
+    return min(filter(None, given), default="") if len(given) == 1 else HOLE * bool(values)
 
 
 def _is_group(segment: str) -> bool:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
-from thrice.extractor.languages.javascript.frameworks.loops import unrolled
 from thrice.extractor.languages.javascript.frameworks.values import (
     FUNCTIONS,
     NAMES,
@@ -18,7 +19,7 @@ from thrice.extractor.languages.javascript.frameworks.values import (
 )
 from thrice.extractor.model import limits
 from thrice.extractor.reading.frameworks.calls import Invocation
-from thrice.extractor.reading.frameworks.records import ANY, REGEX, TRIMMED, Router, Text
+from thrice.extractor.reading.frameworks.records import ANY, REGEX, TRIMMED, Text
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import IMPORT, UNKNOWN
 
@@ -33,6 +34,7 @@ _HANDLERS = (
     "subscript_expression",
 )
 _PATH_NAME = r"(?i:prefix|path|url|uri|base|root|endpoint)s?$"
+_SETTING = r"^(?:process\.env|import\.meta\.env|path\.(?:posix\.)?join$|n?conf(?:ig)?\.get$)"
 _TYPES = {"Express": "express", "Application": "express", "Router": "express", "Hono": "hono"}
 _CHAIN = 40
 
@@ -46,13 +48,39 @@ def read(scan: Scan) -> None:
             holders.add(_holder(scan, call.node))
     for call in scan.calls(rb"""require(?=\(["']express["']\)\(\))"""):
         scan.add_router("express", scan.value(call.node.parent or call.node))
-    for call in (it for each in scan.calls(_METHODS, rb"\.") for it in unrolled(scan, each)):
+    calls = (_on_holder(scan, it) for it in scan.calls(_METHODS, rb"\."))
+    for call in (*calls, *_computed_verbs(scan)):
         if call.receiver is not None and _declare(scan, call, call.receiver):
             # Hono and Express both return the router, for chains.
             above = call.node.parent
             if above and above.type not in ("expression_statement", "await_expression"):
                 scan.add_alias(scan.value(call.node), scan.router(call.receiver))
     _hand_over(scan, holders - {b""})
+    scan.note_lists()
+
+
+def _computed_verbs(scan: Scan) -> Iterator[Invocation]:
+    """`app[method](path, handler)`, where the method is known."""
+    for bracket in scan.words(rb"(\])\("):
+        callee = bracket.parent
+        call = scan.call(callee and callee.parent)
+        if call is None or callee is None or call.callee != callee:
+            continue
+        index = callee.child_by_field_name("index")
+        lowered = scan.call(index)
+        index = lowered.receiver if lowered and lowered.name == "toLowerCase" else index
+        if (verb := (scan.literal(index) or "").lower()) in _VERBS:
+            yield replace(call, name=verb, receiver=callee.child_by_field_name("object"))
+
+
+def _on_holder(scan: Scan, call: Invocation) -> Invocation:
+    """In `app.helper = function () { ... }`, `this` is the application."""
+    node = call.receiver if call.receiver and call.receiver.type == "this" else None
+    while node is not None and node.type not in ("function_expression", "class_body"):
+        node = node.parent
+    target = node and node.parent and node.parent.child_by_field_name("left")
+    holder = target and target.child_by_field_name("object")
+    return replace(call, receiver=holder) if holder else call
 
 
 def _maker(scan: Scan, call: Invocation) -> str:
@@ -209,20 +237,29 @@ def _may_be_path(scan: Scan, node: Node) -> bool:
     return _is_path(scan, node) or name[:1].isupper() or bool(re.search(_PATH_NAME, name))
 
 
+def _is_prefix(scan: Scan, node: Node) -> bool:
+    """Whether the first argument of `use` is text, rather than middleware."""
+    value = value_of(scan, node)
+    call = scan.call(value)
+    if _is_path(scan, node) or (value.type == "binary_expression" and "+" in scan.string(value)):
+        return True
+    names = [scan.string(node)] * (node.type in NAMES)
+    names += [scan.string(call.callee if call else value)[:200]] * (value.type not in FUNCTIONS)
+    return any(re.search(_PATH_NAME, it) or re.search(_SETTING, it) for it in names)
+
+
 def _mount(scan: Scan, call: Invocation, receiver: Node) -> None:
     first, *rest = call.arguments
     parent = scan.router(receiver)
     prefixes: list[tuple[Text, int]] = [((), 0)]
-    is_named = first.type in NAMES
-    if call.name == "route" or (
-        rest and (_is_path(scan, first) or (is_named and re.search(_PATH_NAME, scan.string(first))))
-    ):
+    if call.name == "route" or (rest and _is_prefix(scan, first)):
         prefixes = _paths(scan, first)
-    elif rest and is_named:
+    elif rest and value_of(scan, first).type in NAMES:
         # Only the linker can tell another file's constant from its middleware.
-        slot = f"use@{first.start_byte}"
-        scan.add_note("express", "use", first, scan.text(first), slot, router=parent)
-        parent, rest = Router(UNKNOWN, slot), call.arguments
+        given, named = scan.own(first, first.start_byte), value_of(scan, first)
+        texts = (scan.text(named), given.slot)
+        scan.add_note("express", "use", first, *texts, term=scan.term(named), router=parent)
+        parent, rest = given, call.arguments
     else:
         rest = call.arguments
     prefixes = prefixes[: limits.ROUTER_PREFIXES]
@@ -230,4 +267,4 @@ def _mount(scan: Scan, call: Invocation, receiver: Node) -> None:
         if child.type not in FUNCTIONS:
             router = scan.router(child)
             for prefix, style in prefixes:
-                scan.add_mount(parent, router, prefix, style)
+                scan.add_mount(parent, router, prefix, style | scan.nesting(child))

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from tree_sitter import Node
 
+from thrice.extractor.languages.jvm.frameworks import loops
 from thrice.extractor.languages.jvm.kotlin.calls import selection
 from thrice.extractor.reading.frameworks.calls import Annotated, Calls, CallSyntax, Invocation
 from thrice.extractor.reading.frameworks.records import Text
@@ -62,7 +63,7 @@ def _call(view: Calls, node: Node) -> Invocation | None:
     return word and view.invocation(node, word, arguments, holder)
 
 
-def _annotation(view: Calls, word: Node) -> Annotated | None:
+def annotation_at(view: Calls, word: Node) -> Annotated | None:
     node = word.parent
     for _ in range(2):
         node = node.parent if node and not node.type.endswith("annotation") else node
@@ -88,11 +89,18 @@ def elements(view: Calls, annotation: Invocation, *names: str) -> list[Node]:
     for name in names:
         unnamed = annotation.arguments if name == "value" else []
         for it in [annotation.named[name]] if name in annotation.named else unnamed:
-            call, listed = view.call(it), children_of(it) if it.type in _ARRAYS else [it]
-            values += call.arguments if call and call.name == "arrayOf" else listed
+            values += listed(view, it)
         if values:
             break
     return values
+
+
+def listed(view: Calls, node: Node | None) -> list[Node]:
+    """The items of an array, or else the one value."""
+    call = view.call(node)
+    if call is not None and call.name == "arrayOf":
+        return call.arguments
+    return [] if node is None else children_of(node) if node.type in _ARRAYS else [node]
 
 
 def element(view: Calls, annotation: Invocation | None, *names: str) -> Node | None:
@@ -177,7 +185,7 @@ CALL_SYNTAX = CallSyntax(
     after=rb" ?[(<{]",
     trailing_lambdas=True,
     annotation_pattern=rb"@(?:\w++\.){0,8}(%b)\b",
-    annotation=_annotation,
+    annotation=annotation_at,
 )
 _TEXT_CALLS: dict[str, TextRule] = {
     "String.format java.lang.String.format": format_function(_PLACE),
@@ -189,3 +197,4 @@ _TEXT_CALLS: dict[str, TextRule] = {
     "*": _converted,
 }
 TEXT_SYNTAX = TextSyntax(calls=by_name(_TEXT_CALLS), expression=_expression, http_method=verb)
+LOOP_SYNTAX = loops.LOOP_SYNTAX

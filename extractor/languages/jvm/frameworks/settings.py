@@ -33,6 +33,9 @@ class Settings:
         servlet = values.get("spring.mvc.servlet.path", "")
         return self.filled(file, f"{context.rstrip('/')}/{servlet.lstrip('/')}").rstrip("/")
 
+    def get(self, file: str, key: str) -> str:
+        return self.filled(file, self._of(file).get(key, ""))
+
     def filled(self, file: str, text: str) -> str:
         """With each `${key:default}` replaced, from the inside out."""
         values = self._of(file)

@@ -2,20 +2,31 @@
 
 from __future__ import annotations
 
+import re
+
 from tree_sitter import Node
 
-from thrice.extractor.languages.jvm.frameworks.adapter import VERBS, element, elements, verb
-from thrice.extractor.languages.jvm.frameworks.types import draft_of
+from thrice.extractor.languages.jvm.frameworks import spring_functional
+from thrice.extractor.languages.jvm.frameworks.adapter import (
+    VERBS,
+    annotation_at,
+    element,
+    elements,
+    listed,
+    verb,
+)
+from thrice.extractor.languages.jvm.frameworks.types import draft_of, is_abstract, member_of
 from thrice.extractor.model import limits
 from thrice.extractor.reading.frameworks.calls import Invocation
-from thrice.extractor.reading.frameworks.locals import parameter_list
 from thrice.extractor.reading.frameworks.records import Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of
-from thrice.extractor.reading.records import CLASS, MEMBER, NO_SYMBOL, UNKNOWN
+from thrice.extractor.reading.records import CLASS, UNKNOWN
 
 _MAPPINGS = rb"(?:Request|Http|Get|Post|Put|Patch|Delete)(?:Mapping|Exchange)"
-_NESTING = ("nest", "andNest", "path")
+_LIBRARIES = ("org.springframework.", "java.", "javax.", "jakarta.", "io.swagger.", "lombok.")
+_JAVA_MARKS = ("Override", "Deprecated", "SuppressWarnings", "Retention", "Target", "Documented")
+_STEREOTYPE = re.compile("Controller|Component")
 
 
 def read(scan: Scan) -> None:
@@ -32,45 +43,25 @@ def read(scan: Scan) -> None:
             texts = map(scan.optional, named)
             scan.add_note("spring", "feign", it.word, *texts, term=draft.term)
         else:
-            kind = "stereotype" if _is_abstract(item) else "controller"
-            scan.add_note("spring", kind, it.word, term=draft.term)
-    if {note.kind for note in scan.wiring.notes} == {"mapping"}:
-        # An annotation of the repository's own may stand for `@RestController`.
-        for it, item in scan.annotations(rb"[A-Z]\w*+"):
-            draft = draft_of(scan, item)
-            if draft is not None and draft.nature == CLASS and not _is_abstract(item):
-                mark = Router(scan.term(it.word), "type")
-                scan.add_note("spring", "marked", it.word, term=draft.term, router=mark)
+            kind = "stereotype" if is_abstract(scan, item) else "controller"
+            scan.add_note("spring", kind, it.word, it.name, term=draft.term)
+    _marks(scan)
+    _aliases(scan)
+    for call in scan.calls(b"addPathPrefix"):
+        if len(call.arguments) == 2:
+            _path_prefix(scan, call)
     if b".function.server" in scan.source or b".servlet.function" in scan.source:
-        for call in scan.calls("|".join(VERBS).encode()):
-            _functional(scan, call)
-
-
-def _is_abstract(item: Node) -> bool:
-    modifiers = [
-        it for child in item.children if child.type == "modifiers" for it in child.children
-    ]
-    words = [*item.children, *modifiers, *(it.children[0] for it in modifiers if it.child_count)]
-    return any(
-        it.type in ("abstract", "interface", "@interface", "annotation") and not it.is_named
-        for it in words
-    )
+        spring_functional.read(scan)
 
 
 def _mapping(scan: Scan, annotation: Invocation, item: Node) -> None:
-    draft, name = draft_of(scan, item), annotation.name
-    if draft is None:
+    place, name = member_of(scan, item), annotation.name
+    if place is None:
         return
+    holder, member = place
     methods = [name.removesuffix("Mapping").removesuffix("Exchange").upper()]
     if methods[0] not in VERBS:
         methods = [verb(scan, it) for it in elements(scan, annotation, "method")]
-    holder, member = draft, ""
-    if draft.nature != CLASS:
-        if draft.parent == NO_SYMBOL:
-            return
-        listed = children_of(parameter_list(item))
-        count = sum(it.type.endswith("parameter") for it in listed)
-        holder, member = scan.declared.drafts[draft.parent], f"{draft.name}/{count}"
     paths = map(
         scan.text, elements(scan, annotation, "value", "path", "url")[: limits.ROUTER_PREFIXES]
     )
@@ -79,56 +70,73 @@ def _mapping(scan: Scan, annotation: Invocation, item: Node) -> None:
     scan.add_note("spring", kind, annotation.word, *texts, term=holder.term)
 
 
-def _functional(scan: Scan, call: Invocation) -> None:
-    """`GET(path, handler)` on a builder or in the DSL, or `route(GET(path), handler)`."""
-    if not call.arguments:
-        return
-    first, handler = call.arguments[0], call.arguments[-1]
-    has_path = not (first.type.startswith("lambda") or first.type.endswith("_reference"))
-    if has_path and len(call.arguments) == 1:
-        around = scan.call_taking(scan.outermost(call).node)
-        if around is None or around.name not in ("route", "andRoute"):
-            return
-        handler = around.arguments[-1]
-    inner = scan.call(first)
-    has_path &= inner is None or inner.name not in ("accept", "contentType", "queryParam")
-    path: Text = scan.text(first) if has_path else ()
-    for prefix in _prefixes(scan, call.node):
-        path = (*prefix, "/", *path) if path else prefix
-    term = _referred(scan, handler)
-    scan.add_route("spring", Router(), call.name, path or ("",), call.word, term)
-
-
-def _referred(scan: Scan, node: Node) -> int:
-    if node.type != "method_reference":
-        return scan.term(node) if node.type != "lambda_literal" else UNKNOWN
-    holder, name = node.children[0], node.children[-1]
-    return scan.declared.terms.add(MEMBER, scan.term(holder), scan.declared.text(name))
-
-
-def _prefixes(scan: Scan, node: Node) -> list[Text]:
-    """The prefixes that the calls around a node give it, innermost first."""
-    found, start = [], node.start_byte
-    for _ in range(limits.SCOPE_DEPTH):
-        if node.parent is None:
-            break
-        node = node.parent
-        call = scan.call(node)
-        if call is None or call.name not in _NESTING or not call.arguments:
+def _marks(scan: Scan) -> None:
+    """An annotation of the repository's own may stand for a mapping or for `@RestController`."""
+    for it, item in scan.annotations(rb"[A-Z]\w*+"):
+        term = scan.term(it.word)
+        if it.name in _JAVA_MARKS or scan.written(term).startswith(_LIBRARIES):
             continue
-        if start < call.arguments[-1].start_byte:
-            continue
-        predicate = call.arguments[0] if len(call.arguments) > 1 else call.receiver
-        steps = scan.chain(predicate)
-        if predicate is not None and (call.name == "path" or not steps):
-            predicate = scan.bare(predicate)
-            if predicate.type == "infix_expression":
-                predicate = predicate.children[0]
-            if scan.call(predicate) is None:
-                found.append(scan.text(predicate))
-        else:
-            steps += [it for step in steps for arg in step.arguments for it in scan.chain(arg)]
-            found += [
-                scan.text(it.arguments[0]) for it in steps if it.name == "path" and it.arguments
+        if place := member_of(scan, item):
+            pairs = [
+                text
+                for name in ["value"] * bool(it.arguments) + list(it.named)
+                for value in elements(scan, it, name)[: limits.ROUTER_PREFIXES]
+                for text in ((name,), _value(scan, value))
             ]
-    return found
+            holder, mark = place[0].term, Router(term, "type")
+            scan.add_note("spring", "marked", it.word, place[1], *pairs, term=holder, router=mark)
+            if not place[1] and is_abstract(scan, item):
+                scan.add_note("spring", "abstract", it.word, term=holder)
+
+
+def _value(scan: Scan, node: Node) -> Text:
+    return (name,) if (name := verb(scan, node)) else scan.text(node)
+
+
+def _aliases(scan: Scan) -> None:
+    """The elements of a composed annotation that stand for those of a mapping."""
+    for word in scan.words(rb"@(?:get:)?(AliasFor)\b"):
+        marked = annotation_at(scan, word)
+        if marked is None:
+            continue
+        it, item = marked
+        name = item.child_by_field_name("name") or next(
+            (child for child in item.children if child.type == "simple_identifier"), None
+        )
+        target = scan.literal(element(scan, it, "attribute", "value")) or scan.string(name)
+        owner = scan.string(element(scan, it, "annotation"))
+        if target in ("value", "path", "method") and not _STEREOTYPE.search(owner):
+            last = item.children[-1] if item.type == "class_parameter" else None
+            default = item.child_by_field_name("value") or last
+            is_given = default is not None and "type" not in default.type
+            values = [_value(scan, one) for one in listed(scan, default)] if is_given else []
+            holder = _class_around(scan, item)
+            scan.add_note("spring", "alias", word, scan.string(name), target, *values, term=holder)
+
+
+def _class_around(scan: Scan, node: Node) -> int:
+    holder = node.parent
+    while holder is not None and not holder.type.endswith(
+        ("type_declaration", "class_declaration")
+    ):
+        holder = holder.parent
+    return scan.defined(holder) if holder else UNKNOWN
+
+
+def _path_prefix(scan: Scan, call: Invocation) -> None:
+    """`addPathPrefix(prefix, predicate)`. A predicate that is not understood has no name."""
+    prefix, predicate = scan.text(call.arguments[0]), scan.bare(call.arguments[1])
+    predicate = scan.assigned(predicate) or predicate
+    while predicate.type in ("lambda_expression", "lambda_literal", "statements"):
+        predicate = (children_of(predicate) or [call.word])[-1]
+    test = scan.call(predicate)
+    name = test.name if test else "forAnyHandlerType" if scan.string(predicate) == "true" else ""
+    arguments: list[Node | None] = [*test.arguments] if test and test.arguments else [None]
+    for given in arguments:
+        word = given
+        while word is not None and word.named_child_count and "string" not in word.type:
+            word = word.named_children[0]
+        is_class = given is not None and "class" in scan.string(given) and word != given
+        mark = Router(scan.term(word), "type") if is_class and scan.term(word) else None
+        value = scan.string(word) if is_class else scan.text(given)
+        scan.add_note("spring", "prefix", call.word, prefix, name, value, router=mark)

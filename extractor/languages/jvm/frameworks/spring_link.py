@@ -6,24 +6,18 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from thrice.extractor.languages.jvm.frameworks.settings import Settings, module_of
-from thrice.extractor.linking.referents import Module, Symbol
-from thrice.extractor.reading.frameworks.records import ANY, Router
+from thrice.extractor.languages.jvm.frameworks.spring_composed import Composed, Mapping
+from thrice.extractor.languages.jvm.frameworks.spring_prefixes import PathPrefixes
+from thrice.extractor.linking.referents import Symbol
+from thrice.extractor.reading.frameworks.records import ANY
 from thrice.extractor.services.network import LinkedCall, LinkedEndpoint, Network, is_test
-from thrice.extractor.services.paths import HOLE, join
+from thrice.extractor.services.paths import HOLE, join, spell
 
 _VARIABLE = re.compile(r"\{[^{}]*+\}")
 _WHOLE = re.compile(r"[\w+]++://")
-
-
-class Mapping(Struct, frozen=True):
-    module: Module
-    line: int
-    methods: list[str]
-    paths: list[str]
 
 
 class Mappings:
@@ -40,6 +34,11 @@ class Mappings:
                     mapping = Mapping(module, note.line, methods.split(), paths or [""])
                     self._declared[holder.id].setdefault(member, []).append(mapping)
                     holders[holder.id] = holder
+        self.composed = Composed(network, dict(self._declared))
+        marks = [mark for marks in self.composed.marks.values() for mark in marks]
+        for mark, found in [(it, self.composed.mapping(it)) for it in marks]:
+            if found is not None:
+                self._declared[mark.holder.id].setdefault(mark.member, [found])
 
     def of(self, holder: Symbol) -> Iterator[tuple[Mapping, str, str, str, Symbol | None]]:
         """Each mapping, with its method, its prefix, its own path and its function."""
@@ -61,30 +60,29 @@ class Mappings:
 def link(network: Network) -> None:
     settings, mappings = Settings(network.repository.manifests), Mappings(network)
     network.endpoints = [
-        _placed(it, settings, it.module.path, "") if it.framework == "spring" else it
+        _placed(it, settings, it.module.path) if it.framework == "spring" else it
         for it in network.endpoints
     ]
-    controllers = _controllers(network)
+    controllers = _controllers(network, mappings.composed)
+    prefixes = PathPrefixes(network, mappings.composed)
     for controller in controllers.values():
+        file, above = controller.module.path, prefixes.of(controller)
         for mapping, method, prefix, path, handler in mappings.of(controller):
             module = controller.module if is_test(controller.module) else mapping.module
             line = _line(controller, mapping)
             served = LinkedEndpoint("spring", module, line, method, path, handler=handler)
-            network.endpoints.append(_placed(served, settings, controller.module.path, prefix))
+            network.endpoints.append(_placed(served, settings, file, prefix, above))
     _declared_clients(network, mappings, controllers)
     _fill_calls(network, settings)
 
 
-def _controllers(network: Network) -> dict[str, Symbol]:
-    stereotypes = {
-        network.key(module, Router(it.term, "type"))
-        for module, it in network.notes("spring", "stereotype")
+def _controllers(network: Network, composed: Composed) -> dict[str, Symbol]:
+    found = {it.id: it for it, _ in network.notes_on("spring", "controller")}
+    return found | {
+        key: marks[0].holder
+        for key, marks in composed.marks.items()
+        if composed.is_controller(key) and key not in composed.abstract
     }
-    notes = list(network.notes("spring", "controller"))
-    for module, note in network.notes("spring", "marked") if stereotypes else ():
-        if network.key(module, note.router) in stereotypes - {None}:
-            notes.append((module, note))
-    return {it.id: it for module, note in notes if (it := network.symbol(module, note.term))}
 
 
 def _line(controller: Symbol, mapping: Mapping) -> int:
@@ -92,14 +90,17 @@ def _line(controller: Symbol, mapping: Mapping) -> int:
     return controller.definition.sites[0][1] if is_moved else mapping.line
 
 
-def _placed(served: LinkedEndpoint, settings: Settings, file: str, prefix: str) -> LinkedEndpoint:
+def _placed(
+    served: LinkedEndpoint, settings: Settings, file: str, prefix: str = "", above: str = ""
+) -> LinkedEndpoint:
     prefix, path = settings.filled(file, prefix), settings.filled(file, served.path)
     if path.strip("/") != HOLE:
         # In Spring a lone `*` is one segment, but `paths.spell` would read it as a catch-all.
         whole = re.sub(r"(?<![^/])\*(?![^/])", "{param}", join(prefix, path))
         path = whole.lstrip(HOLE) if prefix == HOLE else whole
     unknown = HOLE if prefix == HOLE else ""
-    return replace(served, path=path, context=settings.context(file) + unknown)
+    context = join(settings.context(file), spell(settings.filled(file, above), 0))
+    return replace(served, path=path, context=context + unknown)
 
 
 def _declared_clients(network: Network, mappings: Mappings, controllers: dict[str, Symbol]) -> None:

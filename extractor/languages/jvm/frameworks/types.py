@@ -10,9 +10,10 @@ from tree_sitter import Node
 
 from thrice.extractor.languages.jvm.frameworks.adapter import last_name
 from thrice.extractor.reading.declarations import Draft
+from thrice.extractor.reading.frameworks.locals import parameter_list
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of, node_at
-from thrice.extractor.reading.records import NO_SYMBOL, VARIABLE
+from thrice.extractor.reading.records import CLASS, NO_SYMBOL, VARIABLE
 
 _HOPS = 4
 _LONGEST = 200
@@ -87,3 +88,28 @@ def type_name(scan: Scan, node: Node) -> str:
             break
         node = value
     return ".".join(names)
+
+
+def member_of(scan: Scan, item: Node) -> tuple[Draft, str] | None:
+    """The class that a declaration is, or else its class and `name/parameters`."""
+    draft = draft_of(scan, item)
+    if draft is None or draft.nature == CLASS:
+        return (draft, "") if draft else None
+    if draft.parent == NO_SYMBOL:
+        return None
+    count = sum(it.type.endswith("parameter") for it in children_of(parameter_list(item)))
+    return scan.declared.drafts[draft.parent], f"{draft.name}/{count}"
+
+
+def is_abstract(scan: Scan, item: Node) -> bool:
+    # Kotlin's grammar can read `annotation class Name` as an expression of three words.
+    if item.parent is not None and item.parent.type == "infix_expression":
+        return scan.string(item.parent.children[0]) in ("annotation", "abstract")
+    modifiers = [
+        it for child in item.children if child.type == "modifiers" for it in child.children
+    ]
+    words = [*item.children, *modifiers, *(it.children[0] for it in modifiers if it.child_count)]
+    return any(
+        it.type in ("abstract", "interface", "@interface", "annotation") and not it.is_named
+        for it in words
+    )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from thrice.extractor.languages.php.context import context_of
+from thrice.extractor.languages.php.frameworks import loops
 from thrice.extractor.languages.php.values import CALLS
 from thrice.extractor.reading.declarations import Draft
 from thrice.extractor.reading.frameworks.calls import Calls, CallSyntax, Invocation
@@ -88,3 +89,4 @@ _TEXT_CALLS: dict[str, TextRule] = {
     "dirname": _dirname,
 }
 TEXT_SYNTAX = TextSyntax(calls=by_name(_TEXT_CALLS), expression=_expression)
+LOOP_SYNTAX = loops.LOOP_SYNTAX

@@ -46,6 +46,7 @@ _METHODS = {
 }
 _CLOSURES = ("anonymous_function", "arrow_function")
 _BODY = "routes"
+_CALLED_BY_LARAVEL = ("boot", "register", "map")
 
 
 def read(scan: Scan) -> None:
@@ -101,15 +102,17 @@ class _Reader:
         return name == "$app->router" or (name == "$router" and not scan.term(start))
 
     def _around(self, inside: Node) -> Router:
-        node = inside.parent
+        scan, node = self._scan, inside.parent
         for _ in range(limits.SCOPE_DEPTH):
             if node is None:
                 break
             if node in self._closures:
-                return _own(node)
+                return scan.own(node, node.start_byte)
             if node.type in ("method_declaration", "function_definition"):
-                term = self._scan.defined(node)
-                return Router(term, _BODY) if term else _own(node)
+                term = scan.defined(node)
+                if scan.string(node.child_by_field_name("name")) in _CALLED_BY_LARAVEL:
+                    scan.add_router("laravel", Router(term, _BODY))
+                return Router(term, _BODY) if term else scan.own(node, node.start_byte)
             node = node.parent
         return Router()
 
@@ -120,7 +123,7 @@ class _Reader:
         found = {name: node for name, node in (chained | given).items() if node is not None}
         if found.keys().isdisjoint(("prefix", "namespace", "controller")):
             return outer
-        group = _own(call.word)
+        group = scan.own(call.word, call.word.start_byte)
         prefix = scan.text(found["prefix"]) if "prefix" in found else ()
         scan.add_mount(outer, group, prefix)
         for kind in ("namespace", "controller"):
@@ -133,9 +136,16 @@ class _Reader:
         has_options = len(call.arguments) + len(call.named) > 1
         given = options(scan, call.argument(0, "attributes")) if has_options else {}
         group = self._within(call, given)
+        if (
+            has_options
+            and "prefix" not in given
+            and _is_computed(scan, call.argument(0, "attributes"))
+        ):
+            outer, group = group, scan.own(call.node, call.node.end_byte)
+            scan.add_mount(outer, group, (UNKNOWN,))
         for body in _bodies(scan, call):
             if (closure := value_of(scan, body)) in self._closures:
-                scan.add_mount(group, _own(closure))
+                scan.add_mount(group, scan.own(closure, closure.start_byte))
             else:
                 self._load(group, body)
 
@@ -167,6 +177,11 @@ class _Reader:
         hint = action(scan, options(scan, handler).get("uses", handler))
         if "where" in after:
             path = _with_rest(scan, path, after["where"])
+        if "prefix" in after:
+            # This one goes before the prefixes of the groups around.
+            first = scan.text(after["prefix"].argument(0))
+            is_grouped = self._around(call.node) != Router()
+            path = (UNKNOWN, "/", *path) if is_grouped else (*first, "/", *path)
         for method in methods:
             self._add(call, method, path, hint)
 
@@ -175,8 +190,10 @@ class _Reader:
         self._scan.add_route("laravel", router, method, path, call.word, style=TRIMMED, hint=hint)
 
 
-def _own(node: Node) -> Router:
-    return Router(UNKNOWN, f"@{node.start_byte}")
+def _is_computed(scan: Scan, attributes: Node | None) -> bool:
+    """Whether a group's attributes may hold more than the literal array shows."""
+    found = entries(scan, attributes)
+    return any(key is None or scan.literal(key) is None for key, _ in found)
 
 
 def _bodies(scan: Scan, group: Invocation) -> list[Node]:

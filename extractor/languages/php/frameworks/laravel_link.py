@@ -2,36 +2,49 @@
 
 from __future__ import annotations
 
+import re
+
 from msgspec.structs import replace
 
 from thrice.extractor.languages.php.frameworks.classes import handler_in
 from thrice.extractor.linking.referents import Module, Symbol
 from thrice.extractor.linking.resolver import ancestors, join, parent_of
 from thrice.extractor.model import limits
-from thrice.extractor.services.network import Key, LinkedEndpoint, LinkedMount, Network, is_test
+from thrice.extractor.services.network import (
+    OUTSIDE,
+    Key,
+    LinkedEndpoint,
+    LinkedMount,
+    Network,
+    is_test,
+)
 from thrice.extractor.services.paths import HOLE
 
 _USUAL_NAMESPACE = "App\\Http\\Controllers"
+_ROUTE_FILE = re.compile(r"(?:^|/)[rR]outes/(.+)\.php$")
 
 
 def link(network: Network) -> None:
     for module, note in network.notes("laravel", "load"):
         written, prefix = network.paths(module, note)
         parent = network.key(module, note.router)
-        for file in _loaded(network, module, written) if parent else ():
-            network.mounts.append(
-                LinkedMount(parent or ("", ""), (file, ""), prefix, 0, is_test(module))
-            )
+        files = _loaded(network, module, written)
+        if parent is not None:
+            network.mounts += [
+                LinkedMount(parent, (it, ""), prefix, 0, is_test(module)) for it in files
+            ]
+            if not files and HOLE in written:
+                network.add_lost_mount(module, parent, HOLE)
     groups = _Groups(network)
     network.endpoints = [
         replace(it, handler=groups.handler(it)) if it.framework == "laravel" and it.hint else it
         for it in network.endpoints
     ]
-    # `routes/api.php` nearly always has a prefix. If nothing was seen to load it, that is a hole.
+    # Only the web's routes are loaded without a prefix by convention.
     for module, _ in network.files:
-        is_api = f"/{module.path}".lower().endswith("/routes/api.php")
-        if is_api and (module.path, "") not in groups.parents:
-            network.mounts.append(LinkedMount(("", ""), (module.path, ""), HOLE))
+        found = _ROUTE_FILE.search(module.path)
+        if found and found[1] != "web" and (module.path, "") not in groups.parents:
+            network.mounts.append(LinkedMount(OUTSIDE, (module.path, ""), HOLE))
 
 
 def _loaded(network: Network, module: Module, written: str) -> list[str]:

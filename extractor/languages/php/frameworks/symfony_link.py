@@ -13,7 +13,10 @@ from thrice.extractor.languages.php.frameworks.classes import handler_in, is_con
 from thrice.extractor.linking.referents import Module, Symbol
 from thrice.extractor.linking.resolver import join, parent_of
 from thrice.extractor.reading.frameworks.records import ANY
-from thrice.extractor.services.network import LinkedEndpoint, LinkedMount, Network, is_test
+from thrice.extractor.services.network import OUTSIDE, LinkedEndpoint, LinkedMount, Network, is_test
+from thrice.extractor.services.paths import HOLE
+
+_IN_XML = re.compile(r"(?:^|/)config/rout(?:es|ing)(?:/[^/]+)?\.xml$")
 
 
 class _Route(Struct, frozen=True):
@@ -38,6 +41,13 @@ def link(network: Network) -> None:
             LinkedMount((module.path, ""), (file, ""), _plain(prefix), 0, is_test(module))
             for file in _imported(network, module, resource, controllers)
         ]
+        if HOLE in resource:
+            network.add_lost_mount(module, (module.path, ""), prefix)
+    # Imports in XML are not read, and may give a prefix to any controller that no other imports.
+    if any(_IN_XML.search(it) for it in network.repository.files):
+        imported = {it.child[0] for it in network.mounts}
+        unseen = (it for it in controllers if it not in imported)
+        network.mounts += [LinkedMount(OUTSIDE, (it, ""), HOLE) for it in unseen]
 
 
 def _plain(path: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
+from thrice.extractor.languages.python.frameworks import loops
 from thrice.extractor.reading.frameworks.calls import Annotated, Calls, CallSyntax, Invocation
 from thrice.extractor.reading.frameworks.records import Text
 from thrice.extractor.reading.frameworks.text_rules import (
@@ -65,3 +66,4 @@ _TEXT_CALLS: dict[str, TextRule] = {
     "*": _joined,
 }
 TEXT_SYNTAX = TextSyntax(calls=by_name(_TEXT_CALLS), expression=_expression)
+LOOP_SYNTAX = loops.LOOP_SYNTAX

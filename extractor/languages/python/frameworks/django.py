@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
+from thrice.extractor.languages.python.frameworks import lowering
 from thrice.extractor.languages.python.frameworks.adapter import decorated_by
 from thrice.extractor.languages.python.frameworks.values import assignments, methods_in, view_of
 from thrice.extractor.reading.frameworks.calls import Invocation
-from thrice.extractor.reading.frameworks.records import ANY, GLUED, REGEX, Router, Text
+from thrice.extractor.reading.frameworks.records import ANY, GLUED, NESTING, REGEX, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of
-from thrice.extractor.reading.records import MEMBER
+from thrice.extractor.reading.records import MEMBER, UNKNOWN
 
 _ENTRIES = {"path": GLUED, "re_path": GLUED | REGEX, "url": GLUED | REGEX}
 _LISTS = ("list", "tuple", "binary_operator", "parenthesized_expression", "list_splat")
 _REQUIRED = {"require_GET": "GET", "require_POST": "POST", "require_safe": "GET HEAD"}
 _CLIMB = 200
+_NESTING = 8
 
 
 def read(scan: Scan) -> None:
@@ -23,6 +25,10 @@ def read(scan: Scan) -> None:
     for name, value in assignments(scan, b"urlpatterns"):
         is_added = name.parent is not None and name.parent.type == "augmented_assignment"
         patterns.fill(scan.router(name) if is_added else scan.value(value), value)
+        scan.add_note("django", "patterns", name, term=scan.term(name))
+    for name, value in assignments(scan, b"ROOT_URLCONF"):
+        if module := scan.literal(value):
+            scan.add_note("django", "root", name, term=scan.imported(module, "urlpatterns", value))
     for call in scan.calls(b"append|extend|insert"):
         if call.receiver is not None and scan.string(call.receiver) == "urlpatterns":
             patterns.fill(scan.router(call.receiver), *call.arguments[-1:])
@@ -49,9 +55,12 @@ class _Patterns:
         while pending:
             router, node = pending.pop()
             self.seen.add(node.id)
+            node = scan.item(node) or node
             call = scan.call(node)
             if node.type in _LISTS:
                 pending += [(router, it) for it in reversed(children_of(node))]
+            elif node.type in ("list_comprehension", "generator_expression"):
+                pending += [(router, it) for it in children_of(node)[:1]]
             elif node.type == "conditional_expression":
                 pending += [(router, it) for it in children_of(node)[::2]]
             elif call is not None and (style := self.style(call)) is not None:
@@ -62,6 +71,8 @@ class _Patterns:
             elif call is not None and call.name == "format_suffix_patterns":
                 pending += [(router, it) for it in call.arguments[:1]]
             else:
+                if call is not None and not scan.written(scan.term(node)).startswith("django."):
+                    lowering.note(scan, "built", node, router=router)
                 for it in self._named(node):
                     scan.add_mount(router, it)
 
@@ -83,6 +94,10 @@ class _Patterns:
         if included is not None:
             # A tuple holds the patterns and the application's name.
             first = children_of(included)[:1] if included.type == "tuple" else [included]
+            for it in first:
+                is_computed = "string" in it.type and scan.literal(it) is None
+                if is_computed or scan.nesting(it):
+                    scan.add_mount(router, scan.value(it), path, NESTING)
             return [(self._under(router, call.callee, path, style), it) for it in first]
         term, as_view = view_of(scan, view)
         actions = _pairs(scan, as_view.argument(0, "actions")) if as_view else {}
@@ -92,8 +107,8 @@ class _Patterns:
 
     def _named(self, node: Node) -> list[Router]:
         scan = self._scan
-        if "string" in node.type:
-            module = scan.literal(node)
+        node = scan.bare(node)
+        if (module := scan.literal(node)) or "string" in node.type:
             return [Router(scan.imported(module, "urlpatterns", node))] if module else []
         holder = node.child_by_field_name("object")
         if holder is not None and scan.string(node.child_by_field_name("attribute")) == "urls":
@@ -185,3 +200,23 @@ def _rest_routers(scan: Scan) -> None:
         slash = "" if scan.string(call.named.get("trailing_slash")) == "False" else "/"
         term, router = scan.term(call.callee), scan.value(call.node)
         scan.add_note("django", "router", call.node, slash, call.name, term=term, router=router)
+        parent, prefix = call.argument(0, "parent_router"), call.argument(1, "parent_prefix")
+        if "Nested" in call.name and parent is not None:
+            _nested(scan, router, parent, prefix, call.named.get("lookup"))
+
+
+def _nested(
+    scan: Scan, router: Router, parent: Node, prefix: Node | None, lookup: Node | None
+) -> None:
+    """drf-nested-routers puts one object of the parent's viewset before every path."""
+    path: Text = ()
+    for _ in range(_NESTING):
+        name = scan.literal(lookup) or "nested"
+        path = (*scan.text(prefix), f"/{{{name}_pk}}/", *path)
+        above = scan.call(scan.assigned(parent) or scan.constant(parent))
+        if above is None or "Nested" not in above.name or not above.arguments:
+            # A parent from another file may be nested too.
+            scan.add_router("django", router, path if above else (UNKNOWN, *path), needs_mount=True)
+            return
+        parent, prefix = above.arguments[0], above.argument(1, "parent_prefix")
+        lookup = above.named.get("lookup")

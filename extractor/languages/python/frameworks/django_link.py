@@ -7,10 +7,11 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from thrice.extractor.languages.python.frameworks.machine import built_patterns
 from thrice.extractor.languages.python.frameworks.views import handlers_of, is_class
 from thrice.extractor.linking.referents import Module, Symbol
-from thrice.extractor.reading.frameworks.records import ANY, GLUED, REGEX, Note
-from thrice.extractor.services.network import Key, LinkedEndpoint, Network
+from thrice.extractor.reading.frameworks.records import ANY, GLUED, REGEX, Note, Router
+from thrice.extractor.services.network import Key, LinkedEndpoint, Network, is_test
 from thrice.extractor.services.paths import HOLE
 
 # What the frameworks' own classes answer, by how their names end. The first that fits counts.
@@ -49,8 +50,35 @@ _STANDARD = (
 
 def link(network: Network) -> None:
     django = _Django(network)
+    _add_built(network)
     network.endpoints = [it for served in network.endpoints for it in django.by_method(served)]
     network.endpoints += django.rest_routes()
+    _applications(network)
+
+
+def _add_built(network: Network) -> None:
+    """The patterns that functions build take the place of what their own files could tell."""
+    built = [
+        LinkedEndpoint("django", it.module, it.line, ANY, it.path, router, it.view, it.style)
+        for router, it in built_patterns(network)
+    ]
+    places = {(it.module.path, it.line) for it in built}
+    kept = (
+        it
+        for it in network.endpoints
+        if (it.module.path, it.line) not in places or (it.handler and HOLE not in it.path)
+    )
+    network.endpoints = [*kept, *built]
+
+
+def _applications(network: Network) -> None:
+    """Where no settings name the root's patterns, any that nothing includes may be those."""
+    settings = [it for it in network.notes("django", "root") if not is_test(it[0])]
+    roots = {network.key(module, Router(it.term)) for module, it in settings} - {None}
+    for module, note in network.notes("django", "patterns"):
+        key = network.key(module, Router(note.term))
+        if key is not None and (key in roots or not roots or is_test(module)):
+            network.add_application("django", key)
 
 
 class _Django:

@@ -7,17 +7,25 @@ import re
 from tree_sitter import Node
 
 from thrice.extractor.languages.python.frameworks.values import hand_over, methods_in, view_of
+from thrice.extractor.languages.python.frameworks.web_prefixes import (
+    note_own_classes,
+    note_typed,
+    prefix_of,
+    read_dispatchers,
+    router_of,
+)
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import ANY, REPLACING, Router
 from thrice.extractor.reading.frameworks.scan import Scan
-from thrice.extractor.reading.nodes import children_of
 
 _MAKERS = {
     "flask": ("Flask", "Blueprint"),
     "fastapi": ("FastAPI", "APIRouter"),
     "starlette": ("Starlette", "Router"),
 }
+_PARTS = ("Blueprint", "APIRouter")
 _VERBS = b"get|post|put|patch|delete|head|options|trace"
+_DECORATORS = _VERBS + b"|route|api_route|websocket|websocket_route"
 _SOCKETS = ("websocket", "websocket_route", "add_websocket_route", "add_api_websocket_route")
 _ADDERS = b"add_url_rule|add_api_route|add_route|add_websocket_route|add_api_websocket_route"
 
@@ -25,16 +33,29 @@ _ADDERS = b"add_url_rule|add_api_route|add_route|add_websocket_route|add_api_web
 def read(scan: Scan) -> None:
     framework = next((name for name in _MAKERS if scan.imports(name)), "")
     made = _routers(scan, framework) if framework else []
-    for call, view in scan.annotations(_VERBS + b"|route|api_route|websocket|websocket_route"):
+    for call, view in scan.annotations(_DECORATORS):
         if call.receiver is not None:
             is_class = view.type == "class_definition"
-            _add(scan, framework, call, scan.router(call.receiver), scan.defined(view), is_class)
+            _add(
+                scan, framework, call, router_of(scan, call.receiver), scan.defined(view), is_class
+            )
+    for call in scan.calls(_DECORATORS) if framework and b")(" in scan.source else ():
+        # A decorator may be applied by hand: `router.get(path)(view)`.
+        applied = scan.call(call.node.parent)
+        if call.receiver and applied and applied.callee == call.node and applied.arguments:
+            term = view_of(scan, applied.arguments[0])[0]
+            _add(scan, framework, call, router_of(scan, call.receiver), term, False)
     for call in scan.calls(_ADDERS):
         at = 2 if call.name == "add_url_rule" else 1
         given = call.argument(at, "view_func" if at == 2 else "endpoint", "route")
         if given is not None and call.receiver is not None:
-            _add(scan, framework, call, scan.router(call.receiver), view_of(scan, given)[0], True)
+            _add(
+                scan, framework, call, router_of(scan, call.receiver), view_of(scan, given)[0], True
+            )
     _mounts(scan)
+    read_dispatchers(scan)
+    note_own_classes(scan)
+    scan.note_lists()
     hand_over(scan, made)
 
 
@@ -44,14 +65,15 @@ def _routers(scan: Scan, framework: str) -> list[Node]:
     for call in scan.calls(b"Flask|Blueprint|FastAPI|APIRouter|Starlette|Router"):
         package = scan.written(scan.term(call.callee)).partition(".")[0]
         if call.name in _MAKERS.get(package, ()):
-            prefix = call.argument(None, "prefix", "url_prefix")
-            text = scan.text(prefix) if prefix is not None and prefix.type != "none" else ()
-            needs_mount = call.name in ("Blueprint", "APIRouter")
+            needs_mount = call.name in _PARTS
+            text = prefix_of(scan, call) if needs_mount else ()
             router = scan.value(call.node)
             scan.add_router(package, router, text, needs_mount=needs_mount)
             made.append(call.node)
             if listed := call.argument(0 if call.name == "Router" else None, "routes"):
                 scan.add_mount(router, scan.router(listed))
+    for word in scan.words(rb": ?(?:\w++\.)?(Flask|FastAPI|Starlette)\b"):
+        note_typed(scan, framework, word)
     for call in scan.calls(b"Route|APIRoute|WebSocketRoute|Mount"):
         if scan.written(scan.term(call.callee)).partition(".")[0] in ("starlette", "fastapi"):
             _listed(scan, framework, call)
@@ -62,11 +84,12 @@ def _listed(scan: Scan, framework: str, call: Invocation) -> None:
     """An entry of one of Starlette's lists of routes."""
     holder = call.node.parent
     router = scan.value(holder if holder is not None and holder.type == "list" else call.node)
+    scan.add_note("flask", "list", 0, router=router)
     if call.name != "Mount":
         _add(scan, framework, call, router, view_of(scan, call.argument(1, "endpoint"))[0], True)
     elif child := call.argument(1, "app", "routes"):
         prefix = scan.text(call.argument(0, "path"))
-        scan.add_mount(router, scan.router(child), prefix)
+        scan.add_mount(router, scan.router(child), prefix, scan.nesting(child))
 
 
 def _add(
@@ -94,21 +117,11 @@ def _add(
 def _mounts(scan: Scan) -> None:
     for call in scan.calls(b"include_router|register_blueprint|mount"):
         if call.name == "mount":
-            prefix, child = call.argument(0, "path"), call.argument(1, "app")
+            text, child = scan.text(call.argument(0, "path")), call.argument(1, "app")
         else:
-            child = call.argument(0, "router", "blueprint")
-            prefix = call.argument(None, "prefix", "url_prefix")
+            text, child = prefix_of(scan, call), call.argument(0, "router", "blueprint")
         if call.receiver is None or child is None:
             continue
-        text = scan.text(prefix) if prefix is not None and prefix.type != "none" else ()
         style = REPLACING if text and call.name == "register_blueprint" else 0
-        parent = scan.router(call.receiver)
-        for it in _looped_over(scan, child):
-            scan.add_mount(parent, scan.router(it), text, style)
-
-
-def _looped_over(scan: Scan, node: Node) -> list[Node]:
-    """The values that a name takes in `for name in (a, b)`, or else the node itself."""
-    binding = scan.local(node)
-    values = binding.origin.value if binding and binding.origin and binding.origin.steps else None
-    return children_of(values) if values and values.type in ("list", "tuple") else [node]
+        style |= scan.nesting(child) if call.name == "mount" else 0
+        scan.add_mount(router_of(scan, call.receiver), scan.router(child), text, style)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from thrice.extractor.languages.ruby.frameworks.code import VERBS
 from thrice.extractor.languages.ruby.frameworks.machine import Machine, Message
 from thrice.extractor.languages.ruby.frameworks.project import Project, cost_of
-from thrice.extractor.languages.ruby.frameworks.values import Name, listed, text, texts
+from thrice.extractor.languages.ruby.frameworks.values import UNKNOWN, Name, listed, text, texts
 from thrice.extractor.linking.referents import Symbol
 from thrice.extractor.model import limits
 from thrice.extractor.reading.frameworks.records import ANY
@@ -57,6 +57,13 @@ class Grape(Machine[Scope]):
             pairs = [it for it in message.options.items() if not isinstance(it[0], Name)]
             for application, path in [(first, "")] if message.arguments else pairs:
                 self._mount(application, text(path))
+                if application is UNKNOWN:
+                    above = "/".join(
+                        (scope.mount_path, scope.prefix, *scope.versions, scope.namespace)
+                    )
+                    self.project.network.add_lost_mount(
+                        message.module, self._router, above + text(path)
+                    )
         else:
             self.run(message.block, scope)
 

@@ -88,7 +88,9 @@ def lower(scan: Scan, node: Node | None, depth: int = 0) -> Code:
     if kind == "splat_argument":
         return Code("splat", "", _each(scan, children_of(node), depth))
     if kind == "regex":
-        return Code("regex", "".join(map(scan.string, children_of(node))))
+        pattern = "".join(map(scan.string, children_of(node)))
+        is_spaced = "x" in scan.string(node.children[-1])
+        return Code("regex", re.sub(r"(?<!\\)#.*|\s", "", pattern) if is_spaced else pattern)
     if kind in ("next", "return"):
         return Code("leave")
     return Code(_WORDS[kind]) if kind in _WORDS else _UNKNOWN

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Generic, TypeVar
 
@@ -157,11 +157,11 @@ class Machine(Generic[Scope]):
         if kind == "hash":
             return self._hash(parts, frame)
         if kind == "do":
-            results = [
-                self._perhaps(it, frame) if code.text == "?" else self._value(it, frame)
-                for it in parts
-            ]
-            return UNKNOWN if code.text == "?" else results[-1] if results else None
+            if code.text == "?":
+                self._either((*parts, Code("nil")), frame)
+                return UNKNOWN
+            results = [self._value(it, frame) for it in parts]
+            return results[-1] if results else None
         if kind == "joined":
             joined = "".join([text(self._value(it, frame)) for it in parts])
             return Name(joined) if code.text else joined
@@ -173,15 +173,14 @@ class Machine(Generic[Scope]):
             held = self.project.network.text(frame.module, (code.term,))
             return Constant(code.text, frame.module, code.term) if held == HOLE else held
         if kind == "assign":
-            holder = next((it for it in frame.names.maps if code.text in it), frame.names)
-            value = holder[code.text] = self._value(parts[0], frame)
+            value = self._value(parts[0], frame)
+            self._set(frame, {code.text: value})
             return value
         if kind == "if":
             test = self._value(parts[0], frame)
             if is_known(test):
                 return self._value(parts[1 if is_true(test) else 2], frame)
-            self._perhaps(parts[1], frame)
-            self._perhaps(parts[2], frame)
+            self._either(parts[1:], frame)
         elif kind == "def":
             self._methods[code.text] = Block(code, frame)
         elif kind == "leave":
@@ -193,6 +192,23 @@ class Machine(Generic[Scope]):
             if kind == "regex"
             else UNKNOWN
         )
+
+    def _either(self, branches: Sequence[Code], frame: Frame) -> None:
+        """Run each branch. Afterwards, a text on which they do not agree is unknown."""
+        before = {name: it for name, it in frame.names.items() if isinstance(it, str)}
+        self.steps -= len(before) // 8
+        outcomes = []
+        for branch in branches:
+            self._set(frame, before)
+            self._perhaps(branch, frame)
+            outcomes.append({name: it for name, it in frame.names.items() if isinstance(it, str)})
+        for name in {name for it in outcomes for name in it}:
+            held = {it[name] for it in outcomes if name in it}
+            self._set(frame, {name: held.pop() if len(held) == 1 else UNKNOWN})
+
+    def _set(self, frame: Frame, values: Mapping[str, object]) -> None:
+        for name, value in values.items():
+            next((it for it in frame.names.maps if name in it), frame.names)[name] = value
 
     def _perhaps(self, code: Code, frame: Frame) -> object:
         """Run code that may be skipped. A `next` or `return` in it ends only that code."""

@@ -20,6 +20,8 @@ def link(network: Network) -> None:
     apis = [it for it in project.owners.values() if _GRAPE.intersection(bases[it.id])]
     applications = [it for it in project.owners.values() if _SINATRA.intersection(bases[it.id])]
     project.routers.update([CLASSIC, *((it.id, "") for it in (*apis, *applications))])
+    for router in sorted(project.routers):
+        network.add_application("rack", router)
     _rails(project)
     _grape(project, apis)
     for application in applications:

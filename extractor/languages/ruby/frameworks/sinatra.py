@@ -7,7 +7,7 @@ import re
 from thrice.extractor.languages.ruby.frameworks.code import VERBS
 from thrice.extractor.languages.ruby.frameworks.machine import Machine, Message
 from thrice.extractor.languages.ruby.frameworks.project import Project
-from thrice.extractor.languages.ruby.frameworks.values import Pattern, listed, text
+from thrice.extractor.languages.ruby.frameworks.values import UNKNOWN, Pattern, listed, text
 from thrice.extractor.linking.referents import Symbol
 from thrice.extractor.reading.frameworks.records import REGEX
 from thrice.extractor.services.network import Key
@@ -53,6 +53,9 @@ class Rackup(Machine[str]):
                 if (key := self.project.key(application)) and key in self.project.routers:
                     path = f"{self.scope}/{text(where)}".rstrip("/")
                     self.project.mount((message.module.path, ""), key, path, message.module)
+                elif application is UNKNOWN:
+                    here, path = (message.module.path, ""), f"{self.scope}/{text(where)}"
+                    self.project.network.add_lost_mount(message.module, here, path)
 
 
 def _path(value: object) -> str:
@@ -60,4 +63,4 @@ def _path(value: object) -> str:
         return spell(value.source, REGEX).replace("{*", "{")
     path = re.sub(r"\.\?:format\?|(?<=.)/\?\Z|(?<=\A/)\?\Z", "", text(value))
     path = re.sub(r"/\??(:\w++)\?", r"(/\1)", path)
-    return re.sub(r"\*(?!\w)", "*splat", path)
+    return re.sub(r"\*(?!\w)", "*splat", path).replace("\\.", ".")

@@ -6,6 +6,7 @@ import re
 
 from tree_sitter import Node
 
+from thrice.extractor.languages.rust.frameworks import loops
 from thrice.extractor.languages.rust.frameworks.tokens import (
     Tokens,
     macro_name,
@@ -91,6 +92,17 @@ def _converted(texts: Texts, call: Invocation) -> Text:
     return texts.text(call.argument(0)) if is_converted else (UNKNOWN,)
 
 
+def _joined(texts: Texts, call: Invocation) -> Text | None:
+    """The items of an array, or else a URL and a path below it."""
+    entries = texts.loops.entries(call.receiver) if call.receiver else None
+    if entries is None:
+        path = texts.text(call.argument(0))
+        return (*texts.text(call.receiver), "/", *path) if call.name == "join" else None
+    glue = texts.optional(call.argument(0))
+    pieces = (piece for it in entries[:_PIECES] for piece in (*glue, *texts.text(it.value)))
+    return tuple(pieces)[len(glue) :] or ("",)
+
+
 def of_tokens(texts: Texts, tokens: Tokens) -> Text:
     tokens = tokens[1:] if tokens and tokens[0].type == "&" else tokens
     if len(tokens) == 1:
@@ -121,6 +133,8 @@ def _formatted(texts: Texts, tree: Node) -> Text:
 
 def _captured(texts: Texts, name: bytes, tree: Node) -> Text:
     """What `{name}` stands for. No node spells the name, so it is looked up here."""
+    if (text := texts.captured(name, tree)) is not None:
+        return text
     binding = look_up(texts.declared.scopes.at(tree.start_byte), name, tree.start_byte)
     if binding is None:
         return (texts.expressions.terms.add(GLOBAL, 0, name),)
@@ -159,9 +173,10 @@ _TEXT_CALLS: dict[str, TextRule] = {
     ".unwrap_or .unwrap_or_else": lambda texts, it: texts.first_known(
         (it.receiver, it.argument(0))
     ),
-    ".join": lambda texts, it: (*texts.text(it.receiver), "/", *texts.text(it.argument(0))),
+    ".join .concat": _joined,
     "*": _converted,
 }
 TEXT_SYNTAX = TextSyntax(
     calls=by_name(_TEXT_CALLS), expression=_expression, http_method=method_named
 )
+LOOP_SYNTAX = loops.LOOP_SYNTAX

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from tree_sitter import Node
+
 from thrice.extractor.languages.rust.frameworks import DOCUMENTED, HANDLER
 from thrice.extractor.languages.rust.frameworks.adapter import VERBS, of_tokens
 from thrice.extractor.languages.rust.frameworks.tokens import settings, split
@@ -56,9 +58,21 @@ def _served(scan: Scan, attribute: Invocation, function: int) -> None:
         path, style = path.partition("?")[0], TRIMMED
     if framework:
         scan.add_router(framework, router, needs_mount=True)
-    at = attribute.word
+    at, whole = attribute.word, (*_scopes(scan, attribute.node), path)
     for method in methods or [ANY]:
-        scan.add_route(framework, router, method, actix_path((path,)), at, function, style)
+        scan.add_route(framework, router, method, actix_path(whole), at, function, style)
+
+
+def _scopes(scan: Scan, inside: Node) -> Text:
+    """The prefix that actix's `#[scope]` gives to the handlers of a module."""
+    scopes = scan.annotations(b"scope") if b"scope(" in scan.source else ()
+    return tuple(
+        piece
+        for it, item in scopes
+        if item.type == "mod_item" and item.start_byte < inside.start_byte < item.end_byte
+        for part in split(it.argument(0))[:1]
+        for piece in of_tokens(scan, part)
+    )
 
 
 def _documented(scan: Scan, attribute: Invocation, function: int) -> None:

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from collections import defaultdict
-
 from msgspec import Struct
 from msgspec.structs import replace
 from tree_sitter import Node
@@ -55,10 +52,6 @@ class Builders:
         self.typed: dict[Router, str] = {}
         self._built: dict[Node, Built] = {}
         self._depth = 0
-        self._assignments: defaultdict[str, list[Node]] = defaultdict(list)
-        for word in scan.words(rb"\b(\w++) = "):
-            if word.parent is not None and word.parent.type == "assignment_expression":
-                self._assignments[scan.string(word)].append(word.parent)
 
     def framework_of(self, node: Node) -> str:
         """The framework that a name is from, also if a glob imports it."""
@@ -100,13 +93,8 @@ class Builders:
             return node.child_by_field_name("value") if is_split else None
         if (bare := self.scan.bare(node)) != node:
             return bare
-        binding = self.scan.local(node)
-        if binding is None:
+        if self.scan.local(node) is None:
             return None
-        known = self._assignments.get(self.scan.string(node), [])
-        last_one = bisect_right(known, node.start_byte, key=lambda it: it.end_byte)
-        if last_one and self.scan.local(known[last_one - 1].children[0]) is binding:
-            return known[last_one - 1].child_by_field_name("right")
         return None if self.scan.parameter(node) else self.scan.assigned(node)
 
     def _step(self, built: Built, call: Invocation) -> Built:

@@ -160,10 +160,11 @@ def _mount(builders: Builders, call: Invocation) -> set[Router]:
         return {child}
     prefix = _nested(scan.text(call.arguments[0])) if has_prefix else ()
     child = builders.of(given).router
-    scan.add_mount(parent, child, prefix)
-    if call.name == "mount" and macro_name(scan.expressions, given) == "routes":
+    scan.add_mount(parent, child, prefix, scan.nesting(given) if call.name == "nest" else 0)
+    is_listed = macro_name(scan.expressions, given) == "routes"
+    if call.name == "mount" and (is_listed or scan.imports("rocket")):
         # A fairing's closure is given its Rocket with no type to tell it by.
-        scan.add_router("rocket", child)
+        scan.add_router("rocket", parent)
     return set()
 
 

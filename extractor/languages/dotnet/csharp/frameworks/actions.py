@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from thrice.extractor.linking.referents import Symbol
-from thrice.extractor.services.network import Network
+from thrice.extractor.services.network import Network, with_arguments
+from thrice.extractor.services.paths import HOLE
 
 
 class Traits(Struct, frozen=True):
@@ -64,11 +65,23 @@ def actions(network: Network) -> Iterator[Action]:
 
 
 def _declared(network: Network, kind: str) -> Iterator[Traits]:
+    own = defaultdict[str, set[tuple[str, str]]](set)
+    for module, note in network.notes("aspnet", "attribute"):
+        name, verb, template = network.texts(module, note)
+        own[f"own {name}"].add((verb, template))
+
+    def as_route(kind: str, given: str) -> tuple[str, str]:
+        """An attribute of the repository's own, as the route that it stands for."""
+        if kind not in own:
+            return kind, given
+        verb, template = min(own[kind]) if len(own[kind]) == 1 else ("", HOLE)
+        return f"route {verb}", with_arguments(template, [given])
+
     for module, note in network.notes("aspnet", kind):
         symbol = network.linker.named(network.linker.resolve(module, note.term))
         if isinstance(symbol, Symbol) and (kind == "controller" or symbol.definition.parent >= 0):
             texts = network.texts(module, note)
-            yield Traits(symbol, note.line, list(zip(texts[::2], texts[1::2], strict=True)))
+            yield Traits(symbol, note.line, list(map(as_route, texts[::2], texts[1::2])))
 
 
 def _of_controller(classes: list[Traits], methods: list[list[Traits]]) -> Iterator[Action]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from msgspec.structs import replace
 from tree_sitter import Node
 
+from thrice.extractor.languages.dotnet.csharp.frameworks import loops
 from thrice.extractor.languages.dotnet.csharp.values import receiver_of
 from thrice.extractor.languages.dotnet.nodes import child_of_type
 from thrice.extractor.reading.frameworks.calls import Annotated, Calls, CallSyntax, Invocation
@@ -106,3 +107,4 @@ _TEXT_CALLS: dict[str, TextRule] = {
     ".Trim .TrimStart .TrimEnd": receiver,
 }
 TEXT_SYNTAX = TextSyntax(calls=by_name(_TEXT_CALLS), expression=_expression)
+LOOP_SYNTAX = loops.LOOP_SYNTAX

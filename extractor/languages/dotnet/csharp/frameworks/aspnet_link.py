@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -12,12 +13,13 @@ from thrice.extractor.languages.dotnet.csharp.frameworks.actions import Action, 
 from thrice.extractor.linking.referents import Module, Symbol
 from thrice.extractor.linking.resolver import ancestors, parent_of
 from thrice.extractor.reading.frameworks.records import ANY, TRIMMED
-from thrice.extractor.services.network import LinkedEndpoint, LinkedMount, Network, is_test
-from thrice.extractor.services.paths import join
+from thrice.extractor.services.network import Key, LinkedEndpoint, LinkedMount, Network, is_test
+from thrice.extractor.services.paths import HOLE, join
 
 _TOKEN = re.compile(r"\[(controller|action|area)\]", re.IGNORECASE)
 _PLACE = re.compile(r"\{(controller|action|area)\b([^{}]*+)\}", re.IGNORECASE)
 
+_Setting = TypeVar("_Setting")
 # A conventional route's pattern, and the tokens that it fixes.
 _Convention = tuple[str, dict[str, str]]
 
@@ -33,17 +35,52 @@ def link(network: Network) -> None:
         pattern, *texts = network.texts(module, note)
         fixed = dict(zip(texts[::2], texts[1::2], strict=True))
         conventions[project(module)].append((pattern, fixed))
+    # What the controllers are mapped on, and what goes before all paths or those of actions.
+    mapped, bases = (
+        defaultdict[str, list[Key | None]](list),
+        defaultdict[str, list[list[str]]](list),
+    )
+    for module, note in network.notes("aspnet", "controllers"):
+        if not is_test(module):
+            mapped[project(module)].append(network.key(module, note.router))
+    for module, note in network.notes("aspnet", "base"):
+        if not is_test(module):
+            bases[project(module)].append(network.paths(module, note))
+
+    def context(served: LinkedEndpoint) -> str:
+        home = project(served.module)
+        own = bases.get(home, []) if home in mapped else _of_project(bases, home)
+        found = {text for text, *only in own if served.hint == "action" or not only}
+        return found.pop() if len(found) == 1 else HOLE * bool(found)
+
     for action in actions(network):
         handler, line = action.method.symbol, action.method.line
+        home = project(action.controller.module)
         network.endpoints += [
-            LinkedEndpoint("aspnet", handler.module, line, it.upper(), path, None, handler, TRIMMED)
-            for it, path in _routes(action, conventions[project(action.controller.module)])
+            LinkedEndpoint(
+                "aspnet",
+                handler.module,
+                line,
+                it.upper(),
+                path,
+                key,
+                handler,
+                TRIMMED,
+                hint="action",
+            )
+            for it, path in _routes(action, conventions[home])
+            for key in _of_project(mapped, home) or [None]
         ]
     network.endpoints = [
-        replace(it, path=_plain(it.path)) if it.framework == "aspnet" else it
+        replace(it, path=_plain(it.path), context=context(it)) if it.framework == "aspnet" else it
         for it in network.endpoints
     ]
     _pass_groups(network)
+
+
+def _of_project(settings: Mapping[str, list[_Setting]], project: str) -> list[_Setting]:
+    """A library has no settings of its own, so it runs under those of the only application."""
+    return settings.get(project) or (next(iter(settings.values())) if len(settings) == 1 else [])
 
 
 def _plain(template: str) -> str:
@@ -91,6 +128,10 @@ def _pass_groups(network: Network) -> None:
         for module, note in network.notes("aspnet", "maker")
         if (function := _function(network, module, note.term))
     }
+    for module, note in network.notes("aspnet", "result"):
+        function, group = _function(network, module, note.term), network.key(module, note.router)
+        if function is not None and group is not None and function.id in makers:
+            network.mounts.append(LinkedMount((function.id, "group"), group))
     for module, note in network.notes("aspnet", "passed"):
         name, position, result = network.texts(module, note)
         parent, test = network.key(module, note.router) or ("", ""), is_test(module)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 
 from tree_sitter import Node
@@ -17,17 +18,23 @@ from thrice.extractor.languages.dotnet.nodes import child_of_type, plain_name
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import Text
 from thrice.extractor.reading.frameworks.scan import Scan
+from thrice.extractor.reading.nodes import value_at
+from thrice.extractor.reading.records import UNKNOWN
 
 _VERBS = {f"Http{it}": it for it in ("Get", "Post", "Put", "Patch", "Delete", "Head", "Options")}
 _MARKS = ("ApiController", "Controller", "NonController", "NonAction")
-_ATTRIBUTES = "|".join([*_VERBS, *_MARKS, "AcceptVerbs|Route|RoutePrefix|Area|ActionName"]).encode()
+_NEVER_ROUTING = re.compile(
+    "Produces|Consumes|From[A-Z]|Authorize|AllowAnonymous|Required|Obsolete"
+)
+_TEMPLATE = re.compile(rb"(?:: *+(?:base|\w++Attribute)\(|\bTemplate *+(?:\{[^{}]*+\} *+)?=>?)\s*+")
 _BASES = ("Controller", "ControllerBase", "ODataController", "ApiController")
 
 
 def read(scan: Scan) -> None:
     attributes = defaultdict[Node, list[Invocation]](list)
-    for attribute, target in scan.annotations(_ATTRIBUTES):
-        attributes[target].append(attribute)
+    for attribute, target in scan.annotations(rb"(?<=[\[,. ])[A-Z]\w*+"):
+        if not _NEVER_ROUTING.match(attribute.name):
+            attributes[target].append(attribute)
     for holder in declarations(scan, b"class"):
         listed = child_of_type(holder, "base_list")
         first = listed.named_child(0) if listed and listed.named_child_count else None
@@ -37,12 +44,29 @@ def read(scan: Scan) -> None:
             base in _BASES
         )
         actions = [(it, _traits(scan, it, attributes[it])) for it in methods(holder)]
-        is_routed = any(kind != "is" for _, its in [(holder, own), *actions] for kind, _ in its)
+        is_routed = any(
+            not kind.startswith(("is", "own "))
+            for _, its in [(holder, own), *actions]
+            for kind, _ in its
+        )
+        _own_routing(scan, holder, name, scan.string(listed))
         if is_routed or "Controller" in f"{name} {base}":
             _note(scan, "controller", holder, own)
             for method, traits in actions:
                 if ("is", ("public",)) in traits:
                     _note(scan, "action", method, traits)
+
+
+def _own_routing(scan: Scan, holder: Node, name: str, bases: str) -> None:
+    """An attribute of the repository's own that gives a template, or a convention that may."""
+    if re.search(r"ModelConvention\b|IApplicationModelProvider", bases):
+        if "AttributeRouteModel" in scan.string(holder):
+            scan.add_note("aspnet", "base", holder, (UNKNOWN,), "controllers")
+    elif found := re.search(r"\b(?:Http(\w+)|Route)Attribute\b|IRouteTemplateProvider", bases):
+        given = _TEMPLATE.search(scan.source, *holder.byte_range)
+        template = given and value_at(scan.roots, given.end())
+        texts = (name.removesuffix("Attribute"), found[1] or "", scan.text(template))
+        scan.add_note("aspnet", "attribute", holder, *texts)
 
 
 def _note(scan: Scan, kind: str, node: Node, traits: list[tuple[str, Text]]) -> None:
@@ -75,4 +99,6 @@ def _traits(scan: Scan, node: Node, attributes: list[Invocation]) -> list[tuple[
             traits.append((it.name, scan.text(template)))
         elif it.name in _MARKS:
             traits.append(("mark", (it.name.removeprefix("Api"),)))
+        else:
+            traits.append((f"own {it.name}", scan.optional(it.argument(0))))
     return traits

@@ -26,6 +26,10 @@ def read(scan: Scan) -> None:
             _endpoint(scan, call, call.receiver)
         elif call.receiver is not None and call.name == "MapGroup":
             _group(scan, call, call.receiver)
+        elif call.receiver is not None and call.name == "MapControllers":
+            scan.add_note("aspnet", "controllers", call.word, router=_parent(scan, call.receiver))
+        elif call.name == "UsePathBase":
+            scan.add_note("aspnet", "base", call.word, scan.text(call.argument(0)))
         elif call.name in _CONVENTIONS or call.name == "MapDefaultControllerRoute":
             _convention(scan, call)
         else:
@@ -35,8 +39,8 @@ def read(scan: Scan) -> None:
             scan.add_note("aspnet", "extension", word, term=method)
 
 
-def _result(call: Invocation) -> Router:
-    return Router(UNKNOWN, f"@{call.node.end_byte}")
+def _result(scan: Scan, call: Invocation) -> Router:
+    return scan.own(call.node, call.node.end_byte)
 
 
 def _builder(scan: Scan, node: Node) -> Router | None:
@@ -46,12 +50,12 @@ def _builder(scan: Scan, node: Node) -> Router | None:
         node = scan.bare(node)
         if call := scan.call(node):
             if call.name == "MapGroup":
-                return outermost or _result(call)
+                return outermost or _result(scan, call)
             if call.name in ("Build", "Create") and b"WebApplication" in scan.source:
                 return outermost or _ROOT
             if call.name in _ENDPOINTS or call.receiver is None:
                 return None
-            outermost, node = outermost or _result(call), call.receiver
+            outermost, node = outermost or _result(scan, call), call.receiver
         elif parameter := scan.parameter(node):
             if parameter[0].type == "lambda_expression":
                 taker = scan.call_taking(parameter[0])
@@ -66,11 +70,42 @@ def _builder(scan: Scan, node: Node) -> Router | None:
 
 
 def _parent(scan: Scan, receiver: Node) -> Router:
-    router = _builder(scan, receiver) or _ROOT
+    router = _builder(scan, receiver) or _unseen(scan, receiver)
+    if router == _ROOT:
+        scan.add_router("aspnet", _ROOT)
+        if branch := _branch(scan, receiver):
+            router = scan.own(receiver, receiver.start_byte)
+            scan.add_mount(_ROOT, router, branch)
+    elif "#" in router.slot and type_name(scan, receiver) == "WebApplication":
+        scan.add_router("aspnet", router)
     # A group has a prefix. If no call is seen to pass it in, the method's paths are partial.
     if "#" in router.slot and type_name(scan, receiver) == "RouteGroupBuilder":
         scan.add_router("aspnet", router, needs_mount=True)
     return router
+
+
+def _unseen(scan: Scan, receiver: Node) -> Router:
+    """A builder that this file does not make. A method of the repository may have returned it."""
+    steps = scan.chain(receiver)
+    if not steps or steps[-1].name == "Build":
+        return _ROOT if steps or scan.string(receiver) == "app" else scan.router(receiver)
+    result = _result(scan, steps[0])
+    scan.add_note("aspnet", "result", 0, term=scan.term(steps[0].callee), router=result)
+    return result
+
+
+def _branch(scan: Scan, inside: Node) -> Text:
+    """The prefix of the pipeline's branches around a node: `app.Map("/x", branch => ...)`."""
+    prefix: Text = ()
+    node = inside.parent
+    for _ in range(limits.SCOPE_DEPTH):
+        if node is None:
+            break
+        call = scan.call_taking(node) if node.type == "lambda_expression" else None
+        if call is not None and call.name == "Map" and len(call.arguments) == 2:
+            prefix = (*scan.text(call.arguments[0]), *prefix)
+        node = node.parent
+    return prefix
 
 
 def _endpoint(scan: Scan, call: Invocation, receiver: Node) -> None:
@@ -78,7 +113,11 @@ def _endpoint(scan: Scan, call: Invocation, receiver: Node) -> None:
     handler = call.argument(2 if call.name == "MapMethods" else 1, "handler")
     if call.name in ("MapHub", "MapHealthChecks"):
         handler = next(iter(type_arguments(call.word)), None)
-    elif handler is None or (call.name == "Map" and _builder(scan, receiver) is None):
+    elif (
+        handler is None
+        or (call.name == "Map" and _builder(scan, receiver) is None)
+        or (call.name == "Map" and ".UseEndpoints(" in scan.string(handler))
+    ):
         return
     elif call.name == "MapMethods":
         listed = items(scan, call.argument(1, "httpMethods"))
@@ -91,7 +130,7 @@ def _endpoint(scan: Scan, call: Invocation, receiver: Node) -> None:
 
 
 def _group(scan: Scan, call: Invocation, receiver: Node) -> None:
-    group = _result(call)
+    group = _result(scan, call)
     scan.add_mount(_parent(scan, receiver), group, scan.text(call.argument(0, "prefix")))
     last = call
     for after in scan.chained(call):
@@ -118,7 +157,7 @@ def _returns(scan: Scan, name: Node, declarator: Node) -> bool:
 
 def _passed(scan: Scan, call: Invocation) -> None:
     """A builder goes to another method, as its receiver or as an argument."""
-    given = [] if call.receiver is None else [(call.receiver, "0", _result(call).slot)]
+    given = [] if call.receiver is None else [(call.receiver, "0", _result(scan, call).slot)]
     # After a receiver, an extension method's arguments are one place further on.
     is_extended = call.receiver is not None and scan.local(call.receiver) is not None
     given += [(it, f"{'+' * is_extended}{at}", "") for at, it in enumerate(call.arguments)]
