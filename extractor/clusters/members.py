@@ -48,7 +48,14 @@ _CLIENTS = (
 )
 # These serve as well as call, so importing one does not show that there are calls.
 _SERVING_TOO = ("aiohttp", "net/http", "tonic")
-_UNREAD = ("too_large", "too_deep", "parse_budget", "unreadable", "internal_error")
+_UNREAD = (
+    "too_large",
+    "too_deep",
+    "parse_budget",
+    "unreadable",
+    "internal_error",
+    "framework_error",
+)
 _SEPARATORS = r"[./\\]|::"
 
 

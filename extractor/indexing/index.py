@@ -31,7 +31,7 @@ from thrice.extractor.model.facts import SCHEMA_VERSION, ImportFact, ModuleFact
 from thrice.extractor.model.findings import Findings
 from thrice.extractor.model.receipt import CacheCounts, Receipt, Resolutions
 from thrice.extractor.reading.records import Reading
-from thrice.extractor.services.link import service_facts
+from thrice.extractor.services.link import Services
 from thrice.extractor.sources.config import PAGE_SUFFIX, read_config
 from thrice.extractor.sources.inventory import Inventory, take_inventory
 from thrice.extractor.support.console import warn
@@ -57,7 +57,10 @@ def index(repo: str, *, cpus: int | None = None, allow_providers: bool | None = 
     """
     with locked_output(repo) as output:
         root = os.fsencode(repo)
-        return _index(root, take_inventory(root), output, cpus or allowed_cpus(), allow_providers)
+        cpus = cpus or allowed_cpus()
+        receipt = _index(root, take_inventory(root), output, cpus, allow_providers)
+    _warn_of_failures(receipt)
+    return receipt
 
 
 def current_facts(repo: str) -> bytes:
@@ -85,6 +88,11 @@ def warn_of_providers(receipt: Receipt) -> None:
             warn(f'provider "{provider.name}" was not run. {provider.error}')
 
 
+def _warn_of_failures(receipt: Receipt) -> None:
+    for failure in receipt.framework_failures:
+        warn(str(failure))
+
+
 def _current(repo: str, *, quiet: bool = False) -> tuple[bytes, Inventory, Receipt]:
     root = os.fsencode(repo)
     with locked_output(repo) as output:
@@ -97,6 +105,7 @@ def _current(repo: str, *, quiet: bool = False) -> tuple[bytes, Inventory, Recei
             warn_of_providers(receipt)
             for error in () if quiet else receipt.errors():
                 warn(error)
+        _warn_of_failures(receipt)
         return facts, inventory, receipt
 
 
@@ -145,7 +154,8 @@ def _write(
     output.remove(RECEIPT_FILE)
     survey = Survey(inventory.files, inventory.manifests)
     repository = Repository(files=files, manifests=inventory.manifests, claimed=inventory.claimed)
-    linked = link(repository, service_facts)
+    services = Services()
+    linked = link(repository, services.facts)
     written = _write_facts(additions.merged_with(linked) if additions else linked, output, survey)
     findings = tuple(find_cycles(written.modules, written.imports))
     architectures: tuple[str, ...] = ()
@@ -160,7 +170,7 @@ def _write(
     findings_digest = _write_json(
         output, FINDINGS_FILE, Findings(schema_version=SCHEMA_VERSION, findings=findings)
     )
-    source_digest, census = inventory.digest(), take_census(inventory, files)
+    source_digest, census = inventory.digest(), take_census(inventory, files, services.failures)
     snapshot = f"{SCHEMA_VERSION} {source_digest} {written.digest} {findings_digest}"
     receipt = Receipt(
         schema_version=SCHEMA_VERSION,
@@ -176,6 +186,7 @@ def _write(
         cache=cache_counts,
         census=census,
         architectures=architectures,
+        framework_failures=tuple(services.failures),
     )
     if additions:
         receipt = additions.noted_in(receipt)
