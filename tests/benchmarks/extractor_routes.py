@@ -23,8 +23,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import routes_javascript
-
 PRECISION, RECALL = 0.98, 0.95
 METHODS = ("get", "put", "post", "delete", "patch")
 
@@ -154,12 +152,6 @@ def netbox(repo: Path, options: argparse.Namespace) -> Truth:
 @application
 def netbox_api(repo: Path, options: argparse.Namespace) -> Truth:
     return Truth(netbox(repo, options).routes, paths="^/api/")
-
-
-@application
-def express(repo: Path, options: argparse.Namespace) -> Truth:
-    """Its examples. NODE_PATH must hold Express 4, as Debian's node-express does."""
-    return Truth(routes_javascript.express_examples(repo, offline), files="^examples/")
 
 
 def comparable(routes: Iterable[Route], paths: str) -> set[Route]:

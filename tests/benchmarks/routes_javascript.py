@@ -1,9 +1,11 @@
 """Truths for JavaScript, for extractor_routes.py."""
 
+import argparse
 import json
 import re
-from collections.abc import Callable, Sequence
 from pathlib import Path
+
+from tests.benchmarks.extractor_routes import Truth, application, offline
 
 # It loads each example with the Express that NODE_PATH holds, and walks the application's stack.
 # Middleware that is not installed adds no route, so something inert stands in for it.
@@ -56,8 +58,9 @@ process.exit();
 """
 
 
-def express_examples(
-    repo: Path, run: Callable[[Sequence[str], Path], str]
-) -> list[tuple[str, str]]:
-    listed = json.loads(run(["node", "-e", EXPRESS_STACKS], repo).splitlines()[-1])
-    return [(method, re.sub(r"[:*]\w+", "{}", re.sub("[{}]", "", path))) for method, path in listed]
+@application
+def express(repo: Path, options: argparse.Namespace) -> Truth:
+    """Its examples. NODE_PATH must hold Express 4, as Debian's node-express does."""
+    listed = json.loads(offline(["node", "-e", EXPRESS_STACKS], repo).splitlines()[-1])
+    routes = [(it, re.sub(r"[:*]\w+", "{}", re.sub("[{}]", "", path))) for it, path in listed]
+    return Truth(routes, files="^examples/")
