@@ -45,3 +45,6 @@ ROUTER_PREFIXES: Final = 64
 CANDIDATES: Final = 24
 # A source that is too large to read for facts is still searched for a name, up to this size.
 SEARCHED_BYTES: Final = 64 << 20
+# How many turns of a loop a framework's reader is shown, and how many bytes it may read in all.
+LOOP_TURNS: Final = 256
+EXPLORED_BYTES: Final = 4 * 1024 * 1024
