@@ -44,7 +44,7 @@ _SHARED: dict[str, dict[str, Any]] = {
     },
     "instructions": {
         "is_flag": True,
-        "help": "Also count each run's instructions, which can take 50 times as long.",
+        "help": "Also count each run's instructions, which can take 25 times as long or more.",
     },
     "vary": {
         "is_flag": True,

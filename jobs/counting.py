@@ -7,7 +7,7 @@ from thrice.jobs.observed import Observed
 from thrice.results.records.job import Run
 from thrice.results.support.text import MIB
 
-# A counted run gets this many times the deadline. valgrind takes up to about 60 times as long.
+# A run under valgrind gets this many times the deadline.
 SLOWDOWN = 100
 
 
