@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Generator, Sequence
 from functools import partial
@@ -77,4 +78,7 @@ def _read_source(root: bytes, source: Source) -> bytes:
         # A tree of a shape that no rule foresaw costs its own file, not the whole index.
         print_errors([f"{source.path}: skipped for {error!r}. Please report it."])
         reading = Reading(skipped="internal_error")
+    # The command runs without the collector, and a cycle among a reader's parts would keep the
+    # file's tree for good. Only what is new since the last file is looked at.
+    gc.collect(0)
     return msgpack.encode(reading)

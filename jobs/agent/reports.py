@@ -67,7 +67,8 @@ class Reports:
     def environment(self, given: Mapping[str, str]) -> dict[str, str]:
         folder = self._folder
         jvm = (
-            "-XX:+IgnoreUnrecognizedVMOptions -XX:MaxNewSize=12m "
+            # The optimizing compiler's scratch space is malloc's, and varies by tens of MiB.
+            "-XX:+IgnoreUnrecognizedVMOptions -XX:TieredStopAtLevel=1 -XX:MaxNewSize=12m "
             "-XX:MinHeapFreeRatio=15 -XX:MaxHeapFreeRatio=30 "
             f"'-Xlog:gc,gc+heap+exit:file={folder}/jvm-%p:none:filecount=0'"
         )
