@@ -41,6 +41,8 @@ def choose(types: Types, module: Module, operation: int, first: int, second: int
         found = types.resolve(module, second)
         return found if type(found) is Symbol else types.resolve(module, first)
     found = types.resolve(module, first)
+    if operation == records.GIVEN:
+        return types.resolve(module, second) if type(found) is Symbol else None
     if operation == records.TWINS:
         return several((found, types.resolve(module, second)), Bond.TWINS)
     if operation == records.LABEL:

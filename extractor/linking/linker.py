@@ -91,7 +91,7 @@ class Linker:
             if found is None or found is EXTERNAL:
                 return self.resolve(module, second) or found
             return found
-        if operation >= records.ANY_OF:
+        if operation >= records.ANY_OF and operation != records.YIELDED:
             return choices.choose(self, module, operation, first, second)
         return self._derive(operation, self.resolve(module, first))
 
@@ -115,6 +115,8 @@ class Linker:
             owner = value.of if isinstance(value, Instance) else value
             return Instance(owner, skip=1) if isinstance(owner, Symbol) else None
         if isinstance(value, Container):
+            if value.is_keyed and operation == records.YIELDED:
+                return value
             return None if value.is_keyed and operation == records.ELEMENT else value.item
         if isinstance(value, Instance) and (element := value.of.module.resolver.element_type):
             found = self.member(value, element)

@@ -16,7 +16,15 @@ from thrice.extractor.reading.records import MEMBER
 _STATED = (records.CONSTANT, records.IMPORT, records.GLOBAL, records.INSTANCE)
 # These have the name of their first operand.
 WRAPPING = (records.OR_INSIDE, records.OR_ELSE, records.TWINS, records.APPLIED, records.PREFERRED)
-_CHAINED = (*WRAPPING, MEMBER, records.CALL, records.EITHER, records.ITEM, records.ELEMENT)
+_CHAINED = (
+    *WRAPPING,
+    MEMBER,
+    records.CALL,
+    records.EITHER,
+    records.ITEM,
+    records.ELEMENT,
+    records.YIELDED,
+)
 
 
 def places_of(

@@ -56,6 +56,8 @@ class Renaming(Struct, frozen=True, kw_only=True):
     calls_tell_methods: bool = False
     # Whether a top-level function can be written as a member.
     has_extension_functions: bool = False
+    # Names that so many of the library's types have that the linker looks for no extension.
+    common_members: frozenset[bytes] = frozenset()
     # Whether a bare name is never a member.
     members_need_receiver: bool = False
     # Whether `name:` in a literal is a field.
@@ -66,6 +68,8 @@ class Renaming(Struct, frozen=True, kw_only=True):
     fields_override_methods: bool = False
     # Whether constructors are members that spell their type's name.
     constructors_spell_type: bool = False
+    # Whether a function that has the name of a type in its package is called like a constructor.
+    factories_spell_type: bool = False
     # Whether symbols with one qualified name are one thing, as the parts of a partial class are.
     joins_qualified_names: bool = False
     # The kinds of symbol that any file can open again.
@@ -78,6 +82,8 @@ class Renaming(Struct, frozen=True, kw_only=True):
     embeds_by_name: bool = False
     # Whether a class fits an interface by having its members, without naming it.
     is_structural: bool = False
+    # Whether the linker matches types only with the interfaces at the top of a file.
+    matches_top_interfaces: bool = False
     # Whether a top-level type that its file is named after must keep the file's name.
     types_name_files: bool = False
     # A regular expression for the text before the name of a member that overrides another.
@@ -92,6 +98,11 @@ class Renaming(Struct, frozen=True, kw_only=True):
     shorthand_suffix: str = ""
     # A regular expression for what follows the name of a class that is an interface.
     interface_mark: str = ""
+    # A regular expression for a block whose types add members to those of a library.
+    augmentation: str = ""
+    # A regular expression for the text before an argument of a macro, which may be any name.
+    # Its group is the macro's name.
+    before_macro_argument: str = ""
     # What follows the name of a setter that one declaration makes together with its getter.
     setter_suffix: str = ""
     # Given a symbol's name and kind and its file's text, its other spellings.

@@ -40,6 +40,8 @@ class Doubt(Struct, frozen=True, gc=False):
     reason: Reason
     # Whether it is a member of a value of unknown type, in the symbol's own language.
     may_be_guessed: bool = False
+    # How it is edited if it is guessed to be the symbol, where that is not the plain way.
+    edit: Edit | None = None
 
 
 class Account(Struct, frozen=True):

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping
+from functools import partial
+from posixpath import dirname
 
 from thrice.extractor.model.facts import SymbolFact
 from thrice.extractor.model.language import renaming_of
@@ -53,7 +55,17 @@ def _ties(graph: Graph, name: str) -> dict[str, list[tuple[str, str]]]:
         rules, place = renaming_of(symbol.language), (symbol.parent, symbol.line)
         if rules.embeds_by_name and symbol.symbol_kind == "field" and (base := bases.get(place)):
             tie(symbol.id, base, ("definition", "definition"))
+        if rules.factories_spell_type and symbol.symbol_kind == "function":
+            for made in filter(partial(_is_made_by, symbol), named.symbols):
+                tie(symbol.id, made.id, ("constructor", "definition"))
     return ties
+
+
+def _is_made_by(factory: SymbolFact, other: SymbolFact) -> bool:
+    """A call of the name may be of either, and one import brings both."""
+    names = {it.qualified_name.partition("#")[0] for it in (factory, other)}
+    is_beside = dirname(factory.file) == dirname(other.file) and len(names) == 1
+    return is_beside and other.symbol_kind in ("class", "interface")
 
 
 def twins_of(graph: Graph, symbol: SymbolFact) -> set[str]:

@@ -42,6 +42,8 @@ class Meaning(Struct, gc=False):
     implements_outside: bool = False
     # Whether it is a key that a type may require, though that type was not seen to have it.
     is_required: bool = False
+    # The same, also for a shorthand.
+    is_unseen_key: bool = False
     # Whether it is a library's, or a member of something that a library gave.
     is_of_library: bool = False
 
@@ -113,6 +115,7 @@ class Meanings:
                 word.key = max(word.key, self._verdict(meanings.get(term)))
                 word.is_shorthand |= role == records.AS_SHORTHAND
                 word.is_required |= role == records.AS_KEY and meanings.get(term) == UNSEEN
+                word.is_unseen_key |= role <= records.AS_SHORTHAND and meanings.get(term) == UNSEEN
                 outside = (BEYOND, ELSEWHERE) if role == records.AS_OVERRIDE else (BEYOND,)
                 word.implements_outside |= meanings.get(term) in outside
 

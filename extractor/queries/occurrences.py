@@ -11,6 +11,8 @@ from functools import cache, partial
 from operator import attrgetter
 from posixpath import basename, splitext
 
+from msgspec.structs import replace
+
 from thrice.extractor.model.facts import SymbolFact
 from thrice.extractor.model.language import renaming_of
 from thrice.extractor.model.renaming import Renaming, Spelling
@@ -20,6 +22,7 @@ from thrice.extractor.queries.answers import Reason
 from thrice.extractor.queries.elimination import is_only_candidate
 from thrice.extractor.queries.family import constructors_of, family_of, is_homeless, setters_of
 from thrice.extractor.queries.graph import Graph
+from thrice.extractor.queries.holders import augments_library, has_receiver, is_in_inner_interface
 from thrice.extractor.queries.lexing import Context, Word, find_words
 from thrice.extractor.queries.lines import facts_by_file, place_by_lines, unspelled
 from thrice.extractor.queries.meanings import Meaning, Meanings, Verdict
@@ -27,7 +30,13 @@ from thrice.extractor.queries.sites import MEMBERS
 from thrice.extractor.queries.texts import Texts
 
 _NEAR = 300
+_VALUE = re.compile(r"(?:\$\w+(?:\.\w+)*|\bself(?:\.\w+)*|[)\]?])\.$")
 _TYPES = ("class", "struct", "interface", "trait", "enum", "type")
+
+
+def _follows_a_value(word: Word) -> bool:
+    """As in `$job.run()` in a macro's body. A package's name has dots too, but no such start."""
+    return _VALUE.search(word.before) is not None
 
 
 class Occurrences:
@@ -51,6 +60,9 @@ class Occurrences:
         self._is_required = bool(self._peers) and any(
             self._is_in_interface(it.id, texts.text_of(it.file)) for it in named if it.id in family
         )
+        if symbol.symbol_kind == "method" and self._rules.matches_top_interfaces:
+            inner = (it.id for it in named if is_in_inner_interface(graph, it))
+            self._peers.update(it for it in inner if it not in family)
         self._spellings: dict[str, Spelling] = {}
         for it in named:
             if it.id in family and (spellings := renaming_of(it.language).spellings):
@@ -61,9 +73,17 @@ class Occurrences:
         self._as_module = tuple(splitext(basename(symbol.file))[0] + it for it in (".", "::"))
         # Whether a library has been seen to have a member of the name.
         self._is_of_library = False
+        # Whether one has been seen to have anything of the name.
+        self._is_imported = False
         self._is_only_candidate = cache(partial(is_only_candidate, graph, symbol, self.roles))
         # Then even a value of a library's type may have the member.
-        self._extends_library = any(it.id in family and is_homeless(graph, it) for it in named)
+        self._extends_library = any(
+            is_homeless(graph, it) or augments_library(texts, it) for it in named if it.id in family
+        )
+        # An extension may be meant on a library's value, though the library's member comes first.
+        self._is_extension = symbol.name.encode() in self._rules.common_members and any(
+            has_receiver(texts, it) for it in named if it.id in family
+        )
 
     def accounts(self) -> list[Account]:
         symbol, rules = self._symbol, self._rules
@@ -88,11 +108,29 @@ class Occurrences:
         for doubt in account.doubts:
             word = doubt.word
             is_called = word.after.startswith(("(", "::<")) or word.before.endswith("::")
+            if macro := self._macro_taking(word):
+                is_called = self._symbol.symbol_kind == "method"
+                if not self._passes_members(macro):
+                    left.append(doubt)
+                    continue
             if doubt.may_be_guessed and self._is_only_candidate(is_called=is_called):
-                account.edits.append(Edit(word, is_guess=True, is_eliminated=True))
+                edit = doubt.edit or Edit(word)
+                account.edits.append(replace(edit, is_guess=True, is_eliminated=True))
             else:
                 left.append(doubt)
         account.doubts[:] = left
+
+    def _macro_taking(self, word: Word) -> str:
+        """The macro of which the name is an argument. It may put the name after a dot."""
+        before = self._rules.before_macro_argument
+        is_whole = before and word.after.lstrip()[:1] in ("", ",", ")", "(", "]", "}")
+        found = re.search(before, word.before) if is_whole else None
+        return found[1] if found else ""
+
+    def _passes_members(self, macro: str) -> bool:
+        """Whether the repository defines it, and has no other meaning for the name alone."""
+        is_own = any(it.symbol_kind == "macro" for it in self._graph.named(macro).symbols)
+        return is_own and not (self._has_namesake or self._is_imported)
 
     def overrides_outside(self) -> bool:
         """To be asked once the accounts are made."""
@@ -113,20 +151,28 @@ class Occurrences:
         account = Account(path, file, own, [], [])
         meanings = Meanings(path, text, words, self._texts.places.of(path), self.roles)
         unproven = []
+        is_own_language = language is not None and language.name == self._symbol.language
         for word in words:
             meaning, other = meanings.of[word.offset], respelled.get(word.offset)
             if edit := self._edit(text, word, meaning, other and other[1], rules):
                 account.edits.append(edit)
             elif meaning.value or meaning.key:
-                is_alike = other is None and language and language.name == self._symbol.language
-                is_member = bool(is_alike) and word.before.rstrip().endswith(sites.ACCESS)
+                is_alike = other is None and is_own_language
+                is_member = is_alike and word.before.rstrip().endswith(sites.ACCESS)
                 is_foreign = meaning.is_of_library and not self._extends_library
                 self._is_of_library |= is_member and is_foreign
+                self._is_imported |= is_foreign and not self._macro_taking(word)
                 if reason := self._doubt(text, word, meaning, rules):
                     is_open = reason is Reason.UNRESOLVED and not meaning.key
                     is_text = word.context is Context.STRING and meaning.key is Verdict.UNKNOWN
                     reason = Reason.TEXT if is_text else reason
-                    account.doubts.append(Doubt(word, reason, is_open and is_member))
+                    is_member |= is_alike and bool(self._macro_taking(word))
+                    if is_alike and reason is Reason.UNRESOLVED and meaning.is_unseen_key:
+                        as_key = replace(meaning, key=Verdict.OURS)
+                        edit = self._edit(text, word, as_key, None, rules)
+                        account.doubts.append(Doubt(word, reason, not meaning.defines, edit))
+                    else:
+                        account.doubts.append(Doubt(word, reason, is_open and is_member))
                 elif word.context is Context.STRING and meaning.key is Verdict.UNKNOWN:
                     account.doubts.append(Doubt(word, Reason.TEXT))
             elif other is None:
@@ -145,7 +191,9 @@ class Occurrences:
             )
             account.doubts.extend(unspelled(self._symbol, account, text))
         account.doubts.extend(
-            Doubt(it, Reason.UNLINKED if it.context is Context.CODE else Reason.TEXT)
+            Doubt(it, Reason.UNLINKED, is_own_language and _follows_a_value(it))
+            if it.context is Context.CODE
+            else Doubt(it, Reason.TEXT)
             for it in unproven
         )
         return account
@@ -176,13 +224,18 @@ class Occurrences:
             )
         if not (self._rules.ignores_case or text.startswith(name, word.offset)):
             return Edit(word, Form.RESPELLED, text[word.offset : word.offset + len(name)], "{name}")
+        is_fixed = False
         if meaning.defines in self.roles and rules:
             before = text[max(word.offset - _NEAR, 0) : word.offset]
             self._marks.append(bool(rules.override_mark and re.search(rules.override_mark, before)))
+            # A function with such a mark is an operator, which the language calls by this name.
+            is_fixed = self._marks[-1] and self._symbol.symbol_kind == "function"
         # The key of `module.exports = { run }` changes with the function, for unseen users too.
         is_alias = meaning.key is Verdict.OURS and not self._is_member and not meaning.defines
         return Edit(
-            word, is_guess=is_alias or meaning.is_required, is_bound=meaning.implements_outside
+            word,
+            is_guess=is_alias or is_fixed or meaning.is_required,
+            is_bound=meaning.implements_outside,
         )
 
     def _doubt(
@@ -203,13 +256,14 @@ class Occurrences:
             is_type = self._symbol.symbol_kind in _TYPES
             if word.before.endswith(("::", ".") if is_type else "::"):
                 return None
-            if self._extends_library and word.before.endswith("."):
+            if (self._extends_library or self._is_extension) and word.before.endswith("."):
                 return Reason.UNRESOLVED
         if meaning.value is not Verdict.UNKNOWN:
             return None
         # Any other bare name may yet be a member, as a macro's argument may.
         is_imported = meaning.is_of_library and not word.before.rstrip().endswith(sites.ACCESS)
         is_no_member = is_imported and rules is not None and rules.members_need_receiver
+        is_no_member = is_no_member and not self._macro_taking(word)
         return None if self._is_member and is_no_member else Reason.UNRESOLVED
 
     def _is_in_interface(self, member: str, text: str) -> bool:

@@ -37,6 +37,8 @@ PREFERRED: Final = 22  # the second term if it is a symbol, or else the first
 UNION: Final = 23  # like ANY_OF, where a compiler checks each use against both
 TAGGED: Final = 24  # the first term, where a test has shown the value of one of its fields
 ENTRY: Final = 25  # term["name"], a field if the term's type has the member HAS_ENTRIES
+GIVEN: Final = 26  # the second term, if the first is a symbol
+YIELDED: Final = 27  # like ELEMENT, where a mapping yields entries. It stands for them itself
 
 # The first two terms of every file.
 UNKNOWN: Final = 0

@@ -230,3 +230,12 @@ def test_a_symbol_with_no_name_is_refused(tmp_path: Path, capsys: Capture, symbo
         f"thrice-graph: {symbol}: its definition does not spell a name of its own, so there is"
         " none to replace. Ask for its references instead.\n"
     )
+
+
+def test_the_definition_of_an_operator_function_is_ambiguous(tmp_path: Path) -> None:
+    source = "class Sack\noperator fun <T>\n  Sack.times(by: T) = this\nfun Sack.scaled() = this\n"
+    view = current_view(str(write(tmp_path, {"a.kt": source})))
+    symbols = [symbol_in(view.graph, it) for it in ("times", "scaled")]
+    plans = [plan_rename(view.graph, view.texts, it) for it in symbols]
+    found = [[(site.line, site.ambiguous) for site in it.sites] for it in plans]
+    assert found == [[(3, True)], [(4, False)]]

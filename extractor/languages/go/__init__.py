@@ -91,6 +91,7 @@ _RENAMING = Renaming(
     embeds_by_name=True,
     is_checked=True,
     keywords=("struct", "interface"),
+    matches_top_interfaces=True,
     # Those of the standard library's best known interfaces, which a type fits without naming them.
     library_members=(
         "Error|Unwrap|String|GoString|Read|Write|Close|Seek|Flush|ReadFrom|WriteTo|ReadAt|WriteAt"

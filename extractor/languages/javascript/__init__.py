@@ -178,7 +178,11 @@ TYPESCRIPT = replace(
     queries=("common.scm", "typescript.scm"),
     manifests=(),
     erases_type_imports=True,
-    renaming=replace(_RENAMING, is_checked=True),
+    renaming=replace(
+        _RENAMING,
+        is_checked=True,
+        augmentation=r"""(?m)^declare (?:global|module ["'][^.\n]).*\{\r?\n(?:(?!\}).*\n)*""",
+    ),
 )
 TSX = replace(
     TYPESCRIPT, grammar="tsx", suffixes=(".tsx",), queries=(*TYPESCRIPT.queries, "jsx.scm")

@@ -86,6 +86,8 @@ def variables(declarer: Declarer, node: Node, captures: Captures) -> None:
         if value is not None and (props := keys.props_of(declarer, origin.type)):
             declarer.lent[value.end_byte] = [Origin(props)]
         _bind_pattern(declarer, scope, name, origin, name.start_byte)
+        if origin.type is not None and value is not None:
+            keys.use_satisfied(declarer, origin.type, value)
         if origin.type is not None and value is not None and value.id in declarer.adopted:
             # A function that is given a type has that type's members.
             draft = declarer.drafts[declarer.adopted[value.id][0]]
@@ -109,6 +111,8 @@ def parameters(declarer: Declarer, node: Node, captures: Captures) -> None:
             origin = Origin(written, parameter.child_by_field_name("value"))
         if pattern.type == "rest_pattern":
             pattern = first_named(pattern) or pattern
+        elif origin.type is None and origin.value is None:
+            origin = Origin(None, node, (PARAMETER % position,))
         _bind_pattern(declarer, scope, pattern, origin, 0)
         types.offer_parameter(declarer, position, origin.type)
         if pattern.start_byte > parameter.start_byte and scope.parent is not None:

@@ -1,6 +1,7 @@
 """What calls give and pass on: the methods of arrays, sets and maps, and tests of a type."""
 
 import re
+from functools import reduce
 from typing import Final
 
 from tree_sitter import Node
@@ -10,7 +11,7 @@ from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.narrowing import narrow
 from thrice.extractor.reading.nodes import children_of, first_named
 from thrice.extractor.reading.overloads import shape_of
-from thrice.extractor.reading.records import INSTANCE, ITEM, MANY
+from thrice.extractor.reading.records import INSTANCE, ITEM, MANY, UNKNOWN
 from thrice.extractor.reading.rules import branching
 from thrice.extractor.reading.scopes import Narrowing, Origin
 
@@ -29,6 +30,8 @@ TAGS: Final = re.compile(rb"""\.\w+(?= [!=]==? ['"A-Z]|\) \{\s*case )""")
 GUARDS: Final = re.compile(rb"\bis[A-Z]\w*(?=\([\w$]+\))")
 # A member of a function: the type that its argument has if it returns true.
 GUARDED: Final = b"(is"
+# How many of the values that are merged into one object are read.
+MOST_MERGED: Final = 4
 
 _GIVES_ONE = frozenset(b"at find findLast get pop shift".split())
 _GIVES_MANY = frozenset(b"concat filter reverse slice sort splice toSorted values".split())
@@ -39,6 +42,10 @@ def result(expressions: Expressions, node: Node) -> int:
     listed, source = node.child_by_field_name("arguments") or node, expressions.declared.source
     shape = shape_of(source, listed.start_byte, listed.named_child_count)
     called = terms.call(expressions.term(callee), shape)
+    if source.endswith(b"Object.assign", 0, listed.start_byte):
+        return reduce(
+            terms.any_of, map(expressions.term, children_of(listed)[:MOST_MERGED]), UNKNOWN
+        )
     method = callee and callee.child_by_field_name("property")
     name = b"" if method is None else expressions.declared.text(method)
     if callee is None or (name not in _GIVES_ONE and name not in _GIVES_MANY):

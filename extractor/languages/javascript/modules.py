@@ -25,6 +25,7 @@ OWN_MODULE = ""
 # Noted for a file of declarations only, whose names are global.
 GLOBALS_NOTE = "globals"
 
+_BIGINT = re.compile(rb"bigint(?<![\w$]bigint)(?![\w$])")
 _DECLARATIONS = (
     "ambient_declaration",
     "interface_declaration",
@@ -56,6 +57,9 @@ def program(declarer: Declarer, node: Node, captures: Captures) -> None:
     if b" instanceof " in declarer.source:
         for name in names_at(declarer, node, calls.TESTS):
             calls.instance_test(declarer, name)
+    # The grammar takes this keyword for the name of a type.
+    for keyword in names_at(declarer, node, _BIGINT, "type_identifier"):
+        declarer.claim_local(keyword)
     for field in names_at(declarer, node, calls.TAGS):
         calls.tag_test(declarer, field)
     for callee in names_at(declarer, node, calls.GUARDS):
@@ -66,11 +70,13 @@ def program(declarer: Declarer, node: Node, captures: Captures) -> None:
         declarer.notes[GLOBALS_NOTE] = ()
 
 
-def names_at(declarer: Declarer, root: Node, pattern: re.Pattern[bytes]) -> Iterator[Node]:
+def names_at(
+    declarer: Declarer, root: Node, pattern: re.Pattern[bytes], bare: str = "identifier"
+) -> Iterator[Node]:
     """The names that end where a pattern does. For a rare name, this is cheaper than a query."""
     for found in islice(pattern.finditer(declarer.source, *root.byte_range), _NAMES_SOUGHT):
         node = root.descendant_for_byte_range(found.end() - 1, found.end())
-        kind = "property_identifier" if found[0].startswith(b".") else "identifier"
+        kind = "property_identifier" if found[0].startswith(b".") else bare
         if node is not None and node.type == kind:
             yield node
 

@@ -86,6 +86,7 @@ SYNTAX = Syntax(
         "type_annotation": Expressions.typed,
         "binary_expression": _binary,
         "ternary_expression": forms.either("consequence", "alternative"),
+        "formal_parameters": keys.implemented,
         "array": forms.sequence,
         **dict.fromkeys(_LITERALS, forms.literal),
     },

@@ -9,7 +9,7 @@ from thrice.extractor.languages.javascript import calls
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures, children_of, first_named
 from thrice.extractor.reading.overloads import MOST_ARGUMENTS
-from thrice.extractor.reading.records import AS_BASE, AS_KEY, FUNCTION, NO_SYMBOL, PARAMETER
+from thrice.extractor.reading.records import AS_BASE, AS_KEY, FUNCTION, NO_SYMBOL, PARAMETER, SYMBOL
 from thrice.extractor.reading.scopes import ROUTINE, Origin
 
 # A value of one of these types has members of its first argument.
@@ -22,7 +22,7 @@ _CUSTOMARY = (
 TRANSPARENT: Final = (*_BUILT_IN.split(), *_CUSTOMARY.split())
 
 _JOINED = ("union_type", "intersection_type", "parenthesized_type")
-_PICKING = re.compile(rb"(?:Omit|Pick)<")
+_PICKING = re.compile(rb"(?:Omit|Pick|Except|(?:Set)?(?:Required|Optional))<")
 # A mapped type that has the keys of another.
 _KEYS_OF = re.compile(rb"(?:\{\s*(?:[-+]?readonly )?\[\w+ in |Record<)keyof (?:Required<)?(\w+)")
 _MOST_PARTS = 64
@@ -57,6 +57,9 @@ def alias(declarer: Declarer, node: Node, captures: Captures) -> None:
         source = value.descendant_for_byte_range(*keys.span(1))
         declarer.drafts[number].alias, declarer.drafts[number].is_type = None, True
         declarer.drafts[number].bases += [source] if source else []
+    if value.type == "function_type":
+        declarer.drafts[number].alias, declarer.drafts[number].is_type = None, True
+        _offer_signature(declarer, number, value)
     if value.type not in _JOINED:
         return
     parts = _parts(value)
@@ -110,6 +113,14 @@ def offer_parameter(declarer: Declarer, position: int, written: Node | None) -> 
             draft.add_hidden(PARAMETER % position, Origin(written))
 
 
+def _offer_signature(declarer: Declarer, number: int, function: Node) -> None:
+    """The same for a type or a property that is written as `(a: A) => B`."""
+    for position, parameter in enumerate(children_of(function.child_by_field_name("parameters"))):
+        written = parameter.child_by_field_name("type")
+        if written is not None and not declarer.text(written).islower():
+            declarer.drafts[number].add_hidden(PARAMETER % position, Origin(written))
+
+
 def typed_field(declarer: Declarer, node: Node, captures: Captures) -> None:
     """One that can hold only one value tells its type from the others of a union."""
     declarer.variable(node, captures, "")
@@ -120,3 +131,9 @@ def typed_field(declarer: Declarer, node: Node, captures: Captures) -> None:
         members = declarer.drafts[holder].members
         if known := members.get(declarer.text(name)):
             members[calls.tag_of(declarer, name, value)] = known
+    elif holder != NO_SYMBOL and name is not None and node.type == "property_signature":
+        own = declarer.drafts[holder].members.get(declarer.text(name))
+        if own and own.term and value is not None and value.type == "function_type":
+            operation, number = declarer.terms.parts(own.term)
+            if operation == SYMBOL:
+                _offer_signature(declarer, number, value)

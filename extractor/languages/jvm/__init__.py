@@ -3,7 +3,7 @@
 Each has a folder here. The modules beside those folders, and `frameworks/`, are what they share.
 """
 
-from thrice.extractor.languages.jvm import spellings
+from thrice.extractor.languages.jvm import library, spellings
 from thrice.extractor.model.language import Framework, Language
 from thrice.extractor.model.renaming import OVERRIDE_KEYWORD, Renaming
 
@@ -109,9 +109,11 @@ LANGUAGES = (
         statement_start=_STATEMENT_START,
         reader="kotlin.syntax",
         renaming=Renaming(
-            override_mark=rf"{OVERRIDE_KEYWORD}|\boperator fun [^\n(=]*$",
+            override_mark=rf"{OVERRIDE_KEYWORD}|\boperator fun [^(=]*$",
             is_checked=True,
             has_extension_functions=True,
+            common_members=library.COMMON_MEMBERS,
+            factories_spell_type=True,
             spellings=spellings.in_kotlin,
         ),
         tests=_TESTS,

@@ -28,6 +28,8 @@ GIVES_ONE = _words(
 GIVES_MANY = _words(
     "asSequence distinct drop filter filterNot findAny findFirst iterator limit parallelStream"
     " reversed skip sorted sortedBy stream subList toList toMutableList toSet values"
+    " asReversed distinctBy dropLast filterNotNull sortedByDescending sortedWith takeLast"
+    " toMutableSet toTypedArray union"
 )
 PASSES_EACH = _words(
     "all allMatch any anyMatch associateBy collect count filter filterNot find first firstOrNull"
@@ -43,6 +45,9 @@ GIVES_ARGUMENT = _words("checkNotNull requireNonNull requireNotNull unmodifiable
 PASSES_RECEIVER = _words("also let takeIf takeUnless use")
 GIVES_RECEIVER = _words("also apply copy takeIf takeUnless")
 MAKES_MANY = _words("arrayListOf arrayOf emptyList listOf mutableListOf mutableSetOf setOf")
+MAKES_KEYED = _words("emptyMap hashMapOf linkedMapOf mapOf mutableMapOf sortedMapOf")
+# Those that pass an index or a running result, and then each value.
+PASSES_SECOND = _words("filterIndexed flatMapIndexed fold forEachIndexed mapIndexed onEachIndexed")
 ON_EVERYTHING = _words("also apply equals hashCode let run takeIf takeUnless to toString")
 
 # So many library types have these that an extension in scope is no evidence without its type.

@@ -56,6 +56,7 @@ LANGUAGES = (
             name_began=r"[\w$]",
             strings=(r'"(?:[^"\\]++|\\.)*+"', CHARACTER),
             name_goes_on=r"\w",
+            before_macro_argument=r"\b(\w+)!\s*[(\[{]\s*(?:[^()]*,\s*)?$",
             shorthand_prefix=r"\b(?:ref\s+)?(?:mut\s+)?$",
         ),
         tests=r"(?:^|/)(?:tests/|benches/|(?:[^/]*_)?tests?\.rs$)",

@@ -40,6 +40,17 @@ def hooks_in(declarer: Declarer, invocation: Node) -> list[tuple[str, Node]]:
     return found
 
 
+def has_own_syntax(source: bytes, tokens: Node) -> bool:
+    """Whether the arguments are in braces, and are neither items nor text about code."""
+    start = tokens.start_byte
+    is_braced = source.startswith(b"{", start)
+    return is_braced and not (_is_quoted(source, start) or _ITEMS.match(source, start + 1))
+
+
+def _is_quoted(source: bytes, start: int) -> bool:
+    return source.endswith(_QUOTING, 0, start - (2 if source[start - 1] == ord(" ") else 1))
+
+
 def _arguments(source: bytes, root: Node) -> list[Node]:
     found, done = [], 0
     for mark in _INVOCATION.finditer(source, root.start_byte, root.end_byte):
@@ -65,7 +76,7 @@ def _parse_all(declarer: Declarer, root: Node) -> None:
             continue
         if _ONE_STRING.fullmatch(source, start, end):
             continue
-        if source.endswith(_QUOTING, 0, start - (2 if source[start - 1] == ord(" ") else 1)):
+        if _is_quoted(source, start):
             continue
         if _ITEMS.match(source, start + 1):
             copy += b" " * (start + 1 - len(copy)) + source[start + 1 : end - 1] + b";"

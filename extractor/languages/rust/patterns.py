@@ -38,11 +38,24 @@ def _bind(declarer: Declarer, pattern: Node | None, origin: Origin, at: int) -> 
             pending += [(child, origin) for child in node.named_children]
         elif sort == "slice_pattern":
             pending += [(child, _NOTHING) for child in node.named_children]
+        elif sort == "tuple_pattern" and (counted := _enumerated(declarer, origin)):
+            # A `_` is no named child, so the item is the part that stands last.
+            last = node.children[-2]
+            pending += [(it, counted if it == last else _NOTHING) for it in children_of(node)]
         elif sort == "tuple_pattern":
             call = None if origin.steps else origin.value
             pending += _positions(node.children[1:], call and call.child_by_field_name("function"))
         elif sort in ("tuple_struct_pattern", "struct_pattern") and node.named_child_count:
             pending += _fields(declarer, node, origin)
+
+
+def _enumerated(declarer: Declarer, origin: Origin) -> Origin | None:
+    """The `item` of each `(index, item)` that `enumerate` yields."""
+    call = origin.value if origin.steps == (ELEMENT,) else None
+    if call is None or not declarer.source.endswith(b".enumerate()", 0, call.end_byte):
+        return None
+    callee = call.child_by_field_name("function")
+    return Origin(None, callee and callee.child_by_field_name("value"), (ELEMENT,))
 
 
 def _positions(tokens: list[Node], holder: Node | None) -> list[tuple[Node, Origin]]:

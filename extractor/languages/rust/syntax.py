@@ -102,6 +102,8 @@ def _invocation(declarer: Declarer, node: Node, captures: Captures) -> None:
         name, mark, arguments = node.children
         texts.format_string(declarer, name, arguments)
         declarer.extra_uses.append((name.start_byte, Origin(None, mark), AS_CALLEE))
+        if macros.has_own_syntax(declarer.source, arguments):
+            texts.tokens(declarer, arguments)
         for hook, inner in macros.hooks_in(declarer, node):
             scopes.advance(inner.start_byte)
             SYNTAX.hooks[hook](declarer, inner, captures)

@@ -79,6 +79,14 @@ def attribute(declarer: Declarer, node: Node) -> None:
             _use_path(declarer, found.start(1), found[1], AS_VALUE)
 
 
+def tokens(declarer: Declarer, arguments: Node) -> None:
+    """In a macro's own syntax, a path that starts at a type is still that path."""
+    for found in _IN_MACRO.finditer(declarer.source, *arguments.byte_range):
+        if (path := found[1]) and path[:1].isupper() and b"::" in path:
+            is_called = _CALLED.match(declarer.source, found.end())
+            _use_path(declarer, found.start(), path, AS_CALLEE if is_called else AS_VALUE)
+
+
 def macro_body(declarer: Declarer, definition: Node) -> None:
     """The paths, types and functions that its rules name are taken as those of its own place."""
     source = declarer.source

@@ -1,6 +1,7 @@
 """How names, paths, types and expressions become terms."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 
 from tree_sitter import Node
 
@@ -8,7 +9,7 @@ from thrice.extractor.languages.rust.context import InlineModule, context_of, im
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.expressions import Expressions, Form
-from thrice.extractor.reading.nodes import first_named
+from thrice.extractor.reading.nodes import children_of, first_named
 from thrice.extractor.reading.records import (
     CALL,
     ELEMENT,
@@ -47,8 +48,11 @@ _UNWRAPPING = _words(
 _REWRAPPING = _words(
     b"iter iter_mut into_iter values values_mut drain get get_mut first last pop next find remove"
     b" as_ref as_mut as_deref take ok ok_or ok_or_else map_err context with_context filter rev"
-    b" skip cloned copied lock read write"
+    b" skip cloned copied lock read write first_mut last_mut front back front_mut back_mut"
+    b" pop_front pop_back peek peekable next_back nth skip_while take_while step_by to_vec"
+    b" as_slice as_mut_slice max_by_key min_by_key"
 )
+_ARMS_READ = 4
 _LITERALS = (
     "string_literal raw_string_literal integer_literal float_literal char_literal boolean_literal"
     " primitive_type range_expression tuple_type unit_type"
@@ -288,6 +292,13 @@ def _indexed(expressions: Expressions, node: Node) -> int:
     return expressions.terms.apply(ITEM, holder)
 
 
+def _matched(expressions: Expressions, node: Node) -> int:
+    """All arms have one type, so any that is known will do."""
+    arms = children_of(node.child_by_field_name("body"))[:_ARMS_READ]
+    values = (expressions.term(it.child_by_field_name("value")) for it in arms)
+    return reduce(expressions.terms.either, values, UNKNOWN)
+
+
 def _expanded(expressions: Expressions, node: Node) -> int:
     is_known = expressions.declared.source.startswith((b"vec!", b"format!"), node.start_byte)
     return LITERAL if is_known else UNKNOWN
@@ -343,6 +354,7 @@ FORMS: Mapping[str, Form] = {
     "array_expression": _of_first(MANY),
     "index_expression": _indexed,
     "if_expression": forms.field("consequence"),
+    "match_expression": _matched,
     "block": forms.last_child,
     "unsafe_block": forms.last_child,
     **dict.fromkeys(_LITERALS.split(), forms.literal),

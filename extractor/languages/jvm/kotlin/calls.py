@@ -9,7 +9,7 @@ from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.records import (
     AS_CALLEE,
-    ELEMENT,
+    YIELDED,
 )
 from thrice.extractor.reading.scopes import Origin, Scope
 
@@ -112,4 +112,6 @@ def _lend_receiver(declarer: Declarer, callee: Node, function: Node) -> None:
     elif text in library.PASSES_RECEIVER:
         lend(declarer, function, b"it", Origin(None, receiver))
     elif text in library.PASSES_EACH:
-        lend(declarer, function, b"it", Origin(None, receiver, (ELEMENT,)))
+        lend(declarer, function, b"it", Origin(None, receiver, (YIELDED,)))
+    elif text in library.PASSES_SECOND:
+        lend(declarer, function, b"second", Origin(None, receiver, (YIELDED,)))

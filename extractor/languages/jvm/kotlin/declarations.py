@@ -295,10 +295,21 @@ def _function(declarer: Declarer, node: Node, captures: Captures) -> None:
     if result.value is not None:
         declarer.drafts[number].origins.append(result)
         declarer.drafts[number].add_overload(fewest, most, result, listed)
+    if written is not None and _is_sole_parameter(declarer, children, written):
+        declarer.settled[listed.id] = declarer.drafts[number].term
+        declarer.drafts[number].add_hidden(kotlin_locals.GIVES_TYPE, Origin(None, listed))
     if (passed := _passed_to_lambda(listed)) is not None:
         declarer.drafts[number].add_hidden(kotlin_locals.PASSED, typed(declarer, passed))
     if (scope := members.enter_function(declarer, node, number)) is not None:
         _bind_receiver(declarer, scope, children.get("receiver_type"))
+
+
+def _is_sole_parameter(declarer: Declarer, children: dict[str, Node], written: Node) -> bool:
+    listed = children.get("type_parameters")
+    if listed is None or listed.named_child_count != 1:
+        return False
+    name = by_type(listed.named_children[0]).get("type_identifier")
+    return name is not None and declarer.text(name) == declarer.text(written).rstrip(b"?")
 
 
 def _passed_to_lambda(listed: Node) -> Node | None:

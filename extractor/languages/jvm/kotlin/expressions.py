@@ -13,6 +13,7 @@ from thrice.extractor.languages.jvm.kotlin.calls import (
     read_call,
     selection,
 )
+from thrice.extractor.languages.jvm.kotlin.locals import GIVES_TYPE
 from thrice.extractor.languages.jvm.kotlin.types import type_in, typed
 from thrice.extractor.languages.jvm.members import (
     CALLED,
@@ -35,7 +36,9 @@ from thrice.extractor.reading.records import (
     AS_TYPE,
     AS_VALUE,
     CALL,
+    GIVEN,
     ITEM,
+    KEYED,
     LITERAL,
     MANY,
     MEMBER,
@@ -52,6 +55,9 @@ _LITERALS = (
     *("string_literal", "character_literal", "enum"),
 )
 _LONGEST_TARGET = 16
+_STANDARD = re.compile(
+    rb"kotlin\.(?:collections|comparisons|io|math|ranges|sequences|system|test|text)"
+)
 _ASSIGNED = re.compile(rb" *=(?!=)")
 
 # The id of the node `a.b`, then `a`, and the text and the offset of `b`.
@@ -156,8 +162,18 @@ def claim_members(declared: Declarations, nodes: list[Node]) -> list[_Access]:
             text = text.strip(b"`")
             if text[:1].isupper():
                 names.settle_qualified(declared, node, receiver.end_byte, name, False)
+            elif node.id in declared.traits and _is_package(declared, receiver):
+                names.settle_qualified(declared, node, receiver.end_byte, name, True)
             found.append((node.id, receiver, text, start))
     return found
+
+
+def _is_package(declared: Declarations, receiver: Node) -> bool:
+    """Only its start tells the package in `kotlin.io.println()` from a chain of properties."""
+    own = declared.notes.get("package", ("",))[0].encode()
+    start, end = receiver.byte_range
+    is_own = b"." in own and end - start == len(own) and declared.source.startswith(own, start)
+    return is_own or _STANDARD.fullmatch(declared.source, start, end) is not None
 
 
 def use_members(expressions: Expressions, accesses: list[_Access]) -> None:
@@ -169,8 +185,20 @@ def use_members(expressions: Expressions, accesses: list[_Access]) -> None:
         if term is None:
             probe = VALUE if trait is None else trait.encode()
             holder = receiver_value(expressions, receiver)
-            term = settled[number] = _member(expressions, holder, text, probe, start)
+            term = _member(expressions, holder, text, probe, start)
+            settled[number] = term if trait else _or_held(expressions, term, holder, text)
         uses.append((start, term, AS_VALUE if trait is None else AS_CALLEE))
+
+
+def _or_held(expressions: Expressions, term: int, holder: int, name: bytes) -> int:
+    """An entry's `value` and a mapping's `values` are a library's, but may hold values of ours."""
+    terms = expressions.terms
+    if name not in (b"value", b"values") or holder <= LITERAL:
+        return term
+    item = terms.add(ITEM, holder)
+    # It may also be a Java getter, which stands for its result.
+    own = terms.either(terms.add(CALL, term), term)
+    return terms.either(own, item if name == b"value" else terms.add(MANY, item))
 
 
 def _selected(expressions: Expressions, node: Node) -> int:
@@ -240,6 +268,29 @@ def _referred(expressions: Expressions, node: Node) -> int:
 
 
 def _result(expressions: Expressions, node: Node) -> int:
+    """The types that a call spells out can say more than what it calls declares."""
+    callee, declared, terms = first_named(node), expressions.declared, expressions.terms
+    plain, suffix = _plain_result(expressions, node), last_named(node)
+    listed = suffix and first_named(suffix)
+    if callee is None or listed is None:
+        return plain
+    if listed.type != "type_arguments":
+        # The grammar takes a statement that starts with a bracket for the arguments of the last.
+        is_apart = b"\n" in declared.source[callee.end_byte : listed.start_byte]
+        inner = first_named(listed) if is_apart and listed.type == "value_arguments" else None
+        return plain if inner is None else expressions.term(last_named(inner))
+    given = expressions.origin(typed(declared, last_named(listed)))
+    name = declared.text(callee) if callee.type == "simple_identifier" else b""
+    if name in library.MAKES_KEYED or name in library.MAPPINGS:
+        return terms.either(plain, terms.apply(KEYED, given))
+    if name in library.SEQUENCES:
+        return terms.either(plain, terms.apply(MANY, given))
+    if not (given and (function := expressions.term(callee))):
+        return plain
+    return terms.either(terms.add(GIVEN, terms.add(MEMBER, function, GIVES_TYPE), given), plain)
+
+
+def _plain_result(expressions: Expressions, node: Node) -> int:
     callee, declared, terms = first_named(node), expressions.declared, expressions.terms
     if callee is None:
         return UNKNOWN

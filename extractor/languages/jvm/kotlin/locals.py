@@ -10,7 +10,7 @@ from thrice.extractor.languages.jvm.members import NO_ORIGIN, bind_local, spelli
 from thrice.extractor.languages.jvm.names import THIS
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures, first_named
-from thrice.extractor.reading.records import ELEMENT, MANY
+from thrice.extractor.reading.records import ITEM, MANY, YIELDED
 from thrice.extractor.reading.scopes import Binding, Origin
 from thrice.extractor.reading.syntax import Hook
 
@@ -18,6 +18,8 @@ from thrice.extractor.reading.syntax import Hook
 INVOKED: Final = b"()"
 # A member of a function: what it passes to the lambda that it takes last.
 PASSED: Final = b"{it"
+# A member of a function that returns a value of its only type parameter.
+GIVES_TYPE: Final = b"<T"
 
 _FUNCTIONS = ("lambda_literal", "anonymous_function", "callable_reference")
 
@@ -41,9 +43,11 @@ def holds_function(declarer: Declarer, written: Node | None, value: Node | None)
 def bind(declarer: Declarer, node: Node, otherwise: Origin, at: int = 0, *outer: int) -> None:
     """Bind `name`, `name: Type` or `(a, b)`."""
     if node.type == "multi_variable_declaration":
-        for child in node.named_children:
-            if child.type == "variable_declaration":
-                bind(declarer, child, NO_ORIGIN, at)
+        parts = (it for it in node.named_children if it.type == "variable_declaration")
+        # The second part of a mapping's entry is its value.
+        held = Origin(None, otherwise.value, (*otherwise.steps, ITEM))
+        for position, child in enumerate(parts):
+            bind(declarer, child, held if position == 1 else NO_ORIGIN, at)
         return
     name = next((it for it in node.named_children if it.type == "simple_identifier"), None)
     if name is not None:
@@ -69,6 +73,7 @@ def _lambda(declarer: Declarer, node: Node, captures: Captures) -> None:
         return
     lent = declarer.scopes.current.names
     argument, receiver = lent.pop(b"%dit" % node.id, None), lent.pop(b"%dthis" % node.id, None)
+    second = lent.pop(b"%dsecond" % node.id, None)
     scope, listed = declarer.enter_block(node), first_named(node)
     if scope is None:
         return
@@ -76,8 +81,9 @@ def _lambda(declarer: Declarer, node: Node, captures: Captures) -> None:
         scope.names[THIS] = receiver
     elif listed is not None and listed.type == "lambda_parameters":
         origin = argument[0].origin if argument and listed.named_child_count == 1 else None
-        for parameter in listed.named_children:
-            bind(declarer, parameter, origin or NO_ORIGIN)
+        for position, parameter in enumerate(listed.named_children):
+            given = second[0].origin if second and position == 1 else origin
+            bind(declarer, parameter, given or NO_ORIGIN)
     else:
         scope.names[b"it"] = argument or [Binding(0, None, NO_ORIGIN)]
 
@@ -94,7 +100,7 @@ def _parameters(declarer: Declarer, node: Node, captures: Captures) -> None:
 def _loop(declarer: Declarer, node: Node, captures: Captures) -> None:
     variable, values = variable_in(by_type(node)), after(node, "in")
     if declarer.enter_block(node) is not None and variable is not None and values is not None:
-        bind(declarer, variable, Origin(None, values, (ELEMENT,)), values.end_byte)
+        bind(declarer, variable, Origin(None, values, (YIELDED,)), values.end_byte)
 
 
 def _catch(declarer: Declarer, node: Node, captures: Captures) -> None:

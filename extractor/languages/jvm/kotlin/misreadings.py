@@ -1,8 +1,8 @@
 """Recover the declarations that the grammar takes for expressions.
 
 After an annotation it can read `private fun f() {}` or `open class C {}` as an infix call, with no
-error. It also ends a class at its name if `constructor` is on a later line. Either way, the body
-arrives as a lambda.
+error. It also ends a class at its name if `constructor` is on a later line, and before a `by`
+that starts one. Either way, the body arrives as a lambda.
 """
 
 import re
@@ -16,7 +16,9 @@ from thrice.extractor.reading.records import CLASS, FUNCTION, NO_SYMBOL
 from thrice.extractor.reading.scopes import Binding
 
 _KINDS = {b"class": "class", b"object": "class", b"interface": "interface", b"fun": "function"}
-_DETACHED = re.compile(rb"\s+(?:(?:@\w+(?:\([^()]*\))?|private|internal|public)\s+)*constructor\(")
+_DETACHED = re.compile(
+    rb"\s+(?:(?:(?:@\w+(?:\([^()]*\))?|private|internal|public)\s+)*constructor\(|by \w+ \{)"
+)
 _AWAITING_BODY = b" detached"
 
 
@@ -50,7 +52,7 @@ def declare_infix(declarer: Declarer, node: Node) -> bool:
 
 
 def await_body(declarer: Declarer, node: Node, number: int) -> None:
-    """Note a class that has no body, if its constructor follows."""
+    """Note a class that has no body, if its constructor or its delegate follows."""
     if _DETACHED.match(declarer.source, node.end_byte):
         declarer.scopes.top.names[_AWAITING_BODY] = [Binding(0, declarer.drafts[number].term)]
 
