@@ -111,20 +111,13 @@ class Judge:
         errors = self.errors(plans) if plans else []
         if not errors or len(plans) == 1:
             return [(plans[0], errors)] if errors else []
-        # An error that has the old name of one plan, and no other plan's, is taken for its fault.
-        faults, suspects = {}, {}
-        for error in errors:
-            words = set(re.findall(r"\w+", error.message))
-            named = {it["name"]: it for it in plans if {it["name"], new_name(it)} & words}
-            suspects |= named
-            if len(named) == 1 and named.keys() <= words:
-                faults.setdefault(*named, []).append(error)
-        found = [(suspects[name], it) for name, it in faults.items()]
-        rest = [it for it in plans if it["name"] not in (faults or suspects)]
-        groups = [rest] if faults else [*([it] for it in suspects.values()), rest]
+        # One plan's error can cause others that name innocent plans, so each is tried alone.
+        words = {word for it in errors for word in re.findall(r"\w+", it.message)}
+        suspects = [it for it in plans if {it["name"], new_name(it)} & words]
+        groups = [*([it] for it in suspects), [it for it in plans if it not in suspects]]
         if not suspects:
             groups = [plans[::2], plans[1::2]]
-        return found + [it for group in groups for it in self.failures(group)]
+        return [it for group in groups for it in self.failures(group)]
 
 
 def flagged(plan):
@@ -163,7 +156,7 @@ def judged(project, seed, count, folder):
     return counts
 
 
-def compiled(folder, which="unseen", seed=4, count=30, names=()):
+def compiled(folder, which="unseen", seed=8, count=30, names=()):
     total = Counter()
     for project in PROJECTS[which]:
         if not names or project["name"] in names:
