@@ -66,6 +66,8 @@ class Heap:
             ranked = sorted(self._moments.values(), key=_weight)[-_MOST_MOMENTS:]
             self._moments = {frozenset(it): it for it in ranked}
         grown = unprobed - before
+        if grown > 0 and before < _LEAST_SIZE:  # it has only begun, so its pace is not known
+            return 0
         return (now - then) * _MOST_UNSEEN * unprobed / grown if grown > _LEAST_SIZE else math.inf
 
     def figures(self, programs: list[Program], largest_process: int) -> dict[str, object]:

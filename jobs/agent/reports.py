@@ -21,8 +21,7 @@ _GO_COLLECTION = re.compile(rb"ms cpu, \d+->\d+->(\d+) MB")
 # G1's remark and cleanup pauses leave the young generation's garbage where it is.
 _JVM_COLLECTION = re.compile(rb"^(?!.*Pause (?:Remark|Cleanup)).*->(\d+)([KMG])\(")
 _JVM_YOUNG = re.compile(rb"(?:(?:new generation|DefNew|PSYoungGen) .* used | young \()(\d+)K")
-# The young generation is asked to be half of this, which G1 does not keep to.
-_JVM_MOST_GARBAGE = 24 << 20
+_JVM_YOUNG_SIZE = 12 << 20
 _JVM_GENERATION = re.compile(rb"total .* used (\d+)([KMG])")
 _NODE_SCRIPT = """
 const v8 = require("v8");
@@ -68,7 +67,8 @@ class Reports:
         folder = self._folder
         jvm = (
             # The optimizing compiler's scratch space is malloc's, and varies by tens of MiB.
-            "-XX:+IgnoreUnrecognizedVMOptions -XX:TieredStopAtLevel=1 -XX:MaxNewSize=12m "
+            "-XX:+IgnoreUnrecognizedVMOptions -XX:TieredStopAtLevel=1 "
+            f"-XX:NewSize={_JVM_YOUNG_SIZE} -XX:MaxNewSize={_JVM_YOUNG_SIZE} "
             "-XX:MinHeapFreeRatio=15 -XX:MaxHeapFreeRatio=30 "
             f"'-Xlog:gc,gc+heap+exit:file={folder}/jvm-%p:none:filecount=0'"
         )
@@ -81,6 +81,7 @@ class Reports:
             "DOTNET_GCgen0size": "800000",
             "DOTNET_GCgen0MaxBudget": "800000",
             "DOTNET_GCConserveMemory": "8",
+            "DOTNET_gcConcurrent": "0",
             "DOTNET_EnableEventPipe": "1",
             "DOTNET_EventPipeRundown": "0",
             "DOTNET_EventPipeOutputStreaming": "1",
@@ -127,4 +128,4 @@ def _jvm_sizes(lines: Iterable[bytes]) -> Iterator[int]:
         if match := _JVM_YOUNG.search(line):
             young = int(match[1]) << 10
     if at_exit:
-        yield at_exit - min(young, _JVM_MOST_GARBAGE)
+        yield at_exit - min(young, _JVM_YOUNG_SIZE)

@@ -91,7 +91,7 @@ def regression(folder):
         0,
     )
     sides = (f"{subject}@{commits[5]}", f"{subject}@{commits[6]}")
-    profile = thrice_json("ab", *sides, *repos, "--rounds", 2, "--profile")["profile"]
+    profile = thrice_json("ab", *sides, *repos, "--rounds", 2, "--profile", code=1)["profile"]
     yield "profile", [(f["function"], f["share_pct"]) for f in profile["functions"]], None
     yield (
         "profile's first function is another",

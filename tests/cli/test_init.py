@@ -82,7 +82,7 @@ def test_the_tool_comes_from_flags_or_from_the_folder(here, files, arguments, or
     write(here, files)
     assert run(*arguments.split())["written"] == ["subject.toml", "corpus.toml", "thrice.toml"]
     written = tomllib.loads((here / "subject.toml").read_text())
-    index, *_ = [written.pop(key) for key in ("index", "diagnostics", "heap", "format")]
+    index, *_ = [written.pop(key) for key in ("index", "diagnostics", "format")]
     assert (written, index["command"]) == (origin, command.split())
     assert index.get("cwd") == (None if "{repo}" in command else "{repo}")
 

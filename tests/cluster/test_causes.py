@@ -72,7 +72,8 @@ def test_ab_sets_the_working_tree_against_a_revision_and_names_the_function(tmp_
     process = thrice(
         "ab", f"{subject}@HEAD", subject, *options, "--rounds", 2, "--profile", "--json"
     )
-    report = document(process)
+    report = document(process, code=1)
+    assert "cold allocations +" in report["comparison"]["repos"][0]["reason"]
     order = [line.split()[1][0] for line in process.stderr.splitlines() if ": cold" in line]
     assert order == ["A", "B", "B", "A"]
     findings = {ratio["metric"]: ratio["finding"] for ratio in report["overall"]}

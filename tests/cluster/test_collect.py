@@ -10,7 +10,7 @@ from thrice.results.store.verify import verify
 
 
 def test_results_outlast_an_outage_that_outlasts_the_driver(s3, store, monkeypatch):
-    record = job(store)
+    record = job(store, methods=("malloc",))
     plan, sha256 = plan_for([record]), record.runs[0].outputs[0].sha256
     bucket = open_store(s3.new_store())
     failing = open_store(bucket.location)

@@ -106,5 +106,5 @@ def test_the_probe_can_be_built_without_a_compiler_on_the_machine(tmp_path):
     counters = write(tmp_path, {"counters": bytes(1 << 20)}) / "counters"
     env = {"LD_PRELOAD": str(tmp_path / "heap_probe.so"), "THRICE_HEAP_COUNTERS": str(counters)}
     subprocess.run([sys.executable, "-Sc", "bytes(100 << 20)"], env=env, check=True)
-    peak = int.from_bytes(counters.read_bytes()[:8], sys.byteorder)
+    peak = int.from_bytes(counters.read_bytes()[8:16], sys.byteorder)
     assert peak == pytest.approx(100 << 20, rel=0.05)

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define MIB (1 << 20)
 
@@ -14,6 +15,7 @@ int main(int count, char **words) {
         if (i >= held)
             free(block);
     }
+    usleep(200000); /* A static child is only seen by sampling. */
     puts("held");
     fputs("and done\n", stderr);
 }
