@@ -1,4 +1,4 @@
-"""The sizes of .NET's heap after each collection, from a trace in the NetTrace 4 or 5 format."""
+"""The sizes of .NET's heap after each full collection, from a trace in the NetTrace 4 or 5 format."""
 
 from __future__ import annotations
 
@@ -11,9 +11,11 @@ from typing import BinaryIO
 _START = b"Nettrace\x14\0\0\0!FastSerialization.1"
 _BEGIN_OBJECT = b"\x05"
 _TRACE_SIZE = 48
-_PROVIDER, _HEAP_STATS = "Microsoft-Windows-DotNETRuntime\0".encode("utf-16-le"), 4
-# Generations 0 to 2, large objects and, since .NET 5, pinned ones.
-_GENERATIONS = (0, 16, 32, 48, 94)
+_PROVIDER = "Microsoft-Windows-DotNETRuntime\0".encode("utf-16-le")
+_COLLECTION_END, _HEAP_STATS, _OLDEST = 2, 4, 2
+# Where the sizes are: generations 0 to 2, the large objects that survived and, since .NET 5, pinned
+# ones. The size of the large objects' heap would include its holes.
+_GENERATIONS = (0, 16, 32, 56, 94)
 _COMPRESSED = 1
 # The bits of an event's first byte that say which parts of its header differ from the last one's.
 _KIND, _SEQUENCE, _THREAD, _STACK, _ACTIVITY, _RELATED, _LENGTH = 1, 2, 4, 8, 16, 32, 128
@@ -21,20 +23,29 @@ _KIND, _SEQUENCE, _THREAD, _STACK, _ACTIVITY, _RELATED, _LENGTH = 1, 2, 4, 8, 16
 
 def collections(stream: BinaryIO) -> Iterator[tuple[float, int]]:
     """Each one's time by the monotonic clock, and the bytes that it left."""
-    wanted = set()
+    is_full = False
+    for event, when, content in _runtime_events(stream):
+        if event == _COLLECTION_END:
+            is_full = _number(content, 4, 4) == _OLDEST
+        elif event == _HEAP_STATS and is_full:
+            yield when, sum(_number(content, at) for at in _GENERATIONS)
+
+
+def _runtime_events(stream: BinaryIO) -> Iterator[tuple[int, float, bytes]]:
+    events = {}
     with suppress(struct.error, IndexError):  # a process that was killed leaves half a block
         for name, block in _blocks(stream):
             if name == b"MetadataBlock":
                 for _, _, about in _events(block):
-                    if about.startswith(_PROVIDER + struct.pack("<i", _HEAP_STATS), 4):
-                        wanted.add(struct.unpack_from("<i", about)[0])
+                    if about.startswith(_PROVIDER, 4):
+                        events[_number(about, 0, 4)] = _number(about, 4 + len(_PROVIDER), 4)
             elif name == b"EventBlock":
-                for kind, nanoseconds, stats in _events(block):
-                    if kind in wanted:
-                        sizes = (
-                            int.from_bytes(stats[at : at + 8], "little") for at in _GENERATIONS
-                        )
-                        yield nanoseconds / 1e9, sum(sizes)
+                for kind, nanoseconds, content in _events(block):
+                    yield events.get(kind, 0), nanoseconds / 1e9, content
+
+
+def _number(content: bytes, start: int, size: int = 8) -> int:
+    return int.from_bytes(content[start : start + size], "little")
 
 
 def _blocks(stream: BinaryIO) -> Iterator[tuple[bytes, bytes]]:

@@ -13,6 +13,7 @@ from .machine import read
 _FORKED_WITHOUT_EXEC = 0x40
 # A busy core can keep a program in its loader for several samples, but not for this much CPU time.
 _LOADING_TICKS = 3
+_EARLY_SIGHTINGS = 16
 _LIBRARIES = {"/libjvm.so": "jvm", "/libcoreclr.so": "dotnet", "/libnode.so": "node"}
 _SIZES = re.compile(r"^(VmHWM|VmRSS|RssAnon|RssFile|RssShmem):\s+(\d+)", re.MULTILINE)
 
@@ -53,7 +54,8 @@ class Program:
         self.rss = self.anonymous if is_passing else sizes.get("VmRSS", 0)
         self._sightings += 1
         # A launcher loads its runtime after a while, so we look again, ever less often.
-        if not self.runtime and not self._sightings & (self._sightings - 1):
+        is_due = self._sightings < _EARLY_SIGHTINGS or not self._sightings & (self._sightings - 1)
+        if is_due and not self.runtime:
             self._identify()
 
     def _identify(self) -> None:

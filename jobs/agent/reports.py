@@ -68,7 +68,7 @@ class Reports:
         jvm = (
             # The optimizing compiler's scratch space is malloc's, and varies by tens of MiB.
             "-XX:+IgnoreUnrecognizedVMOptions -XX:TieredStopAtLevel=1 "
-            f"-XX:NewSize={_JVM_YOUNG_SIZE} -XX:MaxNewSize={_JVM_YOUNG_SIZE} "
+            f"-Xmn{_JVM_YOUNG_SIZE} "  # G1 ignores NewSize from the environment
             "-XX:MinHeapFreeRatio=15 -XX:MaxHeapFreeRatio=30 "
             f"'-Xlog:gc,gc+heap+exit:file={folder}/jvm-%p:none:filecount=0'"
         )
