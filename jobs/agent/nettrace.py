@@ -1,4 +1,4 @@
-"""The sizes of .NET's heap after each full collection, from a trace in the NetTrace 4 or 5 format."""
+"""The size of .NET's heap after each full collection, from a NetTrace file of version 4 or 5."""
 
 from __future__ import annotations
 
