@@ -51,7 +51,7 @@ def _compile(system: System, name: str, folder: Path) -> None:
     loads_there = here.machine == system.machine and 0 < (here.glibc or 0) <= (system.glibc or 0)
     if loads_there and (compiler := shutil.which("cc")):
         try:
-            run_program([compiler, *_FLAGS, _source(library.name), "-o", library, "-ldl"])
+            run_program([compiler, *_arguments(library)])
         except ProgramError:
             pass  # a compiler without the C library's headers
         else:
@@ -70,6 +70,8 @@ def cross_compile(machine: str, library: Path) -> None:
         pip("install", "--quiet", "--no-compile", "--target", room, CROSS_COMPILER)
         caches = {"ZIG_GLOBAL_CACHE_DIR": room, "ZIG_LOCAL_CACHE_DIR": room, "PYTHONPATH": room}
         zig = (sys.executable, "-m", "ziglang", "cc", "-target", f"{machine}-linux-gnu.2.17")
-        run_program(
-            [*zig, *_FLAGS, _source(library.name), "-o", library, "-ldl"], env=os.environ | caches
-        )
+        run_program([*zig, *_arguments(library)], env=os.environ | caches)
+
+
+def _arguments(library: Path) -> list[str | Path]:
+    return [*_FLAGS, _source(library.name), "-o", library, "-ldl"]

@@ -73,7 +73,8 @@ class Heap:
     def figures(self, programs: list[Program], largest_process: int) -> dict[str, object]:
         """`largest_process` is the highest RSS of any one, or 0 if the kernel could not tell."""
         counted = self._counters.header()
-        totals = list(self._totals(self._with_last_moments(programs, largest_process)))
+        programs = self._with_last_moments(programs, largest_process)
+        totals = list(self._totals(programs, was_probed=bool(counted.highest)))
         totals.append(Counter({MALLOC: counted.peak}))
         peak = max(sum(it.values()) for it in totals)
         # The probe's own peak includes what the other programs had from malloc.
@@ -112,9 +113,12 @@ class Heap:
             largest.saw(largest_process, 0)
         return programs
 
-    def _totals(self, programs: list[Program]) -> Iterator[Counter[str]]:
+    def _totals(self, programs: list[Program], *, was_probed: bool) -> Iterator[Counter[str]]:
         """By method, at each moment that may have been the highest."""
-        peaks = {it: self._peak(it, programs) for it in programs if self._bypasses_malloc(it)}
+        in_go = (it for it in programs if it.runtime == "go")
+        speaker = max(in_go, key=lambda it: it.peak, default=None)
+        bypassing = (it for it in programs if self._bypasses_malloc(it, was_probed))
+        peaks = {it: self._peak(it, speaker) for it in bypassing}
         for method, size in peaks.values():
             yield Counter({method: size})
         for moment in self._moments.values():
@@ -126,9 +130,9 @@ class Heap:
                 parts[method] += size
             yield parts
 
-    def _bypasses_malloc(self, program: Program) -> bool:
+    def _bypasses_malloc(self, program: Program, was_probed: bool) -> bool:
         if not (share := self._shares.get(program)):
-            is_starting = not program.is_loaded and self._counters.header().highest
+            is_starting = was_probed and not program.is_loaded
             return not (is_starting or program.forked_from in self._shares)
         if program.runtime:
             return True
@@ -137,10 +141,10 @@ class Heap:
         # An allocator can also ask the kernel directly.
         return program.peak > max(10 * share.peak, 16 * _MIB)
 
-    def _peak(self, program: Program, programs: list[Program]) -> tuple[str, int]:
+    def _peak(self, program: Program, speaker: Program | None) -> tuple[str, int]:
+        """`speaker` is the largest Go program, which Go's report is taken to be of."""
         share, report = self._shares.get(program), None
         if self.reports and program.runtime == "go":
-            speaker = max((it for it in programs if it.runtime == "go"), key=lambda it: it.peak)
             report = self.reports.go if program is speaker else None
         # These keep buffers and their own workings in malloc's heap, so half a figure is none.
         elif self.reports and program.runtime and share:

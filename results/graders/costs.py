@@ -47,11 +47,10 @@ def judge_costs(
         cause = "a job was cut short" if same_shape else "the shapes differ"
         found.troubles += [(Verdict.NOT_COMPARABLE, f"no figures, since {cause}")] * bool(asked)
         return found
+    unlike = {}
     if old.heap_methods and new.heap_methods and not are_alike(old.heap_methods, new.heap_methods):
         then, now = ("+".join(it.heap_methods) for it in (old, new))
         found.unlike_heaps = f"its heap is measured by {now}, and was by {then}"
-    unlike = {}
-    if found.unlike_heaps:
         unlike = dict.fromkeys((Cost.HEAP, Cost.ALLOCATIONS), found.unlike_heaps)
     if old.node and new.node and old.node.shape != new.node.shape:
         unlike[Cost.INSTRUCTIONS] = "its instructions were counted on unlike nodes"
