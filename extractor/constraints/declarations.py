@@ -1,4 +1,4 @@
-"""Components and rules. They are public as facts: docs/facts.md describes each."""
+"""Components and rules. They are public as facts: docs/graph/facts.md describes each."""
 
 from __future__ import annotations
 

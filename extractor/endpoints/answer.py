@@ -1,4 +1,4 @@
-"""The answer of `endpoint`. Its keys are public: docs/endpoint.md describes them."""
+"""The answer of `endpoint`. Its keys are public: docs/graph/endpoint.md describes them."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What `thrice-graph arch --json` prints. It is public: docs/layers.md describes it."""
+"""What `thrice-graph arch --json` prints. It is public: docs/graph/layers.md describes it."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The lines of facts.jsonl. They are public: docs/facts.md describes each."""
+"""The lines of facts.jsonl. They are public: docs/graph/facts.md describes each."""
 
 from typing import Final, Literal
 

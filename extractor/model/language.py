@@ -16,7 +16,7 @@ _PACKAGE = "thrice.extractor.languages"
 
 
 class Framework(Struct, frozen=True, kw_only=True):
-    """Something with routes, calls or tables. docs/adding-a-framework.md says how to add one."""
+    """Something with routes, calls or tables. See docs/contributing/adding-a-framework.md."""
 
     name: str
     # The folder's module whose `read(scan)` runs on a file that shows signs of the framework: an

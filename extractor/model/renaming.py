@@ -21,7 +21,7 @@ class Spelling(Struct, frozen=True):
     """Another way in which uses write a symbol's name, as a getter does a property's."""
 
     old: str
-    # A template, which docs/queries.md describes.
+    # A template, which docs/graph/queries.md describes.
     new: str
     # The languages whose files can write it so.
     languages: tuple[str, ...]

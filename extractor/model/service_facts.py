@@ -1,4 +1,4 @@
-"""The facts about routes, calls and tables. They are public: docs/facts.md describes each."""
+"""The facts about routes, calls and tables. They are public: docs/graph/facts.md describes each."""
 
 import re
 from typing import Literal, TypeVar

@@ -1,4 +1,4 @@
-"""Turn a provider's output into facts, or refuse all of it. docs/providers.md is the protocol."""
+"""Turn a provider's output into facts, or refuse all of it, by docs/graph/providers.md."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What the answers have in common. Their fields are public: docs/queries.md describes each."""
+"""What the answers have in common. Their fields are public: docs/graph/queries.md has each."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The ready-made hooks that a query can name. docs/languages/adding.md lists them."""
+"""The ready-made hooks that a query can name. docs/contributing/adding-a-language.md lists them."""
 
 from __future__ import annotations
 

@@ -8,7 +8,7 @@ from thrice.extractor.indexing.index import current_facts
 
 
 def filled(template: str, name: str) -> str:
-    """A rewrite's new text, by the table of docs/queries.md."""
+    """A rewrite's new text, by the table of docs/graph/queries.md."""
     bare = re.sub(r"^(?:get|set|is)(?=[A-Z])", "", name)
     return template.format(
         name=name,

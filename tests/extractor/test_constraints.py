@@ -371,7 +371,7 @@ def test_renaming_a_folder_does_not_switch_its_rules_off(repo: Repo) -> None:
 
 def test_our_own_rules_catch_planted_breaches(repo: Repo) -> None:
     for name in (CONFIG, "pyproject.toml"):
-        shutil.copy(DOCS.parent / name, repo.path)
+        shutil.copy(DOCS.parents[1] / name, repo.path)
     parts = ("checks", "cli", "cluster", "jobs", "images", "corpus", "results", "extractor")
     assert repo.run("constraints", {f"{it}/a.py": "" for it in parts})[0] == 0
     planted = {

@@ -16,8 +16,9 @@ from thrice.extractor.queries.references import Reference, References
 from thrice.extractor.queries.rename import Mention, RenamePlan, Site
 from thrice.extractor.reading.captures import HANDLERS
 
-DOCS = Path(__file__).parents[2] / "docs"
-LANGUAGES = DOCS.parent / "extractor/languages"
+ROOT = Path(__file__).parents[2]
+DOCS = ROOT / "docs/graph"
+LANGUAGES = ROOT / "extractor/languages"
 
 
 def words_in(page: str) -> set[str]:
@@ -42,7 +43,8 @@ def test_every_key_of_an_answer_is_described() -> None:
 
 
 def test_every_suffix_and_capture_is_described() -> None:
-    pages = ("extractor.md", *(f"languages/{it.name}" for it in (DOCS / "languages").iterdir()))
+    pages = ["overview.md", "../contributing/adding-a-language.md"]
+    pages += [f"../languages/{it.name}" for it in (DOCS / "../languages").iterdir()]
     words = set().union(*map(words_in, pages))
     names = {suffix for language in all_languages() for suffix in language.suffixes}
     names |= {f"@{name}" for name in HANDLERS if name[name.index(".") :] not in words}
@@ -55,16 +57,16 @@ def language_table() -> str:
         about |= tomllib.loads((LANGUAGES / folder / "about.toml").read_text(encoding="utf-8"))
     assert set(about) == {language.name for language in all_languages()}
     rows = sorted(about.values(), key=lambda it: it["title"].lower())
-    assert [it["page"] for it in rows if not (DOCS / "languages" / it["page"]).exists()] == []
+    assert [it["page"] for it in rows if not (DOCS / "../languages" / it["page"]).exists()] == []
     return "| language | resolves | known gaps |\n|---|---|---|\n" + "".join(
-        f"| [{it['title']}](languages/{it['page']}) | {it['resolves']} | {it['gaps']} |\n"
+        f"| [{it['title']}](../languages/{it['page']}) | {it['resolves']} | {it['gaps']} |\n"
         for it in rows
     )
 
 
 def test_the_table_of_languages_is_current() -> None:
     """UPDATE_EXPECTED=1 writes it anew."""
-    page = DOCS / "extractor.md"
+    page = DOCS / "overview.md"
     text = page.read_text(encoding="utf-8")
     current, count = re.subn(r"\| language \| .*\n(?:\|.*\n)+", lambda _: language_table(), text)
     assert count == 1

@@ -380,7 +380,7 @@ def test_taxonomies_name_only_what_exists() -> None:
 
 
 def test_the_manual_has_every_key_and_order() -> None:
-    page = (ROOT / "docs/layers.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/graph/layers.md").read_text(encoding="utf-8")
     records: list[type[Struct]] = [report.Report, report.Architecture, report.Violation]
     wanted = [f"`{field}`" for record in records for field in record.__struct_fields__]
     wanted += [

@@ -48,7 +48,7 @@ def _checks(published: Published) -> Iterator[str]:
     if "arch" in _step_names(published):
         yield _prose(
             "The `arch` row is a training score: thrice-graph's rules were written with these "
-            "repositories in view. [Layers](layers.md#accuracy) compares the tools on others."
+            "repositories in view. [Layers](graph/accuracy.md) compares the tools on others."
         )
 
 

@@ -3,7 +3,7 @@
     python -m tests.benchmarks.route_tables FOLDER [--set SET] [--framework NAME] [--show N]
 
 Applications are cloned into FOLDER, and the programs that list their routes are built there. Each
-table is kept, so delete `FOLDER/tables` to list them again. docs/route-accuracy.md has the method.
+table is kept, so delete `FOLDER/tables` to list them again. docs/graph/accuracy.md has the method.
 """
 
 import argparse
