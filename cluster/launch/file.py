@@ -17,7 +17,7 @@ ClusterFile = dict[str, Any]
 
 SUFFIXES = (".yaml", ".yml")
 DASHBOARD_PORT = 8265
-HEADING = "# Written by `thrice cluster`. docs/clusters.md says how to launch it.\n"
+HEADING = "# Written by `thrice cluster`. docs/reference/clusters.md says how to launch it.\n"
 
 _CONTAINER, _LABEL = "thrice-node", "thrice.launch"
 _LEASES = "/tmp/thrice-leases"

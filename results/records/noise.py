@@ -1,6 +1,7 @@
 """How far each figure may rise by chance, for each way of measuring it.
 
-Ceilings and comparisons both start from these. docs/measurements.md has the spreads behind them.
+Ceilings and comparisons both start from these.
+docs/reference/measurements.md has the spreads behind them.
 """
 
 from collections.abc import Iterable

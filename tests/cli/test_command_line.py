@@ -103,13 +103,15 @@ def test_every_documented_command_line_parses():
 
 
 def test_the_manual_has_every_shared_option_and_status():
-    page = (ROOT / "docs/sweeps.md").read_text().replace("--no-", "--")
+    page = (ROOT / "docs/reference/sweeps.md").read_text().replace("--no-", "--")
     words = [*(f"--{name.replace('_', '-')}" for name in JOB_OPTIONS), *Status]
     assert [word for word in words if f"`{word}`" not in page] == []
 
 
 def test_the_manuals_corpus_files_load(tmp_path):
-    examples = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/corpus.md").read_text(), re.S)
+    examples = re.findall(
+        r"```toml\n(.*?)```", (ROOT / "docs/reference/corpus.md").read_text(), re.S
+    )
     loaded = (load_corpus(write(tmp_path, {"c.toml": it}) / "c.toml") for it in examples)
     assert [len(corpus.repos) for corpus in loaded] == [3, 1]
 

@@ -22,7 +22,7 @@ NO_JOBS = {"list", "show", "logs", "verify", "archive", "ceilings", "compare", "
 
 # A pattern for the page and the line, and why such a line is not run.
 LEFT_OUT = {
-    r"docs/clusters\.md: ": "It needs a cluster. `make test-cluster` runs these commands on one.",
+    r"docs/reference/clusters\.md: ": "It needs a cluster. `make test-cluster` has one.",
     r".*: thrice variance": "It calls a paid model, or an agent that does.",
 }
 

@@ -91,7 +91,7 @@ def test_trials_run_round_by_round_and_are_chosen_by_any_of_their_names(tmp_path
 
 
 def test_the_manuals_files_are_accepted(run, tmp_path):
-    page = (ROOT / "docs/variance.md").read_text()
+    page = (ROOT / "docs/reference/variance.md").read_text()
     agent, questions = re.findall(r"```toml\n(format = 1\n.*?)```", page, re.DOTALL)
     write(tmp_path, {"agent.toml": agent, "questions.toml": questions})
     done = run("--agent agent.toml --questions questions.toml --estimate --json")

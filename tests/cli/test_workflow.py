@@ -12,7 +12,9 @@ import yaml
 from tests.support.inside import thrice_inside
 from tests.support.machine import ROOT, THRICE, commit, git, lacking, write
 
-(WORKFLOW,) = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/release.md").read_text(), re.S)
+(WORKFLOW,) = re.findall(
+    r"```yaml\n(.*?)```", (ROOT / "docs/reference/release.md").read_text(), re.S
+)
 TOOL = """\
 import json
 for kind in {}:

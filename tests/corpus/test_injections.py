@@ -100,5 +100,5 @@ def test_nothing_is_guessed_or_overwritten(paths, options, reason):
 
 
 def test_the_manual_has_every_language():
-    page = (ROOT / "docs/checks.md").read_text()
+    page = (ROOT / "docs/reference/checks.md").read_text()
     assert [name for name in languages() if f"`{name}`" not in page] == []

@@ -137,7 +137,9 @@ def write_shipped(folder):
 
 def write_project(folder, shipped):
     """A tool's repository with some history, and beside its files, those that examples name."""
-    subjects = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/subjects.md").read_text(), re.S)
+    subjects = re.findall(
+        r"```toml\n(.*?)```", (ROOT / "docs/reference/subjects.md").read_text(), re.S
+    )
     files = {
         **_REPO,
         "mytool.toml": subjects[0],
