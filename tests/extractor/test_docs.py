@@ -8,6 +8,7 @@ from typing import get_args
 
 from msgspec import Struct
 
+from thrice.extractor.endpoints.answer import Answer, Called, Endpoint, Table
 from thrice.extractor.model import facts, findings, receipt
 from thrice.extractor.model.language import all_languages
 from thrice.extractor.queries.answers import Place
@@ -42,34 +43,43 @@ def test_every_key_of_an_answer_is_described() -> None:
     assert fields - words_in("queries.md") == set()
 
 
-def test_every_suffix_and_capture_is_described() -> None:
-    pages = ["overview.md", "../contributing/adding-a-language.md"]
-    pages += [f"../languages/{it.name}" for it in (DOCS / "../languages").iterdir()]
-    words = set().union(*map(words_in, pages))
-    names = {suffix for language in all_languages() for suffix in language.suffixes}
-    names |= {f"@{name}" for name in HANDLERS if name[name.index(".") :] not in words}
+def test_every_key_of_an_endpoint_is_described() -> None:
+    records = (Answer, Endpoint, Called, Table)
+    fields = {field for record in records for field in record.__struct_fields__}
+    assert fields - words_in("endpoint.md") == set()
+
+
+def test_every_capture_is_described() -> None:
+    words = words_in("../contributing/adding-a-language.md")
+    names = {f"@{name}" for name in HANDLERS if name[name.index(".") :] not in words}
     assert names - words == {"@scope.body"}  # It is listed with its third word.
 
 
-def language_table() -> str:
+def described_languages() -> str:
     about = {}
     for folder in {language.folder for language in all_languages()}:
         about |= tomllib.loads((LANGUAGES / folder / "about.toml").read_text(encoding="utf-8"))
     assert set(about) == {language.name for language in all_languages()}
-    rows = sorted(about.values(), key=lambda it: it["title"].lower())
-    assert [it["page"] for it in rows if not (DOCS / "../languages" / it["page"]).exists()] == []
-    return "| language | resolves | known gaps |\n|---|---|---|\n" + "".join(
-        f"| [{it['title']}](../languages/{it['page']}) | {it['resolves']} | {it['gaps']} |\n"
-        for it in rows
-    )
+    table = ["| language | in facts | files | tests |", "|---|---|---|---|"]
+    sections = []
+    for name, it in sorted(about.items(), key=lambda item: item[1]["title"].lower()):
+        endings = [
+            f"`{ending}`"
+            for language in all_languages()
+            if language.name == name
+            for ending in language.suffixes + language.file_names
+        ]
+        files = " ".join(endings) or it["files"]
+        table.append(f"| {it['title']} | `{name}` | {files} | {it['tests']} |")
+        sections.append(f"## {it['title']}\n\n{it['resolves']}\n\n**Gaps.** {it['gaps']}")
+    return "\n\n".join(["\n".join(table), *sections])
 
 
-def test_the_table_of_languages_is_current() -> None:
+def test_the_page_of_languages_is_current() -> None:
     """UPDATE_EXPECTED=1 writes it anew."""
-    page = DOCS / "overview.md"
-    text = page.read_text(encoding="utf-8")
-    current, count = re.subn(r"\| language \| .*\n(?:\|.*\n)+", lambda _: language_table(), text)
-    assert count == 1
+    page = DOCS / "languages.md"
+    introduction, _ = page.read_text(encoding="utf-8").split("-->")
+    current = f"{introduction}-->\n\n{described_languages()}\n"
     if os.environ.get("UPDATE_EXPECTED"):
         page.write_text(current, encoding="utf-8")
     assert page.read_text(encoding="utf-8") == current

@@ -1,4 +1,7 @@
-"""GraphQL."""
+"""GraphQL.
+
+A scanner reads it, because the language pack's grammar rejects an escaped quote in a string.
+"""
 
 from thrice.extractor.model.language import Framework, Language
 from thrice.extractor.model.renaming import DOUBLE_QUOTED, HASH_COMMENT, Renaming

@@ -1,4 +1,7 @@
-"""HCL, as Terraform writes it."""
+"""HCL, as Terraform writes it.
+
+A scanner reads it. The grammar in the language pack is slower, and no better on broken files.
+"""
 
 from thrice.extractor.model.language import Language
 from thrice.extractor.model.renaming import (

@@ -1,4 +1,7 @@
-"""Markdown and MDX."""
+"""Markdown and MDX.
+
+A scanner reads it, because the grammar in the language pack is several times slower.
+"""
 
 from thrice.extractor.model.language import Language
 

@@ -1,4 +1,7 @@
-"""Protocol Buffers and gRPC."""
+"""Protocol Buffers and gRPC.
+
+A scanner reads it, because the language pack's grammar rejects valid syntax such as a `group`.
+"""
 
 from thrice.extractor.model.language import Language
 

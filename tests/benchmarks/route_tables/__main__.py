@@ -3,7 +3,28 @@
     python -m tests.benchmarks.route_tables FOLDER [--set SET] [--framework NAME] [--show N]
 
 Applications are cloned into FOLDER, and the programs that list their routes are built there. Each
-table is kept, so delete `FOLDER/tables` to list them again. docs/graph/accuracy.md has the method.
+table is kept, so delete `FOLDER/tables` to list them again. docs/graph/accuracy.md has the scores.
+
+`applications.toml` pins three sets. The rules were written on one. `first` was held out, scored
+once and then used for fixes, and `second` is still held out. If a program fails on a held-out
+application, repair the program and leave the extractor alone.
+
+The applications' libraries cannot all be installed, so each table comes from the real framework
+with the rest stubbed. Nothing listens, and application code runs without a network.
+
+- gin 1.8, echo 4.2, chi 5.0, gorilla/mux 1.8: a small interpreter runs the program from `main`,
+  takes both sides of an unknown condition, and passes calls to the real router.
+- Sinatra 3.0, Grape 1.6, Express 4.18, Flask 3.1, FastAPI 0.115, Starlette 0.46: the application is
+  loaded with its other packages inert. A route under a condition that is false by default is
+  absent, so the extractor's counts as false.
+- JAX-RS: Jersey 1.19's resource model, for classes that javac has reduced to their annotations.
+  `applications.toml` gives the servlet's path.
+- Rocket 0.5, actix 4: rustc builds the application's modules, attributes and routers alone.
+
+An unknown setting is empty. nginx-ui has no table, because a library makes its router.
+
+It needs `unshare`, cargo, a JDK, and Debian's `golang-go`, `node-express`, `ruby-grape`,
+`ruby-sinatra-contrib`, `libjersey1-server-java` and the `-dev` packages of the four Go routers.
 """
 
 import argparse
