@@ -109,7 +109,7 @@ class Draft:
                 " Replace the link, or leave this part out."
             )
         if real.exists() and not real.is_file():
-            raise UnreadableError("is no plain file. Move it away.")
+            raise UnreadableError("is not a regular file. Move it away.")
         return str(real.relative_to(self._root))
 
     def _read(self, file: str) -> str | None:

@@ -91,7 +91,7 @@ def _skip(text: str, at: int) -> int:
 
 def _refuse(text: str, at: int, cause: str) -> NoReturn:
     line = text.count("\n", 0, at) + 1
-    raise UnreadableError(f"line {line}: {cause}. Mend this JSON file, or move it away.")
+    raise UnreadableError(f"line {line}: {cause}. Fix this JSON file, or move it away.")
 
 
 def get(text: str | None, path: Path) -> Any:

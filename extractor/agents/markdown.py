@@ -35,7 +35,7 @@ def _find(text: str) -> tuple[int, int, str] | None:
         line = text.count("\n", 0, markers[-1].start()) + 1
         raise UnreadableError(
             f"line {line}: the {NAME} markers are not one `begin` and one `end`."
-            " Mend them, or delete them with what is between."
+            " Fix them, or delete them with what is between."
         )
     begin, end = markers
     body = text[begin.end() : end.start()]

@@ -86,7 +86,7 @@ def _split(text: str | None) -> tuple[dict[str, Any], Any]:
     try:
         document = tomllib.loads((text or "").removeprefix("\ufeff"), parse_float=str)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UnreadableError(f"{error}. Mend this TOML file, or move it away.") from error
+        raise UnreadableError(f"{error}. Fix this TOML file, or move it away.") from error
     servers = document.setdefault(_TABLE, {})
     return document, servers.pop(NAME, None) if isinstance(servers, dict) else None
 

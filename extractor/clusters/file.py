@@ -97,14 +97,14 @@ def _located(path: str, service: Service) -> Service:
     where = f'{path}, service "{name}"'
     if not service.repo or not os.path.isdir(repo):
         raise GraphError(
-            f'{where}: "{service.repo}" is no folder. Paths start at the cluster file\'s folder.'
+            f'{where}: "{service.repo}" is not a folder. Paths start at the cluster file\'s folder.'
         )
     is_outside = os.path.isabs(folder) or folder.split("/")[0] == ".."
     if is_outside or not os.path.isdir(os.path.join(repo, folder)):
         raise GraphError(
-            f'{where}: "{service.folder}" is no folder of {service.repo}. Check `folder`.'
+            f'{where}: "{service.folder}" is not a folder of {service.repo}. Check `folder`.'
         )
     for host in service.hosts:
         if not host.strip() or "/" in host:
-            raise GraphError(f'{where}: "{host}" is no host name. Put a URL in `base_urls`.')
+            raise GraphError(f'{where}: "{host}" is not a host name. Put a URL in `base_urls`.')
     return replace(service, repo=repo, name=name, folder="" if folder == "." else f"{folder}/")

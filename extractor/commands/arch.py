@@ -14,7 +14,7 @@ EXAMPLE = "thrice-graph arch netbox"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("repo", metavar="REPO", help="the repository's folder")
+    parser.add_argument("repo", metavar="REPO", help="the root folder of the repository")
     parser.add_argument("--json", action="store_true", help="print one JSON document")
 
 

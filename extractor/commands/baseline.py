@@ -16,14 +16,14 @@ EXAMPLE = "thrice-graph baseline pin ."
 
 def add_arguments(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(required=True, metavar="ACTION")
-    add_place(actions.add_parser("pin", help="index the repository, and keep what it has now"))
+    add_place(actions.add_parser("pin", help="index the repository, and save its current state"))
 
 
 def add_place(parser: ArgumentParser) -> None:
     """The arguments that `check` has too."""
     parser.add_argument("repo", metavar="REPO", help="the root folder of the repository")
     parser.add_argument(
-        "--baseline", metavar="FILE", help=f"the baseline's place (default: REPO/{BASELINE_FILE})"
+        "--baseline", metavar="FILE", help=f"the baseline file (default: REPO/{BASELINE_FILE})"
     )
     add_allow_providers(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON document")
@@ -41,7 +41,7 @@ def run(options: Namespace) -> int:
     snapshot = take_snapshot(options.repo, allow_providers=options.allow_providers)
     warn_of_providers(snapshot.receipt)
     if errors := snapshot.receipt.errors():
-        raise GraphError("nothing was pinned. Mend this first:", *errors)
+        raise GraphError("nothing was pinned. Fix this first:", *errors)
     baseline, path = baseline_of(snapshot), place_of(options)
     write_document(path, baseline)
     facts, findings = sum(map(count_facts, baseline.facts.values())), len(baseline.findings)

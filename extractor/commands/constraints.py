@@ -34,7 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s [lint] [REPO] [--allow-providers] [--json]"
     # With nargs="?", a word that follows an option would be refused.
     for name, metavar, text in (
-        ("first", "lint", "only look for mistakes in the config and the intent pages"),
+        ("first", "lint", "only look for mistakes in the declared rules"),
         ("second", "REPO", "the root folder of the repository (default: this folder)"),
     ):
         parser.add_argument(name, metavar=metavar, help=text).required = False
@@ -46,7 +46,7 @@ def run(options: Namespace) -> int:
     if options.first == "lint":
         return _lint(options.second or ".", options)
     if options.second is not None:
-        raise GraphError(f'"{options.first}" is no action. Give `lint REPO`, or just REPO.')
+        raise GraphError(f'"{options.first}" is not an action. Give `lint REPO`, or just REPO.')
     repo = options.first or "."
     snapshot = take_snapshot(repo, allow_providers=options.allow_providers)
     warn_of_providers(snapshot.receipt)

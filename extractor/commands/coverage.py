@@ -17,7 +17,7 @@ EXAMPLE = "thrice-graph coverage cluster.toml"
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("cluster", metavar="CLUSTER_FILE", help="the file that lists the services")
-    parser.add_argument("--facts", metavar="FILE", help="also write the joined graph there")
+    parser.add_argument("--facts", metavar="FILE", help="also write all services' facts to FILE")
     parser.add_argument("--json", action="store_true", help="print one JSON document")
 
 

@@ -35,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         it.set_defaults(action=action, folder=None)
         it.add_argument("--repo", default=".", help="the repository (default: this folder)")
         it.add_argument(
-            "--history", metavar="DIR", help=f"the records' place (default: REPO/{HISTORY_FOLDER})"
+            "--history", metavar="DIR", help=f"the records' folder (default: REPO/{HISTORY_FOLDER})"
         )
         it.add_argument("--json", action="store_true", help="print one JSON document")
         if action in (_record, _log):
@@ -45,20 +45,22 @@ def add_arguments(parser: ArgumentParser) -> None:
             it.add_argument("--limit", type=count, default=_LIMIT, metavar="N", help=limit)
         return it
 
-    record = add("record", _record, "index the repository, and keep what changed", ". --label v1")
+    record = add("record", _record, "index the repository, and save a record of it", ". --label v1")
     record.add_argument("--label", type=_label, help="a name for the record")
     add("log", _log, "list the records", ".")
-    diff = add("diff", _diff, "list the facts and findings that came and went", "v1 latest")
+    diff = add(
+        "diff", _diff, "list the facts and findings that were added and removed", "v1 latest"
+    )
     diff.add_argument("one", metavar="A", help=f"a number, label, commit or `{LATEST}`")
     diff.add_argument(
         "other",
         metavar="B",
         nargs="?",
         default=NOW,
-        help="another (default: the files as they are)",
+        help="a second record (default: the present files)",
     )
     first = add("first", _first, "say when a fact or finding first appeared", "symbol Cart.add")
-    first.add_argument("words", metavar="WORD", nargs="+", help="words of its line in `diff`")
+    first.add_argument("words", metavar="WORD", nargs="+", help="words from its line in `diff`")
 
 
 def _label(text: str) -> str:

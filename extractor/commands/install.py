@@ -16,14 +16,14 @@ EXAMPLE = "thrice-graph install --agent claude --hooks --yes"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_shared(parser, "those that REPO shows signs of")
-    parser.add_argument("--no-rules", action="store_true", help="leave the rules file alone")
-    parser.add_argument("--no-mcp", action="store_true", help="leave the MCP servers alone")
-    parser.add_argument("--hooks", action="store_true", help="also add start and stop hooks")
+    add_shared(parser, "those that have files in REPO")
+    parser.add_argument("--no-rules", action="store_true", help="add no agent instructions")
+    parser.add_argument("--no-mcp", action="store_true", help="do not add the MCP server")
+    parser.add_argument("--hooks", action="store_true", help="add hooks that check each turn")
     parser.add_argument(
         "--command", type=_command, default=NAME, help=f"how to run this tool (default: {NAME})"
     )
-    parser.add_argument("--print-rules", action="store_true", help="only print the rules")
+    parser.add_argument("--print-rules", action="store_true", help="only print the instructions")
 
 
 def add_shared(parser: ArgumentParser, default_agents: str) -> None:
@@ -35,7 +35,7 @@ def add_shared(parser: ArgumentParser, default_agents: str) -> None:
         "--agent",
         action="append",
         choices=list(AGENTS),
-        help=f"may be repeated (default: {default_agents})",
+        help=f"which agent; may be repeated (default: {default_agents})",
     )
     parser.add_argument("--yes", action="store_true", help="write, instead of showing a preview")
     parser.add_argument("--json", action="store_true", help="print one JSON document")
@@ -47,7 +47,7 @@ def _command(text: str) -> str:
             return text.strip()
     except ValueError:
         pass
-    raise ArgumentTypeError(f"{text!r} is no command. Give a program and its first arguments.")
+    raise ArgumentTypeError(f"{text!r} is not a command. Give a program and its first arguments.")
 
 
 def run(options: Namespace) -> int:

@@ -30,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--repo", default=".", help="the repository (default: this folder)")
     parser.add_argument(
-        "--patch", metavar="FILE", help="give this diff's verdict, unapplied; - reads stdin"
+        "--patch", metavar="FILE", help="check a diff without applying it; - reads stdin"
     )
     check.add_fail_on(parser, default="all; only with --patch")
     parser.add_argument(
@@ -47,7 +47,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     if options.patch is None and (options.fail_on or not options.wanted):
-        raise GraphError("plan needs paths or symbols, or --patch; and --fail-on needs --patch.")
+        raise GraphError("plan needs a path, a symbol or --patch. --fail-on needs --patch.")
     try:
         plan = _plan(options)
     except SymbolError as error:

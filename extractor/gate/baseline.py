@@ -90,7 +90,7 @@ def read_baseline(path: str) -> Baseline:
     except OSError as error:
         raise GraphError(f"{path}: {error.strerror}. Give --baseline a readable file.") from error
     except (DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise GraphError(f"{path}: is damaged or no baseline ({error}). {_PIN_AGAIN}") from error
+        raise GraphError(f"{path}: is damaged or not a baseline ({error}). {_PIN_AGAIN}") from error
     for what, pinned, ours in (
         ("extractor version", baseline.extractor_version, extractor_version()),
         ("config", baseline.config_digest, config_digest()),

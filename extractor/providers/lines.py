@@ -91,7 +91,9 @@ class _Known:
 
     def check(self, fact: Fact) -> None:
         if fact.file not in self._readings:
-            raise ValueError(f"{fact.file!r} is no file, or is ignored. Give a path from the root")
+            raise ValueError(
+                f"{fact.file!r} is not a file, or is ignored. Give a path from the root"
+            )
         if not 0 < fact.line < 2**31:
             raise ValueError(f"`line` is {fact.line}. Lines count from 1")
         for field in _KINDS.get(fact.kind, _OWN)[1]:

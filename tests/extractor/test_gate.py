@@ -188,7 +188,7 @@ def test_a_committed_baseline_works_in_another_checkout(run: Run, tmp_path: Path
         ({"extractor_version": "0" * 64}, 3, "was pinned with another extractor version"),
         ({"config_digest": "0" * 64}, 3, "was pinned with another config"),
         ({"baseline_version": 2, "facts": None}, 3, "has format 2"),
-        ({"facts": None}, 2, "is damaged or no baseline"),
+        ({"facts": None}, 2, "is damaged or not a baseline"),
     ],
 )
 def test_a_baseline_that_cannot_be_used_is_no_pass(

@@ -70,7 +70,7 @@ def test_a_symbol_has_the_rules_of_its_file(repo: Repo) -> None:
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("", "needs paths or symbols"),
+        ("", "needs a path, a symbol"),
         ("totl", "no symbol has this name"),
         ("web/views.py:gone", "no symbol has this name"),
         ("../a.py", "is not in"),

@@ -130,7 +130,7 @@ def test_the_environment_allows_a_query_but_never_a_diff(
         (OWNER | {"nmae": "a"}, "has no field 'nmae'"),
         (OWNER | {"line": "1"}, "Expected `int`"),
         (OWNER | {"line": 0}, "Lines count from 1"),
-        (OWNER | {"file": "../x"}, "is no file"),
+        (OWNER | {"file": "../x"}, "is not a file"),
         (OWNER | {"about": "tool.py:gone"}, "the id of no file or symbol"),
         (CALL | {"source": "tool.py"}, "`source` should be"),
         (CALL | {"target": "tool.py"}, "`target` should be a symbol"),
