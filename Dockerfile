@@ -4,10 +4,11 @@
 ARG BASE=python:3.13-slim-bookworm
 FROM ${BASE}
 
-# The autoscaler runs in the head's container, and sets workers up with ssh and rsync.
+# The autoscaler runs in the head's container, and sets workers up with ssh and rsync. gcc compiles
+# the extractor's core.
 RUN apt-get update -q \
     && DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends \
-        ca-certificates git openssh-client rsync \
+        ca-certificates gcc git openssh-client rsync \
         $(python3 -c 'import ensurepip' 2>/dev/null || echo python3-venv) \
     && rm -rf /var/lib/apt/lists/*
 

@@ -32,7 +32,7 @@ lint: .venv/installed-dev links
 	$(BIN)/thrice-graph constraints .
 	$(BIN)/cfn-lint cloudformation.yaml
 
-.venv/installed: pyproject.toml requirements.txt
+.venv/installed: pyproject.toml setup.py requirements.txt $(wildcard extractor/native/*.[ch])
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "thrice needs Python 3.11 or later: make PYTHON=python3.11")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --requirement requirements.txt --editable .

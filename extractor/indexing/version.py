@@ -53,7 +53,7 @@ def _code_files() -> dict[str, tuple[int, ...]]:
         with os.scandir(f"{_TOP}/{folder}") as found:
             entries = {entry.name: entry for entry in found}
         for name in sorted(entries):
-            if name.endswith((".py", ".scm", ".toml")):
+            if name.endswith((".py", ".scm", ".toml", ".c", ".h")):
                 it = entries[name].stat()
                 files[folder + name] = (it.st_ctime_ns, it.st_mtime_ns, it.st_size, it.st_ino)
             elif "." not in name and name != "__pycache__" and entries[name].is_dir():

@@ -74,7 +74,7 @@ def _read_source(root: bytes, source: Source) -> bytes:
         raise GraphError(f"{source.path}: the file changed while it was indexed. Index again.")
     try:
         reading = read(content, source.language)
-    except (LookupError, RecursionError, AttributeError) as error:
+    except (LookupError, RecursionError, AttributeError, TypeError) as error:
         # A tree of a shape that no rule foresaw costs its own file, not the whole index.
         print_errors([f"{source.path}: skipped for {error!r}. Please report it."])
         reading = Reading(skipped="internal_error")

@@ -22,10 +22,7 @@ PARSE_BYTES_PER_STEP: Final = 10
 # How many times a file with syntax errors may be cut to be parsed again.
 PARSE_PIECES: Final = 2000
 
-# Matches that the query may hold open at once. Each level of nesting can hold a few.
-OPEN_MATCHES: Final = 256
-
-# Tree-sitter's queries slow down without bound on trees deeper, or error nodes wider, than this.
+# Walks from a node to its root, or along its siblings, would take too long past these.
 TREE_DEPTH: Final = 2000
 ERROR_WIDTH: Final = 20_000
 

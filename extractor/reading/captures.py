@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from tree_sitter import Node
-
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import (
@@ -42,8 +41,7 @@ _RETURNS_READ = 8
 
 def part(node: Node, captures: Captures, name: str) -> Node | None:
     """A part of a construct: the capture of that name, or else the grammar's field."""
-    nodes = captures.get(name)
-    return nodes[0] if nodes else node.child_by_field_name(name)
+    return captures.get(name) or node.child_by_field_name(name)
 
 
 def home_of(scope: Scope) -> int:

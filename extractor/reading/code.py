@@ -7,15 +7,14 @@ from functools import cache, reduce
 from operator import itemgetter
 
 from msgspec.structs import replace
-from tree_sitter import Node
 
 from thrice.extractor.model.language import Language
+from thrice.extractor.native.core import Node, principal
 from thrice.extractor.reading.captures import BODIES, HANDLERS, Declarer
 from thrice.extractor.reading.declarations import Draft
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.frameworks.detect import read_strings, read_wiring
-from thrice.extractor.reading.grammar import grammar_of
-from thrice.extractor.reading.matches import Matches
+from thrice.extractor.reading.grammar import Matches, grammar_of
 from thrice.extractor.reading.nodes import Marks
 from thrice.extractor.reading.overloads import results
 from thrice.extractor.reading.records import (
@@ -29,9 +28,9 @@ from thrice.extractor.reading.records import (
     Import,
     Reading,
 )
-from thrice.extractor.reading.scopes import Origin, principal
+from thrice.extractor.reading.scopes import Origin
 from thrice.extractor.reading.syntax import Syntax
-from thrice.extractor.reading.uses import Uses
+from thrice.extractor.reading.uses import find_uses
 
 _ORIGINS_READ = 12
 
@@ -67,19 +66,14 @@ def _split_capture(key: str) -> tuple[str, str]:
 
 
 def _declare(declarer: Declarer, matches: Matches) -> Declarer:
-    events, marks = matches.events, matches.marks
-    declarer.traits = {
-        node.id: trait
-        for trait in ("static", "class", "property")
-        for node in marks[f"trait.{trait}"]
-    }
-    keys = {key: _split_capture(key) for key in set(map(itemgetter(4), events))}
+    events = matches.events
+    keys = {key: _split_capture(key) for key in set(map(itemgetter(1), events))}
     bodies = {key: BODIES[it] for key, (handler, it) in keys.items() if handler == "scope.body"}
     if bodies:
-        declarer.nameless = {it[5].id: bodies[it[4]] for it in events if it[4] in bodies}
+        declarer.nameless = {it[2].id: bodies[it[1]] for it in events if it[1] in bodies}
     scopes, hooks = declarer.scopes, declarer.syntax.hooks
     hook_of = {key: hooks[it] for key, (handler, it) in keys.items() if handler == "hook"}.get
-    for start, _, _, _, key, node, captures in events:
+    for start, key, node, captures in events:
         if scopes.current.end <= start:
             scopes.advance(start)
         if hook := hook_of(key):
@@ -97,8 +91,8 @@ def _finish(declared: Declarer, marks: Marks, language: Language, roots: list[No
     expressions = Expressions(declared)
     if declared.syntax.find_uses is not None:
         declared.syntax.find_uses(expressions, marks)
-    uses = Uses(expressions, marks)
-    packed_uses = uses.pack()
+    uses = find_uses(expressions, marks)
+    packed_uses, use_offsets = uses.pack()
     definitions = tuple([_definition(draft, expressions) for draft in declared.drafts])
     exports = {name: expressions.bound(binding) for name, binding in declared.exports.items()}
     if declared.syntax.exports_everything:
@@ -108,7 +102,7 @@ def _finish(declared: Declarer, marks: Marks, language: Language, roots: list[No
     wiring = read_wiring(expressions, roots, language)
     imports = declared.imports
     if language.erases_type_imports:
-        imports = _mark_erased(declared, uses.as_types - uses.as_values)
+        imports = _mark_erased(declared, uses.only_in_types())
     extensions = tuple((expressions.term(node), number) for node, number in declared.extensions)
     names, terms = declared.terms.pack()
     return Reading(
@@ -123,7 +117,7 @@ def _finish(declared: Declarer, marks: Marks, language: Language, roots: list[No
         uses=packed_uses,
         strings=strings,
         wiring=wiring,
-        use_offsets=uses.offsets(),
+        use_offsets=use_offsets,
         local_offsets=array("i", declared.locals).tobytes(),
         defining_offsets=array("i", declared.defining).tobytes(),
     )
@@ -171,10 +165,10 @@ def _any(origins: list[Origin], expressions: Expressions) -> int:
     return reduce(expressions.terms.any_of, terms, UNKNOWN)
 
 
-def _mark_erased(declared: Declarer, only_in_types: set[int]) -> list[Import]:
+def _mark_erased(declared: Declarer, only_in_types: list[int]) -> list[Import]:
     """Mark as type-only each import whose name is used in types and nowhere else."""
     imports = list(declared.imports)
-    for term in sorted(only_in_types):
+    for term in only_in_types:
         operation, number = declared.terms.parts(term)
         if operation == IMPORT:
             imports[number] = replace(imports[number], type_only=True)

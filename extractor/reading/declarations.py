@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from collections.abc import Callable
-from itertools import accumulate
 from typing import Any, TypeVar, cast
 
 from msgspec import Struct
-from tree_sitter import Node
 
 from thrice.extractor.model import limits
+from thrice.extractor.native.core import Node, Source, Terms
 from thrice.extractor.reading.annotations import AccessPath
 from thrice.extractor.reading.overloads import Overload
 from thrice.extractor.reading.records import (
@@ -29,8 +27,7 @@ from thrice.extractor.reading.records import (
     Notes,
 )
 from thrice.extractor.reading.rules import AnyRules
-from thrice.extractor.reading.scopes import Binding, Narrowing, Origin, Scope, ScopeMap
-from thrice.extractor.reading.terms import Terms
+from thrice.extractor.reading.scopes import TOP, Binding, Narrowing, Origin, Scope, ScopeMap
 
 _EXTENSIONS_HOME = -2
 _BRANCHES_SEEN = 8
@@ -71,19 +68,17 @@ class _StandIn(Struct, gc=False):
     id: int
 
 
-class Declarations:
+class Declarations(Source):
     def __init__(self, source: bytes, syntax: AnyRules) -> None:
-        self.source = source
+        super().__init__(source)
         self.syntax = syntax
-        self.scopes = ScopeMap(len(source))
+        self.scopes = ScopeMap(Scope(TOP, None, len(source) + 1, {}))
         self.terms = Terms()
         self.drafts: list[Draft] = []
         self.imports: list[Import] = []
         self.exports: dict[str, Binding] = {}
         self.extensions: list[tuple[Node, int]] = []
         self.notes = Notes()
-        # The start offsets of names that are not references, such as those being declared.
-        self.claimed: set[int] = set()
         # The offsets of the names of locals, and (offset, definition) for each defining name.
         self.locals: list[int] = []
         self.defining: list[int] = []
@@ -103,7 +98,7 @@ class Declarations:
         # Members known only from assignments. They wait, since a declaration may yet come.
         self.assigned_fields: list[tuple[int, Node, Origin]] = []
         self.type_regions: list[tuple[int, int]] = []
-        # What `@trait.NAME` says of a function, by node id.
+        # By node id: "static", "class" or "property" for a function, or a language's own word.
         self.traits: dict[int, str] = {}
         self.too_deep_at: int | None = None
         # The terms that hooks have already worked out, by node id.
@@ -124,7 +119,6 @@ class Declarations:
         self.adopted: dict[int, tuple[int, int | None]] = {}
         self._numbers: dict[tuple[int, bytes], int] = {}
         self._paths: dict[str, int] = {}
-        self.line_ends = list(accumulate(map(len, source.splitlines(keepends=True))))
         self._context: object = None
 
     def context(self, make: Callable[[Declarations], _Context]) -> _Context:
@@ -158,23 +152,6 @@ class Declarations:
         """A placeholder node for a term that is already known, to use as a base or an origin."""
         self.settled[-1 - term] = term
         return cast("Node", _StandIn(-1 - term))
-
-    def text(self, node: Node) -> bytes:
-        return self.source[node.start_byte : node.end_byte]
-
-    def string(self, node: Node) -> str:
-        return self.text(node).decode("utf-8", "replace")
-
-    def line(self, offset: int) -> int:
-        last = len(self.source) - 1
-        return bisect_right(self.line_ends, offset if offset < last else last) + 1
-
-    def claim(self, name: Node) -> bytes:
-        """Take a name's text, and keep it from counting as a use."""
-        start = name.start_byte
-        self.claimed.add(start)
-        text = self.source[start : name.end_byte]
-        return text[1:-1] if text[:1] in b"\"'" else text
 
     def bind(self, scope: Scope, name: bytes, binding: Binding) -> None:
         bindings = scope.names.get(name)

@@ -11,8 +11,8 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from thrice.extractor.model.language import Language
+from thrice.extractor.native.core import Source
 from thrice.extractor.reading import code
-from thrice.extractor.reading.outline import line_finder
 from thrice.extractor.reading.records import Reading
 from thrice.extractor.reading.syntax import Syntax
 
@@ -25,7 +25,7 @@ def read_pieces(
 ) -> Reading:
     """Each piece starts a new line of the program, so each such line has one line in the file."""
     reading = code.read(b"\n".join(text for _, text in pieces), language, syntax)
-    line_of, lines = line_finder(source), [1]
+    line_of, lines = Source(source).line, [1]
     for at, text in pieces:
         first = lines[-1] if at < 0 else line_of(at)
         lines += range(first, first + text.count(b"\n") + 1)

@@ -4,20 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import reduce
-
-from tree_sitter import Node
+from typing import Self
 
 from thrice.extractor.model import limits
+from thrice.extractor.native.core import Meanings, Node
 from thrice.extractor.reading.annotations import AccessPath
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.reaching import Reaching
 from thrice.extractor.reading.records import (
     EXCLUDED,
-    GLOBAL,
-    INSTANCE,
     LITERAL,
     MANY,
-    MEMBER,
     NARROWED,
     SELF,
     SUPER,
@@ -25,7 +22,7 @@ from thrice.extractor.reading.records import (
     TWINS,
     UNKNOWN,
 )
-from thrice.extractor.reading.scopes import ROUTINE, Binding, Origin, Scope, look_up
+from thrice.extractor.reading.scopes import ROUTINE, Binding, Origin, Scope
 
 Form = Callable[["Expressions", Node], int]
 
@@ -33,48 +30,33 @@ _ELEMENTS_READ = 8
 _NARROWINGS_SEEN = 256
 
 
-class Expressions:
+class Expressions(Meanings[Binding, Origin]):
+    def __new__(cls, declared: Declarations) -> Self:
+        syntax, scopes = declared.syntax, declared.scopes
+        return super().__new__(
+            cls,
+            declared,
+            declared.terms,
+            scopes,
+            syntax.forms,
+            syntax.members,
+            declared.settled,
+            scopes.varying_names(),
+            declared.changing,
+            syntax.instance_member,
+            syntax.context is not None,
+            limits.EXPRESSION_DEPTH,
+        )
+
     def __init__(self, declared: Declarations) -> None:
         self.declared = declared
-        self.terms = declared.terms
-        self._forms = declared.syntax.forms
-        self._known = declared.settled
-        self._depth = 0
-        self._context = declared.syntax.context
-        self._varying = declared.scopes.varying_names()
-        # The terms of the imports, definitions and globals that mean the same all over the file.
-        self.fixed: dict[bytes, int] = {}
-        self._changing = declared.changing
         branching = declared.syntax.branching
         self._reaching = branching and Reaching(branching)
-
-    def term(self, node: Node | None) -> int:
-        if node is None:
-            return UNKNOWN
-        key = node.id
-        term = self._known.get(key)
-        if term is None:
-            form = self._forms.get(node.type)
-            if form is None or self._depth >= limits.EXPRESSION_DEPTH:
-                return UNKNOWN
-            self._depth += 1
-            term = self._known[key] = form(self, node)
-            self._depth -= 1
-        return term
-
-    def named(self, name: bytes, offset: int) -> int:
-        term = self.fixed.get(name)
-        if term is None:
-            binding = self.binding(name, offset)
-            term = binding.term or self.bound(binding)
-            if name in self._changing and not binding.is_linked:
-                term = self.local(name, binding, offset)
-        return term
 
     def local(self, name: bytes, binding: Binding, offset: int) -> int:
         """What a local holds at an offset, given the last binding before it."""
         term = binding.term or self.bound(binding)
-        if self._reaching and name in self._changing:
+        if self._reaching and name in self.declared.changing:
             scope: Scope | None = self.declared.scopes.at(offset)
             runs_later = False
             while scope is not None and not scope.names.get(name):
@@ -95,33 +77,14 @@ class Expressions:
                     term = self.terms.add(NARROWED if it.holds else EXCLUDED, term, tested)
         return term
 
-    def binding(self, name: bytes, offset: int) -> Binding:
-        scopes = self.declared.scopes
-        varies = name in self._varying
-        binding = look_up(scopes.at(offset) if varies else scopes.top, name, offset)
-        if binding is None:
-            if self._context is not None:
-                name, varies = self._context(self.declared, offset) + name, True
-            binding = Binding(0, self.terms.add(GLOBAL, 0, name), None, True)
-        if not varies and binding.is_linked and binding.term:
-            self.fixed[name] = binding.term
-        return binding
+    def in_context(self, name: bytes, offset: int) -> bytes:
+        """What the resolver is asked for a name that nothing binds."""
+        context = self.declared.syntax.context
+        return name if context is None else context(self.declared, offset) + name
 
-    def bound(self, binding: Binding) -> int:
-        if binding.term is None:
-            binding.term = UNKNOWN  # Ends a loop such as `a = b; b = a`.
-            if binding.origin is not None:
-                binding.term = self.origin(binding.origin)
-            elif binding.twins is not None:
-                first, second = map(self.bound, binding.twins)
-                binding.term = self.terms.any_of(first, second, TWINS)
-        return binding.term
-
-    def origin(self, origin: Origin) -> int:
-        value = self.term(origin.value)
-        if origin.type is not None:
-            value = self.terms.either(self.typed(origin.type), value)
-        return self.terms.follow(value, origin.steps) if origin.steps else value
+    def of_twins(self, binding: Binding) -> int:
+        first, second = map(self.bound, binding.twins or ())
+        return self.terms.any_of(first, second, TWINS)
 
     def typed(self, annotation: Node) -> int:
         """The term for a value of the type that `annotation` spells."""
@@ -148,10 +111,8 @@ class Expressions:
 
 # The forms that most grammars need.
 
-
-def name(expressions: Expressions, node: Node) -> int:
-    start = node.start_byte
-    return expressions.named(expressions.declared.source[start : node.end_byte], start)
+name: Form = Meanings.name
+member: Form = Meanings.member
 
 
 def literal(expressions: Expressions, node: Node) -> int:
@@ -180,18 +141,6 @@ def sequence(expressions: Expressions, node: Node) -> int:
     terms, count = expressions.terms, min(node.named_child_count, _ELEMENTS_READ)
     held = (expressions.term(node.named_child(at)) for at in range(count))
     return terms.apply(MANY, reduce(terms.any_of, held, UNKNOWN)) or LITERAL
-
-
-def member(expressions: Expressions, node: Node) -> int:
-    holder_field, name_field = expressions.declared.syntax.members[node.type]
-    written = node.child_by_field_name(name_field)
-    if written is None:
-        return UNKNOWN
-    holder = expressions.term(node.child_by_field_name(holder_field))
-    text = expressions.declared.text(written)
-    if text == expressions.declared.syntax.instance_member:
-        return expressions.terms.apply(INSTANCE, holder)
-    return expressions.terms.add(MEMBER, holder, text)
 
 
 def field(field_name: str) -> Form:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import sys
 from collections import defaultdict
 from functools import cache
 from importlib.machinery import PathFinder
@@ -14,18 +13,21 @@ from typing import TYPE_CHECKING, cast
 
 from msgspec import Struct
 from tree_sitter import Language as Tables
-from tree_sitter import Node, Parser, Point, Query, Range
+from tree_sitter import Parser, Point, Range
 
 from thrice.extractor.model import limits
 from thrice.extractor.model.language import Language
+from thrice.extractor.native import core
+from thrice.extractor.native.core import Matcher, Node
 from thrice.extractor.reading.brackets import blanked, unclosed_lines
-from thrice.extractor.reading.matches import Matcher, Matches
+from thrice.extractor.reading.nodes import Captures
+from thrice.extractor.reading.patterns import MARKING, patterns_in
 
 if TYPE_CHECKING:
     from tree_sitter_language_pack import SupportedLanguage
 
 _PACK = "tree_sitter_language_pack"
-# Small, because a query's predicates fetch a node's text through the same callback.
+# Small, because the parser fetches a chunk again each time that it steps back over its start.
 _CHUNK_BYTES = 4096
 
 
@@ -70,10 +72,24 @@ class Parsed(Struct, frozen=True):
     left_out: tuple[int, int] = (0, 0)
 
 
+# Where a match starts, its key, the node that has the key, and its parts.
+Event = tuple[int, str, Node, Captures]
+
+
+class Matches(Struct, gc=False):
+    # The matches that declare something, in source order.
+    events: list[Event]
+    # The nodes that each of the other keys marks.
+    marks: defaultdict[str, list[Node]]
+
+
 class Grammar:
     def __init__(self, language: Language) -> None:
         self._grammar = _load(language.grammar)
-        self._matcher = Matcher(Query(self._grammar, language.query_source()))
+        self._flat = core.Grammar(self._grammar)
+        patterns = patterns_in(language.query_source(), self._grammar)
+        self._matcher = Matcher(self._flat, patterns)
+        self._marking = {key for key, *_ in patterns if key.startswith(MARKING)}
         self._parser = Parser(self._grammar)
         self._statement_start = language.statement_start
 
@@ -119,35 +135,19 @@ class Grammar:
                 # A cancelled parser would resume this file when given the next.
                 self._parser = Parser(self._grammar)
                 return None
-            roots.append(tree.root_node)
-        # The query's predicates fetch text through this reader too, and must not run out.
-        reader.steps_left = sys.maxsize
+            roots.append(self._flat.flatten(tree))
         return roots
 
     def match(self, roots: list[Node]) -> tuple[Matches, bool]:
         """The query's matches, and whether that is all of them."""
         matches, is_whole = Matches([], defaultdict(list)), True
+        marks = {key: matches.marks[key] for key in self._marking}
         for root in roots:
-            depth, width = _extent(root)
+            depth, width = root.extent()
             is_whole &= depth <= limits.TREE_DEPTH and width <= limits.ERROR_WIDTH
             if width <= limits.ERROR_WIDTH:
-                is_whole &= self._matcher.add(root, matches)
-        matches.events.sort()
+                matches.events += self._matcher.match(root, marks, limits.TREE_DEPTH)
         return matches, is_whole
-
-
-def _extent(root: Node) -> tuple[int, int]:
-    """A tree's depth and its widest error, visiting only nodes large enough to pass a limit."""
-    depth, widest, level = -1, 0, [root]
-    while depth <= limits.TREE_DEPTH:
-        room = limits.TREE_DEPTH - depth - 1
-        large = [node for node in level if node.descendant_count > room]
-        if not large:
-            break
-        depth += 1
-        widest = max([widest, *(node.child_count for node in large if node.is_error)])
-        level = [child for node in large for child in node.named_children]
-    return depth, widest
 
 
 def _is_in_text(root: Node, offset: int) -> bool:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from tree_sitter import Node
-
 from thrice.extractor.model import limits
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.reaching import ends_early
 from thrice.extractor.reading.rules import Branching

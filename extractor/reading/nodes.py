@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from tree_sitter import Node
-
 from thrice.extractor.model import limits
+from thrice.extractor.native.core import Node
 
-Captures = dict[str, list[Node]]
+Captures = dict[str, Node]
 Marks = Mapping[str, list[Node]]
 
 

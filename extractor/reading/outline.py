@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import sys
 from array import array
-from bisect import bisect_right
-from collections.abc import Callable
-from functools import partial
-from itertools import accumulate
 
 from msgspec import Struct
 
+from thrice.extractor.native.core import Source, Terms
 from thrice.extractor.reading.records import (
     AS_VALUE,
     CLASS,
@@ -25,7 +21,6 @@ from thrice.extractor.reading.records import (
     Notes,
     Reading,
 )
-from thrice.extractor.reading.terms import Terms
 
 
 class Entry(Struct, gc=False):
@@ -44,12 +39,6 @@ class Entry(Struct, gc=False):
     alias: int = UNKNOWN
 
 
-def line_finder(source: bytes) -> Callable[[int], int]:
-    """Gives the line of an offset. One that is outside the source has the nearest line."""
-    ends = list(accumulate(map(len, source.splitlines(keepends=True))))
-    return partial(bisect_right, [-sys.maxsize, *ends[:-1]])
-
-
 class Outline:
     def __init__(self, source: bytes) -> None:
         self.terms = Terms()
@@ -58,7 +47,7 @@ class Outline:
         self.notes = Notes()
         # Members of a type that another file may define: its term, and the member's number.
         self.extensions: list[tuple[int, int]] = []
-        self.line = line_finder(source)
+        self.line = Source(source).line
         self._problems: dict[str, int] = {}
         self._entries: dict[str, Entry] = {}
         self._uses: list[tuple[int, int, int, int]] = []

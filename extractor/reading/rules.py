@@ -7,8 +7,8 @@ from enum import Enum
 from typing import Any, Generic, TypeVar
 
 from msgspec import Struct
-from tree_sitter import Node
 
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.annotations import NO_NOTATION, TypeNotation
 from thrice.extractor.reading.nodes import Captures, Marks
 from thrice.extractor.reading.records import ANY_OF

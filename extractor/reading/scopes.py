@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from operator import attrgetter
+from collections.abc import Callable
 from typing import Final
 
 from msgspec import Struct
-from tree_sitter import Node
 
+from thrice.extractor.native import core
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.annotations import AccessPath
 from thrice.extractor.reading.records import NO_SYMBOL, UNKNOWN
 
@@ -17,8 +17,6 @@ TOP: Final = 0  # a module or a namespace
 ROUTINE: Final = 1
 BLOCK: Final = 2
 MEMBERS: Final = 3  # a class or an object literal
-
-_AT = attrgetter("at")
 
 
 class Origin(Struct, frozen=True, gc=False):
@@ -73,51 +71,17 @@ class Scope(Struct, gc=False):
     in_routine: bool = False
 
 
-class ScopeMap:
-    """The scopes of a file, opened in source order and then found by offset."""
+core.know_records(Scope, Binding, Origin)
+look_up: Callable[[Scope | None, bytes, int], Binding | None] = core.look_up
 
-    def __init__(self, size: int) -> None:
-        self.top = self.current = Scope(TOP, None, size + 1, {})
-        self.depth = 0
-        self._starts = [0]
-        self._scopes = [self.top]
-        self._inner: list[Scope] = []
 
-    def advance(self, offset: int) -> None:
-        """Close the scopes that end at or before `offset`."""
-        scope = self.current
-        while scope.end <= offset and scope.parent is not None:
-            self._starts.append(scope.end)
-            scope = self.current = scope.parent
-            self._scopes.append(scope)
-            self.depth -= 1
-
-    def open(self, sort: int, node: Node) -> Scope:
-        parent = self.current
-        end = node.end_byte
-        scope = self.current = Scope(sort, parent, end if end < parent.end else parent.end, {})
-        scope.owner = parent.owner
-        scope.receiver = parent.receiver
-        scope.in_routine = parent.in_routine or sort == ROUTINE
-        self._starts.append(node.start_byte)
-        self._scopes.append(scope)
-        self._inner.append(scope)
-        self.depth += 1
-        return scope
-
-    def at(self, offset: int) -> Scope:
-        return self._scopes[bisect_right(self._starts, offset) - 1]
-
-    def stretch_at(self, offset: int) -> tuple[Scope, int]:
-        """The scope at an offset, and how far the same one goes on."""
-        number = bisect_right(self._starts, offset)
-        end = self._starts[number] if number < len(self._starts) else self.top.end
-        return self._scopes[number - 1], end
+class ScopeMap(core.Scopes[Scope]):
+    __slots__ = ()
 
     def varying_names(self) -> set[bytes]:
         """The names whose meaning depends on where they stand. Most of a file's names do not."""
         varying = {name for name, bindings in self.top.names.items() if len(bindings) > 1}
-        return varying.union(*[scope.names for scope in self._inner])
+        return varying.union(*[scope.names for scope in self.inner])
 
     def enclosing_routine(self) -> Scope:
         """The current scope, or the nearest around it that is no mere block."""
@@ -125,43 +89,3 @@ class ScopeMap:
         while scope.sort == BLOCK and scope.parent is not None:
             scope = scope.parent
         return scope
-
-
-def look_up(scope: Scope | None, name: bytes, offset: int) -> Binding | None:
-    runs_later = False
-    while scope is not None:
-        if offset >= scope.visible_from:
-            bindings = scope.names.get(name)
-            if bindings and not (runs_later and scope.hidden_from_routines):
-                if runs_later and scope.sort == TOP:
-                    return principal(bindings)
-                if bindings[-1].at <= offset:
-                    return bindings[-1]
-                before = bisect_right(bindings, offset, key=_AT)
-                if before:
-                    return bindings[before - 1]
-                if not _reads_outward(scope, bindings[0], offset):
-                    return bindings[0]
-            if scope.sort == ROUTINE:
-                runs_later = True
-        scope = scope.parent
-    return None
-
-
-def _reads_outward(scope: Scope, first: Binding, offset: int) -> bool:
-    """A name not yet bound means the outer one in a class body and in `[x for x in x]`."""
-    if scope.hidden_from_routines or not first.is_hoisted:
-        return True
-    origin = first.origin
-    if scope.sort != BLOCK or origin is None or origin.value is None or not origin.steps:
-        return False
-    return origin.value.start_byte <= offset < origin.value.end_byte
-
-
-def principal(bindings: list[Binding]) -> Binding:
-    """What a name means once its scope has run: a definition, or else the first binding."""
-    if len(bindings) > 1:
-        for binding in bindings:
-            if binding.is_definition:
-                return binding
-    return bindings[0]

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from tree_sitter import Node
-
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.expressions import Expressions

@@ -20,7 +20,7 @@ from thrice.extractor.reading.decoding import to_utf8
 from thrice.extractor.services.call_graph import STORED, Graph
 
 if TYPE_CHECKING:
-    from tree_sitter import Node
+    from thrice.extractor.native.core import Node
 
 How = Literal[
     "call",

@@ -119,7 +119,7 @@ def test_the_manuals_corpus_files_load(tmp_path):
 def test_the_wheel_has_every_source_file_and_only_under_thrice(tmp_path):
     packages = ("checks", "cli", "cluster", "corpus", "extractor", "images", "jobs", "results")
     listed = subprocess.check_output(["git", "ls-files", *packages], cwd=ROOT, text=True).split()
-    others = ("pyproject.toml", "README.md", "LICENSE")
+    others = ("pyproject.toml", "setup.py", "README.md", "LICENSE")
     source = write(
         tmp_path / "source", {name: (ROOT / name).read_bytes() for name in (*listed, *others)}
     )
@@ -129,4 +129,5 @@ def test_the_wheel_has_every_source_file_and_only_under_thrice(tmp_path):
     )
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         packed = {name for name in wheel.namelist() if ".dist-info/" not in name}
+    listed.append("extractor/native/core.abi3.so")
     assert packed == {f"thrice/{name}" for name in listed if "/published/" not in name}

@@ -1,8 +1,8 @@
 """Take a declarator apart: the name inside it, and what it makes of the type before it."""
 
 from msgspec import Struct
-from tree_sitter import Node
 
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.annotations import AccessPath
 from thrice.extractor.reading.records import MANY
 

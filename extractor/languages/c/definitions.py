@@ -2,8 +2,6 @@
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.c import literals
 from thrice.extractor.languages.c.declarators import Declarator, unwrap
 from thrice.extractor.languages.c.names import (
@@ -16,6 +14,7 @@ from thrice.extractor.languages.c.names import (
     steps_of,
 )
 from thrice.extractor.languages.c.preprocess import TEXT
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import (

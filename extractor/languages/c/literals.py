@@ -1,9 +1,8 @@
 """The fields that an initializer's designators name."""
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.c.declarators import unwrap
 from thrice.extractor.languages.c.names import steps_of
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.annotations import AccessPath
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures, first_named

@@ -14,9 +14,8 @@ The notes are:
   for, or what a using-declaration names
 """
 
-from tree_sitter import Node
-
 from thrice.extractor.model import limits
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.records import CLASS, FUNCTION, GLOBAL, NAMESPACE, NO_SYMBOL

@@ -3,11 +3,10 @@
 import re
 from functools import partial
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.c import definitions, literals, names, types
 from thrice.extractor.languages.c.declarators import unwrap
 from thrice.extractor.languages.c.preprocess import prepare
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.expressions import Expressions

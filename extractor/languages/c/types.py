@@ -2,8 +2,6 @@
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.c.declarators import unwrap
 from thrice.extractor.languages.c.definitions import define
 from thrice.extractor.languages.c.names import (
@@ -13,6 +11,7 @@ from thrice.extractor.languages.c.names import (
     scope_key,
     steps_of,
 )
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.records import (

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.dart import functions
 from thrice.extractor.languages.dart.reader import Dart
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.outline import Entry
 from thrice.extractor.reading.records import (
     AS_BASE,

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.dart.reader import Dart
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.records import AS_IMPORT, STAR
 
 # A comment, a condition or an annotation's arguments; a URI; or a word.

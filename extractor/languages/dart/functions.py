@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.dart.reader import Dart
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.flow.chains import ARGUMENTS
 from thrice.extractor.reading.records import (
     AS_ECHO,

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.dart.types import steps_of
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.flow.chains import DOT, KEEPS, PICKS, PUNCTUATION, VALUE, VISITS
 from thrice.extractor.reading.flow.reader import Flow
 from thrice.extractor.reading.outline import Entry

@@ -2,8 +2,7 @@
 
 from typing import Final
 
-from tree_sitter import Node
-
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.declarations import Declarations
 
 # Follows the key of a type in a scope, so that the property in `Color Color` does not hide it.

@@ -4,11 +4,10 @@ The notes of a top-level type T are `methods T`, `embeds T`, and `is T`: its kin
 that it is defined from.
 """
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.go.nodes import CONTENT, CONTENTS, NAMED_TYPES, core, slots
 from thrice.extractor.languages.go.signatures import signature, spelling
 from thrice.extractor.languages.go.variables import bind_local, bind_parameters, publish
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer, home_of
 from thrice.extractor.reading.nodes import Captures, children_of
 from thrice.extractor.reading.records import ALIAS, AS_BASE, CLASS, FUNCTION, NO_SYMBOL

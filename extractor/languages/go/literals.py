@@ -2,9 +2,8 @@
 
 from functools import partial
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.go.nodes import CONTENT, CONTENTS, NAMED_TYPES, core
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.annotations import AccessPath
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.expressions import Expressions

@@ -1,7 +1,6 @@
 """Find the parts of Go's types and signatures."""
 
-from tree_sitter import Node
-
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.nodes import first_named
 
 NAMED_TYPES = ("type_identifier", "qualified_type")

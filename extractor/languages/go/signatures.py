@@ -2,9 +2,8 @@
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.go.nodes import Slot, slots
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 
 _DEEPEST = 8

@@ -2,10 +2,9 @@
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.go import definitions, literals, variables
 from thrice.extractor.languages.go.nodes import CONTENT, CONTENTS
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.expressions import Expressions, Form

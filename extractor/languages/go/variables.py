@@ -1,8 +1,7 @@
 """Bind Go's variables, constants and parameters."""
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.go.nodes import Slot
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer, home_of
 from thrice.extractor.reading.nodes import Captures, children_of
 from thrice.extractor.reading.records import ELEMENT, KEYED

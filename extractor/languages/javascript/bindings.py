@@ -2,9 +2,8 @@
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.javascript import keys, modules, types
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures, children_of, first_named
 from thrice.extractor.reading.records import (
@@ -218,8 +217,8 @@ def declaring_assignment(declarer: Declarer, node: Node, captures: Captures) -> 
 
 
 def field(declarer: Declarer, node: Node, captures: Captures) -> None:
-    if names := node.children_by_field_name("property"):
-        declarer.variable(node, {"name": names}, "")
+    if name := node.child_by_field_name("property"):
+        declarer.variable(node, {"name": name}, "")
 
 
 def _extend_definition(declarer: Declarer, target: Node, value: Node) -> None:

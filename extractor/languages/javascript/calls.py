@@ -4,8 +4,7 @@ import re
 from functools import reduce
 from typing import Final
 
-from tree_sitter import Node
-
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.narrowing import narrow

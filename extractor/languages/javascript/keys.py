@@ -3,10 +3,9 @@
 import re
 from functools import partial
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.javascript.calls import MOST_MERGED
 from thrice.extractor.model import limits
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.expressions import Expressions

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from itertools import islice
 from operator import attrgetter
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.javascript import calls
 from thrice.extractor.languages.javascript.names import (
     COMPONENT,
@@ -15,6 +13,7 @@ from thrice.extractor.languages.javascript.names import (
     pascal_case,
 )
 from thrice.extractor.model import limits
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.records import NO_SYMBOL, STAR, WHOLE

@@ -1,8 +1,7 @@
 """How the expressions and types of JavaScript and TypeScript read."""
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.javascript import bindings, calls, keys, modules, types
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.annotations import SAME, TypeNotation
 from thrice.extractor.reading.captures import Declarer

@@ -3,9 +3,8 @@
 import re
 from typing import Final
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.javascript import calls
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures, children_of, first_named
 from thrice.extractor.reading.overloads import MOST_ARGUMENTS

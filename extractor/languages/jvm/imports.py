@@ -3,9 +3,8 @@
 import re
 from typing import Final
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.jvm.members import EXTENDS, TYPE
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.records import (

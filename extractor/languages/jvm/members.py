@@ -10,8 +10,7 @@ written, which is what the facts report when it stays unresolved.
 from collections.abc import Iterable
 from typing import Final
 
-from tree_sitter import Node
-
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.nodes import Captures

@@ -5,11 +5,10 @@ from bisect import bisect_right
 from operator import attrgetter
 from typing import Final
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.jvm import imports
 from thrice.extractor.languages.jvm.library import OBJECT_METHODS
 from thrice.extractor.languages.jvm.members import COMPANION, TYPE, VALUE, spelling
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.records import LITERAL, MEMBER, UNKNOWN

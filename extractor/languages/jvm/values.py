@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.jvm.library import GIVES_MANY, GIVES_ONE, MAPPINGS, SEQUENCES
 from thrice.extractor.languages.jvm.members import ITSELF
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.expressions import Expressions, Form
 from thrice.extractor.reading.overloads import shape_of

@@ -1,7 +1,5 @@
 """Classes, their members, functions, and the variables in them."""
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.php.context import (
     CLASSES,
     CONSTANTS,
@@ -12,6 +10,7 @@ from thrice.extractor.languages.php.context import (
 )
 from thrice.extractor.languages.php.docs import magic_members, types_in
 from thrice.extractor.languages.php.values import class_of, local
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.records import (

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import reduce
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.php.context import Context, context_of
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.annotations import CLASS_OF, AccessPath, TypeNotation
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures

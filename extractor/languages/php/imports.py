@@ -2,9 +2,8 @@
 
 from posixpath import normpath
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.php.context import CLASSES, Namespace, alias_key, context_of
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures, first_named
 

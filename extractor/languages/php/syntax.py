@@ -2,11 +2,10 @@
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.php import definitions, docs, imports
 from thrice.extractor.languages.php.context import CONSTANTS, FUNCTIONS, NAME_NODES, context_of
 from thrice.extractor.languages.php.values import CALLS, FORMS, class_of, member_of
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.narrowing import narrow
 from thrice.extractor.reading.nodes import Captures, children_of, first_named

@@ -2,9 +2,8 @@
 
 from functools import reduce
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.php.context import FUNCTIONS, NAME_NODES, Context, context_of
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.expressions import Expressions, Form
 from thrice.extractor.reading.nodes import first_named

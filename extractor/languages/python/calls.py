@@ -3,8 +3,7 @@
 import re
 from typing import Final
 
-from tree_sitter import Node
-
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.narrowing import narrow
 from thrice.extractor.reading.nodes import Marks, children_of

@@ -2,8 +2,7 @@
 
 from typing import Final
 
-from tree_sitter import Node
-
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.records import AS_KEY, ELEMENT, ENTRY, ITEM, LITERAL, UNKNOWN
 from thrice.extractor.reading.scopes import ROUTINE, Scope

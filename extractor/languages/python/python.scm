@@ -13,19 +13,7 @@
   (generator_expression)
 ] @scope.block
 
-(decorated_definition
-  (decorator (identifier) @_decorator)
-  definition: (_) @trait.static
-  (#eq? @_decorator "staticmethod"))
-(decorated_definition
-  (decorator (identifier) @_decorator)
-  definition: (_) @trait.class
-  (#eq? @_decorator "classmethod"))
-(decorated_definition
-  (decorator [(identifier) (attribute)] @_decorator)
-  definition: (_) @trait.property
-  (#match? @_decorator "(property|[.]setter|[.]deleter)$"))
-
+(decorated_definition) @hook.decorated
 (class_definition superclasses: (argument_list) @hook.bases)
 
 ; Parameters
@@ -61,7 +49,7 @@
 
 (import_statement) @hook.import
 [(import_from_statement) (future_import_statement)] @hook.import_from
-(augmented_assignment left: (identifier) @_name (#eq? @_name "__all__")) @hook.more_public
+(augmented_assignment left: (identifier) @name) @hook.more_public
 
 ; Uses
 

@@ -1,11 +1,13 @@
 """Python's import statements, and `__all__`."""
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.python.guards import is_never_run
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
-from thrice.extractor.reading.nodes import Captures
+from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.records import STAR
+
+_TRAITS = {b"staticmethod": "static", b"classmethod": "class"}
+_OF_PROPERTIES = (b"property", b".setter", b".deleter")
 
 
 def _dotted(declarer: Declarer, node: Node) -> str:
@@ -83,5 +85,18 @@ def set_public(declarer: Declarer, value: Node | None, earlier: tuple[str, ...] 
 
 
 def more_public(declarer: Declarer, node: Node, captures: Captures) -> None:
-    if "__all__" in declarer.notes:
+    if declarer.text(captures["name"]) == b"__all__" and "__all__" in declarer.notes:
         set_public(declarer, node.child_by_field_name("right"), tuple(declarer.notes["__all__"]))
+
+
+def decorated(declarer: Declarer, node: Node, captures: Captures) -> None:
+    """Note whether a function is static, a class's or a property. The last of these counts."""
+    definition, traits = node.child_by_field_name("definition"), set()
+    for decorator in node.named_children:
+        name = first_named(decorator) if decorator.type == "decorator" else None
+        if name is not None and name.type in ("identifier", "attribute"):
+            text = declarer.text(name)
+            traits.add("property" if text.endswith(_OF_PROPERTIES) else _TRAITS.get(text))
+    for trait in ("static", "class", "property"):
+        if definition is not None and trait in traits:
+            declarer.traits[definition.id] = trait

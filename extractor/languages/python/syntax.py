@@ -2,9 +2,8 @@
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.python import calls, entries, statements
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.annotations import CLASS_OF, SAME, UNION, TypeNotation
 from thrice.extractor.reading.captures import Declarer
@@ -282,6 +281,7 @@ SYNTAX = Syntax(
         "bases": _bases,
         "case": _case,
         "caught": _caught,
+        "decorated": statements.decorated,
         "entered": _entered,
         "fallback": statements.fallback,
         "import": statements.plain_import,

@@ -1,7 +1,5 @@
 """Constants, classes, modules, their singletons and their mixins."""
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.ruby.context import (
     CLASS_METHODS,
     SINGLETON,
@@ -14,6 +12,7 @@ from thrice.extractor.languages.ruby.context import (
     full_name,
 )
 from thrice.extractor.languages.ruby.values import constant_path
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.records import (

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Final
 
 from msgspec import Struct
-from tree_sitter import Node
 
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.records import (

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable
 
 from msgspec.structs import replace
-from tree_sitter import Node
 
 from thrice.extractor.languages.ruby import classes
 from thrice.extractor.languages.ruby.context import Context, Frame, Opening
 from thrice.extractor.languages.ruby.methods import define_alias, define_member
 from thrice.extractor.languages.ruby.paths import path_of, relative
 from thrice.extractor.languages.ruby.values import CONSTANT_NODES
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.records import AS_VALUE, NO_SYMBOL
 from thrice.extractor.reading.scopes import Origin
 

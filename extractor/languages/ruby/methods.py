@@ -3,7 +3,6 @@
 import re
 
 from msgspec.structs import replace
-from tree_sitter import Node
 
 from thrice.extractor.languages.ruby import classes
 from thrice.extractor.languages.ruby.context import (
@@ -15,6 +14,7 @@ from thrice.extractor.languages.ruby.context import (
     scope_of_local,
 )
 from thrice.extractor.languages.ruby.values import CONSTANT_NODES, callee
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.nodes import Captures, first_named

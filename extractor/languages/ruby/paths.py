@@ -2,8 +2,7 @@
 
 from posixpath import normpath
 
-from tree_sitter import Node
-
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.declarations import Declarations
 
 # Paths that begin with a dot are relative to the file's folder. Its own name never matters.

@@ -2,12 +2,11 @@
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.ruby import classes, macros, methods
 from thrice.extractor.languages.ruby.context import Context, Frame, context_of, scope_of_local
 from thrice.extractor.languages.ruby.paths import path_of
 from thrice.extractor.languages.ruby.values import CONSTANT_NODES, FORMS, bare_method, callee
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import (

@@ -2,10 +2,9 @@
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.ruby.builtins import BARE_METHODS, FINAL_METHODS, OBJECT_METHODS
 from thrice.extractor.languages.ruby.context import Context, Frame, context_of, scope_of_local
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.expressions import Expressions, Form
 from thrice.extractor.reading.records import (

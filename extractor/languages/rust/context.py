@@ -5,8 +5,8 @@ Rust keeps modules, macros and fields apart from other names. Here a key's mark 
 """
 
 from msgspec import Struct
-from tree_sitter import Node
 
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.records import AS_TWIN, NO_SYMBOL
@@ -54,7 +54,7 @@ class Context(Struct):
     implied: dict[tuple[str, str], int] = {}
     # The hooks to call for each macro's arguments, by where those start.
     expansions: dict[int, list[tuple[str, Node]]] = {}
-    trees: list[list[Node]] = []
+    parses: int = 0
 
     def module_at(self, offset: int) -> InlineModule | None:
         for module in reversed(self.modules):

@@ -1,7 +1,5 @@
 """Functions, types, constants, `impl` blocks and macros."""
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.rust import texts
 from thrice.extractor.languages.rust.context import (
     Implementation,
@@ -14,6 +12,7 @@ from thrice.extractor.languages.rust.context import (
 from thrice.extractor.languages.rust.crates import FROM_TRAIT
 from thrice.extractor.languages.rust.patterns import bind_parameters
 from thrice.extractor.languages.rust.values import head_of, value_of_type
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures, children_of
 from thrice.extractor.reading.records import (

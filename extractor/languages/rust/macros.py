@@ -7,10 +7,9 @@ every node keeps its offset.
 import re
 from bisect import bisect_right
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.rust import LANGUAGES
 from thrice.extractor.languages.rust.context import context_of
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.grammar import grammar_of
 
@@ -29,7 +28,7 @@ _QUOTING = (b"quote", b"quote_spanned", b"stringify", b"cfg")
 def hooks_in(declarer: Declarer, invocation: Node) -> list[tuple[str, Node]]:
     """The hooks that the arguments would call if they stood alone, in order."""
     context, tokens = context_of(declarer), invocation.children[-1]
-    if tokens.start_byte not in context.expansions and len(context.trees) < _PARSES:
+    if tokens.start_byte not in context.expansions and context.parses < _PARSES:
         root = invocation
         while root.parent is not None:
             root = root.parent
@@ -88,10 +87,9 @@ def _parse_all(declarer: Declarer, root: Node) -> None:
     grammar = grammar_of(LANGUAGES[0])
     parsed = grammar.parse(bytes(copy)) if spans else None
     roots = parsed.roots if parsed else []
-    # Terms are remembered by the address of their node, so the trees must stay.
-    context.trees.append(roots)
+    context.parses += 1
     starts = [start for start, _ in spans]
-    for start, negated_end, _, _, key, node, _ in grammar.match(roots)[0].events:
+    for start, key, node, _ in grammar.match(roots)[0].events:
         first, last = spans[bisect_right(starts, start) - 1]
-        if first < start and -negated_end <= last:
+        if first < start and node.end_byte <= last:
             context.expansions[first].append((key.removeprefix("hook."), node))

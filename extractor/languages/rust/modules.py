@@ -2,8 +2,6 @@
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.rust import texts
 from thrice.extractor.languages.rust.context import (
     InlineModule,
@@ -16,6 +14,7 @@ from thrice.extractor.languages.rust.context import (
 )
 from thrice.extractor.languages.rust.unbuilt import note_unbuilt
 from thrice.extractor.languages.rust.values import module_key, parent_module
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import AS_IMPORT, NAMESPACE, NO_SYMBOL, STAR

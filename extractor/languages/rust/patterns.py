@@ -1,9 +1,8 @@
 """Parameters, patterns and type parameters: the names that shadow items."""
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.rust.context import enter
 from thrice.extractor.languages.rust.values import first_bound, head_of, value_of_type
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures, children_of
 from thrice.extractor.reading.records import AS_SHORTHAND, AS_VALUE, ELEMENT

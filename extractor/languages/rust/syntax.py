@@ -1,10 +1,9 @@
 """Where Rust uses a name, and the hook behind each capture."""
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.rust import items, macros, modules, patterns, texts
 from thrice.extractor.languages.rust.context import context_of
 from thrice.extractor.languages.rust.values import FORMS, head_of, is_qualifier
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import (

@@ -3,9 +3,8 @@
 import re
 from functools import partial
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.rust.values import written_path
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.records import AS_CALLEE, AS_KEY, AS_VALUE

@@ -2,8 +2,7 @@
 
 import re
 
-from tree_sitter import Node
-
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 
 _NEVER_BUILT = re.compile(

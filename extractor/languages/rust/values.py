@@ -3,9 +3,8 @@
 from collections.abc import Mapping, Sequence
 from functools import reduce
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.rust.context import InlineModule, context_of, implied_import
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.expressions import Expressions, Form

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.swift.reader import Swift
 from thrice.extractor.languages.swift.types import steps_of
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.flow.names import CLAIMED
 from thrice.extractor.reading.outline import Entry
 from thrice.extractor.reading.records import (

@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import ClassVar
 
-from tree_sitter import Node
-
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.flow.chains import KEEPS, PICKS, PUNCTUATION, VALUE, VISITS
 from thrice.extractor.reading.flow.reader import Flow
 from thrice.extractor.reading.outline import Entry

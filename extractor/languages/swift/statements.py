@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.swift.declarations import type_of
 from thrice.extractor.languages.swift.reader import Swift
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.flow.chains import ARGUMENTS, CALLED, USE
 from thrice.extractor.reading.flow.names import CLAIMED
 from thrice.extractor.reading.records import CALL, LITERAL, MEMBER, UNKNOWN

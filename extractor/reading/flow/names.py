@@ -7,9 +7,9 @@ from heapq import heappush
 from typing import Any, Final
 
 from msgspec import Struct
-from tree_sitter import Node
 
 from thrice.extractor.model import limits
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.annotations import AccessPath
 from thrice.extractor.reading.flow.markers import EXTENDED
 from thrice.extractor.reading.outline import Entry, Outline

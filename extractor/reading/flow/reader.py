@@ -14,15 +14,14 @@ from heapq import heappop
 from typing import ClassVar
 
 from msgspec.structs import replace
-from tree_sitter import Node
 
 from thrice.extractor.model.language import Language
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.brackets import blanked
 from thrice.extractor.reading.flow.chains import ARGUMENT_START, CLOSURE, DOT, Chains
 from thrice.extractor.reading.flow.extensions import Extensions
 from thrice.extractor.reading.flow.names import CLAIMED
-from thrice.extractor.reading.grammar import grammar_of
-from thrice.extractor.reading.matches import Event, Matches
+from thrice.extractor.reading.grammar import Event, Matches, grammar_of
 from thrice.extractor.reading.outline import Entry
 from thrice.extractor.reading.records import AS_TYPE, ELEMENT, Reading
 
@@ -104,7 +103,7 @@ class Flow(Chains, ABC):
             elif start > offset:
                 return start
             else:
-                node = nodes.pop()[5]
+                node = nodes.pop()[2]
                 if self.has_room(node):
                     self.hooks[node.type](self, node)
 
@@ -128,7 +127,7 @@ class Flow(Chains, ABC):
         code, size = self._code(captured) + b" ", len(self.source)
         self.roles = dict.fromkeys([it.start_byte for it in captured["use.type"]], AS_TYPE)
         nodes = matches.events
-        nodes.append((size + 2, 0, 0, 0, "", root, {}))
+        nodes.append((size + 2, "", root, {}))
         nodes.reverse()
         action_of, next_stop, name, select = self.actions.get, 0, self.name, self.select
         for found in _TOKEN.finditer(code):

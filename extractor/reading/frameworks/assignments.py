@@ -9,9 +9,9 @@ from functools import cached_property
 from itertools import groupby
 
 from msgspec import Struct
-from tree_sitter import Node
 
 from thrice.extractor.model import limits
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.nodes import children_of, node_at, value_at
 from thrice.extractor.reading.records import NO_SYMBOL

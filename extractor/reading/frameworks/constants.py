@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from contextlib import closing
 
-from tree_sitter import Node
-
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.declarations import Draft
 from thrice.extractor.reading.frameworks.records import Text
 from thrice.extractor.reading.frameworks.texts import Texts

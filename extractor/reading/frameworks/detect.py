@@ -6,9 +6,8 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from tree_sitter import Node
-
 from thrice.extractor.model.language import Framework, Language
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.declarations import Declarations, Draft
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.nodes import value_at
@@ -86,8 +85,7 @@ def _value_of(draft: Draft, declared: Declarations, roots: Sequence[Node]) -> No
         if isinstance(origin.value, Node) and not origin.steps:
             return origin.value
     # A reader may keep only a variable's declared type. Then look for the value after the name.
-    source, ends, line = declared.source, declared.line_ends, draft.sites[0][1]
-    start, end = ends[line - 2] if line > 1 else 0, ends[line - 1]
+    source, (start, end) = declared.source, declared.line_span(draft.sites[0][1])
     is_text = source.find(b'"', start, end) >= 0 or source.find(b" + ", start, end) >= 0
     if end - start > _LONGEST_CONSTANT or not is_text:
         return None

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Mapping
 
 from msgspec import Struct
-from tree_sitter import Node
 
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan

@@ -9,9 +9,8 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
 
-from tree_sitter import Node
-
 from thrice.extractor.model import limits
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.declarations import Draft
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.frameworks.assignments import NAMES, Assignments, Reach, Write

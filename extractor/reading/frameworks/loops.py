@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from msgspec import Struct
-from tree_sitter import Node
 
 from thrice.extractor.model import limits
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.assignments import NAMES
 from thrice.extractor.reading.frameworks.calls import Calls, Invocation
 from thrice.extractor.reading.frameworks.choices import BRANCHES

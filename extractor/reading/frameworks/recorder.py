@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 
-from tree_sitter import Node
-
 from thrice.extractor.model.language import Language
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import (

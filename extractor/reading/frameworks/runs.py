@@ -8,10 +8,10 @@ from contextlib import closing
 from typing import TypeVar
 
 from msgspec.structs import replace
-from tree_sitter import Node
 
 from thrice.extractor.model import limits
 from thrice.extractor.model.language import Framework, Language
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.frameworks.choices import BRANCHES
 from thrice.extractor.reading.frameworks.records import (

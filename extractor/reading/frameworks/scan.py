@@ -5,10 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 
-from tree_sitter import Node
-
 from thrice.extractor.model import limits
 from thrice.extractor.model.language import Language
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.declarations import Draft
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.frameworks.assignments import MEMBERS, NAMES

@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from msgspec import Struct
-from tree_sitter import Node
 
 from thrice.extractor.model import limits
 from thrice.extractor.model.language import Language
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.frameworks.assignments import MEMBERS, NAMES, Write
 from thrice.extractor.reading.frameworks.calls import Calls, CallSyntax, Invocation

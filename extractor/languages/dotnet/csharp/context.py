@@ -1,8 +1,8 @@
 """What the hooks remember about the file being read, and the questions they leave the resolver."""
 
 from msgspec import Struct
-from tree_sitter import Node
 
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.scopes import Scope
 

@@ -1,7 +1,5 @@
 """Types and their members."""
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.dotnet.csharp.context import (
     STATIC,
     TypeBody,
@@ -17,6 +15,7 @@ from thrice.extractor.languages.dotnet.csharp.variables import (
     parameters_in,
 )
 from thrice.extractor.languages.dotnet.nodes import TYPE_MARK, child_of_type, plain_name
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.overloads import MOST_ARGUMENTS

@@ -2,10 +2,9 @@
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.dotnet.csharp.context import context_of, key_of
 from thrice.extractor.languages.dotnet.nodes import TYPE_MARK
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures, children_of
 from thrice.extractor.reading.records import AS_IMPORT, NAMESPACE, NO_SYMBOL

@@ -2,11 +2,10 @@
 
 from functools import partial
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.dotnet.csharp import branches, members, namespaces, variables
 from thrice.extractor.languages.dotnet.csharp.context import context_of
 from thrice.extractor.languages.dotnet.csharp.values import FORMS, target_type
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.nodes import Captures

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Mapping
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.dotnet.csharp.context import STATIC, ask, context_of, key_of
 from thrice.extractor.languages.dotnet.nodes import TYPE_MARK, plain_name
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.expressions import Expressions, Form

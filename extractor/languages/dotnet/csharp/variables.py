@@ -1,9 +1,8 @@
 """Parameters, type parameters and locals: the names that shadow members."""
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.dotnet.csharp.context import context_of
 from thrice.extractor.languages.dotnet.nodes import TYPE_MARK, child_of_type
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import ELEMENT, INSTANCE

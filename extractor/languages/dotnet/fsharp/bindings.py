@@ -1,7 +1,5 @@
 """`let`, and the patterns that bind locals."""
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.dotnet.fsharp.context import (
     claim_path,
     context_of,
@@ -11,6 +9,7 @@ from thrice.extractor.languages.dotnet.fsharp.context import (
 )
 from thrice.extractor.languages.dotnet.nodes import child_of_type
 from thrice.extractor.model import limits
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import ELEMENT, FUNCTION, ITEM, VARIABLE

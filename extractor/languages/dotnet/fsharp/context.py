@@ -3,9 +3,9 @@
 from typing import Final
 
 from msgspec import Struct
-from tree_sitter import Node
 
 from thrice.extractor.languages.dotnet.nodes import TYPE_MARK
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.records import NO_SYMBOL

@@ -2,8 +2,6 @@
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.dotnet.fsharp.context import (
     Container,
     bring,
@@ -16,6 +14,7 @@ from thrice.extractor.languages.dotnet.fsharp.context import (
     segments,
 )
 from thrice.extractor.languages.dotnet.nodes import TYPE_MARK, child_of_type
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import LITERAL, NAMESPACE, NO_SYMBOL

@@ -3,11 +3,10 @@
 import re
 from itertools import pairwise
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.dotnet.fsharp import bindings, modules, types
 from thrice.extractor.languages.dotnet.fsharp.context import context_of, name_of, segments
 from thrice.extractor.languages.dotnet.fsharp.values import FORMS, binding_for, typed
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import AS_CALLEE, AS_CONSTRUCTOR, AS_TYPE, AS_VALUE

@@ -1,7 +1,5 @@
 """Types and their members."""
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.dotnet.fsharp.bindings import (
     bind_pattern,
     is_type,
@@ -21,6 +19,7 @@ from thrice.extractor.languages.dotnet.fsharp.context import (
 from thrice.extractor.languages.dotnet.fsharp.modules import offer_type
 from thrice.extractor.languages.dotnet.fsharp.values import plain_type
 from thrice.extractor.languages.dotnet.nodes import child_of_type
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import (

@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.dotnet.fsharp.context import (
     context_of,
     name_of,
@@ -11,6 +9,7 @@ from thrice.extractor.languages.dotnet.fsharp.context import (
     segments,
 )
 from thrice.extractor.languages.dotnet.nodes import TYPE_MARK, child_of_type, plain_name
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.expressions import Expressions, Form

@@ -13,13 +13,13 @@ from thrice.extractor.languages.dotnet.razor.page import Page
 from thrice.extractor.languages.dotnet.razor.placing import RENDER_NAME
 from thrice.extractor.languages.dotnet.razor.scanner import Scanner, TooDeepError
 from thrice.extractor.model.language import Language
+from thrice.extractor.native.core import Source
 from thrice.extractor.reading.embedded import read_pieces
-from thrice.extractor.reading.outline import line_finder
 from thrice.extractor.reading.records import AS_CONSTRUCTOR, AS_VALUE, GLOBAL, MEMBER, Reading
 
 
 def read(source: bytes, language: Language) -> Reading:
-    scanner, line_of, too_deep_at = Scanner(source), line_finder(source), None
+    scanner, line_of, too_deep_at = Scanner(source), Source(source).line, None
     try:
         scanner.markup()
     except TooDeepError:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.go.frameworks import loops
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Calls, CallSyntax, Invocation
 from thrice.extractor.reading.frameworks.records import Text
 from thrice.extractor.reading.frameworks.text_rules import (

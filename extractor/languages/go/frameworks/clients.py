@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.go.frameworks.packages import Packages, is_from_protoc
 from thrice.extractor.languages.go.frameworks.values import CHAIN, field_of, held, holders
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.http import HttpClient, Sender, verbs
 from thrice.extractor.reading.frameworks.records import Router

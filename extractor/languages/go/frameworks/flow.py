@@ -8,8 +8,6 @@ from __future__ import annotations
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.go.frameworks.values import (
     CHAIN,
     LISTED,
@@ -20,6 +18,7 @@ from thrice.extractor.languages.go.frameworks.values import (
     value_of,
 )
 from thrice.extractor.languages.go.nodes import slots
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.records import RESULT, Router
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of

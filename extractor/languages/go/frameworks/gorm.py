@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.go.frameworks.packages import Packages
 from thrice.extractor.languages.go.nodes import core, slots
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.records import Text
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of, node_at

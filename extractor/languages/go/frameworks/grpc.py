@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.go.frameworks.packages import Packages, is_from_protoc
 from thrice.extractor.languages.go.frameworks.values import held, holders
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.records import Router
 from thrice.extractor.reading.frameworks.scan import Scan
 

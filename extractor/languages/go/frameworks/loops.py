@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.go.nodes import core
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Calls
 from thrice.extractor.reading.frameworks.loops import Entry, Loop, LoopSyntax
 from thrice.extractor.reading.nodes import children_of, first_named

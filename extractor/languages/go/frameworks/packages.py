@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.go.modules import likely_names
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.scan import Scan
 
 _LIBRARIES = {

@@ -11,12 +11,11 @@ import re
 from collections.abc import Sequence
 from itertools import islice, takewhile
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.go.frameworks.flow import Flow
 from thrice.extractor.languages.go.frameworks.handlers import note_delegates, note_handlers, site_of
 from thrice.extractor.languages.go.frameworks.packages import Packages, is_from_protoc
 from thrice.extractor.languages.go.frameworks.values import CHAIN, holders
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import ANY, EVERYWHERE, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan

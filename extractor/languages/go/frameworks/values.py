@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.go.nodes import core, slots
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.records import RESULT, Router
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of

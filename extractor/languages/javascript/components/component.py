@@ -5,11 +5,11 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 
 from msgspec.structs import replace
-from tree_sitter import Node
 
 from thrice.extractor.languages.javascript import bindings
 from thrice.extractor.languages.javascript.components.program import TEMPLATE
 from thrice.extractor.languages.javascript.syntax import SYNTAX
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import NAMESPACE, NO_SYMBOL

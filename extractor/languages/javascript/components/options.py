@@ -5,16 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.javascript import bindings, modules
 from thrice.extractor.languages.javascript.builtins import GLOBALS
 from thrice.extractor.languages.javascript.components.component import Component
 from thrice.extractor.languages.javascript.names import COMPONENT, camel_case, pascal_case
+from thrice.extractor.native.core import Node, principal
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.records import GLOBAL, MEMBER, NO_SYMBOL, SELF, SYMBOL, UNKNOWN
-from thrice.extractor.reading.scopes import Binding, Origin, principal
+from thrice.extractor.reading.scopes import Binding, Origin
 from thrice.extractor.reading.syntax import Hook
 
 # Tags, directives and `ref` attributes are not looked up as other names are, so they are marked.

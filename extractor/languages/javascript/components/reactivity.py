@@ -6,17 +6,17 @@ import re
 from functools import partial
 
 from msgspec.structs import replace
-from tree_sitter import Node
 
 from thrice.extractor.languages.javascript import modules
 from thrice.extractor.languages.javascript.components.component import Component
 from thrice.extractor.languages.javascript.syntax import SYNTAX
+from thrice.extractor.native.core import Node, principal
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import AS_VALUE, UNKNOWN
-from thrice.extractor.reading.scopes import Origin, look_up, principal
+from thrice.extractor.reading.scopes import Origin, look_up
 from thrice.extractor.reading.syntax import Hook, Syntax
 
 _STORE = re.compile(rb"(?<![\w$])\$(?!(?:state|derived|props|effect|bindable)[(.<])[A-Za-z_][\w$]*")

@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.javascript import HTTP_CLIENTS, PATH_ARGUMENT
 from thrice.extractor.languages.javascript.frameworks.values import (
     FUNCTIONS,
@@ -14,6 +12,7 @@ from thrice.extractor.languages.javascript.frameworks.values import (
     exported_by,
     value_of,
 )
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.http import HttpClient, verbs
 from thrice.extractor.reading.frameworks.records import Relay, Router, Text

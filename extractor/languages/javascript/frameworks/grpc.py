@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.javascript import CONNECT
 from thrice.extractor.languages.javascript.frameworks.values import (
     entries,
@@ -13,6 +11,7 @@ from thrice.extractor.languages.javascript.frameworks.values import (
     handler,
     value_of,
 )
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import IMPORT

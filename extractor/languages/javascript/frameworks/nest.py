@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.javascript.frameworks.values import entries, items, value_of
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.records import ANY, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import NO_SYMBOL

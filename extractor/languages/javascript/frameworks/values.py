@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container
 
-from tree_sitter import Node
-
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.locals import Locals
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import UNKNOWN, VARIABLE

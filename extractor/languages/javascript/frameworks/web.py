@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
-from tree_sitter import Node
 
 from thrice.extractor.languages.javascript.frameworks.values import (
     FUNCTIONS,
@@ -18,6 +17,7 @@ from thrice.extractor.languages.javascript.frameworks.values import (
     value_of,
 )
 from thrice.extractor.model import limits
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import ANY, REGEX, TRIMMED, Text
 from thrice.extractor.reading.frameworks.scan import Scan

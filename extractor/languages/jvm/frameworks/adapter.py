@@ -5,10 +5,9 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.jvm.frameworks import loops
 from thrice.extractor.languages.jvm.kotlin.calls import selection
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Annotated, Calls, CallSyntax, Invocation
 from thrice.extractor.reading.frameworks.records import Text
 from thrice.extractor.reading.frameworks.text_rules import (

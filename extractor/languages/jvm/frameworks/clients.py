@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.jvm.frameworks.adapter import VERBS, element, last_name, verb
 from thrice.extractor.languages.jvm.frameworks.types import draft_of, field_of, type_name
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import EVERYWHERE, Call, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan

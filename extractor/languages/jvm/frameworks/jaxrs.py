@@ -6,10 +6,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.jvm.frameworks.adapter import VERBS, element
 from thrice.extractor.languages.jvm.frameworks.types import is_abstract, member_of
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.jvm.frameworks import spring_functional
 from thrice.extractor.languages.jvm.frameworks.adapter import (
     VERBS,
@@ -17,6 +15,7 @@ from thrice.extractor.languages.jvm.frameworks.adapter import (
 )
 from thrice.extractor.languages.jvm.frameworks.types import draft_of, is_abstract, member_of
 from thrice.extractor.model import limits
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan

@@ -6,9 +6,8 @@ import re
 from collections import defaultdict
 from weakref import WeakKeyDictionary
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.jvm.frameworks.adapter import last_name
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.declarations import Draft
 from thrice.extractor.reading.frameworks.locals import parameter_list
 from thrice.extractor.reading.frameworks.scan import Scan
@@ -55,10 +54,9 @@ def field_of(scan: Scan, node: Node) -> Draft | None:
 
 def _declared(scan: Scan, field: Draft) -> Node | None:
     """A field's type, or else its value. Its draft keeps only a term."""
-    ends, line = scan.declared.line_ends, field.sites[0][1]
-    start = ends[line - 2] if line > 1 else 0
+    start, end = scan.declared.line_span(field.sites[0][1])
     spelled = re.compile(rb"\b%b\b" % re.escape(field.name.encode()))
-    for found in spelled.finditer(scan.source, start, min(ends[line - 1], start + _LONGEST_LINE)):
+    for found in spelled.finditer(scan.source, start, min(end, start + _LONGEST_LINE)):
         name = node_at(scan.roots, *found.span())
         holder = name and name.parent
         if holder is None or holder.parent is None:

@@ -2,10 +2,9 @@
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.jvm import members
 from thrice.extractor.languages.jvm.spellings import property_of
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.scopes import MEMBERS
 

@@ -1,11 +1,10 @@
 """What Java's declarations define and bind."""
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.jvm import imports, members, names, values
 from thrice.extractor.languages.jvm.java import accessors
 from thrice.extractor.languages.jvm.library import PASSES_EACH
 from thrice.extractor.languages.jvm.members import NO_ORIGIN, bind_local, spelling
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.expressions import Expressions

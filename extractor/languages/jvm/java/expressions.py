@@ -2,12 +2,11 @@
 
 from operator import attrgetter
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.jvm import names, values
 from thrice.extractor.languages.jvm.java.declarations import raw_type, typed
 from thrice.extractor.languages.jvm.library import GIVES_ARGUMENT
 from thrice.extractor.languages.jvm.members import VALUE, adopt, call_probe
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.expressions import Expressions, Form

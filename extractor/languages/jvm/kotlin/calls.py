@@ -1,10 +1,9 @@
 """Kotlin's calls: what each one calls, with how many arguments, and what its lambda gets."""
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.jvm import imports, library, names
 from thrice.extractor.languages.jvm.kotlin.locals import INVOKED, PASSED, lend
 from thrice.extractor.languages.jvm.members import call_probe, spelling
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.records import (

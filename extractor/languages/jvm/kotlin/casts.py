@@ -1,10 +1,9 @@
 """Kotlin's smart casts: after `x is T`, the name has that type."""
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.jvm.kotlin.calls import last_named
 from thrice.extractor.languages.jvm.kotlin.locals import variable_in
 from thrice.extractor.languages.jvm.kotlin.types import by_type, type_in, typed
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.narrowing import narrow
 from thrice.extractor.reading.nodes import Captures, first_named

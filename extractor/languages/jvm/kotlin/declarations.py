@@ -2,8 +2,6 @@
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.jvm import imports, members
 from thrice.extractor.languages.jvm.kotlin import locals as kotlin_locals
 from thrice.extractor.languages.jvm.kotlin import misreadings
@@ -12,6 +10,7 @@ from thrice.extractor.languages.jvm.kotlin.types import by_type, type_in, typed
 from thrice.extractor.languages.jvm.members import EXTENDS, VALUE, spelling
 from thrice.extractor.languages.jvm.names import THIS
 from thrice.extractor.model.renaming import capitalized
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.overloads import MOST_ARGUMENTS

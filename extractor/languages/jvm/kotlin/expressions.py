@@ -3,8 +3,6 @@
 import re
 from operator import attrgetter
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.jvm import imports, library, names, values
 from thrice.extractor.languages.jvm.kotlin import misreadings
 from thrice.extractor.languages.jvm.kotlin.calls import (
@@ -24,6 +22,7 @@ from thrice.extractor.languages.jvm.members import (
     call_probe,
     spelling,
 )
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.annotations import AccessPath
 from thrice.extractor.reading.captures import Declarer

@@ -2,13 +2,12 @@
 
 from functools import partial
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.jvm import names
 from thrice.extractor.languages.jvm.kotlin.calls import (
     selection,
 )
 from thrice.extractor.languages.jvm.kotlin.expressions import receiver_value, this
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.expressions import Expressions

@@ -2,12 +2,11 @@
 
 from typing import Final
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.jvm.kotlin import misreadings
 from thrice.extractor.languages.jvm.kotlin.types import by_type, type_in, typed
 from thrice.extractor.languages.jvm.members import NO_ORIGIN, bind_local, spelling
 from thrice.extractor.languages.jvm.names import THIS
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.records import ITEM, MANY, YIELDED

@@ -7,9 +7,8 @@ that starts one. Either way, the body arrives as a lambda.
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.jvm import members
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import first_named
 from thrice.extractor.reading.records import CLASS, FUNCTION, NO_SYMBOL

@@ -1,9 +1,8 @@
 """Kotlin's types: the values they describe, and the names they use."""
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.jvm import members, names, values
 from thrice.extractor.languages.jvm.members import NO_ORIGIN, TYPE, spelling
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.expressions import Expressions, Form

@@ -1,13 +1,12 @@
 """What Scala's declarations define."""
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.jvm import members
 from thrice.extractor.languages.jvm.members import TYPE, VALUE, bind_local, spelling
 from thrice.extractor.languages.jvm.scala import imports as scala_imports
 from thrice.extractor.languages.jvm.scala.locals import variables
 from thrice.extractor.languages.jvm.scala.names import SELF_TYPES, ScalaFile
 from thrice.extractor.languages.jvm.scala.types import heads
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer, home_of
 from thrice.extractor.reading.nodes import Captures, first_named
 from thrice.extractor.reading.overloads import MOST_ARGUMENTS

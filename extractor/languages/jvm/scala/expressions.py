@@ -7,14 +7,13 @@ symbol it uses, and its value, which for a method is what that returns.
 from functools import partial
 from operator import attrgetter
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.jvm import library, names
 from thrice.extractor.languages.jvm.members import TYPE, VALUE, call_probe, spelling
 from thrice.extractor.languages.jvm.scala import names as scala_names
 from thrice.extractor.languages.jvm.scala.locals import lend
 from thrice.extractor.languages.jvm.scala.names import SELF_TYPES, ScalaFile
 from thrice.extractor.languages.jvm.scala.types import typed
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading import expressions as forms
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.declarations import Declarations

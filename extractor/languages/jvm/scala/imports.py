@@ -1,11 +1,10 @@
 """Scala's package clauses, imports and exports."""
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.jvm import imports, members
 from thrice.extractor.languages.jvm.members import TYPE, VALUE, spelling
 from thrice.extractor.languages.jvm.names import find
 from thrice.extractor.languages.jvm.scala.names import WILDCARDS, ScalaFile
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures
 from thrice.extractor.reading.records import AS_IMPORT, NAMESPACE, STAR

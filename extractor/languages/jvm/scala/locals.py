@@ -1,10 +1,9 @@
 """Scala's parameters, patterns and local variables, and the scopes that hold them."""
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.jvm import members
 from thrice.extractor.languages.jvm.members import NO_ORIGIN, VALUE, bind_local
 from thrice.extractor.languages.jvm.scala.names import ScalaFile
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.captures import Declarer
 from thrice.extractor.reading.nodes import Captures, children_of, first_named
 from thrice.extractor.reading.records import ELEMENT, INSTANCE

@@ -7,12 +7,11 @@ qualified name is a chain of members like any other, and an import can start any
 from bisect import bisect_right, insort
 from typing import Final
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.jvm import imports
 from thrice.extractor.languages.jvm.library import SCALA_ON_EVERYTHING
 from thrice.extractor.languages.jvm.members import TYPE, VALUE, spelling
 from thrice.extractor.languages.jvm.names import find
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.declarations import Declarations
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.records import LITERAL, MEMBER, UNKNOWN

@@ -1,11 +1,10 @@
 """The values that Scala's types describe."""
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.jvm import values
 from thrice.extractor.languages.jvm.library import SCALA_CONTAINERS
 from thrice.extractor.languages.jvm.members import TYPE
 from thrice.extractor.languages.jvm.names import find
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.nodes import first_named
 from thrice.extractor.reading.records import INSTANCE, MANY, UNKNOWN

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.php.context import context_of
 from thrice.extractor.languages.php.frameworks import loops
 from thrice.extractor.languages.php.values import CALLS
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.declarations import Draft
 from thrice.extractor.reading.frameworks.calls import Calls, CallSyntax, Invocation
 from thrice.extractor.reading.frameworks.records import Text
@@ -67,9 +66,7 @@ def _default(texts: Texts, node: Node) -> Node | None:
     member = own_member(texts, node, f"${name}") if holder == "$this" else None
     if member is None:
         return None
-    line = member.sites[0][1]
-    start = declared.line_ends[line - 2] if line > 1 else 0
-    at = declared.source.find(member.name.encode(), start, declared.line_ends[line - 1])
+    at = declared.source.find(member.name.encode(), *declared.line_span(member.sites[0][1]))
     sign = node_at(texts.roots, at, at + 1)
     element = sign and sign.parent and sign.parent.parent
     return element and element.child_by_field_name("default_value")

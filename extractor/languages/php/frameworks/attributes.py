@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from msgspec import Struct
-from tree_sitter import Node
 
 from thrice.extractor.languages.php.context import context_of
 from thrice.extractor.languages.php.frameworks.adapter import construction
 from thrice.extractor.languages.php.frameworks.values import entries, full_name
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.records import Text
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.records import UNKNOWN

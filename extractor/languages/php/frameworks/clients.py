@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from itertools import takewhile
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.php.frameworks.adapter import construction, own_member
 from thrice.extractor.languages.php.frameworks.values import (
     callee,
@@ -14,6 +12,7 @@ from thrice.extractor.languages.php.frameworks.values import (
     full_name,
     options,
 )
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.http import HttpClient, Sender, verbs
 from thrice.extractor.reading.frameworks.scan import Scan

@@ -8,8 +8,6 @@ from __future__ import annotations
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.php.frameworks import resources
 from thrice.extractor.languages.php.frameworks.values import (
     action,
@@ -24,6 +22,7 @@ from thrice.extractor.languages.php.frameworks.values import (
     value_of,
 )
 from thrice.extractor.model import limits
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import ANY, TRIMMED, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from tree_sitter import Node
-
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Calls
 from thrice.extractor.reading.frameworks.loops import Entry, Loop, LoopSyntax
 from thrice.extractor.reading.nodes import children_of

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.php.frameworks.inflection import singular
 from thrice.extractor.languages.php.frameworks.values import later, named_class, options, strings
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import Text
 from thrice.extractor.reading.frameworks.scan import Scan

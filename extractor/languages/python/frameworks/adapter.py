@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.python.frameworks import loops
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Annotated, Calls, CallSyntax, Invocation
 from thrice.extractor.reading.frameworks.records import Text
 from thrice.extractor.reading.frameworks.text_rules import (

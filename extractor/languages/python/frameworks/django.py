@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.python.frameworks import lowering
 from thrice.extractor.languages.python.frameworks.adapter import decorated_by
 from thrice.extractor.languages.python.frameworks.values import assignments, methods_in, view_of
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import ANY, GLUED, NESTING, REGEX, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan

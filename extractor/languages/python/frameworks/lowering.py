@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from msgspec import json
-from tree_sitter import Node
 
 from thrice.extractor.languages.python.frameworks.adapter import decorated_by
 from thrice.extractor.languages.python.frameworks.code import Code
 from thrice.extractor.model import limits
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.records import Router
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.python.frameworks.values import hand_over, methods_in, view_of
 from thrice.extractor.languages.python.frameworks.web_prefixes import (
     note_own_classes,
@@ -14,6 +12,7 @@ from thrice.extractor.languages.python.frameworks.web_prefixes import (
     read_dispatchers,
     router_of,
 )
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import ANY, REPLACING, Router
 from thrice.extractor.reading.frameworks.scan import Scan

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from tree_sitter import Node
-
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.locals import parameter_list, parameter_names
 from thrice.extractor.reading.frameworks.records import NESTING, Router, Text

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.ruby.context import context_of
 from thrice.extractor.languages.ruby.frameworks.lowering import is_spec
 from thrice.extractor.languages.ruby.values import CONSTANT_NODES, callee
 from thrice.extractor.model import limits
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.http import HttpClient, verbs
 from thrice.extractor.reading.frameworks.records import RESULT, Router, Text

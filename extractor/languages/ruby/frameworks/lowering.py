@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.ruby.frameworks.code import VERBS, Code, Kind
 from thrice.extractor.model import limits
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of
 

@@ -6,11 +6,10 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.ruby.frameworks.inflector import Inflector
 from thrice.extractor.languages.ruby.macros import arguments_of
 from thrice.extractor.model.facts import SymbolFact
+from thrice.extractor.native.core import Node
 from thrice.extractor.services.conventions import Conventions, File
 
 _ASSOCIATIONS = ("belongs_to", "has_one", "has_many", "has_and_belongs_to_many")

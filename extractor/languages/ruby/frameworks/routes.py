@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 
 from msgspec import json
-from tree_sitter import Node
 
 from thrice.extractor.languages.ruby.context import context_of
 from thrice.extractor.languages.ruby.frameworks.code import RACK, Code
 from thrice.extractor.languages.ruby.frameworks.lowering import is_spec, lower
 from thrice.extractor.model import limits
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.scan import Scan
 from thrice.extractor.reading.nodes import children_of
 from thrice.extractor.reading.records import NO_SYMBOL

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.rust.frameworks import loops
 from thrice.extractor.languages.rust.frameworks.tokens import (
     Tokens,
@@ -15,6 +13,7 @@ from thrice.extractor.languages.rust.frameworks.tokens import (
     split,
 )
 from thrice.extractor.model import limits
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Annotated, Calls, CallSyntax, Invocation
 from thrice.extractor.reading.frameworks.records import Text
 from thrice.extractor.reading.frameworks.text_rules import by_name, receiver

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.rust.frameworks import DOCUMENTED, HANDLER
 from thrice.extractor.languages.rust.frameworks.adapter import VERBS, of_tokens
 from thrice.extractor.languages.rust.frameworks.tokens import settings, split
 from thrice.extractor.languages.rust.frameworks.types import origin
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import ANY, TRIMMED, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan

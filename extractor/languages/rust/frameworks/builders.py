@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from msgspec import Struct
 from msgspec.structs import replace
-from tree_sitter import Node
 
 from thrice.extractor.languages.rust.frameworks import DOCUMENTED, HANDLER
 from thrice.extractor.languages.rust.frameworks.adapter import method_named, operands
 from thrice.extractor.languages.rust.frameworks.tokens import macro_name, path_term, split
 from thrice.extractor.languages.rust.frameworks.types import origin
 from thrice.extractor.model import limits
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import ANY, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan

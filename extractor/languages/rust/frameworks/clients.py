@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.rust.frameworks.types import declarations, origin
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.http import HttpClient, Sender, verbs
 from thrice.extractor.reading.frameworks.records import RESULT, Router

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.rust.frameworks.adapter import annotated
 from thrice.extractor.languages.rust.frameworks.tokens import settings
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.names import snake_case_by_capital
 from thrice.extractor.reading.frameworks.scan import Scan
 

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.rust.values import module_key
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.records import MEMBER, UNKNOWN
 

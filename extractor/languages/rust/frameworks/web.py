@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import product
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.rust.frameworks.adapter import VERBS, method_named
 from thrice.extractor.languages.rust.frameworks.attributes import actix_path
 from thrice.extractor.languages.rust.frameworks.builders import Builders, Built
 from thrice.extractor.languages.rust.frameworks.tokens import macro_name
 from thrice.extractor.languages.rust.frameworks.types import declarations
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import ANY, RESULT, Router, Text
 from thrice.extractor.reading.frameworks.scan import Scan

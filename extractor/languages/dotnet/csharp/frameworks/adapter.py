@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from msgspec.structs import replace
-from tree_sitter import Node
 
 from thrice.extractor.languages.dotnet.csharp.frameworks import loops
 from thrice.extractor.languages.dotnet.csharp.values import receiver_of
 from thrice.extractor.languages.dotnet.nodes import child_of_type
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Annotated, Calls, CallSyntax, Invocation
 from thrice.extractor.reading.frameworks.records import Text
 from thrice.extractor.reading.frameworks.text_rules import (

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.dotnet.csharp.frameworks.adapter import construction, type_arguments
 from thrice.extractor.languages.dotnet.csharp.frameworks.declarations import holder_of, type_name
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.http import HttpClient
 from thrice.extractor.reading.frameworks.records import EVERYWHERE, Router, Text

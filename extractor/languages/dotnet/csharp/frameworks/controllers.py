@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.dotnet.csharp.frameworks.declarations import (
     declarations,
     items,
@@ -15,6 +13,7 @@ from thrice.extractor.languages.dotnet.csharp.frameworks.declarations import (
 )
 from thrice.extractor.languages.dotnet.csharp.variables import parameters_in
 from thrice.extractor.languages.dotnet.nodes import child_of_type, plain_name
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.calls import Invocation
 from thrice.extractor.reading.frameworks.records import Text
 from thrice.extractor.reading.frameworks.scan import Scan

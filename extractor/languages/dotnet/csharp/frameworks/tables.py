@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from tree_sitter import Node
-
 from thrice.extractor.languages.dotnet.csharp.frameworks.adapter import type_arguments
 from thrice.extractor.languages.dotnet.csharp.frameworks.declarations import type_of
 from thrice.extractor.model import limits
+from thrice.extractor.native.core import Node
 from thrice.extractor.reading.frameworks.records import Text
 from thrice.extractor.reading.frameworks.scan import Scan
 

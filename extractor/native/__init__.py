@@ -1,0 +1,1 @@
+"""The reader's inner loops, in C. docs/contributing/native-core.md says what belongs here."""
