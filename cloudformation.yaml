@@ -1,4 +1,4 @@
-# What a thrice cluster needs on AWS. docs/reference/clusters.md has the commands.
+# What a thrice cluster needs on AWS. docs/guides/cluster.md has the commands.
 AWSTemplateFormatVersion: "2010-09-09"
 Description: The bucket, image repository, roles and network of a thrice cluster.
 

@@ -1,5 +1,5 @@
 # What `thrice cluster aws` writes by default, with example values for those of a stack.
-# To launch a cluster, run that command, which fills them in. docs/reference/clusters.md has the steps.
+# To launch a cluster, run that command, which fills them in. docs/guides/cluster.md has the steps.
 cluster_name: thrice
 max_workers: 4
 upscaling_speed: 4

@@ -31,16 +31,19 @@ _ALL: list[type[Check]] = [import_module(f"{__name__}.{name}").CHECK for name in
 CHECKS = {check.kind: check for check in _ALL}
 
 _TABLES: dict[str, Any] = {
-    table.key: (table.model | None, Field(default=None, exclude=not table.is_part_of_the_build))
+    table.key: (
+        table.model | None,
+        Field(default=None, description=table.description, exclude=not table.is_part_of_the_build),
+    )
     for check in _ALL
     if (table := check.subject_table)
 }
-_SUBJECT_FILE = create_model("Subject", __base__=Subject, **_TABLES)
+SUBJECT_FILE = create_model("Subject", __base__=Subject, **_TABLES)
 
 
 def find_subject(reference: str) -> SubjectFile:
     """A subject file that may hold the table of any check."""
-    return SubjectFile.find(reference, _SUBJECT_FILE)
+    return SubjectFile.find(reference, SUBJECT_FILE)
 
 
 def check_of(choice: CheckChoice) -> Check:

@@ -18,8 +18,10 @@ class Listing(TomlTable):
     """Where a list is in an answer, as a subject file says it."""
 
     key: Trimmed | None = None
+    """The dotted path to the list. The default is the whole document."""
     may_be_absent: bool = False
-    """Otherwise a missing list is refused, or a mistyped key would pass for an empty one."""
+    """Whether the tool leaves the list out when it is empty. Otherwise a missing list is a failure,
+    so that a mistyped key cannot pass for an empty list."""
 
 
 @dataclass(frozen=True)

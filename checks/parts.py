@@ -16,6 +16,8 @@ M = TypeVar("M", bound=BaseModel)
 class SubjectTable(Generic[M]):
     key: str
     model: type[M]
+    description: str
+    """For the manual and the schema of subject files."""
     is_part_of_the_build: bool = True
     """If so, a subject with another value here is another build."""
 

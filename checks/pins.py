@@ -14,7 +14,7 @@ from thrice.results.support.userfiles import read_text
 def write_pins(path: Path, start: tuple[str, ...], values: Mapping[tuple[str, ...], object]) -> int:
     """People's comments stay, and so do the pins that this sweep has nothing to say of."""
     if not values:
-        raise ThriceError(f"{path}: no job gave counts to pin. `thrice show` says why.")
+        raise ThriceError(f"{path}: no job gave any counts to pin. `thrice show` says why.")
     document = tomlkit.parse(read_text(path))
     for keys, value in values.items():
         *above, last = (*start, *keys)

@@ -30,7 +30,9 @@ def _triggers(text: str) -> tuple[Trigger, ...]:
         raise ValueError(f'it is empty. To fail on nothing, say "{NOTHING}".')
     for word in words:
         if word not in tuple(Trigger):
-            raise ValueError(f'"{word}" cannot fail. {suggestion(word, [*Trigger, NOTHING])}')
+            raise ValueError(
+                f'"{word}" is not something to fail on. {suggestion(word, [*Trigger, NOTHING])}'
+            )
     return tuple(map(Trigger, words))
 
 
@@ -41,7 +43,7 @@ def _thresholds(text: str) -> Thresholds:
     for entry in split_list(text) or [text]:
         name, _, value = (it.strip().lower() for it in entry.partition("="))
         if name not in tuple(Cost):
-            raise ValueError(f'"{name}" is no figure. {suggestion(name, Cost)}')
+            raise ValueError(f'"{name}" is not a figure. {suggestion(name, Cost)}')
         if Cost(name) in found:
             raise ValueError(f"{name} is given twice.")
         if value != OFF and not re.fullmatch(r"\+?(\d{1,9}\.?\d*|\.\d+) *%", value):
@@ -54,7 +56,7 @@ def able_to_judge(options: Options, fail_above: Thresholds, *, is_timed: bool) -
     """A threshold for instructions has them counted. One that nothing would measure is refused."""
     asked = {cost for cost, percent in fail_above.items() if percent is not None}
     if Cost.TIME in asked and not is_timed:
-        raise ThriceError("One run says too little about time. Use instructions, or `thrice ab`.")
+        raise ThriceError("One run is too noisy to judge time. Use instructions, or `thrice ab`.")
     if not options.probe and asked & {Cost.HEAP, Cost.ALLOCATIONS}:
         raise ThriceError("--fail-above cannot judge the heap or allocations with --no-probe.")
     return options.counting() if Cost.INSTRUCTIONS in asked else options
@@ -66,7 +68,8 @@ fail_above_option = click.option(
     type=_thresholds,
     envvar="THRICE_FAIL_ABOVE",
     callback=lambda _context, _option, value: value or {},
-    help=f"The rise that fails, for any of {', '.join(Cost)}. Each can also be {OFF}.",
+    help=f"Fail if a figure rises by more than this. The figures are {', '.join(Cost)}. "
+    f"FIGURE={OFF} lets one rise freely, and {NOTHING} lets all.",
 )
 
 _OPTIONS = (
@@ -76,15 +79,17 @@ _OPTIONS = (
         "--fail-on",
         metavar="A,B",
         type=_triggers,
-        help=f"Of {', '.join(Trigger)}; or {NOTHING}. [default: all; facts may come or change]",
+        help=f"What fails: any of {', '.join(Trigger)}, or {NOTHING}. "
+        "[default: all of them, except that facts may come or change]",
     ),
     click.option("--changes", type=FILE, help="Write every change here, as a line of JSON."),
     click.option(
         "--examples",
         type=click.IntRange(0),
         default=10,
+        metavar="N",
         show_default=True,
-        help="Changes shown per group.",
+        help="How many changes to show for each rule or kind.",
     ),
     markdown_option,
     json_option,
@@ -114,6 +119,6 @@ def changes_written_to(path: Path | None) -> Iterator[ChangeSink | None]:
 
 def change_symptoms(command: Callable[..., ExitCode]) -> Callable[..., ExitCode]:
     for flag, verb in (("--gains", "came"), ("--loses", "went")):
-        said = f"Look for a diagnostic or a fact that {verb}, by its rule or kind, or any: '*'."
+        said = f"Look for a diagnostic or fact of this rule or kind that {verb}. '*' is any."
         command = click.option(flag, metavar="KIND", help=said)(command)
     return command

@@ -39,7 +39,12 @@ def _commands() -> dict[str, click.Command]:
 def thrice() -> None:
     """See what a change did to a code-analysis tool, on real repositories.
 
-    Exit codes: 0 pass, 1 a check failed, 2 bad usage or work not done, 3 not comparable.
+    The tool under test is the subject, and the repositories are the corpus. A sweep runs the
+    subject on each repository three times: once cold, with no cache, and twice warm. Sweeps are
+    kept in a store. To test your own tool, start with `thrice init`.
+
+    The exit code is 0 for a pass, 1 if a check failed, 2 for bad usage or work that could not be
+    done, and 3 if two things could not be compared.
     """
 
 

@@ -46,14 +46,14 @@ def _way_back(display: Display, *, still_running: bool) -> Iterator[Line]:
     if still_running and (sent := display.submitted):
         where = f"{sent.sweep_id} --address {shlex.quote(sent.address)}"
         yield Line(
-            f"The sweep goes on. Follow it with `thrice attach {where}`, or `thrice cancel` it."
+            f"The sweep continues. Follow it with `thrice attach {where}`, or `thrice cancel` it."
         )
     elif (planned := display.planned) and _is_resumable(plan := planned.plans[0]):
         where = f"--store {shlex.quote(planned.store)}"
         if sent := display.submitted:
             where += f" --address {shlex.quote(sent.address)}"
         resume = f"thrice {plan.command} --resume {plan.id} {where}"
-        yield Line(f"What was recorded is kept. Go on with `{resume}`.")
+        yield Line(f"What was recorded is kept. Continue with `{resume}`.")
 
 
 def _is_resumable(plan: Plan) -> bool:
@@ -76,10 +76,12 @@ def print_sweep(sweep: Sweep, as_json: bool) -> ExitCode:
 def sweep_options(command: Callable[..., ExitCode]) -> Callable[..., ExitCode]:
     """The flags of a command that ends in `run_sweep`."""
     resume = click.option(
-        "--resume", metavar="SWEEP", help="Run only the jobs that this sweep lacks."
+        "--resume",
+        metavar="SWEEP",
+        help="Finish this sweep, by running only the jobs that it lacks.",
     )
     detach = click.option(
-        "--detach", is_flag=True, help="With --address: leave once the sweep has started."
+        "--detach", is_flag=True, help="Return once the sweep has started on the cluster."
     )
     return with_options(*JOB_OPTIONS)(resume(detach(json_option(command))))
 
@@ -96,7 +98,7 @@ def run_sweep(
     from thrice.cluster import commands
 
     if detach and not options.address:
-        raise ThriceError("--detach needs --address: only a cluster can go on without you.")
+        raise ThriceError("--detach needs --address: only a cluster can run a sweep without you.")
     options = options.with_default_corpus(check.default_corpus)
     try:
         with watched() as display:

@@ -22,25 +22,31 @@ M = TypeVar("M", bound=BaseModel)
 _SHARED: dict[str, dict[str, Any]] = {
     "corpus": {
         "metavar": "NAME|FILE",
-        "help": "quick, full, tokens or a corpus file. [default: quick]",
+        "help": "The repositories to run on: quick, python, full, large, tokens or a corpus file. "
+        "[default: quick, unless the command names another]",
     },
-    "repos": {"metavar": "A,B", "help": "Only these repositories of the corpus."},
+    "repos": {"metavar": "A,B", "help": "Run only on these repositories of the corpus."},
     "subject": {
         "metavar": "NAME|FILE[@VERSION]",
-        "help": "The tool: graph, enola, ctags or a subject file. [default: graph]",
+        "help": "The tool to run: graph, mypy, ruff, black, enola, ctags or a subject file. "
+        "[default: graph]",
     },
-    "memory": {"metavar": "SIZE", "help": "Memory for each job. [default: 2GiB]"},
-    "disk": {"metavar": "SIZE", "help": "Disk space for each job. [default: 32GiB]"},
-    "cpus": {"metavar": "N", "help": "Physical cores for each job. [default: 1]"},
-    "slots": {"metavar": "N", "help": "The most jobs at once on a node. [default: all that fit]"},
-    "timeout": {"metavar": "SECONDS", "help": "The deadline for each run. [default: 900]"},
+    "memory": {"metavar": "SIZE", "help": "The memory limit of each job. [default: 2GiB]"},
+    "disk": {"metavar": "SIZE", "help": "The disk space that each job may use. [default: 32GiB]"},
+    "cpus": {"metavar": "N", "help": "The number of physical cores for each job. [default: 1]"},
+    "slots": {
+        "metavar": "N",
+        "help": "The most jobs that run at once on one machine. [default: all that fit]",
+    },
+    "timeout": {"metavar": "SECONDS", "help": "The time limit of each run. [default: 900]"},
     "sandbox": {
         "type": click.Choice(["auto", "docker", "process"]),
-        "help": "auto is Docker, which only graph may do without. [default: auto]",
+        "help": "Run each job in a container, or as a plain process with no isolation. auto means "
+        "Docker, except that graph also runs on a machine without it. [default: auto]",
     },
     "probe": {
         "is_flag": True,
-        "help": "Measure the heap, which costs a little time. [default: on]",
+        "help": "Measure the heap. Turn this off when you measure time. [default: on]",
     },
     "instructions": {
         "is_flag": True,
@@ -48,11 +54,21 @@ _SHARED: dict[str, dict[str, Any]] = {
     },
     "vary": {
         "is_flag": True,
-        "help": "Also vary the path, hash seed, locale, time zone and files.",
+        "help": "Add a run with another path, hash seed, locale, time zone and file times, which "
+        "must give the same output.",
     },
-    "edits": {"is_flag": True, "help": "Also change files, and require warm to equal cold."},
-    "address": {"metavar": "FILE|URL", "help": "The cluster to run on: its file or its dashboard."},
-    "store": {"metavar": "DIR|s3://...", "help": "Where sweeps are kept."},
+    "edits": {
+        "is_flag": True,
+        "help": "Also change some files, and require a warm run to equal a cold one.",
+    },
+    "address": {
+        "metavar": "FILE|URL",
+        "help": "The cluster to run on: its cluster file, or its Ray dashboard.",
+    },
+    "store": {
+        "metavar": "DIR|s3://...",
+        "help": "Where sweeps are kept. [default: thrice/store in your data directory]",
+    },
     "store_patience": {
         "metavar": "SECONDS",
         "help": "How long to wait at the end for a store that is down. [default: 600]",
@@ -62,15 +78,18 @@ _SHARED: dict[str, dict[str, Any]] = {
         "multiple": True,
         "help": "Fetch URLs that start with PREFIX from TARGET. Can be repeated.",
     },
-    "base_image": {"metavar": "IMAGE", "help": "The image that subjects are built on."},
-    "registry": {"metavar": "HOST", "help": "Where to pull the default base image from."},
+    "base_image": {
+        "metavar": "IMAGE",
+        "help": "The Docker image that subjects are built on. [default: python:3.13-slim]",
+    },
+    "registry": {"metavar": "HOST", "help": "The registry to pull the default base image from."},
 }
 JOB_OPTIONS = tuple(_SHARED)
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 CEILINGS_FILE = Path("ceilings.toml")
 accept_option = click.option(
-    "--accept", type=FILE, envvar="THRICE_ACCEPT", help="A file of the changes that are intended."
+    "--accept", type=FILE, envvar="THRICE_ACCEPT", help="Let the changes that this file lists pass."
 )
 markdown_option = click.option(
     "--markdown", "as_markdown", is_flag=True, help="Print Markdown for a pull-request comment."

@@ -15,29 +15,50 @@ class Access(TomlTable):
     """How to reach things. None of it is stored with a sweep, since it may hold passwords."""
 
     address: str | None = None
+    """The cluster to run on: a cluster file, or the URL of a Ray dashboard."""
     store: str | None = None
+    """Where sweeps are kept: a folder or `s3://bucket/prefix`. The default is `thrice/store` in
+    your data directory."""
     store_patience: PositiveFloat = 600
+    """How many seconds a finished sweep waits for a store that is down."""
     mirrors: dict[str, str] = Field(default_factory=dict)
+    """A table from the prefix of a git or archive URL to the place that it is fetched from."""
     base_image: str | None = None
+    """The Docker image that subjects are built on. The default is `python:3.13-slim`."""
     registry: str | None = None
+    """The registry from which the default base image is pulled."""
 
 
 class Options(Access):
     """The flags of `thrice sweep` by the same names, and the keys of `thrice.toml`."""
 
     corpus: str = "quick"
+    """The name of a shipped corpus, or the path of a corpus file."""
     repos: tuple[str, ...] = ()
+    """The repositories of the corpus to run on. The default is all of them."""
     subject: str = "graph"
+    """The name of a shipped subject or the path of a subject file, optionally with `@VERSION`."""
     memory: SlotMemory = 2 * GIB
+    """The memory limit of each job."""
     disk: DiskSpace = DEFAULT_DISK
+    """The disk space that each job may use, its copy of the repository included."""
     cpus: PositiveInt = 1
+    """The number of physical cores for each job."""
     slots: PositiveInt | None = None
+    """The most jobs that run at once on one machine. The default is as many as fit."""
     timeout: PositiveFloat = 900
+    """The time limit of each run, in seconds."""
     sandbox: Literal["auto", "docker", "process"] = "auto"
+    """Whether a job runs in a container or as a plain process. `auto` means Docker, except that
+    `graph` also runs on a machine without it."""
     probe: bool = True
+    """Whether the heap is measured. Measuring slows a run."""
     instructions: bool = False
+    """Whether the instructions that each run executes are counted."""
     vary: bool = False
+    """Whether a further run changes the path, hash seed, locale, time zone and file times."""
     edits: bool = False
+    """Whether further runs check that a warm run equals a cold one after files have changed."""
 
     @property
     def names_a_corpus(self) -> bool:

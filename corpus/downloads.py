@@ -95,7 +95,9 @@ def _candidate(
     if version_in(wanted):
         return version
     if as_of and not package.upload_time:
-        raise SourceError(f"the index does not say when {package.filename} came. Leave out --as-of")
+        raise SourceError(
+            f"the index does not say when {package.filename} was published. Leave out --as-of"
+        )
     is_later = as_of and package.upload_time and package.upload_time > as_of
     return None if is_later or package.is_yanked else version
 

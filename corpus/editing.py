@@ -74,9 +74,7 @@ class CorpusEditor:
         if text == self._read:
             return
         if tomllib.loads(text).get("repo", []) != self.entries:
-            raise ThriceError(
-                f"{self.path} has a layout that cannot be edited, so it is unchanged."
-            )
+            raise ThriceError(f"{self.path} has a layout that thrice cannot edit. Edit it by hand.")
         if self._on_disk() != self._read:
             raise ThriceError(f"{self.path} was changed meanwhile. Run the command again.")
         target = self.path.resolve()

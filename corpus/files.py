@@ -40,24 +40,45 @@ def _inside(path: str) -> str:
 
 class Repo(TomlTable):
     name: Name
+    """The name by which `--repos` and reports know the repository."""
     git: Trimmed | None = None
+    """The URL or path of a git repository. A job gets every file of the commit and a shallow
+    `.git`, but no submodules, filters or LFS content."""
     commit: Trimmed | None = None
+    """The full commit id, which `git` needs."""
     pypi: Trimmed | None = None
+    """A release, as `name==version`. A job gets its source distribution, from the index that pip is
+    set to use. None of its code is run."""
     archive: Trimmed | None = None
+    """The URL or path of a tar or zip file. A folder that wraps all of its content is dropped."""
     path: Trimmed | None = None
+    """A folder. A job gets its files, without `.git` and without what git ignores."""
     apt: Trimmed | None = None
+    """A Debian package, as `name` or `name=version`. A job gets the one tar file that the package
+    puts in `/usr/src`. Nothing is installed."""
     sha256: Trimmed | None = None
+    """The hash of the content. `pypi` and `archive` need it, and `path` and `apt` may have it."""
     memory: SlotMemory | None = None
+    """A higher memory limit for this repository. A value below the sweep's has no effect."""
     timeout: PositiveFloat | None = None
+    """A longer time limit for this repository, in seconds."""
     files: PositiveInt | None = None
+    """Roughly how many files it has, so that a first sweep can start with the largest."""
     browse: Trimmed | None = None
+    """A URL with `{path}` and `{line}`, for links to the source. GitHub and GitLab need none."""
     paths: tuple[Annotated[Trimmed, AfterValidator(_inside)], ...] | None = None
+    """The files and folders that the tool is to read. The default is the whole repository."""
     args: tuple[str, ...] | dict[str, tuple[str, ...]] | None = None
-    """For every subject, or by a subject's name."""
+    """More arguments for the tool: one list for every subject, or a table of lists by the subject's
+    name."""
     requires: tuple[Annotated[Trimmed, AfterValidator(checked_wish)], ...] | None = None
-    """What `thrice corpus update` works `dependencies` out from. No job reads it."""
+    """What `thrice corpus update` works out `dependencies` from. `.` stands for the project's
+    declared requirements, and `.[cli]` adds those of an extra."""
     dependencies: tuple[Annotated[Trimmed, AfterValidator(checked_pin)], ...] | None = None
+    """Python packages to install, each as `name==version` with a marker if need be. The list must
+    include all that they need, and each must have a wheel."""
     setup: tuple[Trimmed, ...] | None = None
+    """Shell commands that run once in the repository, after the dependencies are installed."""
 
     @field_validator("args", mode="before")
     @classmethod
@@ -167,8 +188,10 @@ def release_of(requirement: str) -> tuple[str, str]:
     raise ValueError(f'"{requirement}" is not one release. Write it like django==5.2')
 
 
-class _CorpusFile(TomlTable):
+class CorpusFile(TomlTable):
     repo: tuple[Repo, ...] = Field(default=())
+    """One table for each repository. It has exactly one of `git`, `pypi`, `archive`, `path` and
+    `apt`."""
 
     @model_validator(mode="after")
     def _distinct_names(self) -> Self:
@@ -215,7 +238,7 @@ def load_corpus(reference: str | Path) -> Corpus:
             f'"{reference}" is neither a corpus file nor a shipped corpus. '
             + suggestion(str(reference), shipped)
         )
-    repos = tuple(anchored_repo(repo, path.parent) for repo in read_file(path, _CorpusFile).repo)
+    repos = tuple(anchored_repo(repo, path.parent) for repo in read_file(path, CorpusFile).repo)
     name = str(reference) if str(reference) in shipped else str(path.absolute())
     return Corpus(reference=name, repos=repos)
 

@@ -184,7 +184,9 @@ class Pinner:
             for wish in map(checked_wish, _texts(entry, "requires") or pins):
                 extras = own_extras(wish)
                 if extras is not None and project.hides_its_requirements:
-                    raise ThriceError(f'only its code knows what "{wish}" requires. List them.')
+                    raise ThriceError(
+                        f'only its code can say what "{wish}" requires. List the packages.'
+                    )
                 wanted += [wish] if extras is None else project.requirements(extras)
             kept = [it for it in pins if keeps_pins and version_in(parsed(it))]
             found = self.resolver.pins(wanted, kept)

@@ -21,7 +21,7 @@ def parsed(text: str) -> Requirement:
     try:
         requirement = Requirement(text)
     except InvalidRequirement:
-        raise ValueError(f'"{text}" is no requirement. Write it like attrs==25.3.0') from None
+        raise ValueError(f'"{text}" is not a requirement. Write it like attrs==25.3.0') from None
     if requirement.url:
         raise ValueError(f"{requirement.name} comes from a URL. Install it with a setup command")
     return requirement

@@ -49,7 +49,7 @@ def _own(location: str, folder: Path, mirrors: Mirrors, shipped: Sequence[str]) 
     if path := local_path(location):
         if not (place := folder / path.expanduser()).is_dir():
             raise ThriceError(
-                f'--repo "{location}" is no folder, git URL or shipped repository. '
+                f'--repo "{location}" is not a folder, git URL or shipped repository. '
                 + suggestion(location, shipped)
             )
         return Repo(name=name_of(os.path.abspath(place)), path=str(path))

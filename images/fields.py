@@ -34,7 +34,9 @@ def _one_group(pattern: str) -> str:
 def _no_stray_placeholder(word: str) -> str:
     stray = re.match(r"\{(\w+)\}(/|$)", word)
     if stray and stray[1] not in PLACEHOLDERS and "Did you" in suggestion(stray[1], _MISSPELLED):
-        raise ValueError(f"{{{stray[1]}}} is no placeholder. {suggestion(stray[1], PLACEHOLDERS)}")
+        raise ValueError(
+            f"{{{stray[1]}}} is not a placeholder. {suggestion(stray[1], PLACEHOLDERS)}"
+        )
     return word
 
 

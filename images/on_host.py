@@ -28,7 +28,9 @@ def install_cache() -> Cache:
 def build_on_host(recipe: Recipe, notify: Notify) -> Iterator[Build]:
     subject, system = recipe.subject, this_system()
     if subject.image:
-        raise ThriceError(f"{recipe.reference} runs in the image {subject.image}, so needs Docker.")
+        raise ThriceError(
+            f"{recipe.reference} runs in the image {subject.image}, so it needs Docker."
+        )
     if subject.apt:
         notify(f"Without Docker, this machine must already have {', '.join(subject.apt)}.")
     probed = libraries_for(recipe)

@@ -29,7 +29,9 @@ def filled(text: str, values: Mapping[str, str]) -> str:
 
 class Copy(TomlTable):
     source: Trimmed = Field(alias="from")
+    """The path of the file or folder, relative to the subject file."""
     to: InnerPath
+    """Its path inside `{subject}`."""
 
     @model_validator(mode="before")
     @classmethod
@@ -51,31 +53,53 @@ def _with_ranges(codes: object) -> object:
     for code in codes:
         ends = re.fullmatch(r"(\d{1,3}) *- *(\d{1,3})", code) if isinstance(code, str) else None
         if ends and not int(ends[1]) <= int(ends[2]) < 256:
-            raise ValueError(f'"{code}" is no range of exit codes. Write it like "0-63"')
+            raise ValueError(f'"{code}" is not a range of exit codes. Write it like "0-63"')
         spelled_out += range(int(ends[1]), int(ends[2]) + 1) if ends else [code]
     return spelled_out
 
 
+_ExitCodes = Annotated[
+    tuple[int, ...], BeforeValidator(_with_ranges, json_schema_input_type=list[int | str])
+]
+
+
 class Index(TomlTable):
     command: Command
+    """The program and its arguments. No shell is involved, and placeholders are filled in."""
     outputs: tuple[InnerPath, ...] = Field(min_length=1)
+    """What is compared between the runs: files relative to the repository, `{stdout}`, `{stderr}`,
+    or `{tree}` for a formatter. An output that is not parsed must not hold a time."""
     cwd: Trimmed | None = None
-    exit_codes: Annotated[tuple[int, ...], BeforeValidator(_with_ranges)] = (0,)
+    """The working directory. The default is an empty folder."""
+    exit_codes: _ExitCodes = (0,)
+    """The exit codes that mean success. A string such as `"0-63"` is a range."""
     max_output: Size = 4 * GIB
+    """The size above which an output is refused."""
     keep: tuple[InnerPath, ...] = ()
+    """Patterns for files in an output's folder that are the project's settings, and so must not be
+    taken for leftovers of an earlier run."""
 
 
 class Snapshot(TomlTable):
     file: InnerPath
+    """The JSON file, relative to the repository."""
     key: Trimmed = "snapshot_id"
+    """The dotted path to the value."""
 
 
 class Heap(TomlTable):
     probe: HeapProbe = HeapProbe.MALLOC
+    """With `malloc`, thrice measures the heap, whatever the tool runs on. With `reported`, the tool
+    prints its own figure. With `none`, only RSS is measured."""
     command: Command | None = None
+    """Replaces `index.command` while the heap is measured, for a tool that needs a flag to report
+    it."""
     peak: Pattern | None = None
+    """For `reported`: a regular expression whose one group finds the peak in the logs."""
     unit: Trimmed = "B"
+    """The unit of that peak, such as `MiB`."""
     allocations: Pattern | None = None
+    """For `reported`: a regular expression whose one group finds the number of allocations."""
 
     @field_validator("unit")
     @classmethod
@@ -104,19 +128,39 @@ class Subject(TomlTable):
     """How a tool is built and run. A subclass adds the checks' tables."""
 
     name: Name
+    """The tool's name. Only builds that have the same name can be compared."""
     version: Trimmed | None = None
+    """The value of `{version}` when no `@VERSION` is given."""
     files: tuple[Copy, ...] = ()
+    """Files and folders that are copied to `{subject}`, without what git ignores. Each is a path,
+    or a table that renames it."""
     pip: tuple[Trimmed, ...] = ()
+    """Requirements, or paths of projects and wheels, to install in an environment on the `PATH`.
+    `"{subject}"` installs the copied project."""
     apt: tuple[Trimmed, ...] = ()
+    """Debian packages to install. Without Docker, the machine must already have them."""
     git: Trimmed | None = None
+    """A repository that is checked out as `{subject}` at `version`. Without a version, thrice takes
+    a local repository's working tree or a remote one's `HEAD`."""
     image: Trimmed | None = None
+    """A Docker image to start from in place of the base image. It needs Python 3.9 or later, which
+    thrice adds if the image has apt or apk."""
     build: tuple[str, ...] = ()
+    """Shell commands that run once in `{subject}`, with the network and your package index
+    settings."""
     env: dict[str, str] = Field(default_factory=dict)
+    """Environment variables for every run."""
     index: Index
+    """How to run the tool on one repository."""
     facts: FactsTable | None = None
+    """How to read the output of an indexer. A subject has this or `[diagnostics]`, not both."""
     diagnostics: DiagnosticsTable | None = None
+    """How to read the output of a linter or type checker. A field that is given no path is looked
+    for under the names that tools usually give it."""
     snapshot: Snapshot | None = None
+    """One value to compare between the runs, in a JSON file that as a whole always differs."""
     heap: Heap = Heap()
+    """How the heap is measured."""
 
     @field_validator("facts", "diagnostics")
     @classmethod

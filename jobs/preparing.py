@@ -152,7 +152,7 @@ class Preparation:
         except ProgramError as error:
             cause = excerpt(IndexSettings.read("").hidden(str(error)).splitlines()[-1], 300)
             raise PreparationError(
-                f"the wheels of its dependencies for Python {system.base.python} cannot be had: "
+                f"its dependencies' wheels for Python {system.base.python} cannot be fetched: "
                 f"{cause}"
             ) from None
         if unmet := sorted(set(lacking(self._pins, system, folder))):

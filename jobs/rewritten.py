@@ -52,7 +52,9 @@ class Rewrites:
                 before = _in_short(self._state(pinned)) if pinned else None
                 line = _encoded(path, before, now and _in_short(now))
             if (limit := limit - len(line)) < 0:
-                raise OutputRefusedError("was refused: its changed files are past max_output")
+                raise OutputRefusedError(
+                    "was refused: its changed files are larger than max_output"
+                )
             yield line
 
     def _state(self, file: TreeFile) -> str:

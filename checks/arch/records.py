@@ -29,10 +29,15 @@ class Expect(StrEnum):
 
 class Documented(TomlTable):
     label: Trimmed
+    """The name of the architecture, such as `rails-mvc`."""
     order: tuple[Tier, ...]
-    """Outermost first."""
+    """Tiers of layers, outermost first. The tool must name layers of at least two tiers, and put
+    any two of different tiers in this order."""
     order_from: Literal["project", "framework"] | None = None
+    """Whose documentation gives the order."""
     enforced_by: Trimmed | None = None
+    """What fails the project's own build on a violation. If this is set, the tool must report
+    none."""
 
     @model_validator(mode="after")
     def _is_an_order(self) -> Self:
@@ -44,12 +49,21 @@ class Documented(TomlTable):
 
 class Row(TomlTable):
     name: Name
+    """The name of a repository in the corpus."""
     expect: Expect
+    """With `labels`, the tool must name exactly the architectures below. With `nothing`, it must
+    name none. `no_taxonomy` is a known gap, which any label closes."""
     says: Trimmed | None = None
+    """What the project's documentation says about its architecture."""
     source: Trimmed | None = None
+    """Where it says so."""
     not_graded: tuple[Trimmed, ...] = ()
+    """Labels that are neither asked for nor wrong."""
     known_gap: Trimmed | None = None
+    """The work that is missing, for an expectation that is known not to be met. It holds for every
+    subject, and excuses no crash and no changed count."""
     architecture: tuple[Documented, ...] = ()
+    """The architectures that the tool must name."""
 
     @model_validator(mode="after")
     def _says_one_thing(self) -> Self:
@@ -59,17 +73,20 @@ class Row(TomlTable):
         if self.expect is Expect.NOTHING and self.not_graded:
             raise ValueError('expect = "nothing" allows no label. Remove not_graded')
         if self.expect is Expect.NO_TAXONOMY and not self.known_gap:
-            raise ValueError('expect = "no_taxonomy" needs known_gap, the planned work')
+            raise ValueError('expect = "no_taxonomy" needs known_gap, to say what is missing')
         require_distinct("label", (*(it.label for it in self.architecture), *self.not_graded))
         return self
 
 
 class Expectations(TomlTable):
     labelling: Trimmed | None = None
+    """Who or what wrote the expectations."""
     framework_sources: dict[str, str] = Field(default_factory=dict)
+    """For each framework, where its order of layers is documented."""
     repo: tuple[Row, ...] = ()
+    """One table for each repository to check."""
     pinned_violations: dict[Trimmed, dict[Trimmed, Count]] = Field(default_factory=dict)
-    """Subject, then repository."""
+    """The expected number of violations, by subject and then by repository. `--pin` writes it."""
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:

@@ -13,7 +13,10 @@ from thrice.results.support.userfiles import Trimmed
 
 class LabelledListing(Listing):
     label: Trimmed | None = None
+    """The dotted path to the name of an entry's architecture."""
     match: Pattern | None = None
+    """A regular expression whose one group finds the name in the text at `label`. Entries that do
+    not match are skipped."""
 
     @model_validator(mode="after")
     def _match_needs_a_label(self) -> Self:
@@ -24,8 +27,12 @@ class LabelledListing(Listing):
 
 class NamedListing(LabelledListing):
     label: Trimmed
+    """The dotted path to the name of an entry's architecture."""
     order: Trimmed | None = None
+    """The dotted path to its layers, or tiers of layers, outermost first."""
     levels: Trimmed | None = None
+    """In place of `order`: the dotted path to a table of layers and numbers, in which the highest
+    is outermost. With neither key, the order is not graded."""
 
     @model_validator(mode="after")
     def _one_way_to_the_order(self) -> Self:
@@ -36,9 +43,13 @@ class NamedListing(LabelledListing):
 
 class ArchitectureQuestion(CheckTable):
     command: Command | None = None
+    """A command that prints the answer as one JSON document. It runs after `index.command`."""
     file: InnerPath | None = None
+    """In place of `command`: the one of `index.outputs` that holds the answer."""
     named: NamedListing
+    """Where the answer lists the architectures."""
     violations: LabelledListing | None = None
+    """Where it lists the violations. Without this they are not graded."""
 
     @model_validator(mode="after")
     def _one_answer(self) -> Self:
@@ -50,4 +61,8 @@ class ArchitectureQuestion(CheckTable):
         return {"file": self.file}
 
 
-ARCHITECTURE_QUESTION = SubjectTable("architecture", ArchitectureQuestion)
+ARCHITECTURE_QUESTION = SubjectTable(
+    "architecture",
+    ArchitectureQuestion,
+    "How `thrice arch` asks which architectures the tool finds.",
+)

@@ -26,7 +26,12 @@ from thrice.results.support.userfiles import Trimmed, read_file
 
 RELEASE_REPOS = 3
 
-_CONTRACTS_FILE = SubjectTable("contracts", RootModel[Trimmed], is_part_of_the_build=False)
+_CONTRACTS_FILE = SubjectTable(
+    "contracts",
+    RootModel[Trimmed],
+    "The path of the file that `thrice contracts` runs.",
+    is_part_of_the_build=False,
+)
 
 
 class ContractsCheck(Check):

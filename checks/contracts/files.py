@@ -21,6 +21,10 @@ def _listed(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
 
+_ONE_OR_MORE_TEXTS = BeforeValidator(_listed, json_schema_input_type=str | list[str])
+_ONE_OR_MORE_NUMBERS = BeforeValidator(_listed, json_schema_input_type=int | list[int])
+
+
 def _path(text: str) -> str:
     path = posixpath.normpath(text.removeprefix("{repo}/"))
     first = path.split("/")[0]
@@ -77,19 +81,17 @@ def _variable(name: str) -> str:
 
 
 InnerPath = Annotated[Trimmed, AfterValidator(_path)]
-Patterns = Annotated[
-    tuple[Annotated[Trimmed, AfterValidator(_pattern)], ...], BeforeValidator(_listed)
-]
+Patterns = Annotated[tuple[Annotated[Trimmed, AfterValidator(_pattern)], ...], _ONE_OR_MORE_TEXTS]
 Files = Annotated[dict[InnerPath, str], BeforeValidator(_quoted_names)]
 Phrase = Annotated[str, Field(min_length=1)]
-Phrases = Annotated[tuple[Phrase, ...], BeforeValidator(_listed)]
-Regexes = Annotated[tuple[Annotated[Phrase, AfterValidator(_regex)], ...], BeforeValidator(_listed)]
+Phrases = Annotated[tuple[Phrase, ...], _ONE_OR_MORE_TEXTS]
+Regexes = Annotated[tuple[Annotated[Phrase, AfterValidator(_regex)], ...], _ONE_OR_MORE_TEXTS]
 Queries = dict[Annotated[str, AfterValidator(_query)], JsonValue]
 Word = Annotated[str, AfterValidator(_passable)]
 Script = Annotated[Trimmed, AfterValidator(_passable)]
 ExitCodes = Annotated[
     tuple[Annotated[int, Field(strict=True, ge=0, le=255)], ...],
-    BeforeValidator(_listed),
+    _ONE_OR_MORE_NUMBERS,
     Field(min_length=1),
 ]
 
@@ -98,11 +100,18 @@ class Text(TomlTable):
     """What a stream or a file must say."""
 
     equals: str | None = None
+    """The text must be exactly this."""
     has: Phrases = ()
+    """It must have each of these phrases."""
     lacks: Phrases = ()
+    """It must have none of these phrases."""
     matches: Regexes = ()
+    """Each of these regular expressions must be found. `^` and `$` match at every line."""
     document: Queries = Field(default_factory=dict, alias="json")
+    """It must be one JSON document, and each JMESPath query must give exactly its value. TOML has
+    no null, so write `"type(parent)" = "null"`."""
     lines: Queries = Field(default_factory=dict, alias="jsonl")
+    """The same, with the list of its JSON lines as the document."""
 
     @property
     def queries(self) -> Queries:
@@ -115,13 +124,16 @@ class Text(TomlTable):
     @model_validator(mode="after")
     def _one_syntax(self) -> Self:
         if self.document and self.lines:
-            raise ValueError("has both json and jsonl. Keep the one that the text is")
+            raise ValueError("has both json and jsonl. Keep the one that fits the text")
         return self
 
 
 class File(Text):
     exists: StrictBool = True
+    """Whether the file must exist or must not."""
     changed: StrictBool | None = None
+    """Whether this step must have changed the bytes or permissions of the file or folder, or must
+    not."""
 
     @model_validator(mode="after")
     def _absent_has_no_content(self) -> Self:
@@ -132,18 +144,32 @@ class File(Text):
 
 class CaseStep(TomlTable):
     files: Files = Field(default_factory=dict)
+    """Paths and texts to write first. A text that starts with `#!` is made executable."""
     setup: Script | None = None
+    """A script to run next. It may write anything. If it fails, the case is an `error`."""
     run: tuple[Word, ...] | None = None
+    """The command under test, as arguments for `program`. A step has either this or `shell`."""
     shell: Script | None = None
+    """The command under test, as a script for `sh -e`, in which `"$@"` is `program`."""
     stdin: str = ""
+    """The command's input."""
     cwd: Script | None = None
+    """Its working directory. The default is the subject's `index.cwd` for `run`, and the copy of
+    the repository for `shell`."""
     read_only: StrictBool = False
+    """Whether the copy loses all write permission for this step."""
     at_once: int = Field(default=1, strict=True, ge=1, le=16)
+    """How many times the command is started at the same moment. Each must meet the expectations."""
     exit: ExitCodes = (0,)
+    """The exit codes that are right."""
     stdout: Text = Text()
+    """What standard output must hold."""
     stderr: Text = Text()
+    """What standard error must hold."""
     file: dict[InnerPath, File] = Field(default_factory=dict)
+    """What a file must hold afterwards, by its path."""
     may_change: Patterns = ()
+    """Patterns for the paths that the command may change. The default is none."""
 
     @model_validator(mode="after")
     def _has_one_command(self) -> Self:
@@ -154,21 +180,36 @@ class CaseStep(TomlTable):
 
 class Case(TomlTable):
     name: Trimmed
+    """What the case promises."""
     corpus: StrictBool = True
+    """Whether it runs on a copy of each repository. Otherwise it runs once, from an empty folder,
+    in the job `(own files)`."""
     folder: InnerPath | None = None
-    use: Annotated[tuple[Trimmed, ...], BeforeValidator(_listed)] = ()
+    """The name of the copy's folder, which may have several parts."""
+    use: Annotated[tuple[Trimmed, ...], _ONE_OR_MORE_TEXTS] = ()
+    """The sets of `files` to write first."""
     step: tuple[CaseStep, ...] = Field(min_length=1)
+    """Its steps, in order."""
 
 
 class Contracts(TomlTable):
     program: tuple[Word, ...] = ()
+    """The words that go before each `run`."""
     pip: tuple[Trimmed, ...] = ()
+    """Requirements that the image needs beside the subject's own."""
     apt: tuple[Trimmed, ...] = ()
+    """Debian packages that it needs beside the subject's own."""
     repos: tuple[Trimmed, ...] = ()
+    """The repositories of `quick` to use when neither `--corpus` nor `--repos` is given. The
+    default is all."""
     env: dict[Annotated[str, AfterValidator(_variable)], Word] = Field(default_factory=dict)
+    """Environment variables, which overrule the subject's."""
     may_change: Patterns = ()
+    """Patterns for the paths that every step may change."""
     files: dict[str, Files] = Field(default_factory=dict)
+    """Named sets of paths and their texts, for cases to share."""
     case: tuple[Case, ...] = Field(min_length=1)
+    """One table for each case."""
 
     @model_validator(mode="after")
     def _hangs_together(self) -> Self:

@@ -27,12 +27,20 @@ class ServiceClass(StrEnum):
 
 class Service(TomlTable):
     name: Name
+    """The name of the service."""
     repo: Name
+    """The repository of the corpus that holds it."""
     folder: str = ""
+    """The part of that repository that is the service. The default is all of it."""
     hosts: tuple[Trimmed, ...] = ()
+    """The host names by which others call it, for tools that can be told."""
     base_urls: tuple[Trimmed, ...] = ()
+    """The URLs or paths under which it is served, for tools that can be told."""
     expect: ServiceClass
+    """The class that the tool must give it."""
     known_gap: Trimmed | None = None
+    """The work that is missing, if the tool is known to give another class. It excuses nothing
+    else."""
 
     @field_validator("folder")
     @classmethod
@@ -46,7 +54,7 @@ class Service(TomlTable):
     @classmethod
     def _no_urls(cls, hosts: tuple[str, ...]) -> tuple[str, ...]:
         if url := next((host for host in hosts if "/" in host), None):
-            raise ValueError(f'"{url}" is no host name. Put a URL in base_urls')
+            raise ValueError(f'"{url}" is not a host name. Put a URL in base_urls')
         return hosts
 
     @property
@@ -57,10 +65,15 @@ class Service(TomlTable):
 
 class ServiceCluster(TomlTable):
     name: Name
+    """The name of the group, by which `--repos` and `thrice logs` know it."""
     says: Trimmed | None = None
+    """What the documentation says about these services."""
     source: Trimmed | None = None
+    """Where it says so."""
     known_gap: Trimmed | None = None
+    """A known gap for every service of the group."""
     service: tuple[Service, ...] = ()
+    """One table for each of at least two services."""
 
     @model_validator(mode="after")
     def _distinct_services(self) -> Self:
@@ -77,8 +90,11 @@ class ServiceCluster(TomlTable):
 
 class Counts(TomlTable):
     detected: Count
+    """The number of calls that the tool finds."""
     resolved: Count
+    """The number that it can follow to another service."""
     unresolved: Count
+    """The number that it cannot follow."""
 
     def __str__(self) -> str:
         return ", ".join(f"{number:,} {what}" for what, number in self)
@@ -86,9 +102,11 @@ class Counts(TomlTable):
 
 class Clusters(TomlTable):
     labelling: Trimmed | None = None
+    """Who or what wrote the expectations."""
     cluster: tuple[ServiceCluster, ...] = ()
+    """One table for each group of services that call one another."""
     pinned: dict[Trimmed, dict[Trimmed, dict[Trimmed, Counts]]] = Field(default_factory=dict)
-    """Subject, then cluster, then service."""
+    """The expected counts, by subject, then group, then service. `--pin` writes them."""
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:

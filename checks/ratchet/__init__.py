@@ -20,7 +20,7 @@ from thrice.results.report.blocks import Block
 
 
 class RatchetCheck(Check):
-    """Check that a tool's gate fails for a new cycle, and only for that.
+    """Check that a tool's regression gate fails for a new import cycle, and only for that.
 
     \b
     thrice ratchet --subject enola --repos requests,flask
@@ -32,7 +32,9 @@ class RatchetCheck(Check):
     payload = RATCHET
 
     language: str | None = Field(
-        default=None, title="NAME", description="Inject this language, not each one's main one."
+        default=None,
+        title="NAME",
+        description="Add files in this language. [default: each repository's main one]",
     )
 
     @field_validator("language")

@@ -25,20 +25,35 @@ Read = Callable[[TreeFile], Iterable[bytes]]
 
 class Language(TomlTable):
     name: Trimmed
+    """The name that `--language` takes."""
     suffixes: tuple[Trimmed, ...]
+    """The endings of the files that count for this language."""
     not_applicable: Trimmed | None = None
+    """In place of any files: why the check means nothing for this language."""
     between: str = "packages"
+    """What the cycle is between, for the report."""
     manifest: re.Pattern[str] | None = None
+    """In place of `roots`: a regular expression for a file's name. `{root}` is the folder of the
+    one that is nearest to most sources."""
     values: dict[str, re.Pattern[str]] = Field(default_factory=dict)
+    """More placeholders, each with a regular expression to search that manifest for."""
     roots: tuple[re.Pattern[str], ...] = ()
+    """Regular expressions for the start of a source's path. The first that matches any source sets
+    `{root}` to the commonest value of its group."""
     leaf: dict[str, str] = Field(default_factory=dict)
+    """The paths and contents of a module that imports nothing. Each module's name must hold
+    "thrice" and "ratchet", joined by nothing, `-` or `_`."""
     cycle: dict[str, str] = Field(default_factory=dict)
+    """The paths and contents of two modules that import each other."""
 
 
-class _Injections(TomlTable):
+class Injections(TomlTable):
     foreign: re.Pattern[str]
+    """A regular expression for paths that are not the repository's own code."""
     aside: re.Pattern[str]
+    """A regular expression for paths, such as tests, that are no place for a new module."""
     language: tuple[Language, ...]
+    """One table for each language."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,8 +70,8 @@ class NoInjectionError(Exception):
 
 
 @cache
-def _shipped() -> _Injections:
-    return read_file(SHIPPED, _Injections)
+def _shipped() -> Injections:
+    return read_file(SHIPPED, Injections)
 
 
 def languages() -> dict[str, Language]:

@@ -44,7 +44,9 @@ def equipped(recipe: Recipe, settings: TokenSettings) -> Recipe:
     if tokenizer := settings.tokenizer:
         copy = Path(shutil.copyfile(tokenizer.path, recipe.folder / _TOKENIZER_FILE))
         if sha256_of_file(copy) != tokenizer.sha256:
-            raise ThriceError(f"{tokenizer.path} has changed since the sweep began. Start anew.")
+            raise ThriceError(
+                f"{tokenizer.path} has changed since the sweep began. Start a new sweep."
+            )
         digest = sha256_of(f"{recipe.files_digest} {tokenizer.sha256}".encode())
         recipe = recipe.model_copy(update={"files_digest": digest})
         packages.append(TOKENIZERS)

@@ -40,7 +40,7 @@ class Variance(Check):
     @property
     def _study(self) -> Study:
         if not self.study:
-            raise ThriceError("The study to go on with is in the sweep, so --store must reach it.")
+            raise ThriceError("Resuming needs the stored sweep. Name its store with --store.")
         return self.study
 
     @property
@@ -67,7 +67,7 @@ class Variance(Check):
 
     def budget(self, earlier: Iterable[JobRecord]) -> Budget:
         if not self.allowance:
-            raise ThriceError("An agent's trials need an allowance: a budget and a network.")
+            raise ThriceError("An agent's trials need a --budget and a --network.")
         ledger = Ledger(estimate=self._study.agent.trial_estimate).add(earlier)
         return DollarBudget(limit=self.allowance.budget, ledger=ledger)
 

@@ -20,7 +20,7 @@ def load_agent(path: Path) -> Agent:
     files = [path.parent / Path(name).expanduser() for name in described.files]
     sources = {file.name: read_text(file) for file in files}
     if len(sources) < len(files):
-        raise ThriceError(f"{path}, files: two have one name, and all go into one folder.")
+        raise ThriceError(f"{path}, files: two have the same name, but all go into one folder.")
     return Agent(**dict(described), sources=sources)
 
 

@@ -37,11 +37,18 @@ def _in_the_repository(path: str) -> str:
 
 class Question(TomlTable):
     name: Name
+    """The name of the question."""
     repo: Name
+    """The repository of the corpus that it is about."""
     ask: Trimmed
+    """The question. Its answer must be a list of files."""
     key: tuple[Annotated[Trimmed, AfterValidator(_in_the_repository)], ...] = Field(min_length=1)
+    """The right answer, as paths from the root of the repository. It never enters a sandbox."""
     method: Trimmed
+    """How the right answer was found."""
     sha256: Trimmed | None = None
+    """The SHA-256 of the key's sorted paths, each followed by a newline. If this is set, a changed
+    key is refused."""
 
     @model_validator(mode="after")
     def _key_is_as_hashed(self) -> Self:
@@ -59,6 +66,7 @@ class Question(TomlTable):
 
 class Questions(TomlTable):
     question: tuple[Question, ...] = Field(min_length=1)
+    """One table for each question."""
 
     @model_validator(mode="after")
     def _distinct(self) -> Self:

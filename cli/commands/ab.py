@@ -27,9 +27,10 @@ from thrice.results.store.sweeps import open_store
     "--rounds",
     type=click.IntRange(2),
     default=6,
+    metavar="N",
     envvar="THRICE_ROUNDS",
     show_default=True,
-    help="More rounds give narrower intervals.",
+    help="How often to run each build. More rounds give narrower confidence intervals.",
 )
 @click.option("--profile", is_flag=True, help="Name the functions that allocate or execute more.")
 @accept_option
@@ -48,7 +49,7 @@ def command(
     as_markdown: bool,
     as_json: bool,
 ) -> ExitCode:
-    """Run two builds back to back, and compare time, memory and facts.
+    """Run an old build and a new one in turns, and compare their time, memory and output.
 
     \b
     thrice ab mytool.toml@main mytool.toml --repos requests

@@ -13,15 +13,22 @@ from thrice.results.records.sweep import ExitCode
 @click.command("arch")
 @sweep_options
 @click.option(
-    "--expectations", "file", type=Path, metavar="FILE", help="[default: the shipped rows]"
+    "--expectations",
+    "file",
+    type=Path,
+    metavar="FILE",
+    help="The architectures to expect. [default: the shipped file]",
 )
-@click.option("--pin", is_flag=True, help="Write this subject's violation counts to that file.")
+@click.option(
+    "--pin", is_flag=True, help="Write the tool's counts of violations to the --expectations file."
+)
 def command(
     options: Options, resume: str | None, detach: bool, as_json: bool, file: Path | None, pin: bool
 ) -> ExitCode:
     """Check the architectures that a tool names against each project's documentation.
 
-    It runs the rows' repositories, from the full corpus unless another is named.
+    It runs on the repositories that the expectations name. They come from the full corpus, unless
+    you name another.
 
     \b
     thrice arch --subject enola --repos lobsters,flask

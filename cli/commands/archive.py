@@ -18,7 +18,10 @@ from thrice.results.support.text import plural
 @with_options("store")
 @json_option
 def command(reference: str, destination: str, options: Options, as_json: bool) -> ExitCode:
-    """Copy a sweep or a release to another store, and read it back. Safe to repeat.
+    """Copy a sweep or a release to another store, and verify the copy.
+
+    DESTINATION is a folder or s3://bucket/prefix. Repeating the command finishes an interrupted
+    copy, or repairs a damaged one.
 
     \b
     thrice archive latest s3://bucket/thrice

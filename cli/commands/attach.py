@@ -13,7 +13,7 @@ from thrice.results.records.sweep import ExitCode
 @with_options("address")
 @json_option
 def command(reference: str, options: Options, as_json: bool) -> ExitCode:
-    """Follow a sweep on a cluster to its end.
+    """Show the progress of a sweep on a cluster, and its result when it ends.
 
     \b
     thrice attach latest --address http://127.0.0.1:8265

@@ -23,15 +23,38 @@ if TYPE_CHECKING:
 
 
 @click.command("bisect")
-@click.option("--good", metavar="REVISION", required=True, help="One without the symptom.")
-@click.option("--bad", metavar="REVISION", default="HEAD", show_default=True, help="One with it.")
-@click.option("--between", metavar="V1,V2", default="", help="Released versions, in place of git.")
-@click.option("--drift", is_flag=True, help="Look for drift.")
+@click.option("--good", metavar="REVISION", required=True, help="A revision without the symptom.")
+@click.option(
+    "--bad",
+    metavar="REVISION",
+    default="HEAD",
+    show_default=True,
+    help="A revision with the symptom.",
+)
+@click.option(
+    "--between",
+    metavar="V1,V2",
+    default="",
+    help="Search these released versions, and not the git history.",
+)
+@click.option("--drift", is_flag=True, help="Look for drift: runs whose outputs differ.")
 @change_symptoms
-@click.option("--heap-above", metavar="SIZE", type=parse_size, help="Look for a higher peak heap.")
-@click.option("--allocations-above", metavar="N", type=click.IntRange(1), help="In the cold run.")
-@click.option("--instructions-above", metavar="N", type=click.IntRange(1), help="In the cold run.")
-@click.option("--ceilings", type=FILE, help="Look for a breach of these ceilings.")
+@click.option(
+    "--heap-above", metavar="SIZE", type=parse_size, help="Look for a peak heap above this size."
+)
+@click.option(
+    "--allocations-above",
+    metavar="N",
+    type=click.IntRange(1),
+    help="Look for a cold run with more allocations than this.",
+)
+@click.option(
+    "--instructions-above",
+    metavar="N",
+    type=click.IntRange(1),
+    help="Look for a cold run with more instructions than this.",
+)
+@click.option("--ceilings", type=FILE, help="Look for a sweep that exceeds these ceilings.")
 @with_options(*JOB_OPTIONS)
 @json_option
 def command(
@@ -48,7 +71,9 @@ def command(
     options: Options,
     as_json: bool,
 ) -> ExitCode:
-    """Find the first revision of a subject with a symptom. By default, any failure.
+    """Find the first revision of a tool that shows a symptom.
+
+    If no option names a symptom, it is any failure of the tool.
 
     \b
     thrice bisect --subject mytool.toml --repos flask --good v1.2 --loses route

@@ -14,7 +14,7 @@ from thrice.results.report.blocks import Line
 @with_options("address")
 @json_option
 def command(reference: str, options: Options, as_json: bool) -> ExitCode:
-    """Stop a sweep on a cluster. It can be resumed.
+    """Stop a sweep on a cluster, so that it can be resumed later.
 
     \b
     thrice cancel latest --address http://127.0.0.1:8265

@@ -35,7 +35,7 @@ _file_option = click.option(
 
 @click.group("ceilings")
 def command() -> None:
-    """Pin ceilings for memory and instructions, and grade sweeps against them."""
+    """Set upper limits for memory and instructions, and check sweeps against them."""
 
 
 @command.command()
@@ -44,7 +44,9 @@ def command() -> None:
 @with_options("store")
 @json_option
 def pin(references: tuple[str, ...], path: Path, options: Options, as_json: bool) -> ExitCode:
-    """Set ceilings from sweeps of one build and one shape.
+    """Write ceilings a little above the figures of some sweeps.
+
+    The sweeps must have run one build under the same conditions.
 
     \b
     thrice ceilings pin latest --file ceilings.toml
@@ -60,14 +62,14 @@ def pin(references: tuple[str, ...], path: Path, options: Options, as_json: bool
 @command.command()
 @click.argument("reference", metavar="SWEEP")
 @_file_option
-@click.option("--tighten", is_flag=True, help="Lower the ceilings that could come down.")
+@click.option("--tighten", is_flag=True, help="Lower each ceiling whose figure has clearly fallen.")
 @with_options("store")
 @markdown_option
 @json_option
 def grade(
     reference: str, path: Path, tighten: bool, options: Options, as_markdown: bool, as_json: bool
 ) -> ExitCode:
-    """Grade a sweep against the ceilings of its shape.
+    """Check a sweep against the ceilings that were pinned under the same conditions.
 
     \b
     thrice ceilings grade latest --file ceilings.toml

@@ -23,13 +23,13 @@ _DAY_S = 24 * 3600
     default=30,
     metavar="DAYS",
     show_default=True,
-    help="Images and cached sources are stale after this long.",
+    help="Remove the images and cached sources that were not used for this long.",
 )
 @click.option("--dry-run", is_flag=True, help="Only say what would be removed.")
 @with_options("store")
 @json_option
 def command(unused_for: float, dry_run: bool, options: Options, as_json: bool) -> ExitCode:
-    """Remove thrice's stale containers, images and caches, and blobs that no sweep names.
+    """Remove thrice's unused containers, images and caches, and outputs of deleted sweeps.
 
     \b
     thrice clean --unused-for 7 --dry-run

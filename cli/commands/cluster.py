@@ -35,9 +35,13 @@ _SHARED = (
         "--env",
         metavar="NAME=VALUE",
         multiple=True,
-        help="Set this on every node, as for THRICE_MIRROR or PIP_INDEX_URL. Can be repeated.",
+        help="Set a variable, such as THRICE_MIRROR, on every node. Can be repeated.",
     ),
-    click.option("--node-base", metavar="IMAGE", help="The image that the nodes' is built on."),
+    click.option(
+        "--node-base",
+        metavar="IMAGE",
+        help="The base of the node image. [default: python:3.13-slim-bookworm]",
+    ),
     click.option(
         "--source",
         type=click.Path(path_type=Path),
@@ -50,7 +54,7 @@ _SHARED = (
         default="thrice-cluster.yaml",
         metavar="FILE",
         show_default=True,
-        help="The cluster file. Its shell variables go beside it, in a .env file.",
+        help="The cluster file to write. Its shell variables go beside it, in a .env file.",
     ),
     json_option,
 )
@@ -103,7 +107,7 @@ def _notify(text: str) -> None:
 
 @click.group("cluster")
 def command() -> None:
-    """Publish the nodes' image, and write the file for `ray up`.
+    """Publish the Docker image of a cluster's nodes, and write the file for `ray up`.
 
     \b
     thrice cluster aws --stack thrice --spot
@@ -111,26 +115,48 @@ def command() -> None:
 
 
 @command.command()
-@click.option("--stack", default="thrice", metavar="NAME", show_default=True, help="Its name.")
-@click.option("--region", metavar="NAME", help="[default: that of your AWS settings]")
+@click.option(
+    "--stack",
+    default="thrice",
+    metavar="NAME",
+    show_default=True,
+    help="The name of the CloudFormation stack, which the cluster gets too.",
+)
+@click.option(
+    "--region", metavar="NAME", help="The stack's region. [default: that of your AWS settings]"
+)
 @click.option(
     "--workers",
     type=click.IntRange(1),
     default=4,
     metavar="N",
     show_default=True,
-    help="The most at once.",
+    help="The most workers that run at once.",
 )
-@click.option("--worker-type", default="m7a.2xlarge", metavar="TYPE", show_default=True)
-@click.option("--head-type", default="m7a.large", metavar="TYPE", show_default=True)
-@click.option("--spot", is_flag=True, help="Workers are spot instances. The head never is.")
+@click.option(
+    "--worker-type",
+    default="m7a.2xlarge",
+    metavar="TYPE",
+    show_default=True,
+    help="The x86-64 instance type of all workers.",
+)
+@click.option(
+    "--head-type",
+    default="m7a.large",
+    metavar="TYPE",
+    show_default=True,
+    help="The x86-64 instance type of the head node.",
+)
+@click.option(
+    "--spot", is_flag=True, help="Use spot instances for the workers, though not for the head node."
+)
 @click.option(
     "--disk",
     type=click.IntRange(20),
     default=100,
     metavar="GIB",
     show_default=True,
-    help="Of each node.",
+    help="The size of each node's disk.",
 )
 @_writes_the_file
 def aws(
@@ -144,7 +170,7 @@ def aws(
     spot: bool,
     disk: int,
 ) -> tuple[ClusterFile, str]:
-    """For the AWS stack that was deployed from cloudformation.yaml.
+    """Prepare a cluster in the AWS stack that was deployed from cloudformation.yaml.
 
     \b
     thrice cluster aws --stack thrice --workers 8 --spot
@@ -162,23 +188,37 @@ def aws(
 
 
 @command.command()
-@click.option("--head", metavar="HOST", required=True, help="It runs no jobs.")
-@click.option("--workers", metavar="HOST,HOST", required=True, help="They run the jobs.")
-@click.option("--user", metavar="NAME", help="The login on all of them. [default: yours]")
+@click.option(
+    "--head",
+    metavar="HOST",
+    required=True,
+    help="The head node, which schedules jobs and runs none.",
+)
+@click.option(
+    "--workers", metavar="HOST,HOST", required=True, help="The machines that run the jobs."
+)
+@click.option(
+    "--user", metavar="NAME", help="The user to log in as on all machines. [default: yours]"
+)
 @click.option(
     "--key",
     type=click.Path(path_type=Path),
     metavar="FILE",
     required=True,
-    help="Its private key, which Ray copies to the head.",
+    help="That user's private key, with no passphrase. Ray copies it to the head node.",
 )
 @click.option(
-    "--repository", metavar="HOST/NAME", required=True, help="Where the nodes' image is pushed."
+    "--repository",
+    metavar="HOST/NAME",
+    required=True,
+    help="The image repository that the node image is pushed to.",
 )
 @click.option(
-    "--store", metavar="DIR|s3://...", required=True, help="Where the head keeps the sweeps."
+    "--store", metavar="DIR|s3://...", required=True, help="Where the head node keeps the sweeps."
 )
-@click.option("--name", default="thrice", metavar="NAME", show_default=True, help="The cluster's.")
+@click.option(
+    "--name", default="thrice", metavar="NAME", show_default=True, help="The name of the cluster."
+)
 @_writes_the_file
 def ssh(
     image: NodeImage,
@@ -191,7 +231,7 @@ def ssh(
     store: str,
     name: str,
 ) -> tuple[ClusterFile, str]:
-    """For your own machines, each of which has sshd, rsync and Docker.
+    """Prepare a cluster on your own machines, each of which has sshd, rsync and Docker.
 
     \b
     thrice cluster ssh --head lab1 --workers lab2,lab3 --key ~/.ssh/lab \\

@@ -18,14 +18,18 @@ from thrice.results.support.disk import atomic_write, require_writable
 @click.command("contracts")
 @with_options(*JOB_OPTIONS)
 @click.option(
-    "--contracts", "file", type=Path, metavar="FILE", help="[default: the subject file's own]"
+    "--contracts",
+    "file",
+    type=Path,
+    metavar="FILE",
+    help="The contracts to check. [default: those that the subject file names]",
 )
 @click.option(
     "--case",
     "cases",
     metavar="TEXT",
     multiple=True,
-    help="Only the cases with TEXT in their names. Can be repeated.",
+    help="Run only the cases with TEXT in their names. Can be repeated.",
 )
 @click.option("--junit", type=Path, metavar="FILE", help="Also write the results as JUnit XML.")
 @json_option

@@ -27,7 +27,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def _versions(_: click.Context, __: click.Parameter, texts: Sequence[str]) -> Sequence[str]:
     if wrong := [text for text in texts if not re.fullmatch(r"3\.\d+", text)]:
-        raise click.BadParameter(f'"{wrong[0]}" is no version of Python. Write it like 3.13.')
+        raise click.BadParameter(f'"{wrong[0]}" is not a version of Python. Write it like 3.13.')
     return texts
 
 
@@ -39,7 +39,8 @@ def _shared_options(function: F) -> F:
             multiple=True,
             metavar="VERSION",
             callback=_versions,
-            help="A Python that the dependencies need wheels for.  [default: 3.11 and 3.13]",
+            help="A version of Python for which the dependencies must have Linux wheels. "
+            "Can be repeated. [default: 3.11 and 3.13]",
         ),
         click.option(
             "--as-of",
@@ -68,8 +69,16 @@ def command() -> None:
 @click.argument("locations", metavar="PROJECT...", nargs=-1, required=True)
 @click.option("--name", help="The entry's name, if not the project's own.")
 @click.option("--ref", help="The branch, tag or commit of a git repository.  [default: HEAD]")
-@click.option("--path", "paths", multiple=True, help="A file or folder to give the tool.")
-@click.option("--with", "requires", multiple=True, metavar="REQUIREMENT", help="One more package.")
+@click.option(
+    "--path", "paths", multiple=True, help="A file or folder for the tool to read. Can be repeated."
+)
+@click.option(
+    "--with",
+    "requires",
+    multiple=True,
+    metavar="REQUIREMENT",
+    help="Install this package too, such as type stubs. Can be repeated.",
+)
 @click.option("--no-declared", is_flag=True, help="Leave out the project's own requirements.")
 @_shared_options
 @with_options("mirror")
@@ -104,7 +113,9 @@ def add(
 @command.command()
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 @click.option(
-    "--dependencies-only", is_flag=True, help="Keep the sources, and the pins that still fit."
+    "--dependencies-only",
+    is_flag=True,
+    help="Keep the sources and the pins that still fit, and add the missing pins.",
 )
 @_shared_options
 @with_options("mirror")

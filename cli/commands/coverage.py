@@ -12,15 +12,23 @@ from thrice.results.records.sweep import ExitCode
 
 @click.command("coverage")
 @sweep_options
-@click.option("--clusters", "file", type=Path, metavar="FILE", help="[default: the shipped ones]")
-@click.option("--pin", is_flag=True, help="Write this subject's counts of calls to that file.")
+@click.option(
+    "--clusters",
+    "file",
+    type=Path,
+    metavar="FILE",
+    help="The groups of services, and what to expect of each. [default: the shipped file]",
+)
+@click.option(
+    "--pin", is_flag=True, help="Write the tool's counts of calls to the --clusters file."
+)
 def command(
     options: Options, resume: str | None, detach: bool, as_json: bool, file: Path | None, pin: bool
 ) -> ExitCode:
     """Check which calls between services a tool can follow.
 
-    Here --repos names clusters. Their repositories come from the full corpus unless another is
-    named.
+    Here --repos names groups of services. Their repositories come from the full corpus, unless you
+    name another.
 
     \b
     thrice coverage --subject enola --repos petclinic

@@ -39,11 +39,11 @@ def command(
     as_markdown: bool,
     as_json: bool,
 ) -> ExitCode:
-    """Run an old build and a new one, and show what changed in what they say.
+    """Run an old build and a new one, and show how their output differs.
 
-    It fails if a diagnostic came, went or changed, if a fact went, if memory or a count rose past
-    its threshold, and if the new build drifts or crashes where the old one did not. A job that is
-    in the store is not run again.
+    It fails if a diagnostic came, went or changed, if a fact went, or if memory, allocations or
+    instructions rose past a threshold. It also fails if the new build crashes, or its runs
+    disagree, where the old build was fine. A job that is already in the store is not run again.
 
     \b
     thrice diff mytool.toml@main mytool.toml --markdown

@@ -13,7 +13,7 @@ from thrice.results.report.blocks import Table, outcome
 @with_options("memory", "cpus", "slots", "sandbox", "address", "store")
 @json_option
 def command(options: Options, as_json: bool) -> ExitCode:
-    """Check Docker, cgroups, Ray, the disk and the store, and say how to mend each.
+    """Check Docker, cgroups, Ray, the disk and the store, and say how to fix any problem.
 
     \b
     thrice doctor --store s3://bucket/thrice

@@ -45,42 +45,59 @@ corpus = "{CORPUS_FILE}"
 
 @click.command("init")
 @click.argument("command", metavar="[-- COMMAND...]", nargs=-1)
-@click.option("--name", metavar="NAME", help="[default: that of the package or the script]")
-@click.option("--pip", metavar="REQUIREMENT", multiple=True, help="Install this. Can be repeated.")
-@click.option("--apt", metavar="PACKAGE", multiple=True, help="Install this. Can be repeated.")
+@click.option(
+    "--name", metavar="NAME", help="The tool's name. [default: that of the package or the script]"
+)
+@click.option(
+    "--pip", metavar="REQUIREMENT", multiple=True, help="Install this with pip. Can be repeated."
+)
+@click.option(
+    "--apt", metavar="PACKAGE", multiple=True, help="Install this Debian package. Can be repeated."
+)
 @click.option("--script", metavar="FILE", help="The tool is this one file.")
 @click.option(
     "--output",
     "outputs",
     metavar="PATH",
     multiple=True,
-    help="A file that it writes in the repository. The first is the one to read. Can be repeated.",
+    help="A file that the tool writes in the repository, or {tree} for a formatter. Can be "
+    "repeated, and then the first is the one that is parsed. [default: found by trying the tool]",
 )
 @click.option(
-    "--exit-codes", metavar="0,1", default="", help="Those that mean success. [default: found]"
+    "--exit-codes",
+    metavar="0,1",
+    default="",
+    help="The exit codes that mean success. [default: found by trying the tool]",
 )
 @click.option(
     "--facts",
     metavar="[KEY=PATH,...]",
     is_flag=False,
     flag_value="",
-    help=f"It gives facts, and not diagnostics. The paths lead to their {', '.join(FACT_KEYS)}.",
+    help="The tool gives facts, as an indexer does, and not diagnostics. You may add the JSON "
+    f"paths to their {', '.join(FACT_KEYS)}, as in kind=type,name=id.",
 )
 @click.option(
     "--heap",
     type=click.Choice(["malloc", "none"]),
     default="malloc",
     show_default=True,
-    help="The default suits any runtime or allocator. none measures only RSS.",
+    help="How to measure the heap. malloc suits any runtime, and none measures only RSS.",
 )
 @click.option(
     "--repo",
     "repos",
     metavar="NAME|DIR|URL",
     multiple=True,
-    help="For the corpus: a shipped repository, a folder or a git URL. Can be repeated.",
+    help="Put this shipped repository, folder or git URL in the corpus. Can be repeated. "
+    "[default: the four smallest of quick]",
 )
-@click.option("--try/--no-try", "tries", default=True, help="Run it once to see. [default: on]")
+@click.option(
+    "--try/--no-try",
+    "tries",
+    default=True,
+    help="Run the tool, to find its output format and exit codes. [default: on]",
+)
 @with_options("mirror", "sandbox", "memory", "timeout", "address", "base_image", "registry")
 @json_option
 def command(
@@ -100,8 +117,9 @@ def command(
 ) -> ExitCode:
     """Try your own tool, and write a subject file and a small corpus for it.
 
-    With no flags, the tool is the Python project or the one script in this folder. COMMAND runs it
-    inside the repository, or with {repo} for that. No file is overwritten.
+    With no options, the tool is the Python project or the only script in this folder. COMMAND is
+    how to run it. It runs inside each repository, unless it has {repo} for the repository's path.
+    No file is overwritten.
 
     \b
     thrice init
@@ -204,7 +222,9 @@ def _files(tool: Tool, written: Sequence[str], folder: Path) -> Iterator[Line]:
     if CORPUS_FILE not in written:
         yield Line(f"Kept the {CORPUS_FILE} that you have.")
     if SETTINGS_FILE not in written:
-        yield Line(f"Kept the {SETTINGS_FILE} here or above, so the new files are no defaults.")
+        yield Line(
+            f"Kept the {SETTINGS_FILE} here or above, so the new files are not the defaults."
+        )
     yield Line(f"Check in {SUBJECT_FILE} that this is how {tool.name} runs:")
     origins = {"pip": tool.pip, "apt": tool.apt, "files": tool.files}
     yield from (Line(f"  {key:8} {', '.join(values)}") for key, values in origins.items() if values)
@@ -234,7 +254,7 @@ def _trial(tool: Tool, found: "Findings | None") -> Iterator[Line]:
                 "So its format is a guess. A repository with findings would show it.", "yellow"
             )
         if max(tool.exit_codes) > 1:
-            yield Line("Take out of exit_codes any by which it says that it failed.", "yellow")
+            yield Line("Remove from exit_codes any code that means that the tool failed.", "yellow")
     yield from (Line(f"{name}: {reason}", "red") for name, reason in found.failures.items())
     for obstacle in found.obstacles:
         yield from (Line(it, "yellow") for it in f"It could not be tried: {obstacle}".splitlines())

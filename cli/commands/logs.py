@@ -19,7 +19,7 @@ from thrice.results.support.text import printable_lines
 @with_options("store")
 @json_option
 def command(reference: str, repo: str, options: Options, as_json: bool) -> ExitCode:
-    """Print what the subject wrote to stdout and stderr in each run.
+    """Print what the tool wrote to stdout and stderr in each run on one repository.
 
     \b
     thrice logs latest requests

@@ -63,24 +63,35 @@ def parse_duration(text: str) -> float:
     "--ceilings",
     type=FILE,
     envvar="THRICE_CEILINGS",
-    help=f"[default: {CEILINGS_FILE}, if it is there]",
+    help=f"The ceilings that both sweeps must stay under. [default: {CEILINGS_FILE}, if it exists]",
 )
 @click.option(
-    "--against", metavar="SWEEP", help="Compare with this. [default: the last release that passed]"
+    "--against",
+    metavar="SWEEP",
+    help="The sweep to compare the output with. [default: the last release that passed]",
 )
 @accept_option
-@click.option("--expectations", type=FILE, help="For arch. [default: the shipped rows]")
-@click.option("--clusters", type=FILE, help="For coverage. [default: the shipped ones]")
-@click.option("--contracts", type=FILE, help="[default: the subject's own]")
+@click.option(
+    "--expectations", type=FILE, help="The file for the arch step. [default: the shipped one]"
+)
+@click.option(
+    "--clusters", type=FILE, help="The file for the coverage step. [default: the shipped one]"
+)
+@click.option(
+    "--contracts", type=FILE, help="The file for the contracts step. [default: the subject's own]"
+)
 @click.option(
     "--skip",
     metavar="STEP",
     type=click.Choice(_SKIPPABLE),
     multiple=True,
-    help=f"Leave out a step, and so the pass: {', '.join(_SKIPPABLE)}. Can be repeated.",
+    help=f"Leave out one of {', '.join(_SKIPPABLE)}. The release then cannot pass. "
+    "Can be repeated.",
 )
-@click.option("--out", metavar="DIR|s3://...", help="For the report. [default: in the store]")
-@click.option("--resume", metavar="RELEASE", help="Do what it lacks, and grade it again.")
+@click.option(
+    "--out", metavar="DIR|s3://...", help="Where to write the report. [default: in the store]"
+)
+@click.option("--resume", metavar="RELEASE", help="Finish this release, and grade it again.")
 @with_options(*JOB_OPTIONS)
 @markdown_option
 @json_option
@@ -99,7 +110,7 @@ def command(
 ) -> ExitCode:
     """Run two sweeps and every check, then give one verdict and a report.
 
-    It takes the full corpus unless another is named.
+    It runs on the full corpus, unless you name another.
 
     \b
     thrice release --subject mytool.toml --ceilings ceilings.toml --out report
@@ -157,7 +168,7 @@ def _where(options: Options, *, with_address: bool = True) -> str:
 
 @contextmanager
 def _saying_how_to_go_on(plan: Release, store: Store, again: str) -> Iterator[None]:
-    said = f"What was recorded is kept. Go on with `{again}`."
+    said = f"What was recorded is kept. Continue with `{again}`."
     try:
         yield
     except (KeyboardInterrupt, ThriceError) as error:
@@ -174,7 +185,11 @@ def _saying_how_to_go_on(plan: Release, store: Store, again: str) -> Iterator[No
 
 def _opening(plan: "ReleaseState") -> Iterator[Line]:
     """What is lacking is said now, while it costs nothing to stop and mend it."""
-    against = f"against sweep {plan.against}" if plan.against else "with no earlier one to go by"
+    against = (
+        f"against sweep {plan.against}"
+        if plan.against
+        else "with no earlier release to compare with"
+    )
     yield Line(f"Release {plan.id}: {plan.subject}, {against}.", "bold")
     if plan.ceilings is None and StepName.CEILINGS not in plan.skipped:
         yield Line("There are no ceilings yet. They can be pinned from this release's sweeps.")

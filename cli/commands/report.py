@@ -22,9 +22,14 @@ from thrice.results.store.sweeps import open_store
     metavar="DIR|s3://...",
     default="thrice-report",
     show_default=True,
-    help="A new folder, an empty one or an earlier report.",
+    help="Where to write it: a new folder, an empty one or an earlier report.",
 )
-@click.option("--ceilings", type=FILE, envvar="THRICE_CEILINGS", help="A ceilings file.")
+@click.option(
+    "--ceilings",
+    type=FILE,
+    envvar="THRICE_CEILINGS",
+    help="Also grade the sweep against these ceilings.",
+)
 @click.option(
     "--source/--no-source",
     default=True,
@@ -35,7 +40,7 @@ from thrice.results.store.sweeps import open_store
 def command(
     reference: str, out: str, ceilings: Path | None, source: bool, options: Options, as_json: bool
 ) -> ExitCode:
-    """Write a static site about a sweep, a diff or a release. It needs no server.
+    """Write a static site about a sweep, a diff or a release, to open in a browser.
 
     \b
     thrice report latest --out site --ceilings ceilings.toml

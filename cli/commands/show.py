@@ -17,7 +17,9 @@ from thrice.results.store.sweeps import open_store
 
 @click.command("show")
 @click.argument("reference", metavar="[SWEEP]", default="latest")
-@click.option("--facts", is_flag=True, help="Add the counts by language and kind.")
+@click.option(
+    "--facts", is_flag=True, help="Also count the facts or diagnostics by language and kind."
+)
 @with_options("store")
 @json_option
 def command(reference: str, facts: bool, options: Options, as_json: bool) -> ExitCode:

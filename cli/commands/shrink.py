@@ -20,16 +20,22 @@ from thrice.results.support.text import plural
 
 
 @click.command("shrink")
-@click.option("--out", type=Path, required=True, metavar="DIR", help="A new folder for the files.")
+@click.option(
+    "--out", type=Path, required=True, metavar="DIR", help="A new folder for the files that remain."
+)
 @click.option(
     "--budget",
     type=click.FloatRange(0, min_open=True),
     default=1800,
     metavar="SECONDS",
     show_default=True,
-    help="When to settle for what has been reached.",
+    help="Stop after this long, and keep the smallest set of files so far.",
 )
-@click.option("--against", metavar="SUBJECT", help="The old build, for --gains and --loses.")
+@click.option(
+    "--against",
+    metavar="SUBJECT",
+    help="An older build. The symptom is then a change between the two builds.",
+)
 @change_symptoms
 @with_options(*JOB_OPTIONS)
 @json_option
@@ -85,4 +91,4 @@ def _blocks(record: JobRecord, out: Path) -> Iterator[Block]:
     )
     yield from (Line(f"  {name}") for name in shrunk.files[:50])
     if not shrunk.minimal:
-        yield Line("The budget ran out, so fewer may do. Raise --budget.", "yellow")
+        yield Line("The time ran out, so fewer files may be enough. Raise --budget.", "yellow")

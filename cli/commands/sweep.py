@@ -11,7 +11,7 @@ from thrice.results.records.sweep import ExitCode
 @click.command("sweep")
 @sweep_options
 def command(options: Options, resume: str | None, detach: bool, as_json: bool) -> ExitCode:
-    """Run a tool cold, warm and warm on each repository.
+    """Run a tool on each repository, once cold and twice warm, and check that the runs agree.
 
     \b
     thrice sweep --subject mytool.toml --repos requests,flask

@@ -22,22 +22,32 @@ from thrice.results.support.disk import atomic_write, require_writable, sha256_o
 
 @click.command("tokens")
 @sweep_options
-@click.option("--repo", metavar="URL|PATH", help="One repository, in place of a corpus.")
-@click.option("--ref", metavar="REF", help="Its revision. [default: HEAD, or a folder as it is]")
 @click.option(
-    "--queries", type=click.IntRange(1), metavar="N", help="Symbols of each sort. [default: 10]"
+    "--repo", metavar="URL|PATH", help="Measure this one repository, in place of a corpus."
 )
-@click.option("--seed", type=int, metavar="N", help="Draws the ordinary symbols. [default: 0]")
+@click.option(
+    "--ref", metavar="REF", help="The revision of --repo. [default: HEAD, or a folder as it is]"
+)
+@click.option(
+    "--queries",
+    type=click.IntRange(1),
+    metavar="N",
+    help="How many much-used symbols, and how many ordinary ones, to ask about. [default: 10]",
+)
+@click.option(
+    "--seed", type=int, metavar="N", help="The seed for drawing the ordinary symbols. [default: 0]"
+)
 @click.option(
     "--baseline",
     type=click.Choice([it.value for it in Baseline]),
-    help="The one to lead with. All are reported. [default: grep-windows]",
+    help="The baseline that the report leads with. All are reported. [default: grep-windows]",
 )
 @click.option(
     "--instruction-tokens",
     type=click.IntRange(0),
     metavar="N",
-    help="The always-on cost to repay. [default: the subject's rules and schemas, measured]",
+    help="The tokens that the tool adds to every conversation. "
+    "[default: its rules and tool schemas, as measured]",
 )
 @click.option(
     "--tokenizer",
@@ -60,7 +70,7 @@ def command(
 ) -> ExitCode:
     """Measure what a tool's answers cost an agent, against searching and reading.
 
-    It runs the tokens corpus unless another is named.
+    It runs on the tokens corpus, unless you name another.
 
     \b
     thrice tokens --repos requests
@@ -88,7 +98,7 @@ def _with_corpus(options: Options, repo: str | None, ref: str | None) -> Options
 def _tokenizer(path: Path) -> Tokenizer:
     content = path.read_bytes()
     if not isinstance((parse_fields(content) or {}).get("model"), dict):
-        raise ThriceError(f"{path} is no tokenizer. Give the tokenizer.json of a model.")
+        raise ThriceError(f"{path} is not a tokenizer. Give the tokenizer.json of a model.")
     return Tokenizer(path=str(path.absolute()), sha256=sha256_of(content))
 
 

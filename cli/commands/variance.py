@@ -31,17 +31,56 @@ _COUNT = click.IntRange(min=1)
 
 
 @click.command("variance")
-@click.option("--agent", type=Path, metavar="FILE", help="A command-line agent.")
-@click.option("--endpoint", metavar="URL", help="Or the built-in one, at this OpenAI-style API.")
+@click.option(
+    "--agent",
+    type=Path,
+    metavar="FILE",
+    help="Use the command-line agent that this file describes.",
+)
+@click.option(
+    "--endpoint", metavar="URL", help="Use the built-in agent, with this OpenAI-compatible API."
+)
 @click.option("--model", metavar="NAME", help="The model to ask the endpoint for.")
-@click.option("--price", metavar="IN,OUT", help="Its dollars for a million tokens of each kind.")
+@click.option(
+    "--price",
+    metavar="IN,OUT",
+    help="The model's price in dollars for a million input and output tokens.",
+)
 @click.option("--key-env", metavar="NAME", help="The variable that holds the endpoint's key.")
-@click.option("--turns", type=_COUNT, default=20, metavar="N", help="Its most turns. [default: 20]")
-@click.option("--questions", type=Path, metavar="FILE", help="[default: the shipped six]")
-@click.option("--arms", metavar="A,B", help=f"Of {', '.join(Arm)}. [default: all]")
-@click.option("--trials", type=_COUNT, default=5, metavar="N", help="For each cell. [default: 5]")
-@click.option("--network", metavar="NAME", help="The Docker network for trials: bridge, host, ...")
-@click.option("--budget", type=float, metavar="DOLLARS", help="Start no trial that would pass it.")
+@click.option(
+    "--turns",
+    type=_COUNT,
+    default=20,
+    metavar="N",
+    help="The most turns that the built-in agent may take. [default: 20]",
+)
+@click.option(
+    "--questions",
+    type=Path,
+    metavar="FILE",
+    help="The questions to ask. [default: the shipped six]",
+)
+@click.option(
+    "--arms",
+    metavar="A,B",
+    help=f"The ways to offer the graph: any of {', '.join(Arm)}. [default: all]",
+)
+@click.option(
+    "--trials",
+    type=_COUNT,
+    default=5,
+    metavar="N",
+    help="How often to ask each question in each arm. [default: 5]",
+)
+@click.option(
+    "--network", metavar="NAME", help="The Docker network that trials join, such as bridge or host."
+)
+@click.option(
+    "--budget",
+    type=float,
+    metavar="DOLLARS",
+    help="Start no trial that would take the sweep's cost above this.",
+)
 @click.option("--estimate", is_flag=True, help="Print what it would cost, and run nothing.")
 @sweep_options
 def command(
@@ -66,7 +105,7 @@ def command(
     options = options.with_default_corpus(Variance.default_corpus)
     check = Variance()
     if resume:
-        _refuse_given([*design, "estimate"], "--resume, which goes on with the sweep's own study")
+        _refuse_given([*design, "estimate"], "--resume, which keeps the sweep's own settings")
     else:
         study = _study(design)
         check = Variance(study=study)
@@ -111,7 +150,7 @@ def _study(design: dict[str, Any]) -> Study:
 
 def _agent(design: dict[str, Any]) -> Agent:
     if design["agent"]:
-        _refuse_given(_OF_THE_BUILT_IN, "--agent, whose file says all about it")
+        _refuse_given(_OF_THE_BUILT_IN, "--agent, whose file has those settings")
         return load_agent(design["agent"])
     if not (design["endpoint"] and design["model"] and design["price"]):
         raise ThriceError(
@@ -139,4 +178,4 @@ def _agent(design: dict[str, Any]) -> Agent:
 def _refuse_given(names: list[str] | tuple[str, ...], other: str) -> None:
     for name in names:
         if click.get_current_context().get_parameter_source(name) is not ParameterSource.DEFAULT:
-            raise ThriceError(f"--{name.replace('_', '-')} does not go with {other}.")
+            raise ThriceError(f"--{name.replace('_', '-')} cannot be combined with {other}.")

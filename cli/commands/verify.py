@@ -17,7 +17,7 @@ from thrice.results.support.text import plural
 @with_options("store")
 @json_option
 def command(reference: str, options: Options, as_json: bool) -> ExitCode:
-    """Re-hash a sweep or a release, and name what is missing or damaged.
+    """Check a stored sweep or release against its hashes, and name what is missing or damaged.
 
     \b
     thrice verify latest --store s3://bucket/thrice

@@ -17,7 +17,7 @@ ClusterFile = dict[str, Any]
 
 SUFFIXES = (".yaml", ".yml")
 DASHBOARD_PORT = 8265
-HEADING = "# Written by `thrice cluster`. docs/reference/clusters.md says how to launch it.\n"
+HEADING = "# Written by `thrice cluster`. docs/guides/cluster.md says how to launch it.\n"
 
 _CONTAINER, _LABEL = "thrice-node", "thrice.launch"
 _LEASES = "/tmp/thrice-leases"
@@ -152,10 +152,10 @@ def text_of(content: ClusterFile) -> str:
 def require_writable(path: Path) -> None:
     """Asked before the image is built, which takes minutes."""
     if path.suffix not in SUFFIXES:
-        raise ThriceError(f"--out {path} should end in .yaml, by which --address knows it.")
+        raise ThriceError(f"--out {path} should end in .yaml, so that --address recognises it.")
     for file in (path, variables_file(path)):
         if file.exists() and not file.read_bytes().startswith(HEADING.encode()):
-            raise ThriceError(f"{file} is in the way, and not ours. Choose another --out.")
+            raise ThriceError(f"{file} exists, and thrice did not write it. Choose another --out.")
 
 
 def variables_file(path: Path) -> Path:

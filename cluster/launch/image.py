@@ -44,7 +44,7 @@ class NodeImage:
         said = "\n".join(event.get("error") or event.get("status", "") for event in events)
         if not (digest := re.search(r"digest: (sha256:[0-9a-f]{64})", said)):
             advice = "" if login else " If it needs a login, run `docker login`."
-            raise ThriceError(f"{repository} did not take the image: {last_lines(said, 1)}{advice}")
+            raise ThriceError(f"{repository} refused the image: {last_lines(said, 1)}{advice}")
         return f"{repository}@{digest[1]}"
 
     def _checkout(self) -> Path:

@@ -68,7 +68,7 @@ def _describe(host: str, login: Login) -> Machine:
 
     def fields(pattern: str) -> list[str]:
         if not (found := re.findall(pattern, said.decode(errors="replace"), re.M)):
-            raise ThriceError(f"{host} did not describe itself as a Linux machine does.")
+            raise ThriceError(f"{host} does not seem to be a Linux machine.")
         return found
 
     allowed = parse_cpu_list(fields(r"^Cpus_allowed_list:\s*(\S+)")[0])

@@ -55,7 +55,7 @@ class Tunnel:
                 return
             said += line
         self._ssh.wait()
-        raise NoTunnelError(f"The head node {self._host} took no SSH login: {last_lines(said)}")
+        raise NoTunnelError(f"The head node {self._host} refused the SSH login: {last_lines(said)}")
 
 
 @cache

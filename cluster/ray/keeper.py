@@ -67,7 +67,7 @@ class HeadKeeper:
                 while piece := ray.get(self.shelf.read_kept.remote(key, name, stream.tell())):
                     stream.write(piece)
         if not sound_entry(folder):
-            raise SandboxLostError("the prepared project came damaged from the head node")
+            raise SandboxLostError("the prepared project was damaged on its way from the head node")
 
     def offer(self, key: str, folder: Path) -> str:
         offer = secrets.token_hex(8)
@@ -76,5 +76,5 @@ class HeadKeeper:
                 for piece in chunks_of(stream, PIECE):
                     ray.get(self.shelf.receive.remote(offer, name, piece))
         if not (kept := ray.get(self.shelf.keep.remote(key, offer))):
-            raise SandboxLostError("the prepared project came damaged to the head node")
+            raise SandboxLostError("the prepared project was damaged on its way to the head node")
         return str(kept)

@@ -37,5 +37,5 @@ def require_comparable(a: str, b: str, options: Options) -> None:
     names = [find_subject(it).read().name for it in (a, b)]
     if names[0] != names[1]:
         raise NotComparableError(
-            f"These are two tools, {' and '.join(names)}. Give two builds of one tool one name."
+            f"These are two tools, {' and '.join(names)}. Give both builds the same name."
         )

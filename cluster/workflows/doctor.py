@@ -68,7 +68,7 @@ def doctor(options: Options) -> Iterator[Checkup]:
         yield _slots(options, None)
     yield attempt("ray", _ray, "Reinstall thrice, and check that /tmp and /dev/shm have room.")
     yield _disk()
-    yield attempt("store", lambda: try_store(options), "Mend that, or choose another with --store.")
+    yield attempt("store", lambda: try_store(options), "Fix that, or choose another with --store.")
     if options.address:
         yield from _cluster(options.address, options)
 

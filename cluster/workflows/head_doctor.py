@@ -26,7 +26,7 @@ def checkups(version: str, options: Options) -> Iterator[Checkup]:
     yield attempt(
         "head's store",
         lambda: try_store(with_own_settings(options)),
-        "The head uses its own credentials. Mend those, or choose another with --store.",
+        "The head uses its own credentials. Fix those, or choose another with --store.",
     )
     ray.init(address="auto", log_to_driver=False)
     yield attempt(

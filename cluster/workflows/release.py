@@ -116,7 +116,7 @@ class _Runner:
             names = sorted(name for name in pins | before if pins.get(name) != before.get(name))
             raise ThriceError(
                 f"Release {self.release.id} began with other repositories or pins: "
-                f"{', '.join(names[:8])}. Put them back, or start anew."
+                f"{', '.join(names[:8])}. Put them back, or start a new release."
             )
         self.release = self.release.model_copy(update={"pins": pins})
         self.save()
@@ -236,7 +236,7 @@ class _Runner:
 
     def _another_build(self, how: str) -> ThriceError:
         return _CannotGoOnError(
-            f"Release {self.release.id} is of build {self.release.build}, and cannot go on with "
+            f"Release {self.release.id} is of build {self.release.build}, and cannot continue with "
             f"another: {how}. Put the subject back, name its old version with "
-            "--subject NAME@VERSION, or start anew."
+            "--subject NAME@VERSION, or start a new release."
         )

@@ -123,7 +123,7 @@ def reopen(
     if changed:
         flags = ", ".join(f"--{name.replace('_', '-')}" for name in sorted(changed))
         raise ThriceError(
-            f"Release {release.id} began with another {flags}. Leave that out, or start anew."
+            f"Release {release.id} began with another {flags}. Leave that out, or start a new one."
         )
     return _with_choices(release, asked, store), options
 
@@ -132,7 +132,7 @@ def _with_choices(release: ReleaseState, asked: ReleaseOptions, store: Store) ->
     """These bear only on waiting and grading, so they may change on the way, and afterwards."""
     against = store.load_measured(asked.against) if asked.against else None
     if against and against.id in (work.sweep for work in release.work.values()):
-        raise ThriceError(f"--against: {against.id} is a sweep of this very release.")
+        raise ThriceError(f"--against: {against.id} is a sweep of this same release.")
     if against and (tool := against.plan.subject.name) != release.subject.partition("@")[0]:
         raise NotComparableError(f"--against: {against.id} is a sweep of another tool, {tool}.")
     if against and not against.complete:

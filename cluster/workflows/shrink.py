@@ -32,7 +32,7 @@ def run_shrink(
     With `against`, an older build, the symptom is one of these kinds of change, and not a failure.
     """
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise ThriceError(f"{out} is in the way. Choose a new or empty folder with --out.")
+        raise ThriceError(f"{out} already exists. Choose a new or empty folder with --out.")
     subjects = [against, options.subject] if against else [options.subject]
     if against:
         require_comparable(against, options.subject, options)

@@ -69,7 +69,7 @@ def open_output(root: str, name: str, limit: int) -> tuple[IO[bytes], os.stat_re
         if not stat.S_ISREG(status.st_mode):
             raise RefusedError("was refused: it is a folder, a pipe or a device, not a file")
         if status.st_size > limit:
-            raise RefusedError(f"was refused: it is past max_output, {limit:,} bytes")
+            raise RefusedError(f"was refused: it is larger than max_output, {limit:,} bytes")
         return open(path, "rb"), status
     except (FileNotFoundError, NotADirectoryError):
         raise RefusedError("was not written") from None

@@ -37,7 +37,7 @@ class _Report:
             self._file = attributes.get("name", "")
         elif name == "exception":
             raise ToolFailedError(
-                f"says that the tool failed, with an <exception> in line {line}. Mend the tool or "
+                f"says that the tool failed, with an <exception> in line {line}. Fix the tool or "
                 "its command"
             )
         elif name == "error":

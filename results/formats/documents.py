@@ -109,7 +109,9 @@ def require_shallow(lines: Lines) -> None:
             if event in ("start_map", "start_array"):
                 depth += 1
                 if depth > _DEEPEST:
-                    raise NoFactsError(f"is nested over {_DEEPEST} deep, which no report is")
+                    raise NoFactsError(
+                        f"is nested over {_DEEPEST} deep, which is too deep for a report"
+                    )
             elif event in ("end_map", "end_array"):
                 depth -= 1
 
@@ -137,7 +139,7 @@ def listed(lines: Lines, key: str | None) -> Iterator[dict[str, Any]]:
         yield from _below(item, inner)
     if item is None and (error := next(items_at(lines, "errors.item"), None)):
         raise ToolFailedError(
-            f'has an empty list, and under "errors": {excerpt(as_json(error), 200)}. Mend the '
+            f'has an empty list, and under "errors": {excerpt(as_json(error), 200)}. Fix the '
             "tool's command, or have it leave out what it cannot read"
         )
 
@@ -147,8 +149,8 @@ def _below(item: object, keys: list[str]) -> Iterator[dict[str, Any]]:
     if not isinstance(item, dict) or (keys and not isinstance(inner, list)):
         wanted = f'object with a list at "{keys[0]}"' if keys else "object"
         raise NoFactsError(
-            f"has an entry that is no {wanted}: {excerpt(as_json(item), 200)}. Set key to the "
-            "path of a list of objects"
+            f"has an entry that is not an {wanted}: {excerpt(as_json(item), 200)}. Set key to "
+            "the path of a list of objects"
         )
     if not isinstance(inner, list):
         yield item

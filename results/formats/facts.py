@@ -21,11 +21,17 @@ class FactLayout(TomlTable):
     """The `[facts]` table of a subject file: which output, and dotted paths into one line."""
 
     file: Trimmed
+    """Which of `index.outputs` to read."""
     kind: Trimmed = "kind"
+    """The dotted path to a fact's kind."""
     language: Trimmed = "language"
+    """The dotted path to a fact's language."""
     path: Trimmed = "file"
+    """The dotted path to the name of a fact's source file."""
     line: Trimmed = "line"
+    """The dotted path to a fact's line number."""
     name: Trimmed = "name"
+    """The dotted path to a fact's name."""
 
 
 FACT_KEYS = tuple(key for key in FactLayout.model_fields if key != "file")

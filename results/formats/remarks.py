@@ -83,7 +83,7 @@ def is_summary(line: str) -> bool:
 
 def failure(number: int, line: str) -> ToolFailedError:
     return ToolFailedError(
-        f"says that the tool failed, {shows(number, line)}. Mend the tool or its command. "
+        f"says that the tool failed, {shows(number, line)}. Fix the tool or its command. "
         + _TO_SKIP
     )
 

@@ -33,7 +33,7 @@ def read_sarif(lines: Lines, places: Places) -> Iterator[Fields]:
     if not runs or not _text(log, "version").startswith("2."):
         start = next(shows(*it) for it in enumerate(lines(), 1) if not it[1].isspace())
         raise NoFactsError(
-            f"is no SARIF 2.1 log with a run in it. It starts {start}. Have the tool write that "
+            f"is not a SARIF 2.1 log with a run in it. It starts {start}. Have the tool write that "
             'version, or for other JSON, set format = "json"'
         )
     results = items_at(lines, _RESULT)
@@ -93,14 +93,13 @@ class _Run:
             if errors or found_at(invocation, "executionSuccessful") is False:
                 said = _text([*errors, *settings], "0.message.text") or "executionSuccessful: false"
                 raise ToolFailedError(
-                    f'says that its run failed: "{excerpt(said, 200)}". '
-                    "Mend the tool or its command"
+                    f'says that its run failed: "{excerpt(said, 200)}". Fix the tool or its command'
                 )
             yield from map(self.read, settings)
         if not isinstance(found_at(self._run, "results"), list):
             raise ToolFailedError(
                 'has a run with no "results" list, which in SARIF means that the tool did not get '
-                "as far as looking. Mend the tool or its command"
+                "as far as looking. Fix the tool or its command"
             )
 
     def read(self, result: object) -> Fields:

@@ -49,15 +49,25 @@ class Parsing(TomlTable):
     """The keys that say how an output is parsed."""
 
     format: Format | None = None
+    """The format of the output. The default is JSON lines or text, whichever it turns out to be."""
     key: Trimmed | None = None
+    """For `json`: the dotted path to the list of entries. The default is the whole document."""
     pattern: _Pattern | None = None
+    """For `text`: a regular expression whose groups are named after the fields."""
     skip: _Pattern | None = None
+    """A regular expression for lines of stdout and stderr that are to be left out."""
     ignore: tuple[Trimmed, ...] = ()
+    """Fields that are not compared, as in `["column", "fix"]`."""
     ordered: StrictBool | None = None
+    """Whether two runs must also give their entries in the same order. By default they need not."""
     column: Trimmed | None = None
+    """The dotted path to an entry's column."""
     severity: Trimmed | None = None
+    """The dotted path to an entry's severity."""
     notes: Trimmed | None = None
+    """The dotted path to an entry's notes."""
     fix: Trimmed | None = None
+    """The dotted path to an entry's suggested fix."""
 
     @model_validator(mode="before")
     @classmethod
@@ -117,11 +127,17 @@ class DiagnosticsTable(Parsing):
     """A field with no path is looked for under the names that tools usually give it."""
 
     file: Trimmed
+    """Which of `index.outputs` to read."""
     kind: Trimmed | None = None
+    """The dotted path to a diagnostic's rule."""
     language: Trimmed | None = None
+    """The dotted path to a diagnostic's language."""
     path: Trimmed | None = None
+    """The dotted path to the name of a diagnostic's source file."""
     line: Trimmed | None = None
+    """The dotted path to a diagnostic's line number."""
     name: Trimmed | None = None
+    """The dotted path to a diagnostic's message."""
 
     @model_validator(mode="after")
     def _names_only_fields(self) -> Self:
@@ -146,6 +162,6 @@ def _require_fields(key: str, words: Iterable[str]) -> None:
     for word in words:
         if field_named(word) not in FIELDS:
             raise ValueError(
-                f'{key} names "{word}", which is no field of a diagnostic, and only those are '
+                f'{key} names "{word}", which is not a field of a diagnostic, and only those are '
                 f"compared. {suggestion(word, _SPELLINGS)}"
             )

@@ -61,7 +61,7 @@ def calibrate(sweeps: Sequence[Sweep]) -> Pinned:
         repos[name] = entry.model_copy(update=figures)
     if len(unpinned) == len(repos):
         causes = "\n".join(f"  {name}: {reason}" for name, reason in unpinned.items())
-        raise ThriceError(f"No repository ended well, so there is nothing to pin:\n{causes}")
+        raise ThriceError(f"No repository was ok, so there is nothing to pin:\n{causes}")
     section = Section.model_validate({**dict(shape), "id": shape.id, "repos": repos})
     return Pinned(section=section, unpinned=unpinned)
 

@@ -16,12 +16,19 @@ from thrice.results.support.userfiles import TomlTable, Trimmed, read_file
 
 class Acceptance(TomlTable):
     reason: Trimmed
+    """Why the change is intended."""
     repo: Trimmed | None = None
+    """A pattern for the repository, such as `django*`. An entry needs at least one of `repo`,
+    `language` and `kind`."""
     language: Trimmed | None = None
+    """A pattern for the language."""
     kind: Trimmed | None = None
+    """A pattern for a diagnostic's rule or a fact's kind. A formatter's changes have the kind
+    `formatting`, and lines of text have `(not JSON)`."""
     change: Literal["came", "went", "changed"] | None = None
+    """Limits the entry to one kind of change."""
     at_most: PositiveInt | None = None
-    """Of all the changes that match and would fail. Past it, none of them is accepted."""
+    """If more failing changes than this match the entry, it accepts none of them."""
 
     @model_validator(mode="after")
     def _names_something(self) -> Self:
@@ -61,9 +68,10 @@ class Rules(Record):
         )
 
 
-class _AcceptedFile(TomlTable):
+class AcceptedFile(TomlTable):
     accept: tuple[Acceptance, ...] = ()
+    """One table for each intended change."""
 
 
 def read_accepted(path: Path) -> Sequence[Acceptance]:
-    return read_file(path, _AcceptedFile).accept
+    return read_file(path, AcceptedFile).accept

@@ -33,38 +33,58 @@ format = {CEILINGS_FORMAT}
 
 class Limit(TomlTable):
     ceiling: NonNegativeFloat
+    """The highest value that passes. You may edit it."""
     seen: NonNegativeFloat
+    """The highest value in the pinned sweeps."""
     margin_pct: NonNegativeFloat
+    """The margin that was added to it, in percent."""
     tightened_by: str | None = None
+    """The sweep from which `--tighten` lowered the ceiling."""
     facts: int | None = None
-    """What `seen` was divided by, where that is not the repository's own `facts`."""
+    """The number of facts that `seen` was divided by, if that is not the repository's own
+    `facts`."""
 
 
 class RepoCeilings(TomlTable):
     pin: str
+    """The exact content of the repository."""
     memory_bytes: int | None = None
+    """The repository's own memory limit, if it has one."""
     node: NodeShape | None = None
-    """Only on a mixed cluster."""
+    """The machine that ran it, on a cluster of unlike machines."""
     sweeps: tuple[str, ...] = ()
+    """The sweeps that the ceilings were pinned from."""
     build: str | None = None
+    """The build of the subject that they ran."""
     facts: int | None = None
+    """The number of facts that it gave."""
     allocations: int | None = None
-    """Of the cold run. With `facts`, this is what later changes are shown against."""
+    """The allocations of the cold run. Later changes are shown against this and `facts`."""
     heap_methods: tuple[HeapMethod, ...] = ()
-    """How the heap was measured. With none, it was as the section's probe is named."""
+    """How the heap was measured. The default is the method that `heap_probe` names."""
     limits: dict[Measure, Limit] = Field(default_factory=dict)
+    """The ceilings, by figure."""
 
 
 class Section(TomlTable):
     id: str
+    """The hash by which reports name this shape."""
     subject: str
+    """The subject's name."""
     sandbox: SandboxKind
+    """The kind of sandbox."""
     heap_probe: HeapProbe
+    """The subject's `heap.probe`, or `none` for a sweep with `--no-probe`."""
     memory_bytes: int
+    """The memory limit of a job."""
     cpus: int
+    """The physical cores of a job."""
     base: BaseSystem
+    """The system inside the sandbox."""
     node: NodeShape | None = None
+    """The machine that ran the jobs."""
     repos: dict[str, RepoCeilings]
+    """The ceilings of each repository, by its name."""
 
     @property
     def conditions(self) -> Conditions:
@@ -84,6 +104,7 @@ class Section(TomlTable):
 
 class Ceilings(TomlTable):
     shape: tuple[Section, ...] = ()
+    """One table for each shape. It applies only to sweeps that ran under the same conditions."""
 
 
 def read_ceilings(path: Path) -> Ceilings:

@@ -29,19 +29,26 @@ class CountMethod(StrEnum):
 
 class BaseSystem(Record):
     os: str
+    """The release of the operating system."""
     libc: str
+    """The version of the C library."""
     python: str
+    """The version of Python."""
 
 
 class NodeShape(Record):
     """The part of a shape that belongs to the machine."""
 
     cpu_model: str
+    """The model of the processor."""
     architecture: str
+    """Its architecture."""
     cgroup_version: int | None = None
+    """The version of the kernel's control groups."""
     slots: int
+    """How many jobs could run at once."""
     instructions: CountMethod | None = None
-    """How they were counted, if they were."""
+    """How instructions were counted, if they were."""
 
 
 class RepoShape(Record):

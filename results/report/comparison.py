@@ -179,7 +179,7 @@ def _not_compared(comparison: Comparison) -> Iterator[Block]:
         yield Line(f"{figures.some(names)}: {reason}", "yellow")
     verdicts = {repo.verdict for repo in comparison.repos}
     if verdicts >= {Verdict.NOT_COMPARABLE, Verdict.PASS}:
-        yield Line("What was not compared is no pass. To leave it out, name the rest with --repos.")
+        yield Line("A repository that was not compared cannot pass. Leave it out with --repos.")
     for entry in comparison.unused_acceptances:
         said = f'The accepted change "{entry.reason}" fits nothing that fails, or is exceeded.'
         yield Line(said, "yellow")

@@ -36,7 +36,7 @@ def _size_of_at_least(mib: int) -> BeforeValidator:
             )
         return size
 
-    return BeforeValidator(checked)
+    return BeforeValidator(checked, json_schema_input_type=int | str)
 
 
 def _as_name(value: object) -> object:
@@ -51,7 +51,7 @@ def _as_name(value: object) -> object:
 
 
 Count = Annotated[int, Field(strict=True, ge=0)]
-Size = Annotated[int, BeforeValidator(_as_size)]
+Size = Annotated[int, BeforeValidator(_as_size, json_schema_input_type=int | str)]
 SlotMemory = Annotated[int, _size_of_at_least(32)]
 DiskSpace = Annotated[int, _size_of_at_least(1)]
 Trimmed = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -61,7 +61,10 @@ Name = Annotated[
 
 
 class TomlTable(BaseModel):
-    """A table of a user's file. An unknown key is a typo until proven otherwise."""
+    """A table of a user's file. An unknown key is a typo until proven otherwise.
+
+    The docstring below each field is for users: `make docs` puts it in the manual and the schemas.
+    """
 
     model_config = ConfigDict(frozen=True, validate_by_name=True, allow_inf_nan=False)
 

@@ -70,8 +70,8 @@ def test_the_commands_that_prepare_an_instance_are_valid_and_text_stays_text():
         (("--env", "A B=c"), "should be NAME=VALUE"),
         (("--env", "A=b\nc"), "should be NAME=VALUE, on one line"),
         (("--out", "cluster.json"), "should end in .yaml"),
-        (("--out", "mine.yaml"), "mine.yaml is in the way"),
-        (("--out", "secrets.yaml"), "secrets.env is in the way"),
+        (("--out", "mine.yaml"), "mine.yaml exists, and thrice did not"),
+        (("--out", "secrets.yaml"), "secrets.env exists, and thrice did not"),
         (("--key", "absent"), "absent is not a file"),
     ],
 )

@@ -277,7 +277,7 @@ def test_a_refused_launch_is_the_autoscalers_last_error(cloud):
 
 def test_the_file_as_an_address_leads_to_the_head_with_rays_key(cloud):
     done = thrice("attach", "--address", cloud.file, env=cloud.env)
-    assert (done.returncode, done.stdout, "took no SSH login" in done.stderr) == (2, "", True)
+    assert (done.returncode, done.stdout, "refused the SSH login" in done.stderr) == (2, "", True)
     (head,) = instances("head")
     asked = (cloud.home / "ssh.log").read_text().splitlines()[-1]
     assert f"-i {cloud.home}/.ssh/{head['KeyName']}.pem -l ubuntu " in asked

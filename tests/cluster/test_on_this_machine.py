@@ -168,5 +168,5 @@ def test_doctor_passes_here_and_says_how_to_mend_a_bad_store(tmp_path):
     failed = {
         check["name"]: check["fix"] for check in report["checks"] if check["status"] == "failed"
     }
-    assert failed == {"store": "Mend that, or choose another with --store."}
+    assert failed == {"store": "Fix that, or choose another with --store."}
     assert {"docker", "cgroups", "ray", "disk"} <= {check["name"] for check in report["checks"]}

@@ -48,7 +48,7 @@ def test_shrink_leaves_the_files_that_matter(tmp_path):
     assert written == {"c.txt": "c one\nc two\n", "k.txt": "k one\nk two\n"}
 
     again = thrice("shrink", *options, "--out", tmp_path / "fixture")
-    assert (again.returncode, "is in the way" in again.stderr) == (2, True)
+    assert (again.returncode, "already exists" in again.stderr) == (2, True)
 
 
 @given(st.sets(st.integers(0, 59), max_size=5))

@@ -154,7 +154,7 @@ def test_compare_judges_figures_only_if_asked_and_between_equal_shapes(store):
         (("--fail-above", "heap=-1%"), "needs a percentage"),
         (("--fail-above", "heap=1,5%"), "needs a percentage"),
         (("--fail-above", "heap=1%,heap=2%"), "given twice"),
-        (("--fail-above", "time=5%"), "too little about time"),
+        (("--fail-above", "time=5%"), "too noisy to judge time"),
         (("--fail-above", "heap=5%", "--no-probe"), "with --no-probe"),
     ],
 )

@@ -183,7 +183,7 @@ def test_pinning_keeps_comments_and_other_subjects(tmp_path, ending):
     pins = load_expectations(tmp_path / "a").pinned_violations
     assert pins == {"another": {"app": 2}, "tool": {"app": 5}}
     assert [(tmp_path / name).read_text()[:7] for name in before] == ["# mine\n"] * 2
-    with pytest.raises(ThriceError, match="no job gave counts"):
+    with pytest.raises(ThriceError, match="no job gave any counts"):
         pin_violations(arch(row("app"), {"mvc": ORDER}, {}, status="crashed"), tmp_path / "a")
 
 

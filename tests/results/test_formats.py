@@ -300,11 +300,11 @@ def test_a_summary_alone_is_a_clean_project(text):
         ('{"file": "a.py", "rule": "r", "said": "x"}', {}, "has no message in line 1"),
         ('{"file": "a.py", "message": "x"}', {"rule": "cod"}, 'has "cod" in none of its entries'),
         ('{"found": []}', {"key": "results"}, 'Write key = "found"'),
-        ("[[1]]", {"format": "json"}, "has an entry that is no object: [1]"),
+        ("[[1]]", {"format": "json"}, "has an entry that is not an object: [1]"),
         ("[\n{},\n}\n]", {"format": "json"}, 'in line 3: "}"'),
         ("[]\n[]", {"format": "json"}, "is not one whole JSON document"),
         ("[" * 5000, {"format": "json"}, "is nested over"),
-        ('{"results": []}', {"format": "sarif"}, "is no SARIF 2.1 log"),
+        ('{"results": []}', {"format": "sarif"}, "is not a SARIF 2.1 log"),
         ('<?xml version="1.0"?>\n<results/>', {"format": "checkstyle"}, "<results> in line 2"),
         (
             '<!DOCTYPE c [\n<!ENTITY a "b">]><checkstyle/>',
