@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PACKAGES := checks cli cluster corpus extractor images jobs results
 
-.PHONY: install sweep test test-cluster test-docs bench lint links lock
+.PHONY: install sweep test test-cluster test-docs docs bench lint links lock
 
 install: .venv/installed
 
@@ -17,9 +17,14 @@ test: .venv/installed-dev build/seaweedfs build/actionlint build/runtimes
 test-cluster: .venv/installed-dev build/seaweedfs
 	$(BIN)/pytest -m cluster $(ARGS)
 
-# Every command in the manual that needs no cloud, on tiny stand-ins for the repositories.
+# Every command in the manual that needs no cloud: the guides in a shell, with their output compared,
+# and the other pages on tiny stand-ins for the repositories.
 test-docs: .venv/installed-dev build/seaweedfs
 	$(BIN)/pytest -m docs $(ARGS)
+
+# The pages of commands and keys, and the schemas. A test fails when they are stale.
+docs: .venv/installed
+	$(BIN)/python -m tools.reference
 
 bench: .venv/installed-dev build/seaweedfs build/runtimes
 	$(BIN)/python -m tests.benchmarks $(ARGS)

@@ -14,7 +14,7 @@ from tests.support.manual import PAGES
 from tests.support.sweeps import job, stored
 from thrice.cli.main import thrice as group
 from thrice.cli.progress import Tracker
-from thrice.cli.settings import JOB_OPTIONS, resolve
+from thrice.cli.settings import resolve
 from thrice.cluster.sweep.events import Planned
 from thrice.corpus.files import load_corpus
 from thrice.results.records.ceilings import read_ceilings
@@ -87,13 +87,11 @@ def test_every_documented_command_line_parses():
     lines = [
         line
         for path in sources
-        for line in re.findall(r"^ *thrice (\w.*)$", re.sub(r"\\+\n", "", path.read_text()), re.M)
+        for line in re.findall(
+            r"^[ $]*thrice (\w.*)$", re.sub(r"\\+\n", "", path.read_text()), re.M
+        )
     ]
-    commands = [
-        words
-        for words in (shlex.split(line, comments=True) for line in lines)
-        if words[0] in group.commands
-    ]
+    commands = [shlex.split(it, comments=True) for it in lines if it.split()[0] in group.commands]
     assert {words[0] for words in commands} == set(group.commands)
     for words in commands:
         command = group
@@ -102,10 +100,9 @@ def test_every_documented_command_line_parses():
         command.make_context("thrice", list(takewhile(lambda it: it[0] not in ">|", words)))
 
 
-def test_the_manual_has_every_shared_option_and_status():
-    page = (ROOT / "docs/reference/sweeps.md").read_text().replace("--no-", "--")
-    words = [*(f"--{name.replace('_', '-')}" for name in JOB_OPTIONS), *Status]
-    assert [word for word in words if f"`{word}`" not in page] == []
+def test_the_manual_has_every_status():
+    page = (ROOT / "docs/reference/sweeps.md").read_text()
+    assert [status for status in Status if f"`{status}`" not in page] == []
 
 
 def test_the_manuals_corpus_files_load(tmp_path):

@@ -1,4 +1,4 @@
-"""The manual's commands, run page by page as they are typed.
+"""The commands of the pages for look-up, run as they are typed. The guides have their own tests.
 
 The ordinary tests run those that start no job. `make test-docs` runs them all.
 """
@@ -11,12 +11,17 @@ from pathlib import Path
 import pytest
 
 from tests.support import manual
+from tests.support.guides import GUIDES
 from tests.support.inside import thrice_inside
 from tests.support.machine import ROOT, THRICE, write
 from thrice.corpus import files
 from thrice.results.store.sweeps import open_store
 
-LINES = {str(page.relative_to(ROOT)): manual.lines_of(page) for page in manual.PAGES}
+LINES = {
+    str(page.relative_to(ROOT)): manual.lines_of(page)
+    for page in manual.PAGES
+    if page not in GUIDES and page.name != "commands.md"
+}
 GRAPH = str(Path(THRICE).with_name("thrice-graph"))
 NO_JOBS = {"list", "show", "logs", "verify", "archive", "ceilings", "compare", "report"}
 
@@ -96,6 +101,7 @@ def test_the_commands_that_start_no_job_work(here, lines):
 
 
 @pytest.mark.docs
+@pytest.mark.thorough
 @pytest.mark.parametrize("lines", pages_with(lambda line: not is_quick(line)))
 def test_all_commands_work(here, lines, engine, s3, ray_starts):
     if not any(it["Name"] == "bucket" for it in s3.client.list_buckets()["Buckets"]):

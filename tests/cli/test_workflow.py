@@ -13,7 +13,7 @@ from tests.support.inside import thrice_inside
 from tests.support.machine import ROOT, THRICE, commit, git, lacking, write
 
 (WORKFLOW,) = re.findall(
-    r"```yaml\n(.*?)```", (ROOT / "docs/reference/release.md").read_text(), re.S
+    r"```yaml\n(.*?)```", (ROOT / "docs/guides/pull-request.md").read_text(), re.S
 )
 TOOL = """\
 import json
@@ -26,7 +26,7 @@ for kind in {}:
 def project(tmp_path, monkeypatch):
     """A tool that `thrice init` has set up, with empty stand-ins for its repositories."""
     folder = write(tmp_path / "project", {"src/routes/find.py": TOOL.format(["symbol", "route"])})
-    repos = [write(tmp_path / name, {"a.py": ""}) for name in ("flask", "requests", "httpx")]
+    repos = [write(tmp_path / name, {"a.py": ""}) for name in ("flask", "requests")]
     monkeypatch.chdir(folder)
     done = thrice_inside(
         "init",
@@ -72,7 +72,7 @@ def run_workflow(project, changes):
 def test_a_change_that_loses_facts_fails_on_its_own_repositories(project):
     codes, summary = run_workflow(project, {"src/routes/find.py": TOOL.format(["symbol"])})
     assert codes == [0, 0, 1]
-    assert ("| route | 0 | 1 | 0 | 1 |" in summary, "httpx" in summary) == (True, False), summary
+    assert ("| route | 0 | 1 | 0 | 1 |" in summary, "requests" in summary) == (True, False), summary
 
 
 def test_a_change_to_the_docs_runs_nothing(project):

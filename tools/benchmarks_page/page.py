@@ -33,7 +33,8 @@ def _opening(published: Published) -> Iterator[str]:
     yield _prose(
         f"{ours} and {peer} on {repos}. Where a cell has two figures, they are {ours} / {peer}, "
         "and a ratio is the first over the second. This page is "
-        "[generated](report.md#the-benchmarks-page) from the records in `results/published/`."
+        "[generated](contributing/README.md#the-benchmarks-page) "
+        "from the records in `results/published/`."
     )
 
 
@@ -188,11 +189,13 @@ def _method(published: Published) -> Iterator[str]:
     }
     yield "## Method"
     yield _prose(
-        "The checks are the steps of a [release](report.md#the-first-screen), and the expectations "
-        "of `arch` and `coverage` [favour our own subject](checks.md#results). Speed comes from "
+        "The checks are the steps of a [release](reference/release.md), and the expectations "
+        "of `arch` and `coverage` [favour our own subject](reference/checks.md#results). "
+        "Speed comes from "
         "two further sweeps with the heap probe off, as `make bench ARGS=speed` makes them. Times "
         "are CPU seconds, from one cold run and the faster of two warm runs. Peak RSS is the "
-        "highest of the three. [Measurements](measurements.md) says what each figure includes."
+        "highest of the three. [Measurements](reference/measurements.md) "
+        "says what each figure includes."
     )
     yield _prose(
         "`results/published/ceilings.toml` names the sweeps that its ceilings were pinned from. "

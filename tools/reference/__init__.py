@@ -1,0 +1,1 @@
+"""The generated part of the manual: commands, the keys of files, and JSON Schemas."""
