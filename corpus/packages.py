@@ -31,6 +31,14 @@ def obtain_source_archive(package: str, sha256: str, room: Path) -> Path:
     return archives[0]
 
 
+def unpack_packages(packages: list[str], room: Path) -> Path:
+    """The files of whichever versions apt offers, all in one folder."""
+    _apt(", ".join(packages), "apt-get", "download", *packages, cwd=room)
+    for file in sorted(room.glob("*.deb")):
+        run_program(["dpkg-deb", "--extract", file, room / "content"])
+    return room / "content"
+
+
 def _apt(package: str, *command: str, cwd: Path | None = None) -> str:
     """With the system's lists of packages, or else fresh ones of our own: an image has none."""
     with suppress(ProgramError):

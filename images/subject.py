@@ -78,6 +78,9 @@ class Index(TomlTable):
     keep: tuple[InnerPath, ...] = ()
     """Patterns for files in an output's folder that are the project's settings, and so must not be
     taken for leftovers of an earlier run."""
+    warm_env: dict[str, str] = Field(default_factory=dict)
+    """Variables for the two warm runs, for a tool that would do nothing when no file has changed.
+    The runs of `--edits` do not get them, and one more of those edits files but moves none."""
 
 
 class Snapshot(TomlTable):

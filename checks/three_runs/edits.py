@@ -60,6 +60,9 @@ def try_edits(workspace: Workspace, observed: Observed) -> None:
             for drift in trial(cause, [it for it in changes if it.cause is cause]) or ()
         ]
         observed.drift += alone or together or []
+    elif workspace.build.recipe.subject.index.warm_env:
+        # A tool that skips work may do all of it again when a file comes or goes.
+        observed.drift += trial(Cause.EDIT, [it for it in changes if it.cause is Cause.EDIT]) or []
 
 
 def _most_telling(workspace: Workspace, observed: Observed) -> list[TreeFile]:

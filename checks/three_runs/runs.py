@@ -8,6 +8,11 @@ from thrice.results.records.job import Cause, RunKind
 RUNS = ((RunKind.COLD, "cold"), (RunKind.WARM, "first warm"), (RunKind.WARM, "second warm"))
 
 
+def variables_of(workspace: Workspace, kind: RunKind, seed: int) -> dict[str, str]:
+    warm = workspace.build.recipe.subject.index.warm_env if kind is RunKind.WARM else {}
+    return {**hash_seed(seed), **{name: workspace.filled(it) for name, it in warm.items()}}
+
+
 def run_three_times(workspace: Workspace, observed: Observed) -> None:
     """Nothing is cleaned in between: leftovers read as source are a defect to find.
 
@@ -17,7 +22,7 @@ def run_three_times(workspace: Workspace, observed: Observed) -> None:
     runs = []
     try:
         for seed, (kind, label) in enumerate(RUNS, start=1):
-            runs.append(workspace.run(kind, label, hash_seed(seed)))
+            runs.append(workspace.run(kind, label, variables_of(workspace, kind, seed)))
     except RunFailedError as failure:
         observed.failure = failure
         runs.append(failure.run)

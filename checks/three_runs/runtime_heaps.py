@@ -4,9 +4,9 @@ Go can answer only on standard error, and a JVM announces that it was asked. A t
 on to its outputs. So the runs that answer are others than those that are timed and compared.
 """
 
-from thrice.checks.three_runs.runs import RUNS
+from thrice.checks.three_runs.runs import RUNS, variables_of
 from thrice.jobs.observed import Observed
-from thrice.jobs.workspace import Workspace, hash_seed
+from thrice.jobs.workspace import Workspace
 
 # The collectors work harder in these runs.
 _SLOWDOWN = 5
@@ -21,7 +21,7 @@ def ask_runtimes(workspace: Workspace, observed: Observed) -> None:
     asking, answered = probe.model_copy(update={"reports": True}), []
     for seed, run in enumerate(runs, start=1):
         workspace.announce(f"heap of the {run.label} run")
-        environment = workspace.environment(hash_seed(seed))
+        environment = workspace.environment(variables_of(workspace, run.kind, seed))
         done = workspace.execute(
             environment, timeout_s=workspace.timeout_s * _SLOWDOWN, probe=asking
         )

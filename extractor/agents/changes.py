@@ -14,7 +14,7 @@ from msgspec import DecodeError, Struct, json
 from thrice.extractor.agents.text import UnreadableError
 from thrice.extractor.indexing.output import IGNORE_FILE, keep_out_of_git, require_folder
 from thrice.extractor.model.errors import GraphError
-from thrice.extractor.sources.walk import OUTPUT_FOLDER
+from thrice.extractor.sources.files import OUTPUT_FOLDER
 
 _NOTE = f"{OUTPUT_FOLDER}/install.json"
 

@@ -12,10 +12,10 @@ from thrice.extractor.gate.baseline import baseline_of, read_baseline, write_doc
 from thrice.extractor.gate.check import Report, check
 from thrice.extractor.gate.regressions import Regression
 from thrice.extractor.gate.snapshot import take_snapshot
-from thrice.extractor.indexing.index import index
+from thrice.extractor.indexing.index import INDEXING, with_index
 from thrice.extractor.indexing.output import locked_folder, locked_output
 from thrice.extractor.model.errors import GraphError
-from thrice.extractor.sources.walk import OUTPUT_FOLDER
+from thrice.extractor.sources.files import OUTPUT_FOLDER
 
 _SESSIONS_KEPT = 20
 
@@ -33,7 +33,7 @@ class Session:
 
     def start(self, *, resumed: bool) -> None:
         if resumed and self._baseline.exists():
-            index(self._repo)
+            with_index(self._repo, lambda _: None, INDEXING._replace(publish=False))
         else:
             self.pin(again=not resumed)
 
@@ -48,7 +48,7 @@ class Session:
                 self._write()
 
     def _write(self) -> None:
-        write_document(str(self._baseline), baseline_of(take_snapshot(self._repo)))
+        write_document(str(self._baseline), baseline_of(take_snapshot(self._repo, publish=False)))
         self._told.unlink(missing_ok=True)
         by_age = sorted(self._baseline.parent.glob("*.json"), key=os.path.getmtime)
         for old in by_age[:-_SESSIONS_KEPT]:
@@ -64,7 +64,7 @@ class Session:
                 "the state at this session's start is missing, or is another version's."
                 " Changes from now on will be checked."
             ) from error
-        return check(baseline, take_snapshot(self._repo), fail_on=())
+        return check(baseline, take_snapshot(self._repo, publish=False), fail_on=())
 
     def untold(self, regressions: tuple[Regression, ...]) -> list[Regression]:
         """Those that were not there when this was last asked."""

@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 
 from thrice.extractor.commands.common import PASSED
-from thrice.extractor.indexing.index import current_index
+from thrice.extractor.indexing.index import Index, ask
+from thrice.extractor.indexing.rows import stored_dependencies
 from thrice.extractor.layers.detection import detect
 from thrice.extractor.layers.report import Report
-from thrice.extractor.layers.stored import add_stored_facts
 from thrice.extractor.layers.survey import Survey
 from thrice.extractor.support.console import print_json, print_lines
 
@@ -19,15 +19,21 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    facts, inventory = current_index(options.repo)
-    survey = Survey(inventory.files, inventory.manifests)
-    if survey.taxonomies:
-        add_stored_facts(survey, facts)
+    survey = ask(options.repo, survey_of)
     if options.json:
         print_json(detect(survey))
     else:
         print_lines(_render(detect(survey)))
     return PASSED
+
+
+def survey_of(index: Index) -> Survey:
+    catalog = index.catalog
+    survey = Survey(catalog.files, catalog.manifests)
+    for path in catalog.rows if survey.taxonomies else ():
+        found = stored_dependencies(index.store, catalog, path)
+        survey.add(found.module, found.facts())
+    return survey
 
 
 def _render(report: Report) -> list[str]:

@@ -26,6 +26,4 @@ def _depth(text: str) -> int:
 
 
 def run(options: Namespace) -> int:
-    return answer(
-        options, lambda view, symbol: impact_of(view.graph, symbol, options.depth, view.texts)
-    )
+    return answer(options, lambda view, symbol: impact_of(view, symbol, options.depth))

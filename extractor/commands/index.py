@@ -1,16 +1,27 @@
 """`thrice-graph index`."""
 
+import os
 from argparse import ArgumentParser, Namespace
 
 from thrice.extractor.commands.common import COULD_NOT_BE_DONE, PASSED
-from thrice.extractor.indexing.index import index, warn_of_providers
-from thrice.extractor.support.console import print_errors, print_json, print_lines
+from thrice.extractor.indexing.index import INDEXING, Index, with_index
+from thrice.extractor.indexing.options import Work
+from thrice.extractor.indexing.state import Counts
+from thrice.extractor.support.console import print_errors, print_json, print_lines, warn
 
 EXAMPLE = "thrice-graph index ."
+
+_RELINK = "THRICE_GRAPH_RELINK"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("repo", metavar="REPO", help="the root folder of the repository")
+    parser.add_argument(
+        "--relink",
+        action="store_true",
+        default=os.environ.get(_RELINK) == "1",
+        help=f"link every file again, even if nothing has changed (also with {_RELINK}=1)",
+    )
     add_allow_providers(parser)
     parser.add_argument("--json", action="store_true", help="print the receipt")
 
@@ -25,18 +36,24 @@ def add_allow_providers(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    receipt = index(options.repo, allow_providers=options.allow_providers)
-    warn_of_providers(receipt)
-    print_errors(receipt.errors())
-    if options.json:
-        print_json(receipt)
-    else:
-        files = receipt.files
-        print_lines(
-            [
-                f"facts: {receipt.facts}, findings: {receipt.findings}",
-                f"files: {files.parsed} parsed, {files.parsed_with_errors} parsed with errors,"
-                f" {files.skipped} skipped; {receipt.cache.reused} came from the cache",
-            ]
-        )
-    return COULD_NOT_BE_DONE if receipt.errors() else PASSED
+    def report(current: Index) -> int:
+        receipt = current.receipt() if options.json else None
+        for text in current.state.unrun_providers:
+            warn(text)
+        print_errors(current.state.errors)
+        if receipt:
+            print_json(receipt)
+        else:
+            print_lines(_summary(current.counts(), current.work))
+        return COULD_NOT_BE_DONE if current.state.errors else PASSED
+
+    wanted = INDEXING._replace(relink=options.relink, allow_providers=options.allow_providers)
+    return with_index(options.repo, report, wanted)
+
+
+def _summary(counts: Counts, work: Work) -> list[str]:
+    return [
+        f"facts: {counts.facts}, findings: {counts.findings}",
+        f"files: {counts.parsed} parsed, {counts.parsed_with_errors} parsed with errors,"
+        f" {counts.skipped} skipped; {counts.sources - work.read} came from the cache",
+    ]

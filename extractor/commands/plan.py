@@ -1,6 +1,7 @@
 """`thrice-graph plan`."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -13,7 +14,7 @@ from thrice.extractor.commands.common import (
 )
 from thrice.extractor.commands.constraints import rule_lines
 from thrice.extractor.commands.query import refuse_symbol
-from thrice.extractor.indexing.index import current_receipt
+from thrice.extractor.indexing.index import Index, ask
 from thrice.extractor.model.errors import GraphError
 from thrice.extractor.plan.subjects import Plan, Planner
 from thrice.extractor.queries.references import SymbolError
@@ -60,19 +61,17 @@ def run(options: Namespace) -> int:
 
 
 def _plan(options: Namespace) -> Plan:
-    if options.patch is None:
-        facts, receipt = current_receipt(options.repo, quiet=True)
-        paths, verdict, errors = [], None, receipt.errors()
-    else:
-        from thrice.extractor.plan.dry_run import try_patch
+    def plan(index: Index, paths: Sequence[str] = ()) -> Plan:
+        planner = Planner(options.repo, index)
+        subjects = [*map(planner.subject, options.wanted), *map(planner.path_subject, paths)]
+        limit = _ROWS_OF_TEXT if options.limit is None and not options.json else options.limit
+        return replace(planner.plan(subjects, options.depth, limit), errors=index.state.errors)
 
-        dry_run = try_patch(options.repo, options.patch, check.policies_of(options))
-        facts, paths, verdict = dry_run.facts, list(dry_run.paths), dry_run.report
-        errors = list(verdict.errors)
-    planner = Planner(options.repo, facts)
-    subjects = [*map(planner.subject, options.wanted), *map(planner.path_subject, paths)]
-    limit = _ROWS_OF_TEXT if options.limit is None and not options.json else options.limit
-    return replace(planner.plan(subjects, options.depth, limit), verdict=verdict, errors=errors)
+    if options.patch is None:
+        return ask(options.repo, plan, quiet=True)
+    from thrice.extractor.plan.dry_run import try_patch
+
+    return try_patch(options.repo, options.patch, check.policies_of(options), plan)
 
 
 def _render(plan: Plan) -> list[str]:

@@ -9,7 +9,7 @@ from thrice.extractor.queries.answers import Answer
 from thrice.extractor.queries.budget import DEFAULT_TOKENS, JSON, TEXT, shortened
 from thrice.extractor.queries.references import SymbolError, symbol_in
 from thrice.extractor.queries.text import lines_of
-from thrice.extractor.queries.workspace import View, current_view
+from thrice.extractor.queries.view import View, with_view
 from thrice.extractor.support.console import print_json, print_lines, print_to_stderr
 
 
@@ -27,14 +27,13 @@ def add_query_arguments(parser: ArgumentParser) -> None:
 
 
 def answer(options: Namespace, ask: Callable[[View, SymbolFact], Answer]) -> int:
-    view = current_view(options.repo)
     try:
-        symbol = symbol_in(view.graph, options.symbol)
+        whole = with_view(options.repo, lambda it: ask(it, symbol_in(it.graph, options.symbol)))
     except SymbolError as error:
         return refuse_symbol(error, options)
     form, usual = (JSON, 0) if options.json else (TEXT, DEFAULT_TOKENS)
     budget = usual if options.budget is None else options.budget
-    found = shortened(ask(view, symbol), options.limit, budget, form)
+    found = shortened(whole, options.limit, budget, form)
     if options.json:
         print_json(found)
     else:

@@ -13,4 +13,4 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    return answer(options, lambda view, symbol: references_to(view.graph, symbol, view.texts))
+    return answer(options, references_to)

@@ -6,8 +6,8 @@ from msgspec.structs import asdict
 
 from thrice.extractor.commands.columns import columns
 from thrice.extractor.commands.common import PASSED
-from thrice.extractor.indexing.index import current_facts
-from thrice.extractor.model.service_facts import RouteFact, facts_of_kind
+from thrice.extractor.model.service_facts import RouteFact
+from thrice.extractor.queries.view import with_view
 from thrice.extractor.support.console import print_json, print_lines
 
 EXAMPLE = "thrice-graph routes netbox"
@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    every = facts_of_kind(current_facts(options.repo), "route", RouteFact)
+    every = with_view(options.repo, lambda it: it.graph.routes())
     routes = [route for route in every if options.tests or not route.test]
     routes.sort(key=lambda it: (it.protocol != "http", it.protocol, it.path, it.method))
     if options.json:

@@ -20,8 +20,8 @@ from thrice.extractor.model import limits
 from thrice.extractor.model.receipt import Mistake
 from thrice.extractor.reading.decoding import to_utf8
 from thrice.extractor.sources.config import CONFIG_FILE, PAGE_SUFFIX, Config
+from thrice.extractor.sources.files import read_bytes
 from thrice.extractor.sources.inventory import Inventory
-from thrice.extractor.sources.walk import read_bytes
 
 FORMAT_VERSION: Final = 1
 PAGE_KEY: Final = "thrice-graph"

@@ -12,7 +12,7 @@ from thrice.extractor.gate.outlines import Outline
 from thrice.extractor.gate.snapshot import Snapshot
 from thrice.extractor.indexing.version import config_digest, extractor_version
 from thrice.extractor.model.errors import GraphError
-from thrice.extractor.sources.walk import OUTPUT_FOLDER
+from thrice.extractor.sources.files import OUTPUT_FOLDER
 
 BASELINE_VERSION: Final = 1
 BASELINE_FILE: Final = f"{OUTPUT_FOLDER}/baseline.json"

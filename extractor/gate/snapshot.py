@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import io
 from base64 import b64encode
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from hashlib import sha256
 from typing import TYPE_CHECKING
 
-from msgspec import Struct, json
+from msgspec import Struct, json, msgpack
 
 from thrice.extractor.gate.outlines import SYMBOL, Outline, outline_of
-from thrice.extractor.indexing.index import index
-from thrice.extractor.indexing.output import FACTS_FILE, FINDINGS_FILE, locked_output
-from thrice.extractor.model.errors import GraphError
+from thrice.extractor.indexing.index import INDEXING, Index, with_index
+from thrice.extractor.indexing.store import Store
 from thrice.extractor.model.facts import ImportFact, ModuleFact
-from thrice.extractor.model.findings import Finding, Findings
+from thrice.extractor.model.findings import Finding
 from thrice.extractor.model.receipt import Receipt
 
 if TYPE_CHECKING:
@@ -26,9 +25,8 @@ if TYPE_CHECKING:
 _DIGEST_BYTES = 6
 _DIGEST_CHARACTERS = 8
 
-_MODULE, _IMPORT = b'{"kind":"module"', b'{"kind":"import"'
-_OUTLINED = (SYMBOL, _IMPORT, _MODULE)
-_COMPONENT, _RULE = b'{"kind":"component"', b'{"kind":"rule"'
+_IMPORT = b'{"kind":"import"'
+_KEPT = (b'{"kind":"module"', _IMPORT, b'{"kind":"component"', b'{"kind":"rule"')
 
 
 class Snapshot(Struct, frozen=True, kw_only=True):
@@ -68,64 +66,74 @@ class Snapshot(Struct, frozen=True, kw_only=True):
         return list(map(json.Decoder(ImportFact).decode, self.import_lines))
 
 
-def take_snapshot(repo: str, *, allow_providers: bool | None = None) -> Snapshot:
-    receipt = index(repo, allow_providers=allow_providers)
-    whole, by_file = sha256(), defaultdict[bytes, bytearray](bytearray)
-    kept: dict[bytes, list[bytes]] = {_MODULE: [], _IMPORT: [], _COMPONENT: [], _RULE: []}
-    wanted = tuple(kept)
-    with locked_output(repo) as output, output.open(FACTS_FILE) or io.BytesIO() as facts:
-        findings = output.read(FINDINGS_FILE)
-        if sha256(findings).hexdigest() != receipt.outputs[FINDINGS_FILE]:
-            raise _overtaken(output.path)
-        found = json.decode(findings, type=Findings).findings
-        outliner = _Outliner(found)
-        for line in facts:
-            whole.update(line)
-            head, tail = around_line_number(line)
-            digest = sha256(head + tail).digest()[:_DIGEST_BYTES]
-            by_file[head.partition(b',"file":')[2]] += b64encode(digest)
-            if line.startswith(wanted):
-                kept[line[: line.index(b",")]].append(line)
-            if found and line.startswith(_OUTLINED):
-                outliner.add(line)
-    if whole.hexdigest() != receipt.outputs[FACTS_FILE]:
-        raise _overtaken(output.path)
+class _Digest(Struct, frozen=True, array_like=True, gc=False):
+    """What a snapshot needs of one file. It is kept in the store, since it is slow to make."""
+
+    # The mark of the facts that it was made of.
+    mark: int
+    digests: str
+    # Its lines of each kind in `_KEPT`.
+    lines: list[list[bytes]]
+
+
+def take_snapshot(
+    repo: str, *, allow_providers: bool | None = None, publish: bool = True
+) -> Snapshot:
+    """Without `publish`, the files in the output folder are left as they are."""
+    options = INDEXING._replace(allow_providers=allow_providers, publish=publish)
+    return with_index(repo, snapshot_of, options)
+
+
+def snapshot_of(index: Index) -> Snapshot:
+    catalog, store = index.catalog, index.store
+    members = {member for it in catalog.findings for member in it.members}
+    kept: list[list[bytes]] = [[] for _ in _KEPT]
+    digests, outlines = {}, {}
+    for path, rows in catalog.rows.items():
+        number = catalog.numbers[path]
+        digest = _digest_of(store, number, rows.facts)
+        digests[path] = digest.digests
+        for lines, more in zip(kept, digest.lines, strict=True):
+            lines += more
+        module = _decode_module(digest.lines[0][0])
+        if module.file in members or module.package in members:
+            facts = io.BytesIO(store.get("facts", number, rows.facts))
+            outlined = [it for it in facts if it.startswith((SYMBOL, _IMPORT))]
+            outlines[path] = outline_of(module, outlined)
+    store.commit()
+    receipt = index.receipt()
+    module_lines, import_lines, component_lines, rule_lines = kept
     return Snapshot(
         id=receipt.snapshot_id,
-        findings=found,
-        outlines={it.file: outline_of(it, lines) for it, lines in outliner.files},
-        digests={
-            json.decode(file, type=str): "".join(sorted(_each(digests.decode())))
-            for file, digests in by_file.items()
-        },
-        module_lines=kept[_MODULE],
-        import_lines=kept[_IMPORT],
-        component_lines=kept[_COMPONENT],
-        rule_lines=kept[_RULE],
+        findings=catalog.findings,
+        outlines=outlines,
+        digests=digests,
+        module_lines=module_lines,
+        import_lines=import_lines,
+        component_lines=component_lines,
+        rule_lines=rule_lines,
         receipt=receipt,
     )
 
 
-def _overtaken(folder: str) -> GraphError:
-    return GraphError(f"{folder}: another run wrote other results meanwhile. Try again.")
+def _digest_of(store: Store, number: int, mark: int) -> _Digest:
+    if (content := store.find("digests", number)) and (known := _decode(content)).mark == mark:
+        return known
+    digests, kept = [], {it: list[bytes]() for it in _KEPT}
+    for line in io.BytesIO(store.get("facts", number, mark)):
+        digests.append(
+            b64encode(sha256(b"".join(around_line_number(line))).digest()[:_DIGEST_BYTES])
+        )
+        if line.startswith(_KEPT):
+            kept[line[: line.index(b",")]].append(line)
+    digest = _Digest(mark, b"".join(sorted(digests)).decode(), list(kept.values()))
+    if store.is_writable:
+        store.put("digests", number, msgpack.encode(digest))
+    return digest
 
 
-class _Outliner:
-    """Keeps the symbols and imports of the files that are in a finding."""
-
-    def __init__(self, findings: tuple[Finding, ...]) -> None:
-        self.files: list[tuple[ModuleFact, list[bytes]]] = []
-        self._members = {member for it in findings for member in it.members}
-        self._is_wanted = False
-
-    def add(self, line: bytes) -> None:
-        # A file's facts follow its module.
-        if line.startswith(_MODULE):
-            module = json.decode(line, type=ModuleFact)
-            self._is_wanted = module.file in self._members or module.package in self._members
-            self.files += [(module, [])] * self._is_wanted
-        elif self._is_wanted:
-            self.files[-1][1].append(line)
+_decode = msgpack.Decoder(_Digest).decode
+_decode_module = json.Decoder(ModuleFact).decode
 
 
 def around_line_number(fact: bytes) -> tuple[bytes, bytes]:

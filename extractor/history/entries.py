@@ -4,16 +4,12 @@ from __future__ import annotations
 
 import io
 from collections import Counter
-from hashlib import sha256
 from typing import Any, Final
 
 from msgspec import Struct, json
 
 from thrice.extractor.gate.snapshot import around_line_number
-from thrice.extractor.indexing.index import current_receipt
-from thrice.extractor.indexing.output import FINDINGS_FILE, OutputFolder
-from thrice.extractor.model.errors import GraphError
-from thrice.extractor.model.findings import Findings
+from thrice.extractor.indexing.index import Index, ask
 
 FINDING: Final = b'{"kind":"finding"'
 
@@ -27,16 +23,16 @@ class State(Struct, frozen=True, kw_only=True):
 
 
 def current_state(repo: str) -> State:
-    facts, receipt = current_receipt(repo)
-    output = OutputFolder(repo)
-    findings = output.read(FINDINGS_FILE)
-    if sha256(findings).hexdigest() != receipt.outputs[FINDINGS_FILE]:
-        raise GraphError(f"{output.path}: its findings have changed. Run `thrice-graph index`.")
-    entries = Entries(b"".join(around_line_number(line)) for line in io.BytesIO(facts))
-    for it in json.decode(findings, type=Findings).findings:
+    return ask(repo, _state_of)
+
+
+def _state_of(index: Index) -> State:
+    lines = (line for facts in index.facts() for line in io.BytesIO(facts))
+    entries = Entries(b"".join(around_line_number(line)) for line in lines)
+    for it in index.catalog.findings:
         entry = {"kind": "finding", "id": it.id, "finding_kind": it.kind, "members": it.members}
         entries[json.encode(entry) + b"\n"] += 1
-    return State(snapshot_id=receipt.snapshot_id, entries=entries)
+    return State(snapshot_id=index.receipt().snapshot_id, entries=entries)
 
 
 def describe(entry: dict[str, Any]) -> str:

@@ -17,7 +17,7 @@ from msgspec import DecodeError, Struct, json
 
 from thrice.extractor.history.entries import Entries
 from thrice.extractor.model.errors import GraphError
-from thrice.extractor.sources.walk import OUTPUT_FOLDER
+from thrice.extractor.sources.files import OUTPUT_FOLDER
 
 HISTORY_VERSION: Final = 1
 HISTORY_FOLDER: Final = f"{OUTPUT_FOLDER}/history"

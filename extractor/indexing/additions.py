@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import merge
 from itertools import groupby
 
@@ -14,7 +14,7 @@ from thrice.extractor.linking.emit import LinkedFile
 from thrice.extractor.linking.resolver import parent_of
 from thrice.extractor.model.facts import Fact, ImportFact, ModuleFact
 from thrice.extractor.model.findings import Finding
-from thrice.extractor.model.receipt import ProviderRun, Receipt
+from thrice.extractor.model.receipt import Mistake, ProviderRun
 from thrice.extractor.reading.records import Reading
 from thrice.extractor.sources.config import Config
 from thrice.extractor.sources.inventory import Inventory
@@ -29,7 +29,6 @@ class Additions:
         config: Config | None,
         allow_providers: bool | None,
     ) -> None:
-        self._config = config
         self._declared = declared = load_declarations(root, inventory, config)
         self._checker = RuleChecker(declared, readings)
         self._facts: list[Fact] = [*declared.components.values(), *declared.rules]
@@ -50,19 +49,23 @@ class Additions:
             for added in more:
                 facts = sorted([*file.facts, *added.facts[1:]], key=lambda it: it.line)
                 file = replace(file, facts=facts, imports=[*file.imports, *added.imports])
-            self._checker.add(file.module, file.facts)
             yield file
 
-    def findings(self) -> tuple[Finding, ...]:
-        return tuple(self._checker.findings())
+    def paths(self) -> list[str]:
+        """The files that have added facts."""
+        return [it.file for it in self._facts]
 
-    def noted_in(self, receipt: Receipt) -> Receipt:
-        return replace(
-            receipt,
-            config_file_digest=self._config.digest() if self._config else None,
-            mistakes=tuple(self._declared.mistakes),
-            providers=tuple(self._runs),
-        )
+    def has_rules(self) -> bool:
+        return bool(self._declared.rules)
+
+    def findings(self, files: Iterable[tuple[ModuleFact, Sequence[Fact]]]) -> list[Finding]:
+        for module, facts in files:
+            self._checker.add(module, facts)
+        return self._checker.findings()
+
+    def notes(self) -> tuple[tuple[Mistake, ...], tuple[ProviderRun, ...]]:
+        """For the receipt."""
+        return tuple(self._declared.mistakes), tuple(self._runs)
 
     def _added_files(self) -> Iterator[LinkedFile]:
         """Each begins with a module fact, since every reader of facts counts on one."""

@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import fcntl
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO, Final
 
 from thrice.extractor.model.errors import GraphError
-from thrice.extractor.sources.walk import OUTPUT_FOLDER
+from thrice.extractor.sources.files import OUTPUT_FOLDER
+from thrice.extractor.sources.stamps import stamp_of
 
 FACTS_FILE: Final = "facts.jsonl"
 FINDINGS_FILE: Final = "findings.json"
 RECEIPT_FILE: Final = "receipt.json"
+OUTPUT_FILES: Final = (FACTS_FILE, FINDINGS_FILE, RECEIPT_FILE)
 IGNORE_FILE: Final = ".gitignore"
+_COARSEST_TICK_NS = 2 * 10**9
+_BUFFER_BYTES = 256 * 1024
 # Any JSON file that is not ours is a baseline, under the usual name or one that the user chose.
 _IGNORE_RULES = b"""\
 # Written by thrice-graph. Only baselines are left for you to commit.
@@ -51,16 +56,41 @@ class OutputFolder:
             os.unlink(os.path.join(self.path, name))
 
     @contextmanager
-    def replace(self, name: str) -> Iterator[BinaryIO]:
+    def replace(self, name: str, stamps: dict[str, int]) -> Iterator[BinaryIO]:
+        """Write a file whole or not at all, and note its stamp."""
         # The lock makes a fixed name safe, and so a killed run's leftover is reused, not piled up.
-        partial = f"{name}.partial"
+        path, partial = os.path.join(self.path, name), f"{name}.partial"
         self.remove(partial)
         try:
-            with open(os.path.join(self.path, partial), "xb") as stream:
+            with open(f"{path}.partial", "xb", _BUFFER_BYTES) as stream:
                 yield stream
-            os.replace(os.path.join(self.path, partial), os.path.join(self.path, name))
+            # With its date set back, even a write in this tick of the clock changes its stamp.
+            written = os.stat(f"{path}.partial").st_mtime_ns
+            with suppress(PermissionError):
+                os.utime(f"{path}.partial", ns=(written, written - 1))
+            os.replace(f"{path}.partial", path)
+            stamps[name] = stamp_of(os.lstat(path))
         finally:
             self.remove(partial)
+
+    def write(self, name: str, content: bytes, stamps: dict[str, int]) -> None:
+        with self.replace(name, stamps) as stream:
+            stream.write(content)
+
+    def holds(self, name: str, stamps: dict[str, int]) -> bool:
+        """Whether a file is as `replace` left it."""
+        try:
+            return stamps.get(name) == stamp_of(os.lstat(os.path.join(self.path, name)))
+        except OSError:
+            return False
+
+    def now(self) -> int:
+        """By the clock that dates this repository's files. It can be coarse, or another host's."""
+        try:
+            os.utime(self.path)
+        except OSError:
+            return time.time_ns() - _COARSEST_TICK_NS
+        return os.stat(self.path).st_ctime_ns
 
 
 def require_folder(repo: str) -> None:

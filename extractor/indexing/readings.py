@@ -1,18 +1,17 @@
-"""Every source's reading: out of the cache, after reading those that it lacks."""
+"""Every source's reading: out of the store, after reading those that it lacks."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
+from contextlib import closing
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from msgspec import msgpack
 
-from thrice.extractor.indexing.cache import Cache
-from thrice.extractor.indexing.workers import read_sources
+from thrice.extractor.indexing.store import Store
 from thrice.extractor.linking.resolver import Repository
 from thrice.extractor.model import limits
-from thrice.extractor.model.receipt import CacheCounts
 from thrice.extractor.reading.records import Reading
 from thrice.extractor.sources.inventory import Inventory
 
@@ -20,29 +19,42 @@ _Value = TypeVar("_Value")
 _decode = msgpack.Decoder(Reading).decode
 
 
-def fill_cache(root: bytes, inventory: Inventory, cache: Cache, cpus: int) -> CacheCounts:
-    """Fresh readings go through the cache too, so that cold and warm runs link alike."""
-    wanted = {source.key: source for source in inventory.sources}
-    missing = {key: source for key, source in wanted.items() if key not in cache.places}
-    if missing or len(wanted) != len(cache.places):
-        fresh = read_sources(root, list(missing.values()), cpus)
-        try:
-            cache.replace((key, next(fresh) if key in missing else cache[key]) for key in wanted)
-        finally:
-            fresh.close()
-    read = sum(source.key in missing for source in inventory.sources)
-    return CacheCounts(reused=len(inventory.sources) - read, read=read)
+def read_missing(
+    root: bytes, inventory: Inventory, known: Container[bytes], store: Store, cpus: int | None
+) -> int:
+    """Say how many sources had no reading. Fresh ones are stored first, so all runs link alike."""
+    sources = [it for it in inventory.sources if it.key not in known]
+    if missing := {it.key: it for it in sources}:
+        from thrice.extractor.indexing.workers import allowed_cpus, read_sources
+
+        with closing(read_sources(root, list(missing.values()), cpus or allowed_cpus())) as fresh:
+            for key, reading in zip(missing, fresh, strict=True):
+                store.put("readings", key, reading)
+    return len(sources)
 
 
-def readings_by_path(inventory: Inventory, cache: Cache) -> Mapping[str, Reading | None]:
+def stored_reading(store: Store, key: bytes) -> Reading:
+    return _decode(store.get("readings", key))
+
+
+def every_reading(inventory: Inventory, store: Store) -> Mapping[str, Reading | None]:
     """Every walked file, by each of its paths, with its reading if it is source."""
+    keys = _keys_by_path(inventory)
+    if store.size_of("readings") > limits.DECODED_AT_ONCE_BYTES:
+        return _OnDemand(keys, store, 0)
+    readings = {key: stored_reading(store, key) for key in dict.fromkeys(keys.values()) if key}
+    return {path: readings[key] if key else None for path, key in keys.items()}
+
+
+def readings_on_demand(inventory: Inventory, store: Store) -> Mapping[str, Reading | None]:
+    """The same, for a run that may need only a few."""
+    return _OnDemand(_keys_by_path(inventory), store, limits.DECODED_AT_ONCE_BYTES)
+
+
+def _keys_by_path(inventory: Inventory) -> dict[str, bytes | None]:
     keys: dict[str, bytes | None] = dict.fromkeys(inventory.files)
     keys.update((source.path, source.key) for source in inventory.sources)
-    keys = _with_aliases(keys, inventory)
-    if sum(length for _, length in cache.places.values()) > limits.DECODED_AT_ONCE_BYTES:
-        return _OnDemand(keys, cache)
-    readings = {key: _decode(cache[key]) for key in cache.places}
-    return {path: readings[key] if key else None for path, key in keys.items()}
+    return _with_aliases(keys, inventory)
 
 
 def repository_of(inventory: Inventory, files: Mapping[str, Reading | None]) -> Repository:
@@ -60,11 +72,11 @@ def _with_aliases(by_path: dict[str, _Value], inventory: Inventory) -> dict[str,
 
 
 class _OnDemand(Mapping[str, Reading | None]):
-    """A reading is in memory only while something else holds it."""
+    """Past `room` bytes of them, a reading is in memory only while something else holds it."""
 
-    def __init__(self, keys: Mapping[str, bytes | None], cache: Cache) -> None:
-        self._keys = keys
-        self._cache = cache
+    def __init__(self, keys: Mapping[str, bytes | None], store: Store, room: int) -> None:
+        self._keys, self._store, self._room = keys, store, room
+        self._kept: list[Reading] = []
         self._held: WeakValueDictionary[bytes, Reading] = WeakValueDictionary()
 
     def __getitem__(self, path: str) -> Reading | None:
@@ -73,7 +85,13 @@ class _OnDemand(Mapping[str, Reading | None]):
             return None
         reading = self._held.get(key)
         if reading is None:
-            reading = self._held[key] = _decode(self._cache[key])
+            content = self._store.get("readings", key)
+            reading = self._held[key] = _decode(content)
+            self._room -= len(content)
+            if self._room > 0:
+                self._kept.append(reading)
+            else:
+                self._kept.clear()
         return reading
 
     def __contains__(self, path: object) -> bool:

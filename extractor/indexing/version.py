@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import os
+import sys
 from functools import cache
 from hashlib import sha256
 from importlib.machinery import PathFinder
 
-from msgspec import json
-
-from thrice.extractor.model import limits
-from thrice.extractor.model.facts import SCHEMA_VERSION
-from thrice.extractor.model.language import all_languages
-from thrice.extractor.sources.walk import read_bytes
+from thrice.extractor.sources.files import read_bytes
+from thrice.extractor.sources.stamps import stamp_of
 
 _TOP = os.path.dirname(os.path.dirname(__file__))
 _GRAMMAR_PACKAGES = ("tree_sitter", "tree_sitter_language_pack", "yaml")
+_CODE = (".py", ".scm", ".toml", ".c", ".h")
 
 _by_stamp: dict[bytes, str] = {}
 
@@ -27,37 +25,40 @@ def extractor_version() -> str:
         digest, root = sha256(), os.fsencode(_TOP)
         for path in _code_files():
             digest.update(f"{path}\0".encode())
-            digest.update(read_bytes(root, path, limits.SOURCE_BYTES) or b"")
+            digest.update(read_bytes(root, path, sys.maxsize) or b"")
         digest.update(_grammar_releases())
         _by_stamp[stamp] = digest.hexdigest()
     return _by_stamp[stamp]
 
 
-def recall_version(stamp: bytes, version: str) -> None:
-    """Take an earlier run's word for it. Reading all the code is a tenth of a small warm run."""
-    if stamp == code_stamp():
-        _by_stamp.setdefault(stamp, version)
+def recall_version(version: str) -> None:
+    """Take the word of a store that this code wrote. To read all the code takes too long."""
+    _by_stamp.setdefault(code_stamp(), version)
 
 
 @cache
 def code_stamp() -> bytes:
-    """Changes whenever the version does, since no program can set a file's ctime back."""
-    return sha256(repr(_code_files()).encode() + _grammar_releases()).digest()
+    """Changes whenever the version does, since no program can set a file's ctime back.
+
+    An edit in place changes nothing but the file's own status, so no fewer files would do.
+    """
+    return sha256(ascii((_code_files(), sys.version, _grammar_releases())).encode()).digest()
 
 
 @cache
-def _code_files() -> dict[str, tuple[int, ...]]:
-    files: dict[str, tuple[int, ...]] = {}
+def _code_files() -> dict[str, int]:
+    files: dict[str, int] = {}
     folders = [""]
     for folder in folders:
-        with os.scandir(f"{_TOP}/{folder}") as found:
-            entries = {entry.name: entry for entry in found}
-        for name in sorted(entries):
-            if name.endswith((".py", ".scm", ".toml", ".c", ".h")):
-                it = entries[name].stat()
-                files[folder + name] = (it.st_ctime_ns, it.st_mtime_ns, it.st_size, it.st_ino)
-            elif "." not in name and name != "__pycache__" and entries[name].is_dir():
-                folders.append(f"{folder}{name}/")
+        descriptor = os.open(f"{_TOP}/{folder}", os.O_RDONLY)
+        try:
+            for name in sorted(os.listdir(descriptor)):
+                if name.endswith(_CODE):
+                    files[folder + name] = stamp_of(os.stat(name, dir_fd=descriptor))
+                elif "." not in name and name != "__pycache__":
+                    folders += [f"{folder}{name}/"] * os.path.isdir(f"{_TOP}/{folder}{name}")
+        finally:
+            os.close(descriptor)
     return files
 
 
@@ -80,6 +81,12 @@ def config_digest() -> str:
 
     A repository's rules do not: a baseline has a digest of each.
     """
+    from msgspec import json
+
+    from thrice.extractor.model import limits
+    from thrice.extractor.model.facts import SCHEMA_VERSION
+    from thrice.extractor.model.language import all_languages
+
     settings = {
         "schema_version": SCHEMA_VERSION,
         "limits": {name: value for name, value in vars(limits).items() if name.isupper()},

@@ -13,8 +13,8 @@ from thrice.extractor.model import limits
 from thrice.extractor.model.errors import GraphError
 from thrice.extractor.reading.reader import read
 from thrice.extractor.reading.records import Reading
+from thrice.extractor.sources.files import read_bytes
 from thrice.extractor.sources.inventory import Source, reading_key
-from thrice.extractor.sources.walk import read_bytes
 from thrice.extractor.support.console import print_errors
 
 # A worker costs about as much to start as this much source costs to read.

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from operator import attrgetter
 
 from msgspec import Struct
 from msgspec.structs import force_setattr
 
-from thrice.extractor.linking.aliases import AliasedModules, use_real_paths
+from thrice.extractor.linking.aliases import use_real_paths
 from thrice.extractor.linking.linker import Linker
-from thrice.extractor.linking.module_cache import ModuleCache
 from thrice.extractor.linking.referents import Module, Referent, Symbol
-from thrice.extractor.linking.resolver import Repository, Resolver, Unit
+from thrice.extractor.linking.resolver import Unit
 from thrice.extractor.linking.ties import ties_in
 from thrice.extractor.linking.uses import LinkedUses
 from thrice.extractor.model.facts import (
@@ -26,7 +25,6 @@ from thrice.extractor.model.facts import (
     SymbolFact,
     UnresolvedFact,
 )
-from thrice.extractor.model.language import language_of
 from thrice.extractor.model.places import Places
 from thrice.extractor.reading import records
 from thrice.extractor.reading.records import Import
@@ -42,33 +40,23 @@ class LinkedFile(Struct, frozen=True, kw_only=True):
     facts: list[Fact]
     references: Mapping[Resolution, int]
     places: Places = Places()
+    # Whether it adds members to types.
+    extends: bool = False
 
 
-# Gives further facts by file, once every name can be looked up.
-MoreFacts = Callable[[Repository, Linker], Mapping[str, list[Fact]]]
-
-
-def link(repository: Repository, more_facts: MoreFacts) -> Iterator[LinkedFile]:
-    """Yield the facts of each source file, in path order."""
-    resolvers: dict[str, Resolver] = {}
-    modules, cache = {}, ModuleCache(repository.files)
-    for path, reading in repository.files.items():
-        if path in repository.aliases:
-            continue
-        language = repository.claimed.get(path) or language_of(path)
-        if language is not None and reading is not None and not reading.skipped:
-            if language.folder not in resolvers:
-                resolvers[language.folder] = language.module("resolver").RESOLVER(repository)
-            modules[path] = Module(path, language, reading, resolvers[language.folder], cache)
-    if repository.aliases:
-        modules = AliasedModules(modules, repository.aliases)
-    linker = Linker(modules, cache)
-    more = more_facts(repository, linker)
-    for module in modules.values():
-        linked = _Emitter(linker, module).emit(more.get(module.path, []))
-        if repository.aliases:
-            use_real_paths(linked.facts, repository.aliases)
-        yield linked
+def link_file(
+    linker: Linker, module: Module, services: list[Fact], aliases: Mapping[str, str]
+) -> LinkedFile:
+    """It is the same whichever files were linked before."""
+    linker.start_file()
+    linked = _Emitter(linker, module).emit(services)
+    if linker.is_near_limit():
+        # Where the limit cuts a chain depends on how much of it was known, so nothing may be.
+        linker.start_file(from_nothing=True)
+        linked = _Emitter(linker, module).emit(services)
+    if aliases:
+        use_real_paths(linked.facts, aliases)
+    return linked
 
 
 class _Emitter:
@@ -112,6 +100,7 @@ class _Emitter:
             facts=facts,
             references=uses.counts(),
             places=uses.places(),
+            extends=self._module.extends,
         )
 
     def _symbols(self, module_name: str) -> list[SymbolFact]:

@@ -8,6 +8,7 @@ from itertools import takewhile
 
 from msgspec import Struct
 
+from thrice.extractor.linking.plain import readings_of
 from thrice.extractor.linking.resolver import EXTERNAL, External, Repository, Resolver, Unit
 from thrice.extractor.reading.flow.markers import (
     EXTENDED,
@@ -45,8 +46,8 @@ class ExtendingResolver(Resolver):
         super().__init__(repository)
         self.readings = {
             path: ModuleSummary(reading.exports, reading.imports, reading.notes)
-            for path, reading in repository.files.items()
-            if reading is not None and path.endswith(suffix) and not reading.skipped
+            for path, reading in readings_of(repository, (suffix,)).items()
+            if not reading.skipped
         }
         self.units = {path: Unit(path, (path,), self) for path in self.readings}
         self._first: dict[_Type, Found] = {}
@@ -64,7 +65,7 @@ class ExtendingResolver(Resolver):
         """Every name from another file comes through `implied`."""
         return ()
 
-    def passes_star(self, reading: Reading, name: str) -> bool:
+    def passes_star(self, file: str, reading: Reading, name: str) -> bool:
         return False
 
     def visible_packages(self, file: str) -> Sequence[str]:

@@ -1,16 +1,23 @@
-"""Work out what terms mean, across files, by scope, imports and declared types alone."""
+"""Work out what terms mean, across files, by scope, imports and declared types alone.
+
+An answer must not depend on which files were linked before, or one file could not be linked alone.
+A term that needs itself is cut off, and where depends on the term that was asked for first. So an
+answer that rests on a cut is provisional: it is forgotten before the next file.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
 from thrice.extractor.linking import choices
 from thrice.extractor.linking.module_cache import ModuleCache
 from thrice.extractor.linking.referents import (
+    UNSETTLED,
     Bond,
     Container,
     Instance,
+    Lineage,
     Module,
     Referent,
     Several,
@@ -28,28 +35,66 @@ _ALIAS_HOPS = 16
 
 
 class Linker:
-    def __init__(self, modules: Mapping[str, Module], cache: ModuleCache) -> None:
+    def __init__(
+        self, modules: Mapping[str, Module], cache: ModuleCache, extending: Iterable[Module]
+    ) -> None:
+        """`extending` are the modules that add members to types, in path order."""
         self.modules = modules
-        self._exported = cache.exported
+        # Each export that a resolver gave for another name, and that name.
+        self.renamed: set[tuple[str, str]] = set()
+        # The language folders whose exports another's files have looked into.
+        self.visited: set[str] = set()
+        self._cache, self._exported, self._known_lineages = cache, cache.exported, cache.lineages
         self._depth = 0
-        self._choosing: list[Several] = []
-        for module in modules.values():
+        # The depth that the work in hand would have reached if no answer had been kept.
+        self._deepest = 0
+        self._cuts = 0
+        self._provisional: dict[tuple[Module, int], Referent] = {}
+        self._lineages: dict[str, Lineage] = {}
+        self._choosing: list[tuple[int, Several]] = []
+        self._unwrapping: list[tuple[Unit, str]] = []
+        self._is_extending = True
+        for module in extending:
             for term, number in module.reading.extensions:
                 member = self.symbol(module, number)
                 holder = self.value(self.resolve(module, term))
                 for it in options_of(holder):
-                    if isinstance(it, Symbol):
+                    if isinstance(it, Symbol) and it.module.resolver is module.resolver:
                         choices.extend(it, member)
+                self._forget_provisional()
+        self._is_extending = False
+        # Then one extension can decide where another goes, without any name in common.
+        self.has_deep_extensions = self.is_near_limit()
+
+    def _forget_provisional(self) -> None:
+        for module, term in self._provisional:
+            module.heights[term] = 0
+        self._provisional.clear()
+        self._lineages.clear()
+
+    def start_file(self, *, from_nothing: bool = False) -> None:
+        self._forget_provisional()
+        self._deepest = 0
+        if from_nothing:
+            self._cache.unload_all()
+
+    def is_near_limit(self) -> bool:
+        """Whether the limit on depth was met in this file, or would have been with less known."""
+        return self._deepest >= limits.LINK_DEPTH
 
     def resolve(self, module: Module, term: int) -> Referent:
         referents = module.referents
-        found = referents[term]
+        found, heights, depth = referents[term], module.heights, self._depth
         if found is not False:
+            if depth + heights[term] > self._deepest:
+                self._deepest = depth + heights[term]
             return found
-        if self._depth >= limits.LINK_DEPTH:
-            return None
-        referents[term] = None  # A term that needs itself finds this.
-        self._depth += 1
+        if heights[term] == UNSETTLED or depth >= limits.LINK_DEPTH:
+            self._cuts += 1
+            return self._provisional.get((module, term))
+        heights[term] = UNSETTLED
+        outer, cuts = self._deepest, self._cuts
+        self._deepest = self._depth = depth + 1
         terms, at = module.terms, 3 * term
         operation, first = terms[at], terms[at + 1]
         if operation == records.MEMBER:
@@ -57,13 +102,30 @@ class Linker:
             found = referents[first]
             if found is False:
                 found = self.resolve(module, first)
+            else:
+                self._deepest += heights[first]
             if found is not None and found is not EXTERNAL:
                 found = self.member(found, module.reading.names[terms[at + 2]])
         else:
             found = self._evaluate(module, operation, first, terms[at + 2])
-        referents[term] = found
-        self._depth -= 1
+        self._depth, deepest = depth, self._deepest
+        if cuts == self._cuts:
+            referents[term] = found
+            heights[term] = deepest - depth if deepest < UNSETTLED else UNSETTLED - 1
+        else:
+            self._provisional[module, term] = found
+        if outer > deepest:
+            self._deepest = outer
         return found
+
+    def _descend(self) -> bool:
+        """Go one level down, unless that is too deep."""
+        if self._depth >= limits.LINK_DEPTH:
+            self._cuts += 1
+            return False
+        self._depth += 1
+        self._deepest = max(self._deepest, self._depth)
+        return True
 
     def _evaluate(self, module: Module, operation: int, first: int, second: int) -> Referent:
         if operation == records.SYMBOL:
@@ -141,6 +203,8 @@ class Linker:
             module = self.modules.get(referent.files[0])
             if module is None or WHOLE not in module.reading.exports:
                 break
+            if module.resolver is not referent.resolver:
+                self.visited.add(module.language.folder)
             referent = self.resolve(module, module.reading.exports[WHOLE])
         return referent
 
@@ -161,10 +225,11 @@ class Linker:
 
     def _each(self, choice: Several, step: Callable[[Referent], Referent]) -> Referent:
         """For a step that may lead back to the choice, as variables that hold each other do."""
-        if choice in self._choosing or self._depth >= limits.LINK_DEPTH:
+        # Only the choices since the last term count, so that no term's answer depends on its asker.
+        key = (self._depth - len(self._choosing), choice)
+        if key in self._choosing or not self._descend():
             return None
-        self._choosing.append(choice)
-        self._depth += 1
+        self._choosing.append(key)
         found = each(choice, step)
         self._depth -= 1
         self._choosing.pop()
@@ -233,6 +298,8 @@ class Linker:
         return None
 
     def inherited(self, symbol: Symbol, name: str, skip: int) -> Referent:
+        # While members are still being added, no answer about one is final.
+        self._cuts += self._is_extending
         otherwise: Referent = None
         for ancestor in self.lineage(symbol)[skip:]:
             if isinstance(ancestor, External):
@@ -259,15 +326,32 @@ class Linker:
                     return found
         return None
 
-    def lineage(self, symbol: Symbol) -> tuple[Symbol | External, ...]:
-        if symbol.lineage is not None:
-            return symbol.lineage
-        if self._depth >= limits.LINK_DEPTH:
+    def lineage(self, symbol: Symbol) -> Lineage:
+        """Itself and its base classes, in the order that members are looked up."""
+        depth = self._depth
+        if known := self._known_lineages.get(symbol.id):
+            if depth + known[1] > self._deepest:
+                self._deepest = depth + known[1]
+            return known[0]
+        if symbol.id in self._lineages:
+            self._cuts += 1
+            return self._lineages[symbol.id]
+        outer, cuts = self._deepest, self._cuts
+        if not self._descend():
             return (symbol,)
-        if symbol.module.resolver.nearest_base_wins:
-            return self._by_distance(symbol)
-        symbol.lineage = (symbol,)  # A class that inherits from itself finds this.
-        self._depth += 1
+        self._deepest = self._depth
+        self._lineages[symbol.id] = (symbol,)  # A class that inherits from itself finds this.
+        is_by_distance = symbol.module.resolver.nearest_base_wins
+        found = self._by_distance(symbol) if is_by_distance else self._as_listed(symbol)
+        if cuts == self._cuts:
+            self._known_lineages[symbol.id] = (found, self._deepest - depth)
+            del self._lineages[symbol.id]
+        else:
+            self._lineages[symbol.id] = found
+        self._depth, self._deepest = depth, max(outer, self._deepest)
+        return found
+
+    def _as_listed(self, symbol: Symbol) -> Lineage:
         order: list[Symbol | External] = []
         for term in symbol.definition.bases:
             base = self._instance(self.resolve(symbol.module, term))
@@ -276,13 +360,10 @@ class Linker:
                     order += self.lineage(it.of)
                 elif it is EXTERNAL:
                     order.append(EXTERNAL)
-        self._depth -= 1
         # Keeping the last mention puts a shared base after all that derive from it.
-        symbol.lineage = (symbol, *reversed(dict.fromkeys(reversed(order))))
-        return symbol.lineage
+        return (symbol, *reversed(dict.fromkeys(reversed(order))))
 
-    def _by_distance(self, symbol: Symbol) -> tuple[Symbol | External, ...]:
-        symbol.lineage = (symbol,)
+    def _by_distance(self, symbol: Symbol) -> Lineage:
         order: list[Symbol | External] = [symbol]
         for derived in order:
             if isinstance(derived, Symbol) and len(order) < limits.LINK_DEPTH:
@@ -291,28 +372,37 @@ class Linker:
                     found = base.of if isinstance(base, Instance) else base
                     if isinstance(found, Symbol | External) and found not in order:
                         order.append(found)
-        symbol.lineage = tuple(order)
-        return symbol.lineage
+        return tuple(order)
 
     def _global(self, module: Module, name: str) -> Referent:
         found = self._search(module.ambient, name) if module.ambient else None
         if found is None and (implied := module.resolver.implied(module.path, name)):
             unit, there = implied
+            if there and there != name and there.rpartition(".")[2] != name.rpartition("\0")[2]:
+                self.renamed.add((there, name))
             found = self.exported(unit, there) if there and isinstance(unit, Unit) else unit
         if found is None and module.resolver.is_builtin(name):
             return EXTERNAL
         return found
 
     def exported(self, unit: Unit, name: str) -> Referent:
-        key = (unit, name)
-        found = self._exported.get(key)
-        if found is None:
-            found = self._exported[key] = self._find_export(unit, name)
+        key, depth, outer = (unit, name), self._depth, self._deepest
+        if known := self._exported.get(key):
+            found, height = known
+        else:
+            cuts, self._deepest = self._cuts, depth
+            found = self._find_export(unit, name)
+            height = self._deepest - depth
+            if cuts == self._cuts:
+                self._exported[key] = (found, height)
+        self._deepest = outer if outer > depth + height else depth + height
         return found
 
     def _find_export(self, unit: Unit, name: str) -> Referent:
         modules = [self.modules[file] for file in unit.files if file in self.modules]
         for module in modules:
+            if module.resolver is not unit.resolver:
+                self.visited.add(module.language.folder)
             term = module.reading.exports.get(name)
             if term is not None and (found := self.resolve(module, term)) is not None:
                 return found
@@ -323,9 +413,12 @@ class Linker:
         if starred is not None and starred is not EXTERNAL:
             return starred
         whole = self.named(unit)
-        if whole is not unit and self._depth < limits.LINK_DEPTH:
-            self._depth += 1
+        if whole is not unit and (unit, name) in self._unwrapping:
+            self._cuts += 1
+        elif whole is not unit and self._descend():
+            self._unwrapping.append((unit, name))
             found = self.member(whole, name)
+            self._unwrapping.pop()
             self._depth -= 1
             if isinstance(found, Symbol | Unit):
                 return found
@@ -345,10 +438,12 @@ class Linker:
                 if module is None or file in seen:
                     continue
                 seen.add(file)
+                if module.resolver is not unit.resolver:
+                    self.visited.add(module.language.folder)
                 term = module.reading.exports.get(name)
                 if term is None and not module.stars:
                     continue
-                if module.resolver.passes_star(module.reading, name):
+                if module.resolver.passes_star(file, module.reading, name):
                     if term is not None and (found := self.resolve(module, term)) is not None:
                         if not module.resolver.stars_are_twins:
                             return found

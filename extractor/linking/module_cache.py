@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from thrice.extractor.linking.referents import Module, Referent
+from thrice.extractor.linking.referents import UNSETTLED, Lineage, Module, Referent
 from thrice.extractor.linking.resolver import Unit
 from thrice.extractor.model import limits
 from thrice.extractor.reading.records import Reading
@@ -17,14 +17,16 @@ _BYTES_PER_PACKED_TERM_BYTE = 8
 class ModuleCache:
     def __init__(self, files: Mapping[str, Reading | None]) -> None:
         self.files = files
-        # What units export. It holds the modules' symbols, so it is cleared when they are unloaded.
-        self.exported: dict[tuple[Unit, str], Referent] = {}
+        # What units export and what symbols inherit from, each with how deep its search went. They
+        # hold the modules' symbols, so they are cleared when those are unloaded.
+        self.exported: dict[tuple[Unit, str], tuple[Referent, int]] = {}
+        self.lineages: dict[str, tuple[Lineage, int]] = {}
         self._loaded: list[Module] = []
         self._size = 0
 
     def add(self, module: Module, reading: Reading) -> None:
         if self._size > limits.LOADED_BYTES:
-            self._unload_all()
+            self.unload_all()
         self._loaded.append(module)
         self._size += (
             len(reading.definitions) * _DEFINITION_BYTES
@@ -32,13 +34,14 @@ class ModuleCache:
             + len(reading.uses)
         )
 
-    def _unload_all(self) -> None:
+    def unload_all(self) -> None:
         for module in self._loaded:
-            for symbol in filter(None, module.symbols):
-                symbol.lineage = None  # It holds the symbol itself.
             del module.reading, module.terms, module.referents, module.symbols
+            if UNSETTLED not in module.heights:
+                module.heights = bytearray()
             module.__class__ = _Unloaded
         self.exported.clear()
+        self.lineages.clear()
         self._loaded, self._size = [], 0
 
 

@@ -40,8 +40,8 @@ def places_of(
         return Places()
     external = dict.fromkeys(outside, BEYOND)
     meanings.update(external)
-    meanings.update(dict.fromkeys(_surely_external(module, external), ELSEWHERE))
-    beyond = filter(partial(_starts_outside, module), dict.fromkeys(missed))
+    meanings.update(dict.fromkeys(_surely_external(linker, module, external), ELSEWHERE))
+    beyond = filter(partial(_starts_outside, linker, module), dict.fromkeys(missed))
     meanings.update({term: BEYOND for term in beyond if term not in meanings})
     if module.resolver.keys_are_aliases:
         meanings.update(
@@ -59,10 +59,10 @@ def places_of(
     )
 
 
-def _surely_external(module: Module, external: Iterable[int]) -> list[int]:
+def _surely_external(linker: Linker, module: Module, external: Iterable[int]) -> list[int]:
     """A library's `pair.first` may be a value of ours, so `pair.first.run` proves nothing."""
     sure = []
-    terms, names, referents = module.terms, module.reading.names, module.referents
+    terms, names, resolve = module.terms, module.reading.names, linker.resolve
     for term in external:
         inner = term
         while terms[3 * inner] in WRAPPING:
@@ -72,7 +72,7 @@ def _surely_external(module: Module, external: Iterable[int]) -> list[int]:
             if _is_builtin(module, terms[3 * term], terms[3 * term + 2]):
                 sure.append(term)
             continue
-        if terms[3 * inner] != MEMBER or referents[inner] is not EXTERNAL:
+        if terms[3 * inner] != MEMBER or resolve(module, inner) is not EXTERNAL:
             sure.append(term)
             continue
         holder = terms[3 * inner + 1]
@@ -82,7 +82,7 @@ def _surely_external(module: Module, external: Iterable[int]) -> list[int]:
             or names[terms[3 * holder + 2]].startswith(names[terms[3 * inner + 2]])
         ):
             holder = terms[3 * holder + 1]
-        found = referents[holder]
+        found = resolve(module, holder)
         is_filled = type(found) is Container and found.item is not None
         if is_filled or (found is EXTERNAL and terms[3 * holder] in _STATED):
             sure.append(term)
@@ -95,8 +95,8 @@ def _is_builtin(module: Module, operation: int, name: int) -> bool:
 
 def _is_by_key(linker: Linker, module: Module, term: int) -> bool:
     """Whether `api.run` leads through `api = { run }`. It then spells the key, which stays."""
-    found = module.referents[term]
-    if module.terms[3 * term] != MEMBER or type(found) is not Symbol:
+    found = module.terms[3 * term] == MEMBER and linker.resolve(module, term)
+    if type(found) is not Symbol:
         return False
     holder = linker.value(linker.resolve(module, module.terms[3 * term + 1]))
     if type(holder) is not Symbol or holder.definition.nature != records.VARIABLE:
@@ -108,12 +108,12 @@ def _is_by_key(linker: Linker, module: Module, term: int) -> bool:
     return whole is None or linker.resolve(holder.module, whole) != holder
 
 
-def _starts_outside(module: Module, term: int) -> bool:
+def _starts_outside(linker: Linker, module: Module, term: int) -> bool:
     """Whether a chain, such as `json.load(f).name`, starts at a library's function."""
-    terms, referents = module.terms, module.referents
+    terms, resolve = module.terms, linker.resolve
     while terms[3 * term] in _CHAINED:
         is_call, term = terms[3 * term] == records.CALL, terms[3 * term + 1]
-        if is_call and referents[term] is EXTERNAL and terms[3 * term] != records.CONSTANT:
+        if is_call and resolve(module, term) is EXTERNAL and terms[3 * term] != records.CONSTANT:
             holder = terms[3 * term + 1] if terms[3 * term] == MEMBER else term
             return terms[3 * holder] in (records.IMPORT, records.GLOBAL)
     return False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from enum import IntEnum
-from typing import Literal, Protocol, TypeAlias
+from typing import Final, Literal, Protocol, TypeAlias
 
 from msgspec import Struct
 
@@ -12,6 +12,9 @@ from thrice.extractor.linking.resolver import EXTERNAL, External, Resolver, Unit
 from thrice.extractor.model import limits
 from thrice.extractor.model.language import Language
 from thrice.extractor.reading.records import STAR, Definition, Reading
+
+# The height of a term that is being worked out, or whose answer is provisional.
+UNSETTLED: Final = 255
 
 
 class Loader(Protocol):
@@ -27,7 +30,9 @@ class Module:
 
     __slots__ = (
         "ambient",
+        "extends",
         "extensions",
+        "heights",
         "is_wired",
         "language",
         "loader",
@@ -49,6 +54,9 @@ class Module:
         self.loader = loader
         # By definition, the members that are defined outside its body. They outlast an unloading.
         self.extensions: dict[int, dict[str, Symbol | Several]] = {}
+        # For each term, how many levels deep its answer had to be looked for.
+        self.heights = bytearray()
+        self.extends = bool(reading.extensions)
         self.is_wired = bool(reading.wiring)
         stars = [resolver.resolve(path, it.specifier) for it in reading.imports if it.name == STAR]
         self.stars = tuple([unit for unit in stars if unit is not None])
@@ -60,8 +68,9 @@ class Module:
         self.loader.add(self, reading)
         self.reading = reading
         self.terms = memoryview(reading.terms).cast("i")
-        # False marks a term that has not been looked at.
+        # False marks a term that has no final answer yet.
         self.referents: list[Referent | Literal[False]] = [False] * (len(self.terms) // 3)
+        self.heights = self.heights or bytearray(len(self.referents))
         self.symbols: list[Symbol | None] = [None] * len(reading.definitions)
 
 
@@ -72,8 +81,6 @@ class Symbol(Struct, eq=False, gc=False):
     number: int
     definition: Definition
     id: str
-    # Itself and its base classes, in the order that members are looked up.
-    lineage: tuple[Symbol | External, ...] | None = None
 
     def __eq__(self, other: object) -> bool:
         return type(other) is Symbol and self.id == other.id
@@ -116,6 +123,7 @@ class Several(Struct, frozen=True, gc=False):
     bond: Bond = Bond.NONE
 
 
+Lineage: TypeAlias = tuple[Symbol | External, ...]
 # None is a referent that could not be worked out.
 Referent: TypeAlias = Symbol | Instance | Container | Several | Unit | External | None
 

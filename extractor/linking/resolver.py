@@ -5,11 +5,15 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from enum import Enum
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from thrice.extractor.model.language import Language
 from thrice.extractor.reading.records import Definition, Reading
+
+if TYPE_CHECKING:
+    from thrice.extractor.linking.edits import Edit
 
 
 class External(Enum):
@@ -58,6 +62,8 @@ class Repository(Struct, frozen=True, kw_only=True):
 
 
 class Resolver(ABC):
+    """No answer may depend on which questions came before, since any file may be linked alone."""
+
     # Whether a member comes from the base that is the fewest steps away, not the first listed.
     nearest_base_wins = False
     # Whether two star imports can only offer one name if they are for different builds.
@@ -68,6 +74,8 @@ class Resolver(ABC):
     keys_are_aliases = False
     # Whether a member that is defined apart from its type can override one of the type's bases.
     parts_override = False
+    # Whether `variants` knows only of the names that `implied` has been asked for in the file.
+    variants_follow_lookups = False
     # The member of a type that is the type of what a loop over it yields.
     element_type = ""
     # The method whose parameters a class's named arguments are. Without it, they are its fields.
@@ -88,6 +96,21 @@ class Resolver(ABC):
     def is_builtin(self, name: str) -> bool:
         """Whether the language itself provides this name."""
 
+    def confines(self, edit: Edit) -> bool:
+        """Whether an edit changes no answer but those to questions that have one of its names.
+
+        It may first add the names that its notes bear on. If it says no, all is linked again.
+        """
+        return edit.is_unseen()
+
+    def implicit_members(self) -> tuple[str, ...]:
+        """The members that code uses without spelling their names."""
+        return self.initializer, self.element_type
+
+    def rewritten(self) -> Sequence[str]:
+        """The files whose readings `placed` may change."""
+        return ()
+
     def placed(self, file: str, reading: Reading) -> Reading:
         """A reading with what only the file's place can say, such as a class named after it."""
         return reading
@@ -104,7 +127,7 @@ class Resolver(ABC):
         """What `name` means in a unit that does not export it, such as a submodule."""
         return None
 
-    def passes_star(self, reading: Reading, name: str) -> bool:
+    def passes_star(self, file: str, reading: Reading, name: str) -> bool:
         """Whether importing everything from the file brings this name."""
         return True
 

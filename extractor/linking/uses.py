@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import compress, count
 
 from msgspec.structs import replace
 
@@ -54,6 +55,10 @@ class LinkedUses:
         language, path, test = self._file.language, module.path, self._file.test
         referents, resolve, variants = module.referents, linker.resolve, module.resolver.variants
         has_variants = type(module.resolver).variants is not Resolver.variants
+        if module.resolver.variants_follow_lookups:
+            is_global = map(records.GLOBAL.__eq__, module.terms[::3])
+            for term in compress(count(), is_global):
+                resolve(module, term)
         meanings, external = self._meanings, self._external
         numbers = iter(memoryview(module.reading.uses).cast("i"))
         uses = zip(numbers, numbers, numbers, numbers, strict=True)

@@ -56,6 +56,11 @@ class ProviderRun(Struct, frozen=True, kw_only=True, omit_defaults=True):
     facts: int
     error: str | None = None
 
+    def complaint(self) -> str:
+        if self.status == "not_allowed":
+            return f'provider "{self.name}" was not run. {self.error}'
+        return f'provider "{self.name}" added nothing: {self.error}'
+
 
 class FrameworkFailure(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A defect of the extractor, which cost what one framework's reader would have found."""
@@ -105,7 +110,4 @@ class Receipt(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def errors(self) -> list[str]:
         """Why the outputs lack something that the repository or the user asked for."""
         failed = (it for it in self.providers if it.status == "failed")
-        return [
-            *map(str, self.mistakes),
-            *(f'provider "{it.name}" added nothing: {it.error}' for it in failed),
-        ]
+        return [*map(str, self.mistakes), *(it.complaint() for it in failed)]

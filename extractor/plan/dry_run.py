@@ -5,57 +5,65 @@ from __future__ import annotations
 import os
 import shutil
 import subprocess
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from tempfile import TemporaryDirectory
 
-from msgspec import Struct
+from msgspec.structs import replace
 
 from thrice.extractor.gate.baseline import baseline_of
-from thrice.extractor.gate.check import Report, check
+from thrice.extractor.gate.check import check
 from thrice.extractor.gate.policies import CONSTRAINTS, POLICIES
-from thrice.extractor.gate.snapshot import take_snapshot
-from thrice.extractor.indexing.cache import CACHE_FILE
-from thrice.extractor.indexing.output import FACTS_FILE, OutputFolder, require_folder
+from thrice.extractor.gate.snapshot import snapshot_of
+from thrice.extractor.indexing.index import Index, with_index
+from thrice.extractor.indexing.location import lend_store
+from thrice.extractor.indexing.options import Options
+from thrice.extractor.indexing.output import require_folder
 from thrice.extractor.model.errors import GraphError
 from thrice.extractor.plan.patches import read_patch
+from thrice.extractor.plan.subjects import Plan
 from thrice.extractor.sources.config import CONFIG_FILE
 from thrice.extractor.sources.inventory import take_inventory
-from thrice.extractor.sources.walk import OUTPUT_FOLDER, walk
+from thrice.extractor.sources.walk import walk
 from thrice.extractor.support.console import warn
 
 _EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
 
 
-class DryRun(Struct, frozen=True, kw_only=True):
-    paths: tuple[str, ...]
-    # Those from before the diff.
-    facts: bytes
-    report: Report
+def try_patch(
+    repo: str,
+    patch_file: str,
+    fail_on: tuple[str, ...],
+    plan: Callable[[Index, Sequence[str]], Plan],
+) -> Plan:
+    """`plan` is given the index from before the diff, and the diff's paths.
 
-
-def try_patch(repo: str, patch_file: str, fail_on: tuple[str, ...]) -> DryRun:
-    """With no `fail_on`, every policy that the repository has counts."""
+    With no `fail_on`, every policy that the repository has counts.
+    """
     require_folder(repo)
     with TemporaryDirectory(prefix="thrice-plan-") as scratch:
         patch = read_patch(patch_file, repo, scratch)
         inventory = take_inventory(os.fsencode(repo))
         files = inventory.files
-        _copy(repo, scratch, {*files, *patch.paths, CONFIG_FILE, f"{OUTPUT_FOLDER}/{CACHE_FILE}"})
+        _copy(repo, scratch, {*files, *patch.paths, CONFIG_FILE})
+        lend_store(repo, scratch)
         _link(scratch, inventory.links)
         _track(scratch, inventory.tracked)
         # A diff can rewrite a provider, and to try a diff must not be to run it.
-        before = take_snapshot(scratch, allow_providers=False)
-        facts = OutputFolder(scratch).read(FACTS_FILE)
+        options = Options(rerun_providers=True, allow_providers=False)
+        before, planned = with_index(
+            scratch, lambda it: (snapshot_of(it), plan(it, patch.paths)), options
+        )
         patch.apply_in(scratch)
         if any(os.path.basename(it) == ".gitignore" for it in patch.paths):
             _copy(repo, scratch, _uncovered(repo, scratch).difference(files, patch.paths))
-        after = take_snapshot(scratch, allow_providers=False)
+        after = with_index(scratch, snapshot_of, options)
     if after.receipt.providers:
         warn("providers are not run on a diff, so the verdict is without their facts.")
     has_rules = before.rule_lines or after.rule_lines
     fail_on = fail_on or tuple(it for it in POLICIES if it != CONSTRAINTS or has_rules)
-    return DryRun(paths=patch.paths, facts=facts, report=check(baseline_of(before), after, fail_on))
+    verdict = check(baseline_of(before), after, fail_on)
+    return replace(planned, verdict=verdict, errors=list(verdict.errors))
 
 
 def _link(scratch: str, links: Mapping[str, str]) -> None:

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from thrice.extractor.model.errors import GraphError
 from thrice.extractor.reading.decoding import decode
-from thrice.extractor.sources.walk import OUTPUT_FOLDER
+from thrice.extractor.sources.files import OUTPUT_FOLDER
 
 _WITH_PREFIXES = re.compile(rb'(?m)^(?:--- "?a/|\+\+\+ "?b/)')
 _WITHOUT_PREFIXES = re.compile(rb"(?m)^diff --git (.+) \1\r?$")

@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from thrice.extractor.constraints.declarations import ComponentFact, RuleFact, selects
 from thrice.extractor.gate.check import Report
+from thrice.extractor.indexing.index import Index
 from thrice.extractor.model.errors import GraphError
-from thrice.extractor.model.facts import ModuleFact
 from thrice.extractor.model.language import language_of
 from thrice.extractor.model.service_facts import facts_of_kind
 from thrice.extractor.queries.graph import Graph
@@ -38,11 +38,14 @@ class Plan(Struct, frozen=True, kw_only=True):
 
 
 class Planner:
-    def __init__(self, repo: str, facts: bytes) -> None:
-        self._repo, self._graph = repo, Graph(facts)
-        self._components = facts_of_kind(facts, "component", ComponentFact)
-        self._rules = facts_of_kind(facts, "rule", RuleFact)
-        self._files = [it.file for it in facts_of_kind(facts, "module", ModuleFact)]
+    def __init__(self, repo: str, index: Index) -> None:
+        """The index may be that of a copy of the repository."""
+        self._repo, self._graph, self._files = repo, Graph(index), list(index.catalog.rows)
+        self._components: list[ComponentFact] = []
+        self._rules: list[RuleFact] = []
+        for facts in index.facts() if index.catalog.has_declarations else ():
+            self._components += facts_of_kind(facts, "component", ComponentFact)
+            self._rules += facts_of_kind(facts, "rule", RuleFact)
 
     def subject(self, wanted: str) -> Subject:
         """A path that exists, else a symbol, else a path that is yet to be written."""

@@ -8,13 +8,10 @@ from typing import Final, Self
 from msgspec.structs import replace
 
 from thrice.extractor.model.facts import SymbolFact
-from thrice.extractor.queries.accounts import Doubt
 from thrice.extractor.queries.answers import Answer, EnclosedRow, Reason, Row
 from thrice.extractor.queries.family import overridden_by
 from thrice.extractor.queries.graph import POSSIBLE, Graph
-from thrice.extractor.queries.lexing import Context
-from thrice.extractor.queries.occurrences import Occurrences
-from thrice.extractor.queries.texts import Texts
+from thrice.extractor.queries.view import View
 
 HEADING: Final = "possible uses:"
 # After every distance that a walk can reach.
@@ -49,8 +46,8 @@ class WithPossibleUses(Answer, frozen=True, kw_only=True):
 
 def possible_uses(graph: Graph, symbol: SymbolFact, twins: Collection[str]) -> list[PossibleUse]:
     """Where it is one of several candidates, and where a member that it overrides is used."""
-    named, above = graph.named(symbol.name), overridden_by(graph, symbol)
-    found = [(it, Reason.OVERRIDDEN) for it in named.uses if it.target in above]
+    above = overridden_by(graph, symbol)
+    found = [(it, Reason.OVERRIDDEN) for it in graph.uses_of(symbol.name, above)]
     found += [
         (it, Reason.POSSIBLE)
         for it in graph.relations(symbol.name)
@@ -68,11 +65,16 @@ def possible_uses(graph: Graph, symbol: SymbolFact, twins: Collection[str]) -> l
 
 
 def with_other_spellings(
-    known: list[PossibleUse], graph: Graph, texts: Texts, symbol: SymbolFact
+    known: list[PossibleUse], view: View, symbol: SymbolFact
 ) -> list[PossibleUse]:
     """Add each line, outside comments and prose, whose name is not proven to be another's."""
-    rows = {}
-    for account in Occurrences(graph, texts, symbol).accounts():
+    # Few answers need the text, and what reads it takes long to import.
+    from thrice.extractor.queries.accounts import Doubt
+    from thrice.extractor.queries.lexing import Context
+    from thrice.extractor.queries.occurrences import Occurrences
+
+    rows, texts = {}, view.texts
+    for account in Occurrences(view.graph, texts, symbol).accounts():
         path, language = account.path, texts.language_of(account.path)
         guessed = [Doubt(it.word, Reason.UNRESOLVED) for it in account.edits if it.is_eliminated]
         for doubt in () if language and language.is_prose else (*account.doubts, *guessed):

@@ -48,5 +48,5 @@ def is_only_candidate(
             is_method == is_called or not rules.calls_tell_methods
         )
 
-    members = [it for it in graph.named(symbol.name).symbols if fits(it)]
+    members = [it for it in graph.symbols(symbol.name) if fits(it)]
     return bool(members) and all(it.id in family for it in members)

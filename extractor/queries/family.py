@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping
-from functools import partial
+from collections.abc import Callable, Container, Iterable
+from functools import cache, partial
 from posixpath import dirname
 
 from thrice.extractor.model.facts import SymbolFact
 from thrice.extractor.model.language import renaming_of
-from thrice.extractor.queries.graph import POSSIBLE, Graph, Use
+from thrice.extractor.queries.graph import POSSIBLE, Graph
 
 _MEMBERS = ("method", "property", "field")
 _ROLES = {"override": ("override", "overridden")}
@@ -27,7 +27,7 @@ _INITIALIZERS = (
 
 def family_of(graph: Graph, symbol: SymbolFact) -> dict[str, str]:
     """By id, whether each is a `definition`, a `twin`, an `override` or `overridden`."""
-    by_id = {it.id: it for it in graph.named(symbol.name).symbols}
+    by_id = {it.id: it for it in graph.symbols(symbol.name)}
     ties, family = _ties(graph, symbol.name), _relatives(graph, symbol)
     pending = list(family)
     for member in pending:
@@ -41,7 +41,7 @@ def family_of(graph: Graph, symbol: SymbolFact) -> dict[str, str]:
 
 def _ties(graph: Graph, name: str) -> dict[str, list[tuple[str, str]]]:
     """By id, the symbols that are tied to one, and what each is to it."""
-    named, ties = graph.named(name), defaultdict[str, list[tuple[str, str]]](list)
+    symbols, ties = graph.symbols(name), defaultdict[str, list[tuple[str, str]]](list)
 
     def tie(one: str, other: str, roles: tuple[str, str]) -> None:
         ties[one].append((other, roles[1]))
@@ -50,13 +50,13 @@ def _ties(graph: Graph, name: str) -> dict[str, list[tuple[str, str]]]:
     for it in graph.relations(name):
         if it.kind != POSSIBLE and it.target:
             tie(it.source, it.target, _ROLES.get(it.kind, ("twin", "twin")))
-    bases = {(it.source, it.line): it.target for it in named.uses if it.kind == "inheritance"}
-    for symbol in named.symbols:
+    bases = {(it.source, it.line): it.target for it in graph.uses(name) if it.kind == "inheritance"}
+    for symbol in symbols:
         rules, place = renaming_of(symbol.language), (symbol.parent, symbol.line)
         if rules.embeds_by_name and symbol.symbol_kind == "field" and (base := bases.get(place)):
             tie(symbol.id, base, ("definition", "definition"))
         if rules.factories_spell_type and symbol.symbol_kind == "function":
-            for made in filter(partial(_is_made_by, symbol), named.symbols):
+            for made in filter(partial(_is_made_by, symbol), symbols):
                 tie(symbol.id, made.id, ("constructor", "definition"))
     return ties
 
@@ -75,60 +75,75 @@ def twins_of(graph: Graph, symbol: SymbolFact) -> set[str]:
         if it.kind == "twin" and it.target:
             steps[it.source].append(it.target)
             steps[it.target].append(it.source)
-    return _reached([symbol.id], steps)
+    return _reached([symbol.id], steps.__getitem__)
 
 
 def overridden_by(graph: Graph, symbol: SymbolFact) -> set[str]:
     """The members above one in its hierarchy. A use of any of them may reach it."""
-    named = graph.named(symbol.name)
-    if symbol.symbol_kind not in _MEMBERS or len(named.symbols) < 2:
+    symbols = graph.symbols(symbol.name)
+    if symbol.symbol_kind not in _MEMBERS or len(symbols) < 2:
         return set()
-    return _reached([symbol.id], _upward(graph, named.symbols, graph.relations(symbol.name))) - {
-        symbol.id
-    }
+    steps = defaultdict[str, list[str]](list)
+    for it in graph.relations(symbol.name):
+        if it.kind == "override" and it.target:
+            steps[it.source].append(it.target)
+    held = _held(graph, symbols)
+    holders = defaultdict[str, list[str]](list)
+    for holder, member in held.items():
+        holders[member].append(holder)
+
+    def above(member: str) -> list[str]:
+        return [*steps[member], *(it for at in holders[member] for it in _above(graph, at, held))]
+
+    return _reached([symbol.id], above) - {symbol.id}
 
 
-def stand_ins(graph: Graph) -> dict[str, list[str]]:
-    """By id, the symbols whose uses can reach one: its twins, and the members above it."""
-    if graph.stand_ins is None:
-        steps = graph.stand_ins = _upward(graph, graph.members, graph.ties)
-        for it in graph.ties:
-            if it.kind == "twin" and it.target:
-                steps.setdefault(it.source, []).append(it.target)
-                steps.setdefault(it.target, []).append(it.source)
-    return graph.stand_ins
+class StandIns:
+    """For a walk that asks about many symbols."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._ties = cache(graph.ties)
+        self._held = cache(lambda name: _held(graph, _overridable(graph.symbols(name))))
+
+    def of(self, identity: str) -> list[str]:
+        """The symbols whose uses can reach one: the members above it, and its twins."""
+        graph, ties = self._graph, self._ties(identity)
+        found = [it.target or "" for it in ties if it.kind == "override" and it.source == identity]
+        own = _overridable(graph.declarations(identity))
+        for holder in filter(graph.bases, _held(graph, own)):
+            held = self._held(own[0].name)
+            found += _above(graph, holder, held) if held.get(holder) == identity else ()
+        twins = (it for it in ties if it.kind == "twin")
+        return found + [(it.target or "") if it.source == identity else it.source for it in twins]
+
+    def is_twin(self, identity: str) -> bool:
+        return any(it.kind == "twin" for it in self._ties(identity))
 
 
-def _upward(graph: Graph, symbols: list[SymbolFact], ties: list[Use]) -> dict[str, list[str]]:
-    bases, heirs = graph.hierarchy
-    steps: dict[str, list[str]] = {}
-    for tie in ties:
-        if tie.kind == "override" and tie.target:
-            steps.setdefault(tie.source, []).append(tie.target)
-    # A member may be defined apart from its type, which then has the start of its name.
-    types = {_qualified_type(it): it for it in (*bases, *heirs)}
-    held: dict[str, dict[str, str]] = {}
+def _overridable(symbols: list[SymbolFact]) -> list[SymbolFact]:
+    return [it for kind in ("method", "property") for it in symbols if it.symbol_kind == kind]
+
+
+def _held(graph: Graph, symbols: list[SymbolFact]) -> dict[str, str]:
+    """Of members that have one name, the id of each that can override, by the id of its type."""
+    held = {}
     for it in symbols:
-        holder = it.parent if it.parent != it.file else types.get(_qualified_type(it.id, 1), "")
         rules = renaming_of(it.language)
         is_virtual = it.symbol_kind != "field" or rules.fields_override_methods
         if is_virtual and not rules.overrides_are_stated and it.name not in _INITIALIZERS:
-            held.setdefault(holder, {})[it.name] = it.id
-    for holder in filter(bases.__contains__, held):
-        for above in sorted(_reached([holder], bases) - {holder}):
-            for name in sorted(held[holder].keys() & held.get(above, {}).keys()):
-                steps.setdefault(held[holder][name], []).append(held[above][name])
-    return steps
+            # A member may be defined apart from its type, which then has the start of its name.
+            held[it.parent if it.parent != it.file else graph.type_of(it.id)] = it.id
+    return held
 
 
-def _qualified_type(identity: str, members: int = 0) -> tuple[str, str]:
-    file, _, path = identity.rpartition(":")
-    return file.rpartition("/")[0], path.rsplit(".", members)[0]
+def _above(graph: Graph, holder: str, held: dict[str, str]) -> list[str]:
+    return [held[it] for it in sorted(_reached([holder], graph.bases) - {holder}) if it in held]
 
 
 def _relatives(graph: Graph, symbol: SymbolFact) -> dict[str, str]:
     """Its parts, and the members of its name in its type's hierarchy."""
-    named = graph.named(symbol.name).symbols
+    named = graph.symbols(symbol.name)
     parts = {it.id: "definition" for it in named if _whole(it) == _whole(symbol)}
     is_top_level = symbol.symbol_kind not in _MEMBERS and symbol.parent == symbol.file
     if is_top_level or renaming_of(symbol.language).overrides_are_stated:
@@ -140,7 +155,7 @@ def _relatives(graph: Graph, symbol: SymbolFact) -> dict[str, str]:
             members.setdefault(_holder(graph, it), []).append(it.id)
     if (holder := _holder(graph, symbol)) is None or len(members) == 1:
         return parts
-    bases, heirs = graph.hierarchy
+    bases, heirs = graph.bases, graph.heirs
     # A type that inherits the name from two sides ties those two together, as a mixin does.
     holders: set[str] = set()
     found = {holder}
@@ -159,11 +174,11 @@ def constructors_of(graph: Graph, symbol: SymbolFact, family: Iterable[str]) -> 
     """Those of a type, with its destructor. In many languages they spell its name."""
     if symbol.symbol_kind not in ("class", "struct", "enum"):
         return []
-    found = list(graph.constructors)
+    types = set(family)
+    found = graph.constructors(types | {symbol.name})
     if renaming_of(symbol.language).constructors_spell_type:
         names = (symbol.name, f"~{symbol.name}", "<init>")
-        found += [it for name in names for it in graph.named(name).symbols]
-    types = set(family)
+        found += [it for name in names for it in graph.symbols(name)]
     return [
         it
         for it in found
@@ -175,8 +190,8 @@ def setters_of(graph: Graph, symbol: SymbolFact, family: Container[str]) -> list
     """Those that have no name of their own in the text, as after Ruby's `attr_accessor`."""
     if not (suffix := renaming_of(symbol.language).setter_suffix):
         return []
-    places = {(it.file, it.line) for it in graph.named(symbol.name).symbols if it.id in family}
-    return [it for it in graph.named(symbol.name + suffix).symbols if (it.file, it.line) in places]
+    places = {(it.file, it.line) for it in graph.symbols(symbol.name) if it.id in family}
+    return [it for it in graph.symbols(symbol.name + suffix) if (it.file, it.line) in places]
 
 
 def is_homeless(graph: Graph, symbol: SymbolFact) -> bool:
@@ -204,18 +219,17 @@ def _holder(graph: Graph, member: SymbolFact) -> str | None:
         return member.parent
     if not (name := _path(member).rpartition(".")[0].rpartition(".")[2]):
         return None
-    named = graph.named(name)
     qualified = member.qualified_name.rpartition(".")[0]
-    declared = (it.id for it in named.symbols if it.qualified_name == qualified)
-    spelled = (it.target for it in named.uses if it.source == member.id)
+    declared = (it.id for it in graph.symbols(name) if it.qualified_name == qualified)
+    spelled = (it.target for it in graph.uses(name) if it.source == member.id)
     return next(declared, None) or next(spelled, None)
 
 
-def _reached(starts: Iterable[str], steps: Mapping[str, list[str]]) -> set[str]:
+def _reached(starts: Iterable[str], steps: Callable[[str], Iterable[str]]) -> set[str]:
     reached = set(starts)
     pending = list(reached)
     for it in pending:
-        for further in steps.get(it, ()):
+        for further in steps(it):
             if further not in reached:
                 reached.add(further)
                 pending.append(further)

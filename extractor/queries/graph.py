@@ -1,23 +1,32 @@
-"""facts.jsonl as the queries see it. Only the lines that a question needs are decoded."""
+"""The facts as the queries see them. Only the files and lines that a question needs are read.
+
+Every list is in the order of facts.jsonl, unless it says otherwise.
+"""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterator
-from functools import cached_property
-from itertools import chain
+from array import array
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING, Final, get_args
 
 from msgspec import Struct, json
 
-from thrice.extractor.model.facts import ReferenceKind, RelationFact, SymbolFact, UnresolvedFact
+from thrice.extractor.indexing.index import Index
+from thrice.extractor.model.facts import ReferenceKind, SymbolFact
+from thrice.extractor.queries import keys
+from thrice.extractor.queries.keys import Sort, decode_symbol, key, lines_with, qualified_type
+from thrice.extractor.queries.postings import Postings
 
 if TYPE_CHECKING:
     from thrice.extractor.model.service_facts import RouteFact
 
+POSSIBLE: Final = keys.POSSIBLE
 _REFERENCE_KINDS: Final = frozenset(get_args(ReferenceKind))
-POSSIBLE: Final = "possible_use"
-_SYMBOL = b'{"kind":"symbol"'
+_FILES_KEPT = 8
+_OUTLINES_KEPT = 256
+# To search a file for more targets than this takes longer than to decode it.
+_FEW_TARGETS = 8
 
 
 class Use(Struct, frozen=True, gc=False):
@@ -32,141 +41,184 @@ class Use(Struct, frozen=True, gc=False):
     test: bool = False
 
 
-class Named(Struct, frozen=True):
-    """The symbols that have one name, and the uses of any of them, in the order of the facts."""
-
-    symbols: list[SymbolFact]
-    uses: list[Use]
-
-
-_decode_use = json.Decoder(Use).decode
-_decode_symbol = json.Decoder(SymbolFact).decode
+_USES = json.Decoder(Use)
 
 
 class Graph:
-    def __init__(self, facts: bytes) -> None:
-        self.facts = facts
-        self._named: dict[str, Named] = {}
-        # What `family.py` has worked out: by a symbol's id, those whose uses can reach it.
-        self.stand_ins: dict[str, list[str]] | None = None
+    def __init__(self, index: Index) -> None:
+        self._store = store = index.store
+        self._marks = array("q", store.get("parts", "marks", index.state.marks))
+        self._ranks = array("i", store.get("parts", "ranks", index.state.ranks))
+        self._facts = lru_cache(_FILES_KEPT)(self._read)
+        self._outline = lru_cache(_OUTLINES_KEPT)(self._read_outline)
+        self._inheritances = cache(self._read_inheritances)
+        self._inheritances_near = cache(self._find_inheritances)
+        # By name: the symbols, their uses, and their possible uses with the facts that tie them.
+        self.symbols = cache(self._find_symbols)
+        self.uses = cache(self._find_uses)
+        self.relations = cache(self._find_relations)
 
-    def named(self, name: str) -> Named:
-        if name not in self._named:
-            found = self._named[name] = Named([], [])
-            for line in self._lines_with(b',"name":%b,' % json.encode(name)):
-                if line.startswith(_SYMBOL):
-                    found.symbols.append(_decode_symbol(line))
-                elif (use := _decode_use(line)).kind in _REFERENCE_KINDS:
-                    found.uses.append(use)
-        return self._named[name]
+    @cached_property
+    def postings(self) -> Postings:
+        return Postings(self._store, "facts", self._marks, lambda it: keys.keys_in(self._read(it)))
 
     def symbol(self, identity: str) -> SymbolFact | None:
-        lines = self._lines_with(b',"id":%b,"qualified_name":' % json.encode(identity))
-        return next(map(_decode_symbol, lines), None)
+        return next(iter(self.declarations(identity)), None)
+
+    def declarations(self, identity: str) -> list[SymbolFact]:
+        """The facts of one symbol. A path may have colons of its own."""
+        paths = [identity[:at] for at, it in enumerate(identity) if it == ":"]
+        files = self._files(key(Sort.ID, identity), *(key(Sort.FILE, it) for it in paths))
+        return [it for file in files for it in self._outline(file).get(identity, ())]
+
+    def is_interface(self, identity: str) -> bool:
+        """Or a type that is only an alias."""
+        return any(it.symbol_kind in ("interface", "type") for it in self.declarations(identity))
+
+    def uses_of(self, name: str, targets: Collection[str]) -> list[Use]:
+        """Those of `uses` that lead to one of these ids."""
+        files = self._files(*(key(Sort.TARGET, it) for it in targets))
+        return [it for it in self._uses_in(files, name) if it.target in targets]
 
     def unresolved(self, name: str) -> dict[str, int]:
         """For each file, how many uses of this name could not be worked out."""
-        return {it.file: it.names[name] for it in self._unresolved if name in it.names}
+        lines = self._lines(self._files(key(Sort.UNRESOLVED, name)), keys.UNRESOLVED)
+        found = map(keys.decode_unresolved, lines)
+        return {it.file: it.names[name] for it in found if name in it.names}
 
-    @cached_property
-    def components(self) -> list[SymbolFact]:
-        return list(map(_decode_symbol, self._lines_with(b'"symbol_kind":"component"')))
+    def components(self, stem: str) -> list[SymbolFact]:
+        """Those whose file has this name."""
+        lines = self._lines(self._files(key(Sort.COMPONENT, stem)), keys.COMPONENT)
+        return [it for it in map(decode_symbol, lines) if keys.stem_of(it.file) == stem]
 
-    @cached_property
-    def constructors(self) -> list[SymbolFact]:
-        return list(map(_decode_symbol, self._lines_with(b'"symbol_kind":"constructor"')))
+    def constructors(self, owners: Collection[str]) -> list[SymbolFact]:
+        """Given the ids of types, and their names for constructors that are defined apart."""
+        files = self._files(*(key(Sort.CONSTRUCTOR, it) for it in owners))
+        found = map(decode_symbol, self._lines(files, keys.CONSTRUCTOR))
+        return [it for it in found if keys.owner_of(it) in owners]
 
-    @cached_property
-    def members(self) -> list[SymbolFact]:
-        """The methods and properties, which can override each other."""
-        kinds = (b'"symbol_kind":"method"', b'"symbol_kind":"property"')
-        return [_decode_symbol(line) for kind in kinds for line in self._lines_with(kind)]
+    def ties(self, identity: str) -> list[Use]:
+        """The facts that tie a symbol to another, in either direction."""
+        found = self._relations_in(self._files(key(Sort.TIE, identity)), json.encode(identity))
+        ties = [it for it in found if it.kind != POSSIBLE and identity in (it.source, it.target)]
+        return self._by_name(ties)
 
-    @cached_property
-    def interfaces(self) -> set[str]:
-        """The ids of the interfaces, and of the types that are only aliases."""
-        kinds = (b'"symbol_kind":"interface"', b'"symbol_kind":"type"')
-        return {_decode_symbol(line).id for kind in kinds for line in self._lines_with(kind)}
+    def bases(self, identity: str) -> list[str]:
+        """The types that one extends or implements."""
+        near = self._inheritances_near(qualified_type(identity))
+        return [it.target or "" for it in near if it.source == identity]
 
-    def relations(self, name: str) -> list[Use]:
-        """The possible uses of the symbols of one name, and the facts that tie two of them."""
-        return self._relations.get(name, [])
+    def heirs(self, identity: str) -> list[str]:
+        near = self._inheritances_near(qualified_type(identity))
+        return [it.source for it in near if it.target == identity]
 
-    @cached_property
-    def ties(self) -> list[Use]:
-        return [it for named in self._relations.values() for it in named if it.kind != POSSIBLE]
+    def type_of(self, member: str) -> str:
+        """The type, with a base or an heir, whose name a member's begins with in its folder."""
+        wanted = qualified_type(member, 1)
+        near = self._inheritances_near(wanted)
+        ends = ([it.target or "" for it in near], [it.source for it in near])
+        found = ([it for it in dict.fromkeys(end) if qualified_type(it) == wanted] for end in ends)
+        return next((it[-1] for it in found if it), "")
 
-    @cached_property
-    def _relations(self) -> dict[str, list[Use]]:
+    def users(self, targets: Iterable[str]) -> dict[str, list[Use]]:
+        """By the id of a symbol, its uses and possible uses; by the path of a file, its imports."""
+        wanted: dict[int, set[str]] = {}
+        for target in targets:
+            for file in self.postings.files_with(key(Sort.TARGET, target)):
+                wanted.setdefault(file, set()).add(target)
+        users: dict[str, list[Use]] = {}
+        possible: dict[str, list[Use]] = {}
+        for file in sorted(wanted, key=self._ranks.__getitem__):
+            facts, ids = self._facts(file), wanted[file]
+            if len(ids) > _FEW_TARGETS:
+                uses = _USES.decode_lines(facts)
+            else:
+                needles = (b',"target":' + json.encode(it) for it in ids)
+                uses = [_USES.decode(line) for it in needles for line in lines_with(facts, it)]
+            for use in uses:
+                if use.target in ids and use.target and use.kind != "link":
+                    users.setdefault(use.target, []).append(use)
+            for use in self._relations_in([file], keys.RELATION):
+                if use.kind == POSSIBLE and use.target in ids and use.target:
+                    possible.setdefault(use.target, []).append(use)
+        for target, found in possible.items():
+            users.setdefault(target, []).extend(self._by_name(found))
+        return users
+
+    def ends(self) -> Iterator[str]:
+        """The source and the target of all that `users` can give. It reads every file."""
+        for file in self._every_file():
+            possible = self._relations_in([file], b'{"kind":"%b"' % POSSIBLE.encode())
+            for use in (*_USES.decode_lines(self._facts(file)), *possible):
+                if use.target and use.kind != "link":
+                    yield from (use.source or use.file, use.target)
+
+    def routes(self) -> list[RouteFact]:
+        from thrice.extractor.model.service_facts import RouteFact
+
+        lines = self._lines(self._files(key(Sort.ROUTES, "")), keys.ROUTE)
+        return list(map(json.Decoder(RouteFact).decode, lines))
+
+    def _find_symbols(self, name: str) -> list[SymbolFact]:
+        files = self._files(key(Sort.SYMBOL_NAME, name))
+        lines = self._lines(files, b',"name":%b,"id":' % json.encode(name))
+        return [decode_symbol(it) for it in lines if it.startswith(keys.SYMBOL)]
+
+    def _find_uses(self, name: str) -> list[Use]:
+        return list(self._uses_in(self._files(key(Sort.NAME, name)), name))
+
+    def _find_relations(self, name: str) -> list[Use]:
+        files = self._files(key(Sort.RELATION_NAME, name))
+        return list(self._relations_in(files, b',"name":%b,"symbol":' % json.encode(name)))
+
+    def _find_inheritances(self, qualified: str) -> list[Use]:
+        """Those with such a type at one end. Implementations come last."""
+        files = self._files(key(Sort.TYPE, qualified))
+        found = [it for file in files for it in self._inheritances(file).get(qualified, ())]
+        return sorted(found, key=lambda it: it.kind != "inheritance")
+
+    def _read_inheritances(self, file: int) -> dict[str, list[Use]]:
         found: dict[str, list[Use]] = {}
-        for it in map(json.Decoder(RelationFact).decode, self._lines_with(b'","other":"')):
-            use = Use(it.kind, it.file, it.line, it.name, it.symbol, it.other, it.test)
-            found.setdefault(it.name, []).append(use)
+        for start in keys.OF_BASES:
+            for use in map(_USES.decode, self._lines([file], start)):
+                for end in {qualified_type(use.source), qualified_type(use.target or "")}:
+                    found.setdefault(end, []).append(use)
         return found
 
-    @cached_property
-    def routes(self) -> list[RouteFact]:
-        from thrice.extractor.model.service_facts import RouteFact, facts_of_kind
+    def _read_outline(self, file: int) -> dict[str, list[SymbolFact]]:
+        found: dict[str, list[SymbolFact]] = {}
+        for symbol in map(decode_symbol, self._lines([file], keys.SYMBOL)):
+            found.setdefault(symbol.id, []).append(symbol)
+        return found
 
-        return facts_of_kind(self.facts, "route", RouteFact)
+    def _by_name(self, relations: list[Use]) -> list[Use]:
+        """Those of one name together, with the names in the order of their first relations."""
+        names = {it.name for it in relations}
+        if len(names) < 2:
+            return relations
+        files = self._files(*(key(Sort.RELATION_NAME, it) for it in names))
+        order = list(dict.fromkeys(it.name for it in self._relations_in(files, keys.RELATION)))
+        return sorted(relations, key=lambda it: order.index(it.name))
 
-    @cached_property
-    def hierarchy(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
-        """By the id of a type: those that it extends or implements, and those that do so to it."""
-        bases: dict[str, list[str]] = {}
-        heirs: dict[str, list[str]] = {}
-        for start in (b'{"kind":"inheritance"', b'{"kind":"implementation"'):
-            for use in map(_decode_use, self._lines_with(start)):
-                bases.setdefault(use.source, []).append(use.target or "")
-                heirs.setdefault(use.target or "", []).append(use.source)
-        return bases, heirs
+    def _uses_in(self, files: Iterable[int], name: str) -> Iterator[Use]:
+        found = map(_USES.decode, self._lines(files, b',"name":%b,' % json.encode(name)))
+        return (it for it in found if it.kind in _REFERENCE_KINDS)
 
-    @cached_property
-    def users(self) -> dict[str, list[Use]]:
-        """By the id of a symbol, its uses and possible uses; by the path of a file, its imports."""
-        users: dict[str, list[Use]] = defaultdict(list)
-        possible = [it for named in self._relations.values() for it in named if it.kind == POSSIBLE]
-        for use in chain(self._every_fact, possible):
-            if use.target and use.kind != "link":
-                users[use.target].append(use)
-        return dict(users)
+    def _relations_in(self, files: Iterable[int], needle: bytes) -> Iterator[Use]:
+        for line in self._lines(files, needle):
+            if keys.RELATION in line:
+                it = keys.decode_relation(line)
+                yield Use(it.kind, it.file, it.line, it.name, it.symbol, it.other, it.test)
 
-    @cached_property
-    def _every_fact(self) -> list[Use]:
-        return json.Decoder(Use).decode_lines(self.facts)
+    def _lines(self, files: Iterable[int], needle: bytes) -> Iterator[bytes]:
+        return (line for file in files for line in lines_with(self._facts(file), needle))
 
-    @cached_property
-    def _unresolved(self) -> list[UnresolvedFact]:
-        lines = self._lines_with(b'{"kind":"unresolved"')
-        return list(map(json.Decoder(UnresolvedFact).decode, lines))
+    def _files(self, *wanted: int) -> list[int]:
+        found = set[int]().union(*map(self.postings.files_with, wanted))
+        return sorted(found, key=self._ranks.__getitem__)
 
-    def _lines_with(self, needle: bytes) -> Iterator[bytes]:
-        # Quotes inside a JSON string are escaped, so a quoted search text only matches keys.
-        facts, end = self.facts, 0
-        while (found := facts.find(needle, end)) >= 0:
-            start, end = facts.rfind(b"\n", 0, found) + 1, facts.index(b"\n", found)
-            yield facts[start:end]
+    def _every_file(self) -> list[int]:
+        return [file for file, mark in enumerate(self._marks) if mark]
 
-
-class LoadedGraph(Graph):
-    """For many questions: all is decoded at once, so that none has to search the file."""
-
-    def __init__(self, facts: bytes) -> None:
-        super().__init__(facts)
-        named: dict[str, Named] = defaultdict(lambda: Named([], []))
-        self._symbols: dict[str, SymbolFact] = {}
-        for symbol in map(_decode_symbol, self._lines_with(_SYMBOL)):
-            named[symbol.name].symbols.append(symbol)
-            self._symbols.setdefault(symbol.id, symbol)
-        for use in self._every_fact:
-            if use.kind in _REFERENCE_KINDS:
-                named[use.name].uses.append(use)
-        self._named = dict(named)
-        _ = self.components, self.constructors, self.hierarchy, self.users, self._unresolved
-        _ = self.members, self.ties, self.interfaces
-
-    def named(self, name: str) -> Named:
-        return self._named.get(name) or Named([], [])
-
-    def symbol(self, identity: str) -> SymbolFact | None:
-        return self._symbols.get(identity)
+    def _read(self, file: int) -> bytes:
+        return self._store.get("facts", file, self._marks[file])

@@ -13,7 +13,7 @@ from thrice.extractor.queries.texts import Texts
 
 def is_in_inner_interface(graph: Graph, member: SymbolFact) -> bool:
     """Whether its interface is inside a function, or has no name."""
-    holder = graph.symbol(member.parent) if member.parent in graph.interfaces else None
+    holder = graph.symbol(member.parent) if graph.is_interface(member.parent) else None
     return holder is not None and (holder.parent != holder.file or holder.name == "interface")
 
 

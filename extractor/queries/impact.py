@@ -14,9 +14,9 @@ from thrice.extractor.model.facts import SymbolFact
 from thrice.extractor.queries import doubts
 from thrice.extractor.queries.answers import EnclosedRow, place_of
 from thrice.extractor.queries.doubts import WithPossibleUses
-from thrice.extractor.queries.family import stand_ins
+from thrice.extractor.queries.family import StandIns
 from thrice.extractor.queries.graph import POSSIBLE, Graph, Use
-from thrice.extractor.queries.texts import Texts
+from thrice.extractor.queries.view import View
 
 DEFAULT_DEPTH: Final = 3
 
@@ -60,15 +60,12 @@ class Impact(WithPossibleUses, frozen=True, kw_only=True):
         return {"depth": self.depth, "beyond_depth": self.beyond_depth}
 
 
-def impact_of(
-    graph: Graph, symbol: SymbolFact, depth: int = DEFAULT_DEPTH, texts: Texts | None = None
-) -> Impact:
-    """With `texts`, an answer that has no rows also lists where else the name is written."""
+def impact_of(view: View, symbol: SymbolFact, depth: int = DEFAULT_DEPTH) -> Impact:
+    """An answer that has no rows also lists where else the name is written."""
+    graph = view.graph
     rings = _rings(graph, {symbol.id})
     dependents = _rows(islice(rings, depth))
-    possible = (
-        doubts.with_other_spellings([], graph, texts, symbol) if texts and not dependents else []
-    )
+    possible = [] if dependents else doubts.with_other_spellings([], view, symbol)
     return Impact(
         symbol=place_of(symbol),
         total_count=len(dependents),
@@ -99,25 +96,25 @@ def find_dependents(
     starts = set(symbols)
     whole = {path.rstrip("/") for path in paths}
     if within := tuple(path + mark for path in whole for mark in ":/"):
-        ids = {it.source or it.file for uses in graph.users.values() for it in uses}
-        starts |= whole | {it for it in ids.union(graph.users) if it.startswith(within)}
+        starts |= whole | {it for it in graph.ends() if it.startswith(within)}
     return _rows(islice(_rings(graph, starts), depth))
 
 
 def _rings(graph: Graph, starts: set[str]) -> Iterator[dict[str, _Step]]:
     """For each distance in turn, the ids that are first reached there and the use that does it."""
-    users, others = graph.users, stand_ins(graph)
-    twins = {it for tie in graph.ties if tie.kind == "twin" for it in (tie.source, tie.target)}
+    others = StandIns(graph)
     seen, visited, nearer = set(starts), set(starts), sorted(starts)
     while True:
         ring: dict[str, _Step] = {}
         targets = dict.fromkeys(nearer, False)
         for target in (pending := list(nearer)):
-            for other in others.get(target, ()):
+            for other in others.of(target):
                 if other not in visited:
                     visited.add(other)
                     pending.append(other)
-                    targets[other] = targets[target] or not {target, other} <= twins
+                    are_twins = others.is_twin(target) and others.is_twin(other)
+                    targets[other] = targets[target] or not are_twins
+        users = graph.users(targets)
         for target, is_indirect in targets.items():
             for use in users.get(target, ()):
                 source, is_possible = use.source or use.file, is_indirect or use.kind == POSSIBLE

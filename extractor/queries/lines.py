@@ -23,7 +23,6 @@ _TOKEN = re.compile(r"[\w-]*\w")
 def facts_by_file(
     graph: Graph, symbol: SymbolFact, roles: Mapping[str, str], constructors: list[SymbolFact]
 ) -> dict[str, File]:
-    named = graph.named(symbol.name)
     files: dict[str, File] = defaultdict(File)
 
     def line_of(fact: SymbolFact | Use, source: str) -> Line:
@@ -38,11 +37,11 @@ def facts_by_file(
             line.kinds.add(kind)
             files[fact.file].has_sites = True
 
-    for it in dict.fromkeys([*named.symbols, *constructors]):
+    for it in dict.fromkeys([*graph.symbols(symbol.name), *constructors]):
         note(it, it.id, roles.get(it.id))
         files[it.file].is_taken |= it.parent == it.file and it.id not in roles
     suffix = renaming_of(symbol.language).setter_suffix
-    for use in (*named.uses, *(graph.named(symbol.name + suffix).uses if suffix else ())):
+    for use in (*graph.uses(symbol.name), *(graph.uses(symbol.name + suffix) if suffix else ())):
         # A type that satisfies an interface without naming it has nothing to edit.
         if use.kind != "implementation":
             is_ours = use.target in roles

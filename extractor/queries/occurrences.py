@@ -49,7 +49,7 @@ class Occurrences:
         self.roles = family | {it.id: "constructor" for it in constructors}
         self.roles |= {it.id: "definition" for it in setters_of(graph, symbol, family)}
         self._files = facts_by_file(graph, symbol, self.roles, constructors)
-        named = graph.named(symbol.name).symbols
+        named = graph.symbols(symbol.name)
         self._has_namesake = any(it.parent == it.file and it.id not in family for it in named)
         # Other members of the name. By one, a type may fit an interface without naming it.
         self._peers = {
@@ -129,7 +129,7 @@ class Occurrences:
 
     def _passes_members(self, macro: str) -> bool:
         """Whether the repository defines it, and has no other meaning for the name alone."""
-        is_own = any(it.symbol_kind == "macro" for it in self._graph.named(macro).symbols)
+        is_own = any(it.symbol_kind == "macro" for it in self._graph.symbols(macro))
         return is_own and not (self._has_namesake or self._is_imported)
 
     def overrides_outside(self) -> bool:
@@ -149,7 +149,7 @@ class Occurrences:
         }
         words = sorted([*own, *(it for it, _ in respelled.values())], key=attrgetter("offset"))
         account = Account(path, file, own, [], [])
-        meanings = Meanings(path, text, words, self._texts.places.of(path), self.roles)
+        meanings = Meanings(path, text, words, self._texts.places_of(path), self.roles)
         unproven = []
         is_own_language = language is not None and language.name == self._symbol.language
         for word in words:
@@ -269,6 +269,6 @@ class Occurrences:
     def _is_in_interface(self, member: str, text: str) -> bool:
         holder, mark = member.rpartition(".")[0], self._rules.interface_mark
         if not mark:
-            return holder in self._graph.interfaces
+            return self._graph.is_interface(holder)
         name = re.escape(re.split("[:.]", holder)[-1])
         return re.search(rf"\b{name}{mark}", text) is not None

@@ -12,7 +12,7 @@ from thrice.extractor.queries.answers import EnclosedRow, Place, place_of
 from thrice.extractor.queries.doubts import WithPossibleUses
 from thrice.extractor.queries.family import twins_of
 from thrice.extractor.queries.graph import Graph, Use
-from thrice.extractor.queries.texts import Texts
+from thrice.extractor.queries.view import View
 
 
 class Reference(EnclosedRow, frozen=True, kw_only=True):
@@ -33,13 +33,13 @@ class SymbolError(GraphError):
         self.candidates = candidates
 
 
-def references_to(graph: Graph, symbol: SymbolFact, texts: Texts | None = None) -> References:
-    """With `texts`, an answer that has no rows also lists where else the name is written."""
+def references_to(view: View, symbol: SymbolFact) -> References:
+    """An answer that has no rows also lists where else the name is written."""
+    graph = view.graph
     twins = twins_of(graph, symbol)
     by_line: dict[tuple[str, int], list[Use]] = {}
-    for use in graph.named(symbol.name).uses:
-        if use.target in twins:
-            by_line.setdefault((use.file, use.line), []).append(use)
+    for use in graph.uses_of(symbol.name, twins):
+        by_line.setdefault((use.file, use.line), []).append(use)
     rows = tuple(
         Reference(
             file=file,
@@ -52,8 +52,8 @@ def references_to(graph: Graph, symbol: SymbolFact, texts: Texts | None = None) 
     )
     possible = doubts.possible_uses(graph, symbol, twins)
     possible = [it for it in possible if (it.file, it.line) not in by_line]
-    if texts and not rows:
-        possible = doubts.with_other_spellings(possible, graph, texts, symbol)
+    if not rows:
+        possible = doubts.with_other_spellings(possible, view, symbol)
     return References(
         symbol=place_of(symbol),
         total_count=len(rows),
@@ -75,14 +75,14 @@ def symbol_in(graph: Graph, wanted: str) -> SymbolFact:
     last = name.rpartition(".")[2]
     stem, _, ordinal = last.rpartition("#")
     symbols: dict[str, SymbolFact] = {}
-    for fact in graph.named(stem if ordinal.isdigit() else last).symbols:
+    for fact in graph.symbols(stem if ordinal.isdigit() else last):
         in_file = not path or f"/{fact.file}".endswith(f"/{path}")
         qualified = (f".{fact.qualified_name}", f".{fact.qualified_name.rpartition('/')[2]}")
         if in_file and (name == fact.name or any(it.endswith(f".{name}") for it in qualified)):
             symbols.setdefault(fact.id, fact)
     if not path:
         # A component in a file of its own has no name but the file's.
-        symbols |= {it.id: it for it in graph.components if _stem(it.file) == name}
+        symbols |= {it.id: it for it in graph.components(name)}
     exact = [
         it for it in symbols.values() if it.id == f"{path}:{name}" or it.qualified_name == name
     ]
@@ -93,8 +93,9 @@ def symbol_in(graph: Graph, wanted: str) -> SymbolFact:
     candidates = [it for it in found if it.symbol_kind != "constructor" or it.parent not in symbols]
     # A heading that names a symbol is about that symbol, and a schema is about the code.
     candidates = [it for it in candidates if it.symbol_kind != "heading"] or candidates or found
-    formats = {language.name for language in all_languages() if language.is_format}
-    candidates = [it for it in candidates if it.language not in formats] or candidates
+    if len({it.language for it in candidates}) > 1:
+        formats = {language.name for language in all_languages() if language.is_format}
+        candidates = [it for it in candidates if it.language not in formats] or candidates
     if len(candidates) == 1:
         return candidates[0]
     if not candidates:
@@ -106,7 +107,3 @@ def symbol_in(graph: Graph, wanted: str) -> SymbolFact:
         f'"{wanted}": {len(candidates)} symbols have this name. Ask for one by its id.',
         [place_of(candidate) for candidate in candidates],
     )
-
-
-def _stem(path: str) -> str:
-    return path.rpartition("/")[2].rpartition(".")[0]

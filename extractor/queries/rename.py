@@ -128,7 +128,7 @@ def plan_rename(graph: Graph, texts: Texts, symbol: SymbolFact) -> RenamePlan:
 
 
 def _moves(graph: Graph, symbol: SymbolFact, occurrences: Occurrences) -> Iterator[Move]:
-    for it in graph.named(symbol.name).symbols:
+    for it in graph.symbols(symbol.name):
         stem, suffix = splitext(basename(it.file))
         is_named_after = it.id in occurrences.roles and it.id == f"{it.file}:{stem}"
         if is_named_after and renaming_of(it.language).types_name_files:

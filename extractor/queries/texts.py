@@ -3,26 +3,33 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from array import array
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
 
-from thrice.extractor.indexing.places import StoredPlaces
+from msgspec import msgpack
+
+from thrice.extractor.indexing.index import Index
 from thrice.extractor.model import limits
-from thrice.extractor.model.language import Language, language_of
+from thrice.extractor.model.language import Language, all_languages, language_of
+from thrice.extractor.model.places import Places
+from thrice.extractor.queries.postings import FLEETING, Postings, key_of
 from thrice.extractor.reading.decoding import to_utf8
-from thrice.extractor.sources.inventory import Inventory
-from thrice.extractor.sources.walk import read_bytes
+from thrice.extractor.sources.files import read_bytes
+from thrice.extractor.sources.stamps import UNSURE, take_stamps
 
-_WORDS_APART = bytes(it if re.match(rb"\w", bytes([it])) else ord(" ") for it in range(256))
+# It puts letters in lower case, and a space for all that is no part of a word.
+_WORDS_APART = re.sub(rb"\W", b" ", bytes(range(256))).lower()
+_PIECE_BYTES = 1 << 20
 
 
 class Texts:
-    def __init__(self, root: bytes, inventory: Inventory, places: StoredPlaces) -> None:
-        self.places = places
-        self._root = root
-        self._inventory = inventory
+    def __init__(self, index: Index) -> None:
+        self._index, self._catalog = index, index.catalog
 
     def language_of(self, path: str) -> Language | None:
-        return self._inventory.claimed.get(path) or language_of(path)
+        claimed = self._catalog.claimed.get(path)
+        return language_of(path) if claimed is None else all_languages()[claimed]
 
     def is_test(self, path: str) -> bool:
         language = self.language_of(path)
@@ -31,53 +38,57 @@ class Texts:
     def text_of(self, path: str) -> str:
         return self._content(path).decode()
 
+    def places_of(self, path: str) -> Places:
+        if (rows := self._catalog.rows.get(path)) is None:
+            return Places()
+        content = self._index.store.get("places", self._catalog.numbers[path], rows.places)
+        return msgpack.decode(content, type=Places)
+
     def holding(
-        self, names: Iterable[str], also: Container[str], *, any_case: bool
+        self, names: Iterable[str], also: Collection[str], *, any_case: bool
     ) -> Iterator[tuple[str, str]]:
         """The path and text of each file that may have one of these words, or is in `also`.
 
         The text has a newline at its end.
         """
         needles = [it.encode().lower() if any_case else it.encode() for it in names]
-        for path, content in self._candidates([b""] if any_case else needles, also):
+        for path in self._candidates(needles, also):
+            content = self._content(path)
             searched = content.lower() if any_case else content
-            if path in also or any(it in searched for it in needles):
+            if content and (path in also or any(it in searched for it in needles)):
                 yield path, content.decode() + "\n"
 
-    def _candidates(
-        self, needles: list[bytes], also: Container[str]
-    ) -> Iterator[tuple[str, bytes]]:
-        return ((path, it) for path in self._inventory.files if (it := self._content(path)))
+    @cached_property
+    def postings(self) -> Postings:
+        """The words of each file. They are as old as the file's stamp."""
+        index, files, numbers = self._index, self._catalog.files, self._catalog.numbers
+        marks = array("q", [0]) * (max(numbers.values(), default=-1) + 1)
+        stamps = take_stamps(index.root, map(str.encode, files), index.since)
+        for path, stamp in zip(files, stamps, strict=True):
+            marks[numbers[path]] = FLEETING if stamp == UNSURE else stamp or FLEETING
+        paths = {numbers[path]: path for path in files}
+        return Postings(index.store, "words", marks, lambda it: self._words(paths[it]))
+
+    def _candidates(self, needles: list[bytes], also: Collection[str]) -> list[str]:
+        files, numbers, found = self._catalog.files, self._catalog.numbers, set[int]()
+        for needle in needles:
+            if not (words := needle.translate(_WORDS_APART).split()):
+                return files
+            found |= self.postings.files_with(key_of(words[0]))
+        return [path for path in files if numbers[path] in found or path in also]
+
+    def _words(self, path: str) -> Iterable[int]:
+        content, words, start = self._content(path).translate(_WORDS_APART), set[bytes](), 0
+        while start < len(content):
+            end = content.find(b" ", start + _PIECE_BYTES) + 1 or len(content)
+            words.update(content[start:end].split())
+            start = end
+        return map(key_of, words)
 
     def _content(self, path: str) -> bytes:
         """As UTF-8. A file that is binary, too large or unreadable has none."""
         most = limits.SEARCHED_BYTES if self.language_of(path) else limits.SOURCE_BYTES
         try:
-            return to_utf8(read_bytes(self._root, path, most) or b"") or b""
+            return to_utf8(read_bytes(self._index.root, path, most) or b"") or b""
         except OSError:
             return b""
-
-
-class LoadedTexts(Texts):
-    """For many questions: each file is kept, with its distinct words to search in its place."""
-
-    def __init__(
-        self, root: bytes, inventory: Inventory, places: StoredPlaces, earlier: LoadedTexts | None
-    ) -> None:
-        super().__init__(root, inventory, places)
-        known = earlier.words if earlier else {}
-        self._contents = dict(super()._candidates([], ()))
-        self.words: dict[bytes, bytes] = {
-            it: known.get(it) or b" %b " % b" ".join(set(it.translate(_WORDS_APART).split()))
-            for it in self._contents.values()
-        }
-
-    def _candidates(
-        self, needles: list[bytes], also: Container[str]
-    ) -> Iterator[tuple[str, bytes]]:
-        found, words = set[str](), self.words
-        for needle in needles:
-            parts = needle.translate(_WORDS_APART).split()
-            word = b" %b " % parts[0] if parts else b""
-            found.update([path for path, it in self._contents.items() if word in words[it]])
-        return (it for it in self._contents.items() if it[0] in found or it[0] in also)

@@ -12,6 +12,8 @@ from thrice.extractor.model.receipt import FrameworkFailure
 class Services:
     def __init__(self) -> None:
         self.failures: list[FrameworkFailure] = []
+        # Whether the repository has anything of the kind.
+        self.are_there = False
 
     def facts(self, repository: Repository, linker: Linker) -> dict[str, list[Fact]]:
         modules = linker.modules.values()
@@ -24,6 +26,7 @@ class Services:
         ]
         if not any(found for _, _, found in hooks) and not any(it.is_wired for it in modules):
             return {}
+        self.are_there = True
         from thrice.extractor.services.emit import facts_by_file
         from thrice.extractor.services.hooks import contained
 

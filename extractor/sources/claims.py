@@ -7,7 +7,7 @@ import os
 from thrice.extractor.model import limits
 from thrice.extractor.model.language import Language, all_languages
 from thrice.extractor.reading.decoding import to_utf8
-from thrice.extractor.sources.walk import read_bytes
+from thrice.extractor.sources.files import read_bytes
 
 _HEAD_BYTES = 4096
 
@@ -17,6 +17,8 @@ class Unclaimed:
 
     def __init__(self, root: bytes, paths: list[str]) -> None:
         self.paths = dict.fromkeys(paths)
+        # Those that a language has looked into.
+        self.opened: dict[str, None] = {}
         self._root = root
         self._openings: dict[str, bytes] = {}
 
@@ -28,12 +30,14 @@ class Unclaimed:
 
     def text(self, path: str) -> bytes:
         """The whole file as UTF-8; empty if it is too large, binary or unreadable."""
+        self.opened[path] = None
         try:
             return to_utf8(read_bytes(self._root, path, limits.SOURCE_BYTES) or b"") or b""
         except OSError:
             return b""
 
     def _head(self, path: str) -> bytes:
+        self.opened[path] = None
         try:
             descriptor = os.open(self._root + b"/" + path.encode(), os.O_RDONLY)
             try:
@@ -55,8 +59,7 @@ def _first_line(head: bytes) -> bytes:
     return b""
 
 
-def claim_files(root: bytes, paths: list[str]) -> dict[str, Language]:
-    unclaimed = Unclaimed(root, paths)
+def claim_files(unclaimed: Unclaimed) -> dict[str, Language]:
     claimed: dict[str, Language] = {}
     for language in all_languages():
         if language.claimed_by:

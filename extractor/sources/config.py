@@ -8,7 +8,7 @@ from typing import Final
 from msgspec import Struct, json
 
 from thrice.extractor.model import limits
-from thrice.extractor.sources.walk import read_bytes
+from thrice.extractor.sources.files import read_bytes
 
 CONFIG_FILE: Final = "thrice-graph.toml"
 PAGE_SUFFIX: Final = ".intent.md"

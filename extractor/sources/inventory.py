@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Mapping
 from hashlib import sha256
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from thrice.extractor.model import limits
 from thrice.extractor.model.language import Language, all_languages, language_of
 from thrice.extractor.reading.decoding import to_utf8
-from thrice.extractor.sources.claims import claim_files
-from thrice.extractor.sources.links import aliases_of, link_targets
-from thrice.extractor.sources.walk import read_bytes, walk
+from thrice.extractor.sources.files import read_bytes
 
 
 class Source(Struct, frozen=True, gc=False):
@@ -30,7 +30,8 @@ class Inventory(Struct, frozen=True, kw_only=True):
     skipped: dict[str, str]
     # The language of each file that its suffix does not name.
     claimed: dict[str, Language] = {}
-    # The folders and ignore files that the list of files depends on.
+    # What it depends on beside the sources: the digest of each folder, and other files.
+    folders: dict[str, bytes] = {}
     consulted: list[str] = []
     # The files that are read because git tracks them, whatever the ignore rules say.
     tracked: list[str] = []
@@ -57,36 +58,66 @@ def reading_key(language: Language, content: bytes) -> bytes:
     return digest.digest()
 
 
-def take_inventory(root: bytes) -> Inventory:
+def take_inventory(root: bytes, known: Mapping[str, Source] | None = None) -> Inventory:
+    """The `known` sources have not changed, and are not read again."""
+    from thrice.extractor.sources.claims import Unclaimed, claim_files
+    from thrice.extractor.sources.links import aliases_of, link_targets
+    from thrice.extractor.sources.walk import walk
+
     listing = walk(root)
     if not any(map(language_of, listing.files)):
         # A distribution's packaging can ignore `*`, and with it all the upstream source.
         listing = walk(root, catch_all=False)
     inventory = Inventory(files=listing.files, sources=[], manifests={}, skipped=listing.skipped)
+    inventory.folders.update(listing.folders)
     inventory.consulted.extend(listing.consulted)
     inventory.tracked.extend(filter(listing.tracked.__contains__, listing.files))
     if links := [path for path, reason in listing.skipped.items() if reason == "symbolic_link"]:
+        inventory.consulted.extend(links)
         inventory.links.update(link_targets(root, links))
         aliases = aliases_of(listing.files, inventory.links).items()
         inventory.aliases.update(it for it in aliases if language_of(it[0]) is language_of(it[1]))
     wanted = [manifest for language in all_languages() for manifest in language.manifests]
     endings = tuple(ending for ending, _ in wanted)
     languages = {path: language_of(path) for path in listing.files}
-    inventory.claimed.update(claim_files(root, [it for it in languages if not languages[it]]))
+    unclaimed = Unclaimed(root, [it for it in languages if not languages[it]])
+    inventory.claimed.update(claim_files(unclaimed))
+    inventory.consulted.extend(unclaimed.opened)
     for path, language in (languages | inventory.claimed).items():
         try:
             if path.endswith(endings):
+                inventory.consulted.append(path)
                 content = to_utf8(read_bytes(root, path, limits.MANIFEST_BYTES) or b"")
                 if content and any(path.endswith(end) and mark in content for end, mark in wanted):
                     inventory.manifests[path] = content
             if language is None:
                 is_manifest = path in inventory.manifests
                 inventory.skipped[path] = "manifest" if is_manifest else "no_language"
+            elif known and path in known and known[path].language is language:
+                inventory.sources.append(known[path])
             elif (content := read_bytes(root, path, limits.SOURCE_BYTES)) is None:
                 inventory.skipped[path] = "too_large"
+                inventory.consulted.append(path)
             else:
                 key = reading_key(language, content)
                 inventory.sources.append(Source(path, language, len(content), key))
         except OSError:
             inventory.skipped[path] = "unreadable"
+            inventory.consulted.append(path)
     return inventory
+
+
+def with_edits(root: bytes, inventory: Inventory, paths: Collection[str]) -> Inventory | None:
+    """After these sources alone have changed. None if one of them can no longer be read."""
+    sources, edited = list(inventory.sources), set(paths)
+    for number, source in enumerate(sources):
+        if source.path in edited:
+            try:
+                content = read_bytes(root, source.path, limits.SOURCE_BYTES)
+            except OSError:
+                return None
+            if content is None:
+                return None
+            key = reading_key(source.language, content)
+            sources[number] = Source(source.path, source.language, len(content), key)
+    return replace(inventory, sources=sources)

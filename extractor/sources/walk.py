@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import os
-from contextlib import suppress
-from typing import Final
 
 from msgspec import Struct
 
 from thrice.extractor.model import limits
+from thrice.extractor.sources.files import OUTPUT_FOLDER, read_bytes
 from thrice.extractor.sources.ignore import IgnoreRules, is_ignored, parse_ignore_file
+from thrice.extractor.sources.stamps import digest_of, entries_of
 from thrice.extractor.sources.worktree import WorkTree, work_tree_of
-
-OUTPUT_FOLDER: Final = ".thrice"
 
 # These get no line in the census, which would otherwise change with the first run or with a clone.
 _UNSEEN = frozenset({OUTPUT_FOLDER, ".git", ".hg", ".svn"})
@@ -24,7 +22,9 @@ class Listing(Struct, frozen=True, kw_only=True):
     files: list[str]
     # The reason for each entry left out. A folder ends in a slash and stands for all within it.
     skipped: dict[str, str]
-    # The folders that were listed and the ignore files that were read: what a watcher must check.
+    # What a watcher must check: the digest of each folder that was listed, and the ignore files and
+    # git's own files, be they there or not.
+    folders: dict[str, bytes] = {}
     consulted: list[str] = []
     # What git tracks though a rule may match it, and the folders above, which end in a slash.
     tracked: set[str] = set()
@@ -44,21 +44,6 @@ class _Outer(Struct, frozen=True):
         )
 
 
-def read_bytes(root: bytes, path: str, limit: int) -> bytes | None:
-    """A file's content, or None if it is over the limit. Paths are UTF-8 in any locale."""
-    descriptor = os.open(root + b"/" + path.encode(), os.O_RDONLY)
-    try:
-        size = os.fstat(descriptor).st_size
-        if size > limit:
-            return None
-        content = os.read(descriptor, size)
-        while len(content) < size and (rest := os.read(descriptor, size - len(content))):
-            content += rest
-        return content
-    finally:
-        os.close(descriptor)
-
-
 def walk(root: bytes, *, catch_all: bool = True, rules_from: bytes | None = None) -> Listing:
     """Without `catch_all`, a rule in the root's `.gitignore` that matches everything is dropped.
 
@@ -70,11 +55,9 @@ def walk(root: bytes, *, catch_all: bool = True, rules_from: bytes | None = None
     pending = [("", outer.rules, False)]
     while pending:
         prefix, rules, is_closed = pending.pop()
-        listing.consulted.append(prefix or "./")
-        try:
-            with os.scandir(root + b"/" + prefix.encode()) as found:
-                entries = {entry.name: entry for entry in found}
-        except OSError:
+        entries = entries_of(root, prefix.encode())
+        listing.folders[prefix or "./"] = digest_of(entries)
+        if entries is None:
             listing.skipped[prefix or "./"] = "unreadable"
             continue
         if prefix and any(mark in entries for mark in _ENVIRONMENT_MARKS):
@@ -108,30 +91,31 @@ def _outer_rules(root: bytes, listing: Listing) -> _Outer:
     prefix, rules = "", tuple[IgnoreRules, ...]()
     for depth, name in enumerate(tree.folders):
         above = "../" * (len(tree.folders) - depth)
+        listing.consulted.append(f"{above}.gitignore")
         if _is_plain_file(root, f"{above}.gitignore"):
-            listing.consulted.append(f"{above}.gitignore")
             rules += _ignore_file(root, above, depth, catch_all=True)
         prefix += os.fsdecode(name) + "/"
         if is_ignored(rules, prefix[:-1], is_folder=True):
             # The user asked for an ignored folder by name, so it is a repository of its own.
             _note_tracked(listing, "", tree, tree.tracked())
             return _Outer()
-    if _is_plain_file(root, exclude := "../" * len(tree.folders) + ".git/info/exclude"):
-        listing.consulted.append(exclude)
+    listing.consulted.extend(map(_as_text, tree.settings()))
     untracked, tracked = tree.ignored()
     _note_tracked(listing, "", tree, tracked)
     return _Outer(prefix, rules, untracked)
 
 
 def _note_tracked(listing: Listing, prefix: str, tree: WorkTree, paths: set[bytes]) -> None:
-    with suppress(ValueError):
-        if os.path.isfile(index := tree.index_file()):
-            listing.consulted.append(index.decode())
+    listing.consulted.extend(map(_as_text, tree.index_files()))
     for raw_path in paths:
         path = prefix + raw_path.decode("utf-8", "backslashreplace")
         while path and path not in listing.tracked:
             listing.tracked.add(path)
             path = path[: path.rfind("/", 0, -1) + 1]
+
+
+def _as_text(path: bytes) -> str:
+    return path.decode(errors="surrogateescape")
 
 
 def _is_plain_file(root: bytes, path: str) -> bool:

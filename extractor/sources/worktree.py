@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 from contextlib import suppress
-
-from msgspec import Struct
+from typing import NamedTuple
 
 _LONGEST_PATH = 4096
 
 
-class WorkTree(Struct, frozen=True):
+class WorkTree(NamedTuple):
     top: bytes
     # The folders that lead from the top to the repository. None do if it is the top.
     folders: tuple[bytes, ...]
@@ -29,24 +28,46 @@ class WorkTree(Struct, frozen=True):
     def tracked(self) -> set[bytes]:
         return set(self._listed(b"--cached"))
 
-    def index_file(self) -> bytes:
-        """The file that changes when git starts or stops tracking another."""
-        folder = self.top + b"/.git"
-        # In a linked work tree or a submodule, it is a file that names the folder.
-        if os.path.isfile(folder):
-            with suppress(OSError), open(folder, "rb") as stream:
-                named = stream.readline(_LONGEST_PATH).strip().removeprefix(b"gitdir: ")
-                folder = os.path.join(self.top, named)
-        return folder + b"/index"
+    def index_files(self) -> list[bytes]:
+        """The files that change when git starts or stops tracking another."""
+        link = self.top + b"/.git"
+        return _with_targets([self._git_folder() + b"/index", *[link] * os.path.isfile(link)])
+
+    def settings(self) -> list[bytes]:
+        """The files that can hold or name git's excludes, be they there or not."""
+        own, home = self._git_folder(), os.environb.get(b"HOME", b"")
+        common = _named_in(own + b"/commondir", own) or own
+        shared = (os.environb.get(b"XDG_CONFIG_HOME") or home + b"/.config") + b"/git"
+        paths = [common + b"/info/exclude", common + b"/config", own + b"/config.worktree"]
+        paths += [shared + b"/ignore", shared + b"/config", home + b"/.gitconfig"]
+        paths += [b"/etc/gitconfig", own + b"/HEAD"]
+        variables = (b"GIT_CONFIG_GLOBAL", b"GIT_CONFIG_SYSTEM")
+        paths += [os.environb[it] for it in variables if it in os.environb]
+        fields = self._run(b"config", b"--list", b"--show-origin", b"-z")
+        for origin, setting in zip(fields[::2], fields[1::2], strict=False):
+            file, (key, _, value) = origin.removeprefix(b"file:"), setting.partition(b"\n")
+            paths += [file] if origin.startswith(b"file:") else []
+            if key == b"core.excludesfile":
+                paths.append(os.path.expanduser(value))
+            elif key.startswith(b"include") and key.endswith(b".path"):
+                paths.append(os.path.join(os.path.dirname(file), os.path.expanduser(value)))
+        return _with_targets([os.path.join(self.top, it) for it in paths])
+
+    def _git_folder(self) -> bytes:
+        # In a linked work tree or a submodule, `.git` is a file that names the folder.
+        return _named_in(self.top + b"/.git", self.top) or self.top + b"/.git"
 
     def _listed(self, *options: bytes) -> list[bytes]:
+        return self._run(b"ls-files", b"-z", *options)
+
+    def _run(self, *words: bytes) -> list[bytes]:
         import subprocess
 
         # The file system monitor is the one program of a repository's config that this would run,
         # and with no protocol allowed, a partial clone fetches nothing.
         command = [
             *(b"git", b"-c", b"core.fsmonitor=", b"--git-dir=%b/.git" % self.top),
-            *(b"--work-tree=%b/" % self.top, b"ls-files", b"-z", *options),
+            *(b"--work-tree=%b/" % self.top, *words),
         ]
         environment = {**os.environ, "GIT_ALLOW_PROTOCOL": ""}
         # A git hook is given the index of its own repository, which may be another.
@@ -62,6 +83,20 @@ class WorkTree(Struct, frozen=True):
         except OSError:
             return []
         return done.stdout.split(b"\0")[:-1]
+
+
+def _named_in(file: bytes, folder: bytes) -> bytes | None:
+    """The path on the first line of one of git's files, which starts from `folder`."""
+    if os.path.isfile(file):
+        with suppress(OSError), open(file, "rb") as stream:
+            named = stream.readline(_LONGEST_PATH).strip().removeprefix(b"gitdir: ")
+            return None if b"\0" in named else os.path.join(folder, named)
+    return None
+
+
+def _with_targets(paths: list[bytes]) -> list[bytes]:
+    """A user's settings are often links, and a link's status does not change with its file."""
+    return list(dict.fromkeys([*paths, *map(os.path.realpath, filter(os.path.islink, paths))]))
 
 
 def work_tree_of(root: bytes) -> WorkTree | None:

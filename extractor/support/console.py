@@ -13,8 +13,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-from msgspec import json
-
 from thrice.extractor.support.urls import redacted
 
 # Patterns are compiled on first use, which most runs never reach.
@@ -42,6 +40,9 @@ def as_text(lines: list[str]) -> str:
 
 def as_json(document: object) -> str:
     """One line. It decodes to exactly the document, since only JSON's own escapes are added."""
+    # A run that has nothing to do takes less time than this import.
+    from msgspec import json
+
     text = json.encode(document).decode()
     if not text.isprintable():
         from json import dumps

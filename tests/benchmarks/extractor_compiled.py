@@ -26,13 +26,14 @@ from msgspec import to_builtins
 from tests.benchmarks.compilers import TOLERANT, errors_in
 from tests.benchmarks.sources import mirrors
 from tests.extractor.renaming import apply_plans, moved_files
+from tests.extractor.support import view_of
 from thrice.corpus.files import Repo
 from thrice.corpus.sources import open_source
+from thrice.extractor.indexing.index import current_facts
 from thrice.extractor.model.errors import GraphError
 from thrice.extractor.model.facts import ModuleFact, SymbolFact
 from thrice.extractor.model.service_facts import facts_of_kind
 from thrice.extractor.queries.rename import plan_rename
-from thrice.extractor.queries.workspace import Workspace
 
 PROJECTS = tomllib.loads(Path(__file__).with_name("compiled_projects.toml").read_text())
 SORTS = (
@@ -56,13 +57,13 @@ def unpacked(project, folder):
 
 def drawn(repo, language, seed):
     """Plans in a seeded order, one for each name."""
-    view, chance = Workspace(str(repo)).view(), random.Random(seed)
+    facts, view, chance = current_facts(str(repo)), view_of(repo), random.Random(seed)
     symbols = [
         it
-        for it in facts_of_kind(view.graph.facts, "symbol", SymbolFact)
+        for it in facts_of_kind(facts, "symbol", SymbolFact)
         if it.language == language and not it.test and not NOT_COMPILED.search(it.file)
     ]
-    modules = facts_of_kind(view.graph.facts, "module", ModuleFact)
+    modules = facts_of_kind(facts, "module", ModuleFact)
     texts = [view.texts.text_of(it.file) for it in modules if it.language == language]
     written = Counter(chain.from_iterable(re.findall(r"\w+", it) for it in texts))
     symbols = [it for it in {it.id: it for it in symbols}.values() if written[it.name] > 1]

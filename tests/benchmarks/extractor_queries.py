@@ -17,7 +17,7 @@ from tests.benchmarks.sources import unpacked
 from thrice.extractor.indexing.index import current_facts
 from thrice.extractor.model.facts import SymbolFact
 from thrice.extractor.model.service_facts import facts_of_kind
-from thrice.extractor.queries.workspace import Workspace
+from thrice.extractor.queries.view import with_view
 
 QUERIES = ("references", "impact", "rename_plan")
 GRAPH = [sys.executable, "-m", "thrice.extractor"]
@@ -25,11 +25,11 @@ GRAPH = [sys.executable, "-m", "thrice.extractor"]
 
 def used_symbols(repo):
     """One of each name, the most used first."""
-    graph = Workspace(str(repo)).view().graph
     symbols = facts_of_kind(current_facts(str(repo)), "symbol", SymbolFact)
-    used = [it for it in symbols if it.id in graph.users and it.name.isidentifier()]
+    users = with_view(str(repo), lambda view: view.graph.users({it.id for it in symbols}))
+    used = [it for it in symbols if it.id in users and it.name.isidentifier()]
     by_name = {}
-    for symbol in sorted(used, key=lambda it: (-len(graph.users[it.id]), it.id)):
+    for symbol in sorted(used, key=lambda it: (-len(users[it.id]), it.id)):
         by_name.setdefault(symbol.name, symbol)
     return list(by_name.values())
 

@@ -7,12 +7,17 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import thrice.extractor
-from thrice.extractor.indexing.index import index
+from thrice.extractor.indexing.index import Index, index
+from thrice.extractor.indexing.options import Options
+from thrice.extractor.indexing.output import locked_output
+from thrice.extractor.indexing.store import TEMPORARY, Store
+from thrice.extractor.queries.view import View
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -39,6 +44,24 @@ def outputs(repo: Path) -> tuple[bytes, bytes, str]:
     folder = repo / ".thrice"
     snapshot = json.loads((folder / "receipt.json").read_bytes())["snapshot_id"]
     return (folder / "facts.jsonl").read_bytes(), (folder / "findings.json").read_bytes(), snapshot
+
+
+def view_of(repo: Path) -> View:
+    """A view that lasts, because its store is its own."""
+    with locked_output(str(repo)) as output:
+        return View(Index(str(repo), output, Store(TEMPORARY), Options(cpus=1)))
+
+
+def settle(repo: Path) -> None:
+    """Index it until every stamp is trusted, which is once the file system's clock has moved."""
+    index(str(repo), cpus=1)
+    time.sleep(0.02)
+    index(str(repo), cpus=1)
+
+
+def store_of(repo: Path) -> Path:
+    [path] = (repo / ".thrice").glob("index-*.sqlite")
+    return path
 
 
 def facts_of(repo: Path, files: Files) -> list[dict[str, Any]]:

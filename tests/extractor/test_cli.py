@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.extractor.support import outputs, write
+from tests.extractor.support import outputs, store_of, write
 from thrice.extractor.commands import COMMANDS
 from thrice.extractor.commands.cli import main
 
@@ -159,8 +159,7 @@ def test_a_link_among_the_outputs_is_replaced_not_followed(repo: Path) -> None:
         ".gitignore",
         "facts.jsonl",
         "findings.json",
-        "places.cache",
-        "readings.cache",
+        store_of(repo).name,
         "receipt.json",
     ]
 

@@ -17,6 +17,7 @@ from tests.extractor.test_docs import DOCS, words_in
 from thrice.extractor.constraints.declarations import ComponentFact, RuleFact, selects
 from thrice.extractor.constraints.loading import load_declarations
 from thrice.extractor.gate.overview import Overview
+from thrice.extractor.indexing.index import current_facts
 from thrice.extractor.model.cycles import cycles_in, tour_of
 from thrice.extractor.model.facts import ImportFact
 from thrice.extractor.sources.config import Config
@@ -142,7 +143,8 @@ def test_an_edit_to_the_declarations_makes_the_index_stale(repo: Repo, file: str
     files = config(LAYERS) | {"a.intent.md": PAGE}
     repo.run("index", files)
     repo.run("references total", {file: re.sub("Because|It is", "Anew", files[file])})
-    assert [it["file"] for it in repo.facts() if "Anew" in it.get("reason", "")] == [file]
+    facts = map(json.loads, current_facts(str(repo.path)).splitlines())
+    assert [it["file"] for it in facts if "Anew" in it.get("reason", "")] == [file]
 
 
 def test_a_repository_that_declares_nothing_loads_none_of_this(repo: Repo) -> None:

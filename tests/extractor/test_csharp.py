@@ -5,9 +5,15 @@ from pathlib import Path
 
 import pytest
 
-from tests.extractor.support import census_of, facts_of, fixture_files, imports_of, uses_of, write
-from thrice.extractor.indexing.index import current_facts
-from thrice.extractor.queries.graph import Graph
+from tests.extractor.support import (
+    census_of,
+    facts_of,
+    fixture_files,
+    imports_of,
+    uses_of,
+    view_of,
+    write,
+)
 from thrice.extractor.queries.references import symbol_in
 
 STORE = """namespace Lib.Data;
@@ -188,6 +194,6 @@ def test_hostile_sources_do_not_break_the_reader(tmp_path: Path) -> None:
 
 def test_a_name_means_the_type_and_not_its_constructor(tmp_path: Path) -> None:
     write(tmp_path, {"Cart.cs": "class Cart { public Cart() {} }"})
-    facts = current_facts(str(tmp_path))
-    found = [symbol_in(Graph(facts), name).symbol_kind for name in ("Cart", "Cart.Cart")]
+    graph = view_of(tmp_path).graph
+    found = [symbol_in(graph, name).symbol_kind for name in ("Cart", "Cart.Cart")]
     assert found == ["class", "constructor"]

@@ -143,16 +143,6 @@ def test_a_java_class_takes_its_file_along(tmp_path: Path, capsys: Capture) -> N
     assert moves == [[{"file": "a/Job.java", "new": "a/{name}.java"}], []]
 
 
-@pytest.mark.parametrize("content", [b"", b"\xff" * 64])
-def test_damaged_places_are_made_again(tmp_path: Path, capsys: Capture, content: bytes) -> None:
-    plan = ask(write(tmp_path, EITHER), capsys, "rename-plan", "Wire.drain")
-    stored = tmp_path / ".thrice/places.cache"
-    whole = stored.read_bytes()
-    stored.write_bytes(content + whole[64:])
-    assert ask(tmp_path, capsys, "rename-plan", "Wire.drain") == plan
-    assert stored.read_bytes() == whole
-
-
 def test_a_source_that_is_too_large_for_facts_is_searched(tmp_path: Path, capsys: Capture) -> None:
     files = {"a.py": "def run(): ...\n", "b.py": "run()\n#" + "-" * limits.SOURCE_BYTES}
     plan = ask(write(tmp_path, files), capsys, "rename-plan", "run")

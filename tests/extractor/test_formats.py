@@ -13,11 +13,11 @@ from tests.extractor.support import (
     imports_of,
     outputs,
     targets,
+    view_of,
     write,
 )
 from thrice.extractor.indexing.index import index
 from thrice.extractor.model import limits
-from thrice.extractor.queries.graph import Graph
 from thrice.extractor.queries.references import symbol_in
 
 DEEP = 16_000
@@ -72,7 +72,7 @@ def test_a_heading_or_a_schema_does_not_make_a_name_ambiguous(tmp_path: Path) ->
     files = {"a.md": "# Cart\n# Usage", "a.py": "class Cart: ...", "a.proto": "message Cart {}"}
     facts_of(tmp_path, files)
     names = ("Cart", "Usage", "a.proto:Cart")
-    found = [symbol_in(Graph(outputs(tmp_path)[0]), name).id for name in names]
+    found = [symbol_in(view_of(tmp_path).graph, name).id for name in names]
     assert found == ["a.py:Cart", "a.md:usage", "a.proto:Cart"]
 
 
@@ -192,4 +192,4 @@ def test_valid_files_have_no_syntax_error(tmp_path: Path, language: str) -> None
 )
 def test_deep_nesting_leaves_the_rest(tmp_path: Path, name: str, first: str, opener: str) -> None:
     assert facts_of(tmp_path, {name: first + opener * DEEP})[0]["kind"] == "module"
-    assert symbol_in(Graph(outputs(tmp_path)[0]), "first").file == name
+    assert symbol_in(view_of(tmp_path).graph, "first").file == name

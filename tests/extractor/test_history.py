@@ -13,7 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.extractor.support import Files, write
+from tests.extractor.support import Files, settle, write
 from thrice.extractor.commands.cli import main
 from thrice.extractor.gate.baseline import baseline_of
 from thrice.extractor.gate.check import check
@@ -21,7 +21,6 @@ from thrice.extractor.gate.snapshot import take_snapshot
 from thrice.extractor.history.questions import difference, log
 from thrice.extractor.history.recording import record_state
 from thrice.extractor.history.store import HISTORY_FOLDER, History
-from thrice.extractor.indexing.index import index
 
 Capture = pytest.CaptureFixture[str]
 
@@ -136,7 +135,7 @@ KILLS = {
 
 @pytest.mark.parametrize("killer", KILLS)
 def test_a_kill_in_the_middle_of_a_write(repo: Path, killer: signal.Signals) -> None:
-    index(str(write(repo, {"c.py": ""})))
+    settle(write(repo, {"c.py": ""}))
     history, folder = History(str(repo / HISTORY_FOLDER)), repo / HISTORY_FOLDER
     before = log(history)
     program = (

@@ -11,14 +11,15 @@ import pytest
 from msgspec import Struct, structs
 
 from tests.extractor.support import Files, outputs, write
+from tests.extractor.surveying import add_stored_facts
 from thrice.extractor.commands.cli import main
-from thrice.extractor.indexing.index import current_index
+from thrice.extractor.indexing.index import current_facts, index
 from thrice.extractor.layers import report
 from thrice.extractor.layers.detection import detect
-from thrice.extractor.layers.stored import add_stored_facts
 from thrice.extractor.layers.survey import Survey
 from thrice.extractor.layers.taxonomy import Taxonomy, load_taxonomies
 from thrice.extractor.model.facts import ImportFact, ModuleFact
+from thrice.extractor.sources.inventory import take_inventory
 
 Capture = pytest.CaptureFixture[str]
 ROOT = Path(__file__).parents[2]
@@ -54,7 +55,7 @@ def under(folder: str, files: Files) -> dict[str, str | bytes]:
 
 
 def report_of(repo: Path, files: Files, known: list[Taxonomy] | None = None) -> report.Report:
-    facts, inventory = current_index(str(write(repo, files)))
+    facts, inventory = current_facts(str(write(repo, files))), take_inventory(bytes(repo))
     survey = Survey(inventory.files, inventory.manifests, known)
     add_stored_facts(survey, facts)
     return detect(survey)
@@ -71,6 +72,7 @@ def summary(found: report.Report) -> list[str]:
 
 
 def violations_in_findings(repo: Path) -> list[dict[str, Any]]:
+    index(str(repo), cpus=1)
     findings = json.loads(outputs(repo)[1])["findings"]
     return [it for it in findings if it["kind"] == "layer_violation"]
 

@@ -44,7 +44,7 @@ def all_said(repo: Path, capsys: pytest.CaptureFixture[str]) -> str:
     """What the commands print and store. The cache is left out: it holds the sources' own text."""
     for command in ("baseline pin", "history record", "check", "routes --json", "index --json"):
         main([*command.split(), str(repo)])
-    files = [it for it in (repo / ".thrice").rglob("*.*") if it.suffix != ".cache"]
+    files = [it for it in (repo / ".thrice").rglob("*.*") if it.suffix != ".sqlite"]
     stored = (
         gzip.decompress(it.read_bytes()) if it.suffix == ".gz" else it.read_bytes() for it in files
     )

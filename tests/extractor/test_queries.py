@@ -8,13 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.extractor.support import facts_of, write
+from tests.extractor.support import facts_of, view_of, write
 from thrice.extractor.commands.cli import main
-from thrice.extractor.indexing.index import current_facts
 from thrice.extractor.queries import text
 from thrice.extractor.queries.answers import Place
 from thrice.extractor.queries.budget import JSON, TEXT, shortened
-from thrice.extractor.queries.graph import Graph, LoadedGraph
 from thrice.extractor.queries.impact import Dependent, Impact, find_dependents
 from thrice.extractor.queries.references import references_to, symbol_in
 
@@ -82,7 +80,7 @@ def test_a_bad_number_is_bad_usage(option: str, capsys: Capture) -> None:
 
 
 def test_a_path_stands_for_all_that_it_holds(tmp_path: Path) -> None:
-    graph = Graph(current_facts(str(write(tmp_path, CHAIN))))
+    graph = view_of(write(tmp_path, CHAIN)).graph
     found = find_dependents(graph, paths=["mid.py", "new.py"], depth=2)
     assert [(it.source, it.distance) for it in found] == [
         ("far.py", 1),
@@ -94,9 +92,8 @@ def test_a_path_stands_for_all_that_it_holds(tmp_path: Path) -> None:
 def test_code_comes_before_tests_and_files_take_turns(tmp_path: Path) -> None:
     uses = {"a.py": 1, "z.py": 3, "tests/test_it.py": 4}
     files = {path: "import lib\n" + "lib.run()\n" * number for path, number in uses.items()}
-    facts = current_facts(str(write(tmp_path, files | {"lib.py": "def run(): ..."})))
-    graph = Graph(facts)
-    answer = references_to(graph, symbol_in(graph, "run"))
+    view = view_of(write(tmp_path, files | {"lib.py": "def run(): ..."}))
+    answer = references_to(view, symbol_in(view.graph, "run"))
     shown = [
         [f"{it.file}:{it.line}" for it in shortened(answer, limit).references]
         for limit in (0, 1, 2, 5)
@@ -187,7 +184,7 @@ def test_the_text_holds_every_row_at_the_size_foreseen(whole: Impact) -> None:
     assert sorted(read) == [(it.distance, it.file, it.line, it.inside()) for it in whole.dependents]
 
 
-def test_every_id_names_its_symbol_in_either_graph(tmp_path: Path) -> None:
+def test_every_id_names_its_symbol(tmp_path: Path) -> None:
     files = CHAIN | {
         "a:b.py": "class A:\n    def f(self): ...\n",
         "main.tf": 'resource "aws_vpc" "main" {}\nvariable "region" {}\n',
@@ -196,9 +193,5 @@ def test_every_id_names_its_symbol_in_either_graph(tmp_path: Path) -> None:
         "J.java": "class J { int n; int n() { return n; } J() {} }\n",
     }
     symbols = [it for it in facts_of(tmp_path, files) if it["kind"] == "symbol"]
-    facts = current_facts(str(tmp_path))
-    assert [symbol_in(Graph(facts), it["id"]).id for it in symbols] == [it["id"] for it in symbols]
-    lazy, loaded = Graph(facts), LoadedGraph(facts)
-    for it in symbols:
-        assert loaded.symbol(it["id"]) == lazy.symbol(it["id"])
-        assert loaded.named(it["name"]) == lazy.named(it["name"])
+    graph = view_of(tmp_path).graph
+    assert [symbol_in(graph, it["id"]).id for it in symbols] == [it["id"] for it in symbols]

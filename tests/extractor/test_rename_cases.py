@@ -15,10 +15,9 @@ import pytest
 from msgspec import to_builtins
 
 from tests.extractor.renaming import apply_plan
-from tests.extractor.support import write
+from tests.extractor.support import view_of, write
 from thrice.extractor.queries.references import symbol_in
 from thrice.extractor.queries.rename import plan_rename
-from thrice.extractor.queries.workspace import current_view
 
 REWRITE = re.compile(r"«(.*?)\|(.*?)»")
 
@@ -42,7 +41,7 @@ def before(text: str) -> str:
 def test_a_plan_accounts_for_each_occurrence(
     tmp_path: Path, symbol: str, files: dict[str, str]
 ) -> None:
-    view = current_view(str(write(tmp_path, {path: before(it) for path, it in files.items()})))
+    view = view_of(write(tmp_path, {path: before(it) for path, it in files.items()}))
     plan = to_builtins(plan_rename(view.graph, view.texts, symbol_in(view.graph, symbol)))
     new = "getFresh" if plan["name"].startswith("get") else "fresh"
     apply_plan(tmp_path, plan | {"moves": []}, "$" * plan["name"].startswith("$") + new)

@@ -10,12 +10,11 @@ import pytest
 from msgspec import to_builtins
 
 from tests.extractor.renaming import apply_plan, nameless_graph
-from tests.extractor.support import write
+from tests.extractor.support import view_of, write
 from thrice.extractor.commands.cli import main
 from thrice.extractor.queries.lexing import find_words
 from thrice.extractor.queries.references import symbol_in
 from thrice.extractor.queries.rename import plan_rename
-from thrice.extractor.queries.workspace import Workspace, current_view
 
 Capture = pytest.CaptureFixture[str]
 
@@ -155,7 +154,7 @@ def test_a_plan_edits_the_symbol_and_nothing_else(
     name = symbol.replace(":", ".").rpartition(".")[2]
     repo = write(tmp_path, spelled(files, name))
     plan = plan_of(repo, symbol, capsys)
-    view = Workspace(str(repo)).view()
+    view = view_of(repo)
     served = plan_rename(view.graph, view.texts, symbol_in(view.graph, symbol))
     assert json.loads(json.dumps(to_builtins(served))) == plan
     apply_plan(repo, plan, "§")
@@ -213,7 +212,7 @@ def test_a_long_line_is_not_copied_for_each_word() -> None:
 
 def test_a_language_that_ignores_case_has_sites_in_any_case(tmp_path: Path) -> None:
     sql = "CREATE TABLE users (id int);\nCREATE VIEW v AS SELECT id FROM USERS;\n"
-    view = current_view(str(write(tmp_path, {"a.sql": sql})))
+    view = view_of(write(tmp_path, {"a.sql": sql}))
     plan = plan_rename(view.graph, view.texts, symbol_in(view.graph, "users"))
     assert [(it.line, it.columns) for it in plan.sites] == [(1, (14,)), (2, (33,))]
 
@@ -234,7 +233,7 @@ def test_a_symbol_with_no_name_is_refused(tmp_path: Path, capsys: Capture, symbo
 
 def test_the_definition_of_an_operator_function_is_ambiguous(tmp_path: Path) -> None:
     source = "class Sack\noperator fun <T>\n  Sack.times(by: T) = this\nfun Sack.scaled() = this\n"
-    view = current_view(str(write(tmp_path, {"a.kt": source})))
+    view = view_of(write(tmp_path, {"a.kt": source}))
     symbols = [symbol_in(view.graph, it) for it in ("times", "scaled")]
     plans = [plan_rename(view.graph, view.texts, it) for it in symbols]
     found = [[(site.line, site.ambiguous) for site in it.sites] for it in plans]

@@ -18,13 +18,14 @@ from tests.extractor.support import (
     mutate,
     outputs,
     run_copy,
+    store_of,
     write,
 )
-from thrice.extractor.indexing.index import index
+from thrice.extractor.indexing.index import INDEXING, Index, index, with_index
 from thrice.extractor.indexing.version import extractor_version
 from thrice.extractor.model import limits
 from thrice.extractor.model.language import all_languages, language_of
-from thrice.extractor.model.receipt import CacheCounts
+from thrice.extractor.model.receipt import CacheCounts, Receipt
 
 EVERYTHING = {
     f"{language}/{name}": content
@@ -39,6 +40,10 @@ def cold(repo: Path, cpus: int = 1) -> tuple[bytes, bytes, str]:
     shutil.rmtree(repo / ".thrice", ignore_errors=True)
     index(str(repo), cpus=cpus)
     return outputs(repo)
+
+
+def relink(repo: Path) -> Receipt:
+    return with_index(str(repo), Index.receipt, INDEXING._replace(relink=True, cpus=1))
 
 
 def test_a_warm_run_reads_only_the_edited_file_and_writes_again(tmp_path: Path) -> None:
@@ -89,9 +94,9 @@ def test_moving_lines_changes_only_lines(tmp_path: Path) -> None:
 )
 def test_a_damaged_cache_is_read_anew(tmp_path: Path, damage: Callable[[bytes], bytes]) -> None:
     expected = cold(write(tmp_path, EVERYTHING))
-    cache = tmp_path / ".thrice/readings.cache"
+    cache = store_of(tmp_path)
     cache.write_bytes(damage(cache.read_bytes()))
-    assert index(str(tmp_path)).cache == CacheCounts(reused=0, read=len(SOURCES))
+    assert relink(tmp_path).cache == CacheCounts(reused=0, read=len(SOURCES))
     assert outputs(tmp_path) == expected
 
 
@@ -112,7 +117,7 @@ def test_place_seed_locale_and_listing_order_change_nothing(tmp_path: Path) -> N
 
 def test_a_changed_query_empties_the_cache(tmp_path: Path) -> None:
     package, repo = copy_of_the_extractor(tmp_path / "copy"), write(tmp_path / "r", {"a.py": ""})
-    index(str(repo))
+    run_copy(package, repo)
     assert run_copy(package, repo).endswith("; 1 came from the cache\n")
     with (package / "languages/python/python.scm").open("a") as query:
         query.write("; changed\n")
@@ -150,5 +155,5 @@ def test_linking_in_little_memory_gives_the_same_facts(
     expected = outputs(tmp_path)
     monkeypatch.setattr(limits, "DECODED_AT_ONCE_BYTES", 0)
     monkeypatch.setattr(limits, "LOADED_BYTES", 0)
-    index(str(tmp_path), cpus=1)
+    relink(tmp_path)
     assert outputs(tmp_path) == expected

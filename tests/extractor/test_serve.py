@@ -9,12 +9,11 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
-from tests.extractor.support import write
+from tests.extractor.support import settle, write
 from thrice.extractor.commands.cli import main
 from thrice.extractor.commands.mcp import tools
 from thrice.extractor.model.errors import GraphError
-from thrice.extractor.queries import stamps
-from thrice.extractor.queries.workspace import Workspace
+from thrice.extractor.sources import stamps
 
 FILES = {
     "lib.py": "def run(): ...\n",
@@ -94,14 +93,14 @@ def test_a_client_drives_every_tool(repo: Path, capsys: pytest.CaptureFixture[st
 )
 def test_a_bad_call_says_what_to_send(repo: Path, name: str, arguments: dict, error: str) -> None:
     with pytest.raises(GraphError) as raised:
-        tools.call(Workspace(str(repo)), name, arguments)
+        tools.call(str(repo), name, arguments)
     assert str(raised.value)[: len(error)] == error
 
 
 def test_many_candidates_keep_to_the_budget(tmp_path: Path) -> None:
     write(tmp_path, {f"m{number}.py": "def run(): ..." for number in range(9)})
     with pytest.raises(GraphError) as raised:
-        tools.call(Workspace(str(tmp_path)), "impact", {"symbol": "run", "budget": "40"})
+        tools.call(str(tmp_path), "impact", {"symbol": "run", "budget": "40"})
     assert str(raised.value).splitlines() == [
         '"run": 9 symbols have this name. Ask for one by its id.',
         "m0.py:run (function, line 1)",
@@ -114,13 +113,6 @@ def test_a_missing_repository_prints_nothing_on_stdout(
 ) -> None:
     assert main(["serve", "--repo", f"{tmp_path}/gone"]) == 2
     assert capsys.readouterr().out == ""
-
-
-def settled(repo: Path) -> Workspace:
-    """A workspace that trusts its stamp, which it does once the file system's clock has moved."""
-    workspace = Workspace(str(repo))
-    assert any(workspace.view() is workspace.view() for _ in range(1000))
-    return workspace
 
 
 def same_size_and_time(repo: Path) -> None:
@@ -140,16 +132,17 @@ def same_size_and_time(repo: Path) -> None:
     ],
 )
 def test_any_change_is_seen_by_the_next_call(repo: Path, change, total: int) -> None:
-    workspace = settled(repo)
+    settle(repo)
     change(repo)
-    last = tools.call(workspace, "references", {"symbol": "run"}).splitlines()[-1]
+    last = tools.call(str(repo), "references", {"symbol": "run"}).splitlines()[-1]
     assert last == f"total={total} shown={total} {WHOLE}"
 
 
 def test_a_file_changed_in_the_tick_of_its_reading_gets_no_stamp(repo: Path) -> None:
     changed = (repo / "lib.py").stat().st_ctime_ns
-    assert stamps.take_stamp(str(repo), ["lib.py"], changed) is None
-    assert stamps.take_stamp(str(repo), ["lib.py"], changed + 1).holds()
+    status = (repo / "lib.py").stat()
+    found = [stamps.take_stamps(bytes(repo), [b"lib.py"], it) for it in (changed, changed + 1)]
+    assert found == [[stamps.UNSURE], [stamps.stamp_of(status)]]
 
 
 def test_a_server_that_starts_below_the_root_serves_the_whole_repository(repo: Path) -> None:

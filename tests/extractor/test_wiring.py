@@ -8,7 +8,8 @@ import pytest
 from msgspec import to_builtins
 from msgspec.structs import replace
 
-from thrice.extractor.linking import emit
+from thrice.extractor.linking import emit, modules
+from thrice.extractor.linking.linker import Linker
 from thrice.extractor.linking.resolver import Repository
 from thrice.extractor.model.language import Framework, language_of
 from thrice.extractor.reading.frameworks.records import (
@@ -40,7 +41,11 @@ def outlined(wiring: Wiring) -> Reading:
 
 
 def linked(files: dict[str, Reading | None], kind: str, *keys: str) -> list[list[Any]]:
-    every = emit.link(Repository(files=files, manifests={}), Services().facts)
+    repository = Repository(files=files, manifests={})
+    source = modules.Modules(repository)
+    linker = Linker(source.all(), source.cache, ())
+    served = Services().facts(repository, linker)
+    every = [emit.link_file(linker, it, served.get(path, []), {}) for path, it in source.items()]
     facts = [to_builtins(fact) for file in every for fact in file.facts if fact.kind == kind]
     return [[fact.get(key) for key in keys] for fact in facts]
 
@@ -95,7 +100,7 @@ def test_a_file_name_alone_can_start_a_link_hook(monkeypatch: pytest.MonkeyPatch
     assert language is not None
     pages = Framework(name="pages", link_in="pages", found_by=(("pages.ini", b""),))
     plugged = replace(language, frameworks=(pages,))
-    monkeypatch.setattr(emit, "language_of", lambda path: plugged)
+    monkeypatch.setattr(modules, "language_of", lambda path: plugged)
     name = "thrice.extractor.languages.python.pages"
     monkeypatch.setitem(sys.modules, name, ModuleType(name))
     monkeypatch.setattr(sys.modules[name], "link", link, raising=False)

@@ -14,20 +14,20 @@ from mcp.server.stdio import stdio_server
 
 from thrice.extractor.commands.mcp import tools
 from thrice.extractor.model.errors import GraphError
-from thrice.extractor.queries.workspace import Workspace
+from thrice.extractor.queries.view import with_view
 from thrice.extractor.support.console import as_text, print_traceback
 
 
 class _Service:
     def __init__(self, repo: str) -> None:
-        self._workspace = Workspace(repo)
+        self._repo = repo
         # Calls run beside the protocol, so that it is answered during a long index, but in turn.
         self._turn = threading.Lock()
 
     def warm_up(self) -> None:
         # The first call meets the same error, and has somebody to tell.
         with self._turn, suppress(GraphError):
-            self._workspace.view()
+            with_view(self._repo, lambda it: (it.graph.postings, it.texts.postings))
 
     async def list_tools(
         self, context: ServerRequestContext[object], params: types.PaginatedRequestParams | None
@@ -44,7 +44,7 @@ class _Service:
     def _call(self, name: str, arguments: Mapping[str, object] | None) -> tuple[str, bool]:
         try:
             with self._turn:
-                return tools.call(self._workspace, name, arguments or {}), False
+                return tools.call(self._repo, name, arguments or {}), False
         except GraphError as error:
             return as_text(error.lines), True
         except Exception as error:

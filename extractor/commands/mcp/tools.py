@@ -20,7 +20,7 @@ from thrice.extractor.queries.budget import CHARACTERS_PER_TOKEN, DEFAULT_TOKENS
 from thrice.extractor.queries.impact import DEFAULT_DEPTH, impact_of
 from thrice.extractor.queries.references import SymbolError, references_to, symbol_in
 from thrice.extractor.queries.rename import plan_rename
-from thrice.extractor.queries.workspace import View, Workspace
+from thrice.extractor.queries.view import View, with_view
 from thrice.extractor.support.console import as_text, printable
 
 _Count = Annotated[int, Meta(ge=0)]
@@ -31,7 +31,7 @@ _NOTE_CHARACTERS = 60
 class _Tool(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A subclass holds the arguments of one call. Its docstring is what the agent is told."""
 
-    def run(self, workspace: Workspace) -> str:
+    def run(self, repo: str) -> str:
         raise NotImplementedError
 
 
@@ -43,14 +43,13 @@ class _Query(_Tool, frozen=True, kw_only=True):
     def ask(self, view: View, symbol: SymbolFact) -> Answer:
         raise NotImplementedError
 
-    def run(self, workspace: Workspace) -> str:
-        view = workspace.view()
+    def run(self, repo: str) -> str:
         try:
-            symbol = symbol_in(view.graph, self.symbol)
+            whole = with_view(repo, lambda it: self.ask(it, symbol_in(it.graph, self.symbol)))
         except SymbolError as error:
             lines = [str(error), *(it.describe() for it in error.candidates)]
             raise GraphError(*_within(self.budget, lines)) from error
-        return TEXT.render(shortened(self.ask(view, symbol), self.limit, self.budget, TEXT))
+        return TEXT.render(shortened(whole, self.limit, self.budget, TEXT))
 
 
 class _References(_Query, frozen=True, kw_only=True):
@@ -58,7 +57,7 @@ class _References(_Query, frozen=True, kw_only=True):
     Class{method:line}`. budget is in tokens; 0 is none."""
 
     def ask(self, view: View, symbol: SymbolFact) -> Answer:
-        return references_to(view.graph, symbol, view.texts)
+        return references_to(view, symbol)
 
 
 class _Impact(_Query, frozen=True, kw_only=True):
@@ -67,7 +66,7 @@ class _Impact(_Query, frozen=True, kw_only=True):
     depth: Annotated[int, Meta(ge=1)] = DEFAULT_DEPTH
 
     def ask(self, view: View, symbol: SymbolFact) -> Answer:
-        return impact_of(view.graph, symbol, self.depth, view.texts)
+        return impact_of(view, symbol, self.depth)
 
 
 class _RenamePlan(_Query, frozen=True, kw_only=True):
@@ -84,8 +83,8 @@ class _Routes(_Tool, frozen=True, kw_only=True):
     containing: str = ""
     tests: bool = False
 
-    def run(self, workspace: Workspace) -> str:
-        every = workspace.view().graph.routes
+    def run(self, repo: str) -> str:
+        every = with_view(repo, lambda it: it.graph.routes())
         lines = [
             f"{it.method} {it.path}{' ?' * it.partial} {it.file}:{it.line}"
             f" {(it.handler or '').removeprefix(f'{it.file}:')}".rstrip()
@@ -101,10 +100,10 @@ class _Check(_Tool, frozen=True, kw_only=True):
 
     fail_on: tuple[str, ...] = ()
 
-    def run(self, workspace: Workspace) -> str:
+    def run(self, repo: str) -> str:
         if unknown := [it for it in self.fail_on if it not in POLICIES]:
             raise GraphError(f'"{unknown[0]}" is no policy. Choose from {", ".join(POLICIES)}.')
-        arguments = ["check", *(f"--fail-on={it}" for it in self.fail_on), "--", workspace.repo]
+        arguments = ["check", *(f"--fail-on={it}" for it in self.fail_on), "--", repo]
         options = parser_for(arguments).parse_args(arguments)
         printed = io.BytesIO()
         stream = io.TextIOWrapper(printed, "utf-8", "backslashreplace", write_through=True)
@@ -127,7 +126,7 @@ _TOOLS: Final[Mapping[str, type[_Tool]]] = {
 }
 
 
-def call(workspace: Workspace, name: str, arguments: Mapping[str, object]) -> str:
+def call(repo: str, name: str, arguments: Mapping[str, object]) -> str:
     if name not in _TOOLS:
         raise GraphError(f'"{name}" is no tool. Choose from {", ".join(_TOOLS)}.')
     # Models send null for an argument that they mean to leave out, and numbers in quotes.
@@ -137,7 +136,7 @@ def call(workspace: Workspace, name: str, arguments: Mapping[str, object]) -> st
     except msgspec.ValidationError as error:
         known = ", ".join(_TOOLS[name].__struct_fields__)
         raise GraphError(f"{name}: {error}. Its arguments are {known}.") from error
-    return tool.run(workspace)
+    return tool.run(repo)
 
 
 def schemas() -> list[dict[str, object]]:

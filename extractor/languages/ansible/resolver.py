@@ -26,6 +26,8 @@ _PROVIDED = frozenset(_PROVIDED_TEXT.split())
 
 
 class AnsibleResolver(PlainResolver):
+    variants_follow_lookups = True
+
     def __init__(self, repository: Repository) -> None:
         super().__init__(repository)
         self._readings = {

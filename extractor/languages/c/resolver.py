@@ -6,6 +6,7 @@ from itertools import chain
 from thrice.extractor.languages.c.includes import Includes
 from thrice.extractor.languages.c.linkage import Keys, Linkage
 from thrice.extractor.languages.c.scopes import Scopes
+from thrice.extractor.linking.edits import Edit
 from thrice.extractor.linking.resolver import EXTERNAL, External, Repository, Resolver, Unit
 from thrice.extractor.model.language import language_of
 from thrice.extractor.reading.records import Reading
@@ -15,6 +16,8 @@ _Place = tuple[str, str]
 
 
 class CResolver(Resolver):
+    variants_follow_lookups = True
+
     def __init__(self, repository: Repository) -> None:
         super().__init__(repository)
         self._cpp: set[str] = set()
@@ -49,6 +52,11 @@ class CResolver(Resolver):
         if path not in self._units:
             self._units[path] = Unit(path, (path,), self)
         return self._units[path]
+
+    def confines(self, edit: Edit) -> bool:
+        listed = {it for it in edit.notes if it.startswith(("declared ", "static "))}
+        edit.names |= listed
+        return not (edit.notes - listed or edit.imports or edit.touches(self._scopes.paths()))
 
     def module_name(self, file: str) -> str:
         return file.rpartition(".")[0]
@@ -86,7 +94,9 @@ class CResolver(Resolver):
             return None
         if len(places) > 1:
             first, *others = map(self._id, places)
-            self._variants[file, first] = others
+            # Two names can lead to one place, and which was asked for last must not matter.
+            known = self._variants.get((file, first), [])
+            self._variants[file, first] = max(known, others, key=lambda it: (len(it), it))
         return self._unit(places[0][0]), places[0][1]
 
     def _cpp_key(self, file: str, scope: str, qualifier: str, name: str) -> str | None:

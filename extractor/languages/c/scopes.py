@@ -1,6 +1,6 @@
 """Look a C++ name up through namespaces, classes, bases and using-declarations, to its key."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from thrice.extractor.languages.c.includes import Includes
 from thrice.extractor.languages.c.linkage import Linkage, list_under
@@ -38,6 +38,8 @@ class Scopes:
                 notes = self._notes.setdefault(f"using {scope}", {})
                 notes[file] = (*notes.get(file, (scope,)), path)
         self._followed: dict[tuple[str, str], list[str]] = {}
+        self._passed: dict[tuple[str, str], list[str]] = {}
+        self._holders: list[str] = []
         # For each file, the keys of the members that it defines apart from their class, where a
         # using-directive makes them differ from the paths as written.
         self.moved: dict[tuple[str, str], str] = {}
@@ -47,8 +49,16 @@ class Scopes:
                 if key.startswith("apart "):
                     self._rehome(file, *note)
 
+    def paths(self) -> Iterator[str]:
+        """Those that are looked up on the way to other names."""
+        yield from self._holders
+        for notes in self._notes.values():
+            for _, *paths in notes.values():
+                yield from paths
+
     def _rehome(self, file: str, scope: str, path: str) -> None:
         holder, _, name = path.rpartition(".")
+        self._holders.append(holder)
         found = self.find(file, scope, holder, is_scope=True)
         if found is not None and found != _inside(scope, holder):
             key = f"{found}.{name}"
@@ -102,12 +112,17 @@ class Scopes:
         notes = self._notes.get(note)
         if notes is None or depth > _DEEPEST:
             return []
-        if (file, note) not in self._followed:
-            found = self._followed[file, note] = []  # A note that needs itself finds this.
+        # Notes can need each other, so what one search finds on its way is not kept for the next.
+        known = self._passed if depth else self._followed
+        if (file, note) not in known:
+            if not depth:
+                self._passed.clear()
+            # A note that needs itself finds this.
+            found = known[file, note] = self._passed[file, note] = []
             is_scope = not note.startswith("brought ")
             for place in self._includes.visible(file, notes):
                 scope, *paths = notes[place]
                 for path in paths:
                     key = self.find(file, scope, path, is_scope=is_scope, depth=depth + 1)
                     found += [key] if key else []
-        return self._followed[file, note]
+        return known[file, note]

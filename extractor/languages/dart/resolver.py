@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from thrice.extractor.languages.dart.packages import Packages
+from thrice.extractor.linking.edits import Edit
 from thrice.extractor.linking.extended import ExtendingResolver, Found
 from thrice.extractor.linking.resolver import EXTERNAL, External, Repository, Unit, join, parent_of
 
@@ -104,6 +105,9 @@ class DartResolver(ExtendingResolver):
         if path in self.units:
             return self.units[path]
         return Unit(path, (), self) if path in self.repository.files else None
+
+    def confines(self, edit: Edit) -> bool:
+        return not edit.notes
 
     def module_name(self, file: str) -> str:
         library = self._libraries[file]

@@ -7,6 +7,7 @@ with unbound names, made of the same three parts with NULs between them.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -24,6 +25,7 @@ from thrice.extractor.languages.dotnet.namespaces import within
 from thrice.extractor.languages.dotnet.placing import place
 from thrice.extractor.languages.dotnet.projects import Project, Projects
 from thrice.extractor.languages.dotnet.view import Namespace, View
+from thrice.extractor.linking.edits import Edit
 from thrice.extractor.linking.plain import readings_of
 from thrice.extractor.linking.resolver import (
     EXTERNAL,
@@ -74,6 +76,27 @@ class DotnetResolver(Resolver):
         from thrice.extractor.languages.dotnet.fsharp.opens import Opens
 
         return Opens(self._view, self._roots)
+
+    def confines(self, edit: Edit) -> bool:
+        if not edit.file.endswith(".cs"):
+            return edit.is_unseen()
+        edit.names.update(name for _, name, *_ in edit.take_rows("extensions", 5))
+        if used := tuple(name for _, name in edit.take_rows("local usings", 2)):
+            catalogue = self._catalogue
+            for table in (catalogue.types, catalogue.promoted):
+                edit.own_names.update(
+                    name for name, at in table.items() if any(it.endswith(used) for it in at)
+                )
+            edit.own_names.update(
+                name
+                for name, offers in catalogue.extensions.items()
+                if any(it.namespace.endswith(used) for it in offers)
+            )
+        # Whether a file has a part of a type decides its place among its namespace's files.
+        return not edit.notes and bool(edit.old.extensions) == bool(edit.new.extensions)
+
+    def rewritten(self) -> Sequence[str]:
+        return [it for it in self._catalogue.readings if not it.endswith(".cs")]
 
     def placed(self, file: str, reading: Reading) -> Reading:
         return self._catalogue.readings[file]

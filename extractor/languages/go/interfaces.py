@@ -51,7 +51,7 @@ class Packages(Protocol):
 class Interfaces:
     def __init__(self, resolver: Packages) -> None:
         self._resolver = resolver
-        self._spelled: dict[tuple[str, str], str] = {}
+        self._spelled: dict[tuple[str, str, int], str] = {}
 
     def satisfied_in(self, file: str) -> Iterator[tuple[str, Type]]:
         """Each concrete type of a file, with each interface that it or its pointer satisfies."""
@@ -77,6 +77,21 @@ class Interfaces:
                 is_named = required.keys() <= methods.keys() and _can_meet(file, interface[0])
                 if is_named and all(self._agree(required[it], methods[it]) for it in required):
                     yield name, interface
+
+    def depend_on(self, file: str, holder: str, methods: Sequence[str]) -> bool:
+        """Whether these methods of a type can decide who satisfies an interface."""
+        places = self._resolver.definers(file, holder)
+        required = {
+            name.rpartition(" ")[2]
+            for listed in self._wanted.values()
+            for _, names in listed
+            for name in names
+        }
+        is_interface = any(self._is_interface((place, holder)) for place in places)
+        return is_interface or not required.isdisjoint(methods)
+
+    def likely_methods(self) -> Iterator[str]:
+        return (name.rpartition(" ")[2] for _, known in self._partly_known for name in known)
 
     @cached_property
     def _partly_known(self) -> list[tuple[Type, Methods]]:
@@ -195,9 +210,9 @@ class Interfaces:
                 return self._spell(place, source, depth + 1)
             return f"{parent_of(place)}:{name}" if place else _SYNONYMS.get(name, name)
 
-        if (file, text) not in self._spelled:
-            self._spelled[file, text] = _NAME.sub(spell_name, text)
-        return self._spelled[file, text]
+        if (file, text, depth) not in self._spelled:
+            self._spelled[file, text, depth] = _NAME.sub(spell_name, text)
+        return self._spelled[file, text, depth]
 
 
 def _can_meet(file: str, interface_file: str) -> bool:

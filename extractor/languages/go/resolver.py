@@ -1,10 +1,12 @@
 """Resolve Go's imports, and the names that the files of a package share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from thrice.extractor.languages.go.interfaces import Interfaces
 from thrice.extractor.languages.go.modules import Modules, likely_names
 from thrice.extractor.languages.go.platforms import builds_of
+from thrice.extractor.linking.edits import Edit
+from thrice.extractor.linking.plain import readings_of
 from thrice.extractor.linking.resolver import (
     EXTERNAL,
     External,
@@ -28,11 +30,8 @@ class GoResolver(Resolver):
 
     def __init__(self, repository: Repository) -> None:
         super().__init__(repository)
-        self.readings = {
-            path: reading
-            for path, reading in repository.files.items()
-            if reading is not None and path.endswith(".go") and not reading.skipped
-        }
+        readings = readings_of(repository, (".go",))
+        self.readings = {path: it for path, it in readings.items() if not it.skipped}
         self._builds: dict[str, int] = {}
         self._clauses: dict[str, str] = {}
         for path, reading in self.readings.items():
@@ -83,6 +82,28 @@ class GoResolver(Resolver):
             files = [file for file in files if not file.endswith("_test.go")]
         return Unit(folder or ".", tuple(files), self)
 
+    def confines(self, edit: Edit) -> bool:
+        """Which types satisfy which interfaces goes by notes, and is told in any file."""
+        tops = [
+            {it.path for it in reading.definitions if it.parent == NO_SYMBOL and "." not in it.path}
+            for reading in (edit.old, edit.new)
+        ]
+        for alias, path in edit.take_rows("imports", 2):
+            unit = self.resolve(edit.file, path)
+            clauses = [self._clauses[it] for it in unit.files[:1]] if isinstance(unit, Unit) else []
+            edit.own_names.update([alias] if alias else [*clauses, *likely_names(path)])
+        for key in [it for it in edit.notes if it.startswith("methods ")]:
+            methods = [name for name, _ in edit.take_rows(key, 2)]
+            if self._interfaces.depend_on(edit.file, key.removeprefix("methods "), methods):
+                return False
+        packages = {it for it in edit.own_names if it.isidentifier()}
+        return not (
+            edit.notes
+            or edit.touches(_type_notes([edit.old, edit.new]), packages)
+            or edit.touches(_type_notes(self.readings.values()), tops[0] ^ tops[1])
+            or edit.touches(self._interfaces.likely_methods())
+        )
+
     def is_loaded(self, file: str) -> bool:
         # By convention no build has this tag, and the file is a program that is run by name.
         constraint = self.readings[file].notes.get("package", ("", ""))[1]
@@ -100,7 +121,7 @@ class GoResolver(Resolver):
         # A dot import from outside must not hide the package's own names, so `implied` has it.
         return [unit for unit in stars if isinstance(unit, Unit)]
 
-    def passes_star(self, reading: Reading, name: str) -> bool:
+    def passes_star(self, file: str, reading: Reading, name: str) -> bool:
         return name[:1].isupper()
 
     def implied(self, file: str, name: str) -> tuple[Unit | External, str] | None:
@@ -161,6 +182,15 @@ class GoResolver(Resolver):
     def likely_implementations(self, file: str) -> Sequence[tuple[str, Unit, str]]:
         found = self._interfaces.likely_in(file)
         return [(name, self._units[place], interface) for name, (place, interface) in found]
+
+
+def _type_notes(readings: Iterable[Reading]) -> Iterator[str]:
+    """The text of the notes that can name a type."""
+    for reading in readings:
+        for key, note in reading.notes.items():
+            if key not in ("imports", "package"):
+                yield key
+                yield from note[1::2] if key.startswith("methods ") else note
 
 
 RESOLVER = GoResolver

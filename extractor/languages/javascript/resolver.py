@@ -16,6 +16,8 @@ from thrice.extractor.languages.javascript.packages import Packages
 from thrice.extractor.languages.javascript.projects import Projects
 from thrice.extractor.languages.javascript.registry import Registry
 from thrice.extractor.languages.javascript.tsconfig import Configs
+from thrice.extractor.linking.edits import Edit
+from thrice.extractor.linking.plain import readings_of
 from thrice.extractor.linking.resolver import (
     EXTERNAL,
     External,
@@ -58,8 +60,8 @@ class JavaScriptResolver(Resolver):
         self._resolved: dict[tuple[str, str, bool], Unit | External | None] = {}
         # Declaration files whose names are global, by the config that they fall under.
         self._globals: dict[str | None, list[Unit]] = {}
-        for path, reading in repository.files.items():
-            if reading is not None and "globals" in reading.notes and path.endswith(".d.ts"):
+        for path, reading in readings_of(repository, (".d.ts",)).items():
+            if "globals" in reading.notes:
                 owner = self._configs.nearest(parent_of(path))
                 self._globals.setdefault(owner, []).append(self._unit(path))
 
@@ -70,6 +72,11 @@ class JavaScriptResolver(Resolver):
         if key not in self._resolved:
             self._resolved[key] = self._resolve(*key)
         return self._resolved[key]
+
+    def confines(self, edit: Edit) -> bool:
+        # Nuxt knows a default export by the name of its file.
+        is_alike = ("default" in edit.old.exports) == ("default" in edit.new.exports)
+        return is_alike and not edit.notes
 
     def is_loaded(self, file: str) -> bool:
         return not file.endswith((".d.ts", ".d.mts", ".d.cts"))
@@ -105,7 +112,7 @@ class JavaScriptResolver(Resolver):
         # The default import of a CommonJS module, or of a stylesheet, is the module.
         return unit if name == "default" else None
 
-    def passes_star(self, reading: Reading, name: str) -> bool:
+    def passes_star(self, file: str, reading: Reading, name: str) -> bool:
         return name != "default"
 
     def ambient(self, file: str, stars: Sequence[Unit | External]) -> Sequence[Unit | External]:

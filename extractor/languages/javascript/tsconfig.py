@@ -59,6 +59,8 @@ class Configs:
         if path is None:
             return []
         if path not in self._governing:
+            # Configs can extend each other, so what was loaded for another is not kept.
+            self._loaded.clear()
             self._governing[path] = [self._load(it, 0) for it in self._with_references(path)]
         return self._governing[path]
 

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 
 from thrice.extractor.languages.jvm import LANGUAGES, builtins
 from thrice.extractor.languages.jvm.modules import Modules
+from thrice.extractor.linking.plain import readings_of
 from thrice.extractor.linking.resolver import (
     EXTERNAL,
     External,
@@ -46,10 +47,10 @@ class PackageResolver(Resolver):
         self._wildcards: dict[str, list[str]] = {}
         self._candidates: dict[str, list[str] | External] = {}
         is_test = {it: re.compile(tests).search for it, tests in _TESTS.items()}
-        for path, reading in repository.files.items():
+        for path, reading in readings_of(repository, _SUFFIXES).items():
             if path in repository.aliases:
                 continue  # A class is found by its name, and is no rival of itself.
-            if reading is not None and path.endswith(_SUFFIXES) and not reading.skipped:
+            if not reading.skipped:
                 self._add(path, reading)
                 if is_test[path[path.rfind(".") :]](path):
                     self._tests.add(path)
@@ -238,7 +239,7 @@ class PackageResolver(Resolver):
         plain = name.rstrip(".:").partition("(")[0]
         return unit if plain != name and plain in self._readings[unit.path].exports else None
 
-    def passes_star(self, reading: Reading, name: str) -> bool:
+    def passes_star(self, file: str, reading: Reading, name: str) -> bool:
         return False
 
     def ambient(self, file: str, stars: Sequence[Unit | External]) -> Sequence[Unit | External]:

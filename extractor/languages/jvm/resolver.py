@@ -11,6 +11,7 @@ from functools import cached_property
 
 from thrice.extractor.languages.jvm import builtins
 from thrice.extractor.languages.jvm.packages import PackageResolver
+from thrice.extractor.linking.edits import Edit
 from thrice.extractor.linking.resolver import EXTERNAL, External, Repository, Unit, parent_of
 from thrice.extractor.reading.records import STAR, Reading
 
@@ -38,10 +39,7 @@ def _within(package: str, name: str) -> str:
 
 class JvmResolver(PackageResolver):
     def __init__(self, repository: Repository) -> None:
-        self._viewers: dict[tuple[str, bool, bool, bool], str] = {}
         self._resolved: dict[str, dict[str, Unit | External | None]] = {}
-        # The files that other builds use in place of one, by the folder that looks.
-        self._twins: dict[str, dict[str, list[str]]] = {}
         super().__init__(repository)
 
     def _add(self, path: str, reading: Reading) -> None:
@@ -68,12 +66,42 @@ class JvmResolver(PackageResolver):
         split = [package.split(".", _MOST_SEGMENTS) for package in self._files]
         return {".".join(it[: at + 1]) for it in split for at in range(len(it))}
 
+    def _outlook(self, file: str) -> tuple[str, bool, bool, bool]:
+        is_packaged = bool(self._package_of[file])
+        return parent_of(file), file in self._tests, file.endswith(".sbt"), is_packaged
+
+    @cached_property
+    def _viewers(self) -> dict[tuple[str, bool, bool, bool], str]:
+        """The first of the files that see packages alike."""
+        return {self._outlook(it): it for it in reversed(self._readings) if it.endswith(_SCALA)}
+
+    @cached_property
+    def _rivals(self) -> dict[str, dict[str, list[str]]]:
+        """For a Scala file and a name that others declare too, all the files that declare it."""
+        rivals: dict[str, dict[str, list[str]]] = {}
+        for declared in self._declared.values():
+            for name, files in declared.items():
+                for file in files if len(files) > 1 and files[0].endswith(".scala") else ():
+                    rivals.setdefault(file, {})[name] = files
+        return rivals
+
+    def confines(self, edit: Edit) -> bool:
+        edit.take_names("public", "extensions", "expect", "actual")
+        # In Scala, whether a file declares anything in a package decides if that package is ours.
+        old, new = (
+            {it.partition(" ")[0] for it in reading.notes.get("declared", ())}
+            for reading in (edit.old, edit.new)
+        )
+        declared = [entry for (entry,) in edit.take_rows("declared")]
+        edit.names.update(declared)
+        expanded = (path for it in self._readings.values() for path in it.notes.get("expanded", ()))
+        return old == new and not (edit.notes or edit.touches(expanded))
+
     def resolve(self, file: str, specifier: str) -> Unit | External | None:
         if not file.endswith(_SCALA):
             return super().resolve(file, specifier)
         if specifier.startswith("?") and specifier[-1] in "? ":
-            sort = (file in self._tests, file.endswith(".sbt"), bool(self._package_of[file]))
-            viewer = self._viewers.setdefault((parent_of(file), *sort), file)
+            viewer = self._viewers[self._outlook(file)]
             return Packages(".", (), self, tuple(specifier[1:].split(" ")), viewer)
         if file not in self._resolved:
             self._resolved[file] = self._resolve_imports(file)
@@ -108,25 +136,33 @@ class JvmResolver(PackageResolver):
         found = super()._choose(file, candidates)
         if found is not None or len(candidates) < 2 or not candidates[0].endswith(".scala"):
             return found
+        tied = self._for_builds(file, candidates)
+        return self._units[tied[0]] if tied else None
+
+    def _for_builds(self, file: str, candidates: list[str]) -> list[str]:
+        """The candidates that the file's builds use, if each is for a build of its own."""
         visible = [it for it in candidates if file in self._tests or it not in self._tests]
         tied = self._modules.nearest(file, visible) if visible else []
         builds = {parent_of(it) for it in tied}
         if len(builds) < len(tied) or len({re.sub(_BUILD, "", f"{it}/") for it in builds}) != 1:
-            return None
+            return []
         own = set(re.findall(_BUILD, file))
-        tied = [it for it in tied if own.intersection(re.findall(_BUILD, it))] or tied
-        self._twins.setdefault(tied[0], {})[parent_of(file)] = tied[1:]
-        return self._units[tied[0]]
+        return [it for it in tied if own.intersection(re.findall(_BUILD, it))] or tied
 
     def variants(self, file: str, target: str) -> Sequence[str]:
-        if not self._twins:
+        if not self._rivals:
             return ()
         path, _, name = target.partition(":")
-        if path not in self._twins:
+        rivals = self._rivals.get(path, {})
+        # What a package object declares has the object's name before its own.
+        steps = (it.partition("#")[0] for it in name.split(".")) if rivals else ()
+        candidates = next((rivals[it] for it in steps if it in rivals), None)
+        if candidates is None or super()._choose(file, candidates) is not None:
             return ()
+        tied = self._for_builds(file, candidates)
         return [
             f"{twin}:{name}"
-            for twin in self._twins[path].get(parent_of(file), ())
+            for twin in (tied[1:] if tied[:1] == [path] else ())
             if any(it.path == name for it in self._readings[twin].definitions)
         ]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from thrice.extractor.linking.edits import Edit
 from thrice.extractor.linking.plain import PlainResolver, folders_of, unescape
 from thrice.extractor.linking.resolver import EXTERNAL, External, Unit, ancestors, join, parent_of
 
@@ -32,6 +33,9 @@ class MarkdownResolver(PlainResolver):
         roots = ancestors(folder)[::-1] if path.strip("/") else [""]
         places = (join(join(root, served), path) for root in roots for served in _SERVED)
         return next(filter(None, map(self._at, places)), None)
+
+    def confines(self, edit: Edit) -> bool:
+        return True
 
     def _at(self, path: str) -> Unit | None:
         files = self.repository.files

@@ -5,6 +5,7 @@ from collections import defaultdict
 from msgspec import DecodeError, json
 
 from thrice.extractor.languages.php.context import CONSTANTS, FUNCTIONS, OR_GLOBAL
+from thrice.extractor.linking.edits import Edit
 from thrice.extractor.linking.resolver import (
     EXTERNAL,
     External,
@@ -27,8 +28,9 @@ class PhpResolver(Resolver):
         self._declaring: dict[str, list[str]] = defaultdict(list)
         self._namespace_of: dict[str, str] = {}
         self._folder_of: dict[str, str] = {}
-        for path, reading in repository.files.items():
-            if reading is not None and (it := language_of(path)) and it.name == "php":
+        for path in repository.files:
+            language = language_of(path)
+            if language and language.name == "php" and (reading := repository.files[path]):
                 for name in reading.notes.get("declares", ()):
                     self._declaring[_key(name)].append(path)
                 for namespace in reading.notes.get("namespaces", ()):
@@ -61,6 +63,10 @@ class PhpResolver(Resolver):
                     if f"{unit.path}/".startswith(f"{place}/"):
                         return unit
         return units[0] if units else None
+
+    def confines(self, edit: Edit) -> bool:
+        edit.take_names("declares", "abstract")
+        return not edit.notes
 
     def module_name(self, file: str) -> str:
         return self._namespace_of.get(file, "").replace("\\", ".") or file.rpartition(".")[0]

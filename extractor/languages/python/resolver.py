@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from thrice.extractor.languages.python.projects import read_layout
+from thrice.extractor.linking.edits import Edit
 from thrice.extractor.linking.resolver import (
     EXTERNAL,
     External,
@@ -56,6 +57,11 @@ class PythonResolver(Resolver):
             return found if "." in specifier else EXTERNAL
         return found
 
+    def confines(self, edit: Edit) -> bool:
+        if "__all__" in edit.old.notes and "__all__" in edit.new.notes:
+            edit.take_names("__all__")
+        return not edit.notes
+
     def is_loaded(self, file: str) -> bool:
         return not file.endswith(".pyi")
 
@@ -82,7 +88,7 @@ class PythonResolver(Resolver):
             return self._at(join(parent_of(unit.path), name))
         return None
 
-    def passes_star(self, reading: Reading, name: str) -> bool:
+    def passes_star(self, file: str, reading: Reading, name: str) -> bool:
         public = reading.notes.get("__all__")
         return not name.startswith("_") if public is None else name in public
 

@@ -49,6 +49,9 @@ class Constants:
         self.last_names = {name.rpartition(":")[2] for name in self._sites}
         for file, reading in readings.items():
             self._describe(file, reading.notes)
+        # Lineages can need each other, so they are worked out in an order that no question alters.
+        for name in self._bases:
+            self._lineage(name, 0)
 
     def _define(self, readings: Mapping[str, Reading]) -> None:
         listed = [

@@ -12,6 +12,7 @@ from functools import cache
 
 from thrice.extractor.languages.ruby.builtins import BARE_METHODS, CONSTANTS, LIBRARIES
 from thrice.extractor.languages.ruby.constants import Constants
+from thrice.extractor.linking.edits import Edit
 from thrice.extractor.linking.resolver import (
     EXTERNAL,
     External,
@@ -34,8 +35,9 @@ class RubyResolver(Resolver):
         super().__init__(repository)
         self._readings = {
             path: reading
-            for path, reading in repository.files.items()
-            if reading is not None and (it := language_of(path)) and it.name == "ruby"
+            for path in repository.files
+            if (it := language_of(path)) and it.name == "ruby"
+            if (reading := repository.files[path]) is not None
         }
         self._constants = Constants(self._readings, _gems(repository))
         self._is_foreign = cache(self._constants.is_foreign)
@@ -58,6 +60,15 @@ class RubyResolver(Resolver):
         if key not in self._required:
             self._required[key] = self._require(*key)
         return self._required[key]
+
+    def confines(self, edit: Edit) -> bool:
+        if "has functions" in edit.notes and "has functions" in edit.new.notes:
+            # The file's exports come into sight of itself, and of all that require it.
+            edit.notes.remove("has functions")
+            unit = self._units[edit.file]
+            is_required = sum(unit in it for it in self._ambient.values()) > 1
+            (edit.names if is_required else edit.own_names).update(edit.new.exports)
+        return not (edit.notes or edit.has_other_imports())
 
     def module_name(self, file: str) -> str:
         roots = self._load_path(parent_of(file))

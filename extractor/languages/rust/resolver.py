@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from thrice.extractor.languages.rust.crates import FROM_TRAIT, Crate, Crates, Module, pairs
+from thrice.extractor.linking.edits import Edit
 from thrice.extractor.linking.resolver import (
     EXTERNAL,
     External,
@@ -46,8 +47,9 @@ class RustResolver(Resolver):
         self._crates = Crates(repository)
         self._resolved: dict[tuple[str, str], Unit | External | None] = {}
         self._children: dict[tuple[Module, str], Place] = {}
+        self._passed: dict[tuple[Module, str], Place] = {}
         self._externs: dict[Crate, dict[str, Place]] = {}
-        self._private: dict[int, frozenset[str]] = {}
+        self._private: dict[str, frozenset[str]] = {}
         self._depth = 0
 
     def resolve(self, file: str, specifier: str) -> Unit | External | None:
@@ -59,6 +61,22 @@ class RustResolver(Resolver):
             else:
                 self._resolved[key] = self._unit(module, specifier)
         return self._resolved[key]
+
+    def confines(self, edit: Edit) -> bool:
+        edit.take_names("private", "macros", "exported_macros")
+        # Only a crate's root can give a name in upper case to a module.
+        module = self._crates.modules[edit.file]
+        aliases = [name for name, _ in edit.take_rows("aliases", 2)]
+        aliases = [it for it in aliases if module.crate.root is module or not it[:1].isupper()]
+        edit.names.update(aliases)
+        # A path can lead through such a name without having it, by way of another alias.
+        paths = (
+            path
+            for reading in self._crates.readings.values()
+            for alias, path in pairs(reading, "aliases")
+            if alias not in aliases
+        )
+        return not (edit.notes or edit.touches(paths, aliases))
 
     def module_name(self, file: str) -> str:
         return self._crates.modules[file].name
@@ -81,22 +99,21 @@ class RustResolver(Resolver):
         from_traits = tuple(FROM_TRAIT in (it.members or ()) for it in (earlier, later))
         return _RIVALRIES[from_traits]
 
-    def passes_star(self, reading: Reading, name: str) -> bool:
-        key = id(reading)
-        if key not in self._private:
-            hidden = () if key in self._open_to_children else reading.notes.get("private", ())
-            self._private[key] = frozenset(hidden)
-        return name.removesuffix("::") not in self._private[key]
+    def passes_star(self, file: str, reading: Reading, name: str) -> bool:
+        if file not in self._private:
+            hidden = () if file in self._open_to_children else reading.notes.get("private", ())
+            self._private[file] = frozenset(hidden)
+        return name.removesuffix("::") not in self._private[file]
 
     @cached_property
-    def _open_to_children(self) -> set[int]:
-        """The readings of the modules that one of their own descendants imports by a glob."""
-        found = set()
-        for file, module in self._crates.modules.items():
-            for glob in self._globs(module):
-                if isinstance(glob, Module) and glob.file != file and module.is_within(glob):
-                    found.add(id(self._crates.readings[glob.file]))
-        return found
+    def _open_to_children(self) -> set[str]:
+        """The files of the modules that one of their own descendants imports by a glob."""
+        return {
+            glob.file
+            for file, module in self._crates.modules.items()
+            for glob in self._globs(module)
+            if isinstance(glob, Module) and glob.file != file and module.is_within(glob)
+        }
 
     def _globs(self, module: Module) -> list[Place]:
         imports = self._crates.readings[module.file].imports
@@ -138,13 +155,16 @@ class RustResolver(Resolver):
             return module if name == "self" else module.parent
         if name in module.children or name[:1].isupper():
             return module.children.get(name)
-        key = (module, name)
-        if key not in self._children and self._depth < _HOPS:
-            self._children[key] = None  # An import that needs itself finds this.
+        # Imports can need each other, so what one search finds on its way is not kept for the next.
+        key, known = (module, name), self._passed if self._depth else self._children
+        if key not in known and self._depth < _HOPS:
+            if not self._depth:
+                self._passed.clear()
+            self._passed[key] = None  # An import that needs itself finds this.
             self._depth += 1
-            self._children[key] = self._imported_module(module, name)
+            known[key] = self._imported_module(module, name)
             self._depth -= 1
-        return self._children.get(key)
+        return known.get(key)
 
     def _imported_module(self, module: Module, name: str) -> Place:
         module = self._crates.modules[module.file]

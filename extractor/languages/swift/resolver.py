@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from thrice.extractor.languages.swift.modules import Module, Modules
+from thrice.extractor.linking.edits import Edit
 from thrice.extractor.linking.extended import ExtendingResolver, Found
 from thrice.extractor.linking.resolver import EXTERNAL, External, Repository, Unit
 from thrice.extractor.reading.records import STAR
@@ -54,6 +55,10 @@ class SwiftResolver(ExtendingResolver):
     def resolve(self, file: str, specifier: str) -> Unit | External | None:
         module = self._import(self._modules.of[file], specifier)
         return EXTERNAL if module is None else self._unit(module)
+
+    def confines(self, edit: Edit) -> bool:
+        edit.take_names("private", "public")
+        return not (edit.notes or edit.imports)
 
     def module_name(self, file: str) -> str:
         return self._modules.of[file].name

@@ -1,4 +1,4 @@
-"""Survey the facts of an earlier run, as `index` surveys them while it writes."""
+"""Survey all of facts.jsonl, for tests that bring taxonomies of their own."""
 
 from __future__ import annotations
 

@@ -1,0 +1,85 @@
+"""Bring the store up to date: take stock, read what is new, and link what that can change."""
+
+from __future__ import annotations
+
+from contextlib import nullcontext
+
+from thrice.extractor.indexing.catalog import Catalog
+from thrice.extractor.indexing.options import Options, Work
+from thrice.extractor.indexing.output import RECEIPT_FILE, OutputFolder
+from thrice.extractor.indexing.publish import writing_facts
+from thrice.extractor.indexing.readings import read_missing
+from thrice.extractor.indexing.state import State
+from thrice.extractor.indexing.store import Store
+from thrice.extractor.indexing.version import extractor_version
+from thrice.extractor.indexing.watch import Changes
+from thrice.extractor.sources.config import CONFIG_FILE, read_config
+from thrice.extractor.sources.inventory import Inventory, Source, take_inventory, with_edits
+
+
+def update(
+    root: bytes,
+    store: Store,
+    state: State,
+    changes: Changes,
+    output: OutputFolder,
+    options: Options,
+) -> tuple[Catalog, Work]:
+    catalog = Catalog.load(store, state)
+    old = catalog.inventory()
+    inventory = None if changes.needs_walk else with_edits(root, old, changes.sources)
+    if is_walked := inventory is None:
+        changed = set(changes.sources)
+        inventory = take_inventory(
+            root, {it.path: it for it in old.sources if it.path not in changed}
+        )
+    assert inventory is not None
+    config = read_config(root)
+    config_digest = config.digest() if config else None
+    is_alike = bool(state.catalog) and not options.relink and config_digest == catalog.config_digest
+    edited = _edited(old, inventory) if is_alike else None
+    is_same = edited == [] and old.skipped == inventory.skipped
+    if is_same and not store.is_writable:
+        return catalog, Work()
+
+    known = {it.key for it in old.sources}
+    read, linked = read_missing(root, inventory, known, store, options.cpus), None
+    if edited:
+        from thrice.extractor.indexing.partial import PartialLink
+
+        linked = PartialLink(root, store, catalog, inventory, config).run(edited)
+    if edited != []:
+        state.facts_digest, state.outputs = "", {}
+    if is_whole := linked is None and edited != []:
+        from thrice.extractor.indexing.whole import link_everything
+
+        # To write facts.jsonl now saves reading every fact back from the store.
+        with writing_facts(output, state) if options.publish else nullcontext() as facts:
+            link_everything(root, store, catalog, inventory, config, options.allow_providers, facts)
+        linked = len(catalog.rows)
+    for key in sorted(known.difference(it.key for it in inventory.sources)):
+        store.delete("readings", key)
+
+    if is_walked:
+        sources = (it.path for it in inventory.sources)
+        changes.watch(sources, inventory.folders, [*inventory.consulted, CONFIG_FILE])
+    else:
+        changes.restamp()
+    if not is_same:
+        catalog.take(inventory)
+        catalog.config_digest = config_digest
+        catalog.save(store, state)
+        state.outputs.pop(RECEIPT_FILE, None)
+    state.version = extractor_version()
+    return catalog, Work(read, linked or 0, is_whole)
+
+
+def _edited(old: Inventory, new: Inventory) -> list[Source] | None:
+    """The sources that have changed, as they were. None if anything else has that linking sees."""
+    before, after = (
+        (it.files, it.manifests, it.claimed, it.aliases, [source.path for source in it.sources])
+        for it in (old, new)
+    )
+    if before != after:
+        return None
+    return [was for was, now in zip(old.sources, new.sources, strict=True) if was.key != now.key]
