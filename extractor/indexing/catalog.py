@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import marshal
 from array import array
 
 from msgspec import Struct, msgpack
@@ -77,6 +78,7 @@ class Catalog(Struct, kw_only=True):
             marks[number], ranks[number] = rows.facts, rank
         state.marks = store.put("parts", "marks", marks.tobytes())
         state.ranks = store.put("parts", "ranks", ranks.tobytes())
+        store.put("parts", "abridged", marshal.dumps(self._abridged()))
         files = count_files(self.whole_census())
         counts = Counts(
             sum(it.fact_count for it in self.rows.values()),
@@ -92,6 +94,17 @@ class Catalog(Struct, kw_only=True):
         state.unrun_providers = [
             it.complaint() for it in self.providers if it.status == "not_allowed"
         ]
+
+    def _abridged(self) -> dict[int, tuple[str, int, set[str]]]:
+        """By a file's number: its path, a mark of its content, and the languages that it sees."""
+        seen: dict[str, set[str]] = {}
+        for it in all_languages():
+            seen.setdefault(it.folder, set()).add(it.name)
+        return {
+            self.numbers[path]: (path, 1 + int.from_bytes(key[:7]), seen[language.folder])
+            for path, _, key in self.sources
+            if self.census[path].abridged and (language := language_of(path))
+        }
 
     def whole_census(self) -> tuple[CensusEntry, ...]:
         return take_census(self.skipped, self.census, self.failures)

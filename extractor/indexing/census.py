@@ -24,6 +24,7 @@ def entry_of(source: Source, reading: Reading | None) -> CensusEntry:
         language=None if reading.skipped == "no_language" else language,
         reason=reading.skipped or reading.problem,
         line=reading.problem_line,
+        abridged=reading.abridged,
     )
 
 

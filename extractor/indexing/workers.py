@@ -11,6 +11,7 @@ from msgspec import msgpack
 
 from thrice.extractor.model import limits
 from thrice.extractor.model.errors import GraphError
+from thrice.extractor.reading.provenance import is_vendored
 from thrice.extractor.reading.reader import read
 from thrice.extractor.reading.records import Reading
 from thrice.extractor.sources.files import read_bytes
@@ -70,10 +71,10 @@ def _read_source(root: bytes, source: Source) -> bytes:
         content = read_bytes(root, source.path, limits.SOURCE_BYTES)
     except OSError:
         content = None
-    if content is None or reading_key(source.language, content) != source.key:
+    if content is None or reading_key(source.path, source.language, content) != source.key:
         raise GraphError(f"{source.path}: the file changed while it was indexed. Index again.")
     try:
-        reading = read(content, source.language)
+        reading = read(content, source.language, is_vendored=is_vendored(source.path))
     except (LookupError, RecursionError, AttributeError, TypeError) as error:
         # A tree of a shape that no rule foresaw costs its own file, not the whole index.
         print_errors([f"{source.path}: skipped for {error!r}. Please report it."])

@@ -43,6 +43,8 @@ class Language(Struct, frozen=True, kw_only=True):
     name: str
     folder: str
     grammar: str = ""
+    # Whether the body of a function stands in braces, so that it can be left out unparsed.
+    has_braces: bool = False
     suffixes: tuple[str, ...]
     # Files that it reads whatever their suffix, such as `Rakefile`.
     file_names: tuple[str, ...] = ()

@@ -15,6 +15,10 @@ IGNORE_RULE_BYTES: Final = 4096
 MINIFIED_BYTES: Final = 16 * 1024
 MINIFIED_LINE_BYTES: Final = 1000
 
+# Longer function bodies are left out of a vendored file, and of a generated one of this size.
+ABRIDGED_BODY_BYTES: Final = 1024
+ABRIDGED_GENERATED_BYTES: Final = 16 * 1024
+
 # A parse may take this many steps. A step is a progress report, which tree-sitter makes after a
 # fixed amount of work, or a read of 4 KiB, which catches a scanner that looks far ahead many times.
 PARSE_STEPS_BASE: Final = 20_000

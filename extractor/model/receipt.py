@@ -19,6 +19,8 @@ class CensusEntry(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=Fals
     language: str | None = None
     reason: str | None = None
     line: int | None = None
+    # Why its long function bodies were left out.
+    abridged: str | None = None
 
 
 class FileCounts(Struct, frozen=True, kw_only=True):

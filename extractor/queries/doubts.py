@@ -65,19 +65,27 @@ def possible_uses(graph: Graph, symbol: SymbolFact, twins: Collection[str]) -> l
 
 
 def with_other_spellings(
-    known: list[PossibleUse], view: View, symbol: SymbolFact
+    known: list[PossibleUse], view: View, symbol: SymbolFact, *, anywhere: bool
 ) -> list[PossibleUse]:
-    """Add each line, outside comments and prose, whose name is not proven to be another's."""
+    """Add each line, outside comments and prose, whose name is not proven to be another's.
+
+    If not `anywhere`, only abridged files are looked at.
+    """
+    only = [] if anywhere else view.abridged_files_with(symbol)
+    if not anywhere and not only:
+        return known
     # Few answers need the text, and what reads it takes long to import.
     from thrice.extractor.queries.accounts import Doubt
     from thrice.extractor.queries.lexing import Context
     from thrice.extractor.queries.occurrences import Occurrences
 
     rows, texts = {}, view.texts
-    for account in Occurrences(view.graph, texts, symbol).accounts():
+    for account in Occurrences(view.graph, texts, symbol).accounts(only):
         path, language = account.path, texts.language_of(account.path)
         guessed = [Doubt(it.word, Reason.UNRESOLVED) for it in account.edits if it.is_eliminated]
         for doubt in () if language and language.is_prose else (*account.doubts, *guessed):
+            if not anywhere and doubt.reason is not Reason.UNLINKED:
+                continue
             if doubt.word.context is not Context.COMMENT and not path.endswith(_PROSE):
                 line, is_test = doubt.word.line, texts.is_test(path)
                 rows[path, line] = PossibleUse(

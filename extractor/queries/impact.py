@@ -65,7 +65,7 @@ def impact_of(view: View, symbol: SymbolFact, depth: int = DEFAULT_DEPTH) -> Imp
     graph = view.graph
     rings = _rings(graph, {symbol.id})
     dependents = _rows(islice(rings, depth))
-    possible = [] if dependents else doubts.with_other_spellings([], view, symbol)
+    possible = doubts.with_other_spellings([], view, symbol, anywhere=not dependents)
     return Impact(
         symbol=place_of(symbol),
         total_count=len(dependents),

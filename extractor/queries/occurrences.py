@@ -7,6 +7,7 @@ of a macro or a template in another language, is shown without any rule for it.
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import cache, partial
 from operator import attrgetter
 from posixpath import basename, splitext
@@ -85,13 +86,14 @@ class Occurrences:
             has_receiver(texts, it) for it in named if it.id in family
         )
 
-    def accounts(self) -> list[Account]:
+    def accounts(self, only: Sequence[str] = ()) -> list[Account]:
+        """Of every file that has the name, or else only of some."""
         symbol, rules = self._symbol, self._rules
         any_case = rules.ignores_case or symbol.symbol_kind in rules.caseless_kinds
         with_sites = {path for path, it in self._files.items() if it.has_sites}
-        holding = self._texts.holding(
-            [symbol.name, *self._spellings], with_sites, any_case=any_case
-        )
+        holding = [
+            (path, self._texts.text_of(path) + "\n") for path in only
+        ] or self._texts.holding([symbol.name, *self._spellings], with_sites, any_case=any_case)
         accounts = [self._account(path, text, any_case) for path, text in holding]
         # What is declared where no reader looks, as in TypeScript's `{ size: number }`, is a rival.
         has_rival = self._is_of_library or any(

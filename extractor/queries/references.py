@@ -52,8 +52,7 @@ def references_to(view: View, symbol: SymbolFact) -> References:
     )
     possible = doubts.possible_uses(graph, symbol, twins)
     possible = [it for it in possible if (it.file, it.line) not in by_line]
-    if not rows:
-        possible = doubts.with_other_spellings(possible, view, symbol)
+    possible = doubts.with_other_spellings(possible, view, symbol, anywhere=not rows)
     return References(
         symbol=place_of(symbol),
         total_count=len(rows),

@@ -10,17 +10,11 @@ from functools import cached_property
 from msgspec import msgpack
 
 from thrice.extractor.indexing.index import Index
-from thrice.extractor.model import limits
 from thrice.extractor.model.language import Language, all_languages, language_of
 from thrice.extractor.model.places import Places
 from thrice.extractor.queries.postings import FLEETING, Postings, key_of
-from thrice.extractor.reading.decoding import to_utf8
-from thrice.extractor.sources.files import read_bytes
+from thrice.extractor.queries.words import content_of, keys_in, words_in
 from thrice.extractor.sources.stamps import UNSURE, take_stamps
-
-# It puts letters in lower case, and a space for all that is no part of a word.
-_WORDS_APART = re.sub(rb"\W", b" ", bytes(range(256))).lower()
-_PIECE_BYTES = 1 << 20
 
 
 class Texts:
@@ -67,28 +61,15 @@ class Texts:
         for path, stamp in zip(files, stamps, strict=True):
             marks[numbers[path]] = FLEETING if stamp == UNSURE else stamp or FLEETING
         paths = {numbers[path]: path for path in files}
-        return Postings(index.store, "words", marks, lambda it: self._words(paths[it]))
+        return Postings(index.store, "words", marks, lambda it: keys_in(self._content(paths[it])))
 
     def _candidates(self, needles: list[bytes], also: Collection[str]) -> list[str]:
         files, numbers, found = self._catalog.files, self._catalog.numbers, set[int]()
         for needle in needles:
-            if not (words := needle.translate(_WORDS_APART).split()):
+            if not (words := words_in(needle)):
                 return files
             found |= self.postings.files_with(key_of(words[0]))
         return [path for path in files if numbers[path] in found or path in also]
 
-    def _words(self, path: str) -> Iterable[int]:
-        content, words, start = self._content(path).translate(_WORDS_APART), set[bytes](), 0
-        while start < len(content):
-            end = content.find(b" ", start + _PIECE_BYTES) + 1 or len(content)
-            words.update(content[start:end].split())
-            start = end
-        return map(key_of, words)
-
     def _content(self, path: str) -> bytes:
-        """As UTF-8. A file that is binary, too large or unreadable has none."""
-        most = limits.SEARCHED_BYTES if self.language_of(path) else limits.SOURCE_BYTES
-        try:
-            return to_utf8(read_bytes(self._index.root, path, most) or b"") or b""
-        except OSError:
-            return b""
+        return content_of(self._index.root, path, is_source=bool(self.language_of(path)))

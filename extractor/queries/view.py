@@ -7,6 +7,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from thrice.extractor.indexing.index import Index, ask
+from thrice.extractor.model.facts import SymbolFact
+from thrice.extractor.queries.abridged import abridged_files_with
 from thrice.extractor.queries.graph import Graph
 
 if TYPE_CHECKING:
@@ -26,6 +28,9 @@ class View:
         from thrice.extractor.queries.texts import Texts
 
         return Texts(self._index)
+
+    def abridged_files_with(self, symbol: SymbolFact) -> list[str]:
+        return abridged_files_with(self._index, symbol)
 
 
 def with_view(repo: str, question: Callable[[View], _Answer]) -> _Answer:

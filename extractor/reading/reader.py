@@ -10,15 +10,36 @@ from msgspec.structs import replace
 from thrice.extractor.model import limits
 from thrice.extractor.model.language import Language
 from thrice.extractor.reading.decoding import to_utf8
+from thrice.extractor.reading.provenance import is_generated
 from thrice.extractor.reading.records import Reading
 
 
-def read(content: bytes, language: Language) -> Reading:
+def read(content: bytes, language: Language, *, is_vendored: bool = False) -> Reading:
     source = to_utf8(content)
     if source is None:
         return Reading(skipped="binary")
     if _is_minified(source):
         return Reading(skipped="minified")
+    if language.has_braces and (reason := _why_abridged(source, language, is_vendored)):
+        from thrice.extractor.reading.abridging import abridged
+
+        if shorter := abridged(source):
+            return replace(_read_dialect(shorter, language), abridged=reason)
+    return _read_dialect(source, language)
+
+
+def _why_abridged(source: bytes, language: Language, is_vendored: bool) -> str | None:
+    if is_vendored:
+        return "vendored"
+    if len(source) < limits.ABRIDGED_GENERATED_BYTES or not is_generated(source):
+        return None
+    from thrice.extractor.reading.frameworks.detect import may_serve_or_call
+
+    # Generated servers and clients have their routes and calls in their bodies.
+    return None if may_serve_or_call(source, language) else "generated"
+
+
+def _read_dialect(source: bytes, language: Language) -> Reading:
     if language.dialect is not None and re.search(language.dialect[0], source):
         dialect = language.dialect[1]
         return replace(_read_text(source, dialect), dialect=dialect.name)

@@ -148,3 +148,5 @@ class Reading(Struct, frozen=True, array_like=True, weakref=True):
     use_offsets: bytes = b""
     local_offsets: bytes = b""
     defining_offsets: bytes = b""
+    # "generated" or "vendored", if function bodies were left out for that reason.
+    abridged: str | None = None

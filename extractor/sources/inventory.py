@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from thrice.extractor.model import limits
 from thrice.extractor.model.language import Language, all_languages, language_of
 from thrice.extractor.reading.decoding import to_utf8
+from thrice.extractor.reading.provenance import is_vendored
 from thrice.extractor.sources.files import read_bytes
 
 
@@ -52,8 +53,9 @@ class Inventory(Struct, frozen=True, kw_only=True):
         return digest.hexdigest()
 
 
-def reading_key(language: Language, content: bytes) -> bytes:
-    digest = sha256(f"{language.name} {language.grammar}\0".encode())
+def reading_key(path: str, language: Language, content: bytes) -> bytes:
+    place = " vendored" * (language.has_braces and is_vendored(path))
+    digest = sha256(f"{language.name} {language.grammar}{place}\0".encode())
     digest.update(content)
     return digest.digest()
 
@@ -99,7 +101,7 @@ def take_inventory(root: bytes, known: Mapping[str, Source] | None = None) -> In
                 inventory.skipped[path] = "too_large"
                 inventory.consulted.append(path)
             else:
-                key = reading_key(language, content)
+                key = reading_key(path, language, content)
                 inventory.sources.append(Source(path, language, len(content), key))
         except OSError:
             inventory.skipped[path] = "unreadable"
@@ -118,6 +120,6 @@ def with_edits(root: bytes, inventory: Inventory, paths: Collection[str]) -> Inv
                 return None
             if content is None:
                 return None
-            key = reading_key(source.language, content)
+            key = reading_key(source.path, source.language, content)
             sources[number] = Source(source.path, source.language, len(content), key)
     return replace(inventory, sources=sources)

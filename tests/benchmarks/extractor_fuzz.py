@@ -3,6 +3,7 @@
 import random
 
 from tests.benchmarks.sources import unpacked
+from tests.extractor.native import sanitized
 from tests.extractor.support import mutate
 from thrice.extractor.indexing.index import index
 
@@ -17,8 +18,11 @@ ROUNDS = 2
 def fuzz(folder):
     """A crash of the linker ends the benchmark. One of a reader is in the receipt."""
     chance, count, defects = random.Random(0), 0, []
-    for name in REPOS.split():
-        repo = unpacked(name, folder)
+    repos = [unpacked(name, folder / "repos") for name in REPOS.split()]
+    done = sanitized(folder / "build", folder / "repos", seed=0, rounds=ROUNDS + 1)
+    yield "files read under the sanitizers", done.stdout.strip(), None
+    yield f"reports {done.stderr[:3000]}", int(done.returncode != 0), 0
+    for name, repo in zip(REPOS.split(), repos, strict=True):
         census = index(str(repo)).census
         files = [it.file for it in census if it.language or it.reason == "manifest"]
         for _ in range(ROUNDS):

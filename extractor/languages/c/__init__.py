@@ -12,6 +12,7 @@ _CPP = Language(
     name="cpp",
     folder="c",
     grammar="cpp",
+    has_braces=True,
     suffixes=(".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx", ".ipp", ".tcc"),
     queries=("common.scm", "cpp.scm"),
     # It has no `statement_start`: a piece of a namespace would not know that it is in one.
@@ -32,6 +33,7 @@ LANGUAGES = (
             name="c",
             folder="c",
             grammar="c",
+            has_braces=True,
             suffixes=(suffix,),
             queries=("common.scm", "c.scm"),
             statement_start=rb"(?:static|typedef|void|int|extern) ",

@@ -12,6 +12,7 @@ LANGUAGES = (
         name="dart",
         folder="dart",
         grammar="dart",
+        has_braces=True,
         suffixes=(".dart",),
         queries=("dart.scm",),
         statement_start=(rb"[A-Za-z_]"),

@@ -70,6 +70,7 @@ CSHARP = Language(
     name="csharp",
     folder=_FOLDER,
     grammar="csharp",
+    has_braces=True,
     suffixes=(".cs",),
     queries=("csharp/csharp.scm",),
     statement_start=rb"(?:public|internal|class|namespace|using) ",

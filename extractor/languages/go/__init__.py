@@ -106,6 +106,7 @@ LANGUAGES = (
         name="go",
         folder="go",
         grammar="go",
+        has_braces=True,
         suffixes=(".go",),
         queries=("go.scm",),
         statement_start=rb"(?:func|type|var|const|import) ",

@@ -160,6 +160,7 @@ JAVASCRIPT = Language(
     name="javascript",
     folder="javascript",
     grammar="javascript",
+    has_braces=True,
     suffixes=(".js", ".jsx", ".mjs", ".cjs"),
     queries=("common.scm", "javascript.scm", "jsx.scm"),
     statement_start=_STATEMENT_START,

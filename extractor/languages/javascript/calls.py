@@ -24,9 +24,9 @@ BRANCHING: Final = branching(
 VISITS: Final = re.compile(
     rb"\.(?:every|filter|find(?:Last)?(?:Index)?|flatMap|forEach|map|reduce|some|sort)(?=\(\s*[(\w])"
 )
-TESTS: Final = re.compile(rb"[\w$](?= instanceof )")
+TESTS: Final = re.compile(rb" instanceof ")
 TAGS: Final = re.compile(rb"""\.\w+(?= [!=]==? ['"A-Z]|\) \{\s*case )""")
-GUARDS: Final = re.compile(rb"\bis[A-Z]\w*(?=\([\w$]+\))")
+GUARDS: Final = re.compile(rb"is(?<!\wis)[A-Z]\w*(?=\([\w$]+\))")
 # A member of a function: the type that its argument has if it returns true.
 GUARDED: Final = b"(is"
 # How many of the values that are merged into one object are read.

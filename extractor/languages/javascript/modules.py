@@ -53,8 +53,9 @@ def program(declarer: Declarer, node: Node, captures: Captures) -> None:
         _registrations(declarer, node)
     for method in names_at(declarer, node, calls.VISITS):
         calls.lend_elements(declarer, method)
-    if b" instanceof " in declarer.source:
-        for name in names_at(declarer, node, calls.TESTS):
+    for found in islice(calls.TESTS.finditer(declarer.source, *node.byte_range), _NAMES_SOUGHT):
+        name = node.descendant_for_byte_range(found.start() - 1, found.start())
+        if name is not None and name.type == "identifier":
             calls.instance_test(declarer, name)
     # The grammar takes this keyword for the name of a type.
     for keyword in names_at(declarer, node, _BIGINT, "type_identifier"):

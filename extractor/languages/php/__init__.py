@@ -74,6 +74,7 @@ PHP = Language(
     name="php",
     folder="php",
     grammar="php",
+    has_braces=True,
     suffixes=(".php", ".phtml"),
     queries=("php.scm",),
     statement_start=rb"<\?php",

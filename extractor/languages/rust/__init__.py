@@ -43,6 +43,7 @@ LANGUAGES = (
         name="rust",
         folder="rust",
         grammar="rust",
+        has_braces=True,
         suffixes=(".rs",),
         queries=("rust.scm",),
         statement_start=rb"(?:pub|fn|impl|struct|enum|trait|mod|use|const|static|async)[ (<]",

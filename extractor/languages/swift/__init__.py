@@ -7,6 +7,7 @@ LANGUAGES = (
         name="swift",
         folder="swift",
         grammar="swift",
+        has_braces=True,
         suffixes=(".swift",),
         queries=("swift.scm",),
         statement_start=(

@@ -29,12 +29,17 @@ MEMBERS = ("attribute", "member_expression", "selector_expression", "member_acce
 _ASSIGNMENT = re.compile(
     rb"(?<![\w$.])(var (?=\w++ [\w.*]{1,40}+ =))?([\w$]++(?:\.\w++){0,3})(?(1) [\w.*]++)"
     rb" *+(?::[^=\n;]{1,80}+)?"
-    rb"([:+.]|\?\?|\|\|)?=(?![=>])\s{0,80}+"
+    rb"([:+.]|\?\?|\|\|)?=(?![=>])"
 )
+# The rest of a line that may assign, up to its last sign. Both patterns are slow, and most lines
+# have none.
+_SIGNS = re.compile(rb"=(?<![=!]=)(?![=>])(?:[^\n=]*+=)*+")
+_SPACE = re.compile(rb"\s{0,80}+")
 # Several names at once, as in `a, b = f()`.
 _UNPACKING = re.compile(
     rb"(?<![\w$.])()([\w$]++)(?=(?:(?:, ?[\w$]++){1,5}+[\])]?|[\])]) ?:?=(?![=>]))(,)?"
 )
+_SEVERAL = re.compile(rb"[,\])]")
 _PATTERNS = ("pattern_list", "tuple_pattern", "array_pattern", "expression_list", "list_literal")
 _WRITING = re.compile(r"assignment|declarat(?:or|ion)$|_spec$")
 _AROUND_TARGET = ("expression_list", "directly_assignable_expression", "variable_declaration")
@@ -83,7 +88,7 @@ class Assignments:
     def offsets(self, name: bytes) -> list[int]:
         """Where the value starts in each plain assignment to the name."""
         return [
-            it.end()
+            self._value_start(it)
             for it in self._matches.get(name, ())
             if it.re is _ASSIGNMENT and it[3] in (None, b":")
         ]
@@ -116,9 +121,14 @@ class Assignments:
     def _matches(self) -> dict[bytes, list[re.Match[bytes]]]:
         found: dict[bytes, list[re.Match[bytes]]] = {}
         source = self._declared.source
-        matches = [*_ASSIGNMENT.finditer(source), *_UNPACKING.finditer(source)]
-        for match in sorted(matches, key=re.Match.start):
-            found.setdefault(match[2], []).append(match)
+        for signs in _SIGNS.finditer(source):
+            start, end = source.rfind(b"\n", 0, signs.start()) + 1, signs.end() + 1
+            matches = list(_ASSIGNMENT.finditer(source, start, end))
+            if _SEVERAL.search(source, start, end):
+                matches += _UNPACKING.finditer(source, start, end)
+                matches.sort(key=re.Match.start)
+            for match in matches:
+                found.setdefault(match[2], []).append(match)
         return found
 
     def of(self, use: Node, name: bytes = b"") -> list[Write]:
@@ -131,6 +141,9 @@ class Assignments:
             own = (its for its in self.targets(name) if its[0].name == use)
             return next(own, [])
         return found
+
+    def _value_start(self, match: re.Match[bytes]) -> int:
+        return (_SPACE.match(match.string, match.end()) or match).end()
 
     def _write(self, match: re.Match[bytes]) -> Write | None:
         name = node_at(self._roots, *match.span(2))
@@ -145,7 +158,7 @@ class Assignments:
             statement = statement.parent
         if statement is None or not _WRITING.search(statement.type) or "pattern" in statement.type:
             return None
-        value = value_at(self._roots, match.end())
+        value = value_at(self._roots, self._value_start(match))
         if value is None or "parameter" in statement.type or value.end_byte > statement.end_byte:
             return None
         if value.end_byte - value.start_byte < 10 and self._declared.text(value) in _NOTHING:

@@ -79,7 +79,7 @@ class Calls(Locals):
     def words(self, pattern: bytes) -> Iterator[Node]:
         """Each token that is exactly the pattern's first group, or else its whole match.
 
-        Comments and strings give none.
+        Comments and strings give none. Leave out a leading `\\b`: `re` finds a letter far faster.
         """
         if pattern not in self._words:
             self._words[pattern] = list(self._find_words(pattern))
@@ -98,6 +98,12 @@ class Calls(Locals):
         before = self._calls.before if before is None else before
         words = self.words(b"%b(%b)%b" % (before, names, self._calls.after))
         return filter(None, map(self.call_of, words))
+
+    def calls_before(self, pattern: bytes) -> Iterator[Invocation]:
+        """Each call, of any name, whose name ends where a match of a regular expression starts."""
+        starts = (found.start() for found in re.finditer(pattern, self.source))
+        words = filter(None, (node_at(self.roots, at - 1, at) for at in starts))
+        return (call for word in words if (call := self.call_of(word)) and call.name)
 
     def annotations(self, names: bytes) -> Iterator[Annotated]:
         """Each annotation whose name fits a regular expression, with the declaration it is on."""

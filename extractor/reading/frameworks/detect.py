@@ -16,11 +16,26 @@ from thrice.extractor.reading.records import VARIABLE
 if TYPE_CHECKING:
     from thrice.extractor.reading.frameworks.constants import Constants
 
+_IMPORTS_BYTES = 8192
 _LONGEST_CONSTANT = 300
 _PLAIN = re.compile(rb"""(["'`])([^\s"'`\\$#]*)\1""")
 _PATH_INSIDE = re.compile(rb"""["'`}]/|://""")
 _SUM = re.compile(rb"""(?:[A-Z][\w.]*+|"[\w.-]*+")(?:\s*+\+\s*+(?:[A-Z][\w.]*+|"[\w.-]*+"))++""")
 _ASSIGNED = re.compile(rb"""[^=\n"]{0,60}=>?\s{0,40}""")
+
+
+def is_shown(framework: Framework, specifiers: str, source: bytes) -> bool:
+    """Whether a file with these imports shows signs of a framework."""
+    has_sign = any(map(specifiers.__contains__, framework.imports)) or any(
+        map(source.__contains__, framework.marks)
+    )
+    return has_sign and (not framework.pattern or bool(re.search(framework.pattern, source)))
+
+
+def may_serve_or_call(source: bytes, language: Language) -> bool:
+    """Before a file is parsed, its first lines stand for its imports."""
+    head = source[:_IMPORTS_BYTES].decode("utf-8", "replace")
+    return any(is_shown(it, head, source) for it in language.frameworks if it.serves or it.clients)
 
 
 def read_wiring(expressions: Expressions, roots: Sequence[Node], language: Language) -> bytes:
@@ -31,9 +46,7 @@ def read_wiring(expressions: Expressions, roots: Sequence[Node], language: Langu
     specifiers = " ".join([it.specifier for it in expressions.declared.imports])
     readers: dict[str, Framework] = {}
     for it in language.frameworks:
-        if (
-            any(map(specifiers.__contains__, it.imports)) or any(map(source.__contains__, it.marks))
-        ) and (not it.pattern or re.search(it.pattern, source)):
+        if is_shown(it, specifiers, source):
             readers.setdefault(it.read_in, it)
     if not readers:
         return b""

@@ -66,7 +66,7 @@ def read(scan: Scan) -> None:
         _clients(scan)
     with_paths = _with_paths(scan)
     names = b"|".join([_HTTP.names, *_OTHER_SENDERS, *(_local_names(scan) if imported else ())])
-    named = scan.calls(names, rb"(?<![\w$])(?=[\w$]++ ?[(<])")
+    named = scan.calls(names)
     for call in {it.word.start_byte: it for it in (*named, *with_paths)}.values():
         if call.arguments:
             _send(scan, call)

@@ -58,7 +58,7 @@ def _property(node: Node) -> Entry:
 
 
 LOOP_SYNTAX = LoopSyntax(
-    words=rb"\b(?:for|forEach|map)(?= ?\()",
+    words=rb"(?:for|forEach|map)(?= ?\()",
     loop=_loop,
     entries=_entries,
     members={"member_expression": ("object", "property")},

@@ -29,4 +29,4 @@ def _entries(view: Calls, node: Node) -> list[Entry] | None:
     return list(map(Entry, children_of(listed))) if is_listed else None
 
 
-LOOP_SYNTAX = LoopSyntax(words=rb"\bfor\b", loop=_loop, entries=_entries)
+LOOP_SYNTAX = LoopSyntax(words=rb"for\b", loop=_loop, entries=_entries)

@@ -28,7 +28,7 @@ def _entries(view: Calls, node: Node) -> list[Entry] | None:
 
 
 LOOP_SYNTAX = LoopSyntax(
-    words=rb"\bforeach\b",
+    words=rb"foreach\b",
     loop=_loop,
     entries=_entries,
     subscripts={"subscript_expression": ("", "")},

@@ -27,7 +27,7 @@ def read(scan: Scan) -> None:
             scan.add_client(library, scan.value(call.node), scan.optional(base))
     _HTTP.read(scan, _sender)
     # Any function that is given a path may wrap a client.
-    for call in scan.calls(rb"""\b\w++(?=\(\s{0,40}(?:["']\w{3,7}["'],\s{0,40})?f?["']/)"""):
+    for call in scan.calls_before(rb"""\(\s{0,40}(?:["']\w{3,7}["'],\s{0,40})?f?["']/"""):
         scan.add_relay(call, scan.term(call.callee))
 
 

@@ -51,7 +51,7 @@ def _entries(view: Calls, node: Node) -> list[Entry] | None:
 
 
 LOOP_SYNTAX = LoopSyntax(
-    words=rb"\bfor\b",
+    words=rb"for\b",
     loop=_loop,
     entries=_entries,
     members={"attribute": ("object", "attribute")},

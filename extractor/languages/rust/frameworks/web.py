@@ -172,7 +172,7 @@ def _results(builders: Builders, typed: list[tuple[Node, Node]]) -> None:
     functions = {holder: None for _, holder in typed if holder.type == "function_item"}
     results = [(it, it.child_by_field_name("body")) for it in functions]
     by_number = {scan.number_of(it): it for it in functions}
-    for word in scan.words(rb"\breturn\b"):
+    for word in scan.words(rb"return\b"):
         if function := by_number.get(scan.owner(word)):
             results.append((function, word.next_named_sibling))
     for function, result in results:

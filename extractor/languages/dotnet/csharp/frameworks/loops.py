@@ -33,7 +33,7 @@ def _entry(node: Node) -> Entry:
 
 
 LOOP_SYNTAX = LoopSyntax(
-    words=rb"\bforeach\b",
+    words=rb"foreach\b",
     loop=_loop,
     entries=_entries,
     members={"member_access_expression": ("expression", "name")},

@@ -1,0 +1,70 @@
+"""Leave out the long function bodies of a file that is generated or vendored.
+
+Its users need what it declares, and the bodies can be most of a repository's code. They are found
+by pairing braces, which takes a small part of the time that parsing them would.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from thrice.extractor.model import limits
+
+_COMMENT = rb"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
+# A string that is left open ends with its line. A slash starts a regular expression only where no
+# value stands before it.
+_LITERAL = (
+    rb'"""(?:[^"]++|"(?!""))*+(?:""")?|"(?<=@")[^"]*+(?:""[^"]*+)*+"?'
+    rb"""|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?|`(?:[^`\\]++|\\.)*+`?"""
+    rb"|/(?:(?<=[(,=:\[!&|?\t]/)|(?<=[(,=:\[&|? ] /)|(?<=return /))"
+    rb"(?:[^/\\\[\n]++|\\.|\[(?:[^\]\\\n]|\\.){0,500}+\]){1,500}+/"
+)
+_TO_A_BRACE = re.compile(
+    rb"""(?s)(?:[^{}"'`/]++|%b|%b|/)*+(?:(\{)|(\})|\Z)""" % (_COMMENT, _LITERAL)
+)
+_NO_CODE = re.compile(b"%b|%b" % (_COMMENT, _LITERAL), re.S)
+# What a function's body follows: its parameters, and perhaps a type or an arrow.
+_FUNCTION = re.compile(rb"\)[^()=\n]{0,120}+(?:=>)?\s*+\Z")
+# Kotlin, Scala and C# have types with parameters. In C, `struct` can start a function's type.
+_TYPE = re.compile(
+    rb"\b(?:class|interface|object|record|trait|impl|extension) +[\w<:]"
+    rb"|\b(?:struct|enum|union|namespace) [^()]*+\Z"
+)
+_HEADER_BYTES = 4000
+_BLANKS = b" " * ord("\n") + b"\n" + b" " * (255 - ord("\n"))
+
+
+def abridged(source: bytes) -> bytes | None:
+    """With spaces in place of each long body, so that no offset or line moves. None without one."""
+    parts, done = list[bytes](), 0
+    for start, end in _long_bodies(source):
+        parts += (source[done:start], source[start:end].translate(_BLANKS))
+        done = end
+    return b"".join([*parts, source[done:]]) if parts else None
+
+
+def _long_bodies(source: bytes) -> Iterator[tuple[int, int]]:
+    done = 0
+    for before, start, end in sorted(_long_blocks(source)):
+        if start >= done:
+            written = source[max(before, start - _HEADER_BYTES) : start - 1]
+            header = _NO_CODE.sub(b" ", written).rpartition(b";")[2]
+            if _FUNCTION.search(header) and not _TYPE.search(header):
+                yield start, (done := end)
+
+
+def _long_blocks(source: bytes) -> list[tuple[int, int, int]]:
+    """Where each one's header may start, and its inside. None count if the braces do not pair."""
+    blocks, opened = [], []
+    for found in _TO_A_BRACE.finditer(source):
+        span = found.span()
+        if found.lastindex == 1:
+            opened.append(span)
+        elif found.lastindex == 2:
+            if not opened:
+                return []
+            before, start = opened.pop()
+            if span[1] - start > limits.ABRIDGED_BODY_BYTES:
+                blocks.append((before, start, span[1] - 1))
+    return [] if opened else blocks
