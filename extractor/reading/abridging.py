@@ -7,9 +7,15 @@ by pairing braces, which takes a small part of the time that parsing them would.
 from __future__ import annotations
 
 import re
+from array import array
+from bisect import bisect_right
 from collections.abc import Iterator
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from thrice.extractor.model import limits
+from thrice.extractor.reading.records import Reading
 
 _COMMENT = rb"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
 # A string that is left open ends with its line. A slash starts a regular expression only where no
@@ -32,16 +38,40 @@ _TYPE = re.compile(
     rb"|\b(?:struct|enum|union|namespace) [^()]*+\Z"
 )
 _HEADER_BYTES = 4000
-_BLANKS = b" " * ord("\n") + b"\n" + b" " * (255 - ord("\n"))
 
 
-def abridged(source: bytes) -> bytes | None:
-    """With spaces in place of each long body, so that no offset or line moves. None without one."""
-    parts, done = list[bytes](), 0
+class Abridged(Struct, frozen=True):
+    """Of each long body it has only the line ends, so that no line moves."""
+
+    text: bytes
+    # From each of these offsets of the text on, the source is longer by so much more.
+    starts: list[int]
+    shifts: list[int]
+
+    def restored(self, reading: Reading) -> Reading:
+        """The text's reading, with the offsets of the source."""
+        defining = array("i", reading.defining_offsets)
+        defining[::2] = self._moved(defining[::2])
+        return replace(
+            reading,
+            use_offsets=self._moved(array("i", reading.use_offsets)).tobytes(),
+            local_offsets=self._moved(array("i", reading.local_offsets)).tobytes(),
+            defining_offsets=defining.tobytes(),
+        )
+
+    def _moved(self, offsets: array[int]) -> array[int]:
+        return array("i", [it + self.shifts[bisect_right(self.starts, it)] for it in offsets])
+
+
+def abridged(source: bytes) -> Abridged | None:
+    """None if it has no long body."""
+    text, starts, shifts, done = bytearray(), [], [0], 0
     for start, end in _long_bodies(source):
-        parts += (source[done:start], source[start:end].translate(_BLANKS))
+        text += source[done:start] + b"\n" * source.count(b"\n", start, end)
+        starts.append(len(text))
+        shifts.append(end - len(text))
         done = end
-    return b"".join([*parts, source[done:]]) if parts else None
+    return Abridged(bytes(text) + source[done:], starts, shifts) if starts else None
 
 
 def _long_bodies(source: bytes) -> Iterator[tuple[int, int]]:

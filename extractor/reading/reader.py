@@ -24,7 +24,7 @@ def read(content: bytes, language: Language, *, is_vendored: bool = False) -> Re
         from thrice.extractor.reading.abridging import abridged
 
         if shorter := abridged(source):
-            return replace(_read_dialect(shorter, language), abridged=reason)
+            return replace(shorter.restored(_read_dialect(shorter.text, language)), abridged=reason)
     return _read_dialect(source, language)
 
 

@@ -103,7 +103,7 @@ def kernel(folder):
     yield f"not ok in a slot of 3 GiB ({record.status})", int(record.status is not Status.OK), 0
     yield "facts", record.facts, None
     yield "seconds", [round(run.wall_s) for run in record.runs], None
-    yield "peak RSS, MiB", record.peak_rss_bytes // MIB, 3072
+    yield "peak RSS, MiB", record.peak_rss_bytes // MIB, 1536
 
 
 def scaling(folder):

@@ -20,7 +20,10 @@ from tests.benchmarks.sources import unpacked
 from thrice.corpus.files import load_corpus
 from thrice.images.in_docker import ROOT
 
-COMMANDS = {"graph": ["python3", "-m", "thrice.extractor", "index"], "enola": ["enola", "--generate"]}
+COMMANDS = {
+    "graph": ["python3", "-m", "thrice.extractor", "index"],
+    "enola": ["enola", "--generate"],
+}
 ENVIRONMENT = {
     "PATH": f"{ROOT}/venv/bin:/usr/local/bin:/usr/bin:/bin",
     "PYTHONPATH": f"{ROOT}/subject",
@@ -32,7 +35,8 @@ LAUNCHER = """
 import os, sys, time
 quiet = [(os.POSIX_SPAWN_OPEN, it, os.devnull, os.O_WRONLY, 0) for it in (1, 2)]
 start = time.perf_counter()
-_, status, used = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
+child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet)
+_, status, used = os.wait4(child, 0)
 print(used.ru_utime + used.ru_stime, time.perf_counter() - start)
 sys.exit(os.waitstatus_to_exitcode(status))
 """
@@ -93,7 +97,9 @@ def edits_for(repo):
     calls = [it for it in facts if it["kind"] == "call" and it["source"] != it["file"]]
     main = Counter(it["language"] for it in calls).most_common(1)
     functions = {
-        it["file"]: it for it in facts if it.get("symbol_kind") in FUNCTIONS and it["name"].isalnum()
+        it["file"]: it
+        for it in facts
+        if it.get("symbol_kind") in FUNCTIONS and it["name"].isalnum()
     }
     found = {}
     for call in calls:
@@ -139,9 +145,17 @@ def after_an_edit(folder):
         pairs = [it[what] for it in measured if what in it]
         ratio = geometric_mean(ours / peer for ours, peer in pairs)
         yield f"{what}, over Enola's, on {len(pairs)} repositories", ratio, most
-        yield f"{what}, mean seconds", [round(geometric_mean(it), 3) for it in zip(*pairs, strict=True)], None
+        yield (
+            f"{what}, mean seconds",
+            [round(geometric_mean(it), 3) for it in zip(*pairs, strict=True)],
+            None,
+        )
         slow = [ours / peer for ours, peer in pairs if peer > 1]
-        yield f"{what}, on the {len(slow)} where Enola takes over a second", geometric_mean(slow), None
+        yield (
+            f"{what}, on the {len(slow)} where Enola takes over a second",
+            geometric_mean(slow),
+            None,
+        )
 
 
 def on_two_cores(folder):

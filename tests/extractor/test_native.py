@@ -159,4 +159,4 @@ def test_another_release_of_tree_sitter_is_refused():
         "import tree_sitter; tree_sitter.__version__ = '0.1'; import thrice.extractor.native.core"
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert done.stderr.endswith("ImportError: it needs tree-sitter 0.27.0, not 0.1\n")
+    assert "native core: it needs tree-sitter 0.27.0, not 0.1. Install" in done.stderr
