@@ -150,7 +150,8 @@ class Subject(TomlTable):
     thrice adds if the image has apt or apk."""
     build: tuple[str, ...] = ()
     """Shell commands that run once in `{subject}`, with the network and your package index
-    settings."""
+    settings. They have a `pip`, which is the image's own if the subject has `image` and no
+    `pip`."""
     env: dict[str, str] = Field(default_factory=dict)
     """Environment variables for every run."""
     index: Index

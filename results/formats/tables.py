@@ -57,7 +57,8 @@ class Parsing(TomlTable):
     skip: _Pattern | None = None
     """A regular expression for lines of stdout and stderr that are to be left out."""
     ignore: tuple[Trimmed, ...] = ()
-    """Fields that are not compared, as in `["column", "fix"]`."""
+    """Fields that are not compared, as in `["column", "fix"]`. For facts, each may be the dotted
+    path of any field."""
     ordered: StrictBool | None = None
     """Whether two runs must also give their entries in the same order. By default they need not."""
     column: Trimmed | None = None
