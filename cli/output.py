@@ -1,11 +1,10 @@
 """Printing a command's result in the form that was asked for."""
 
-import sys
 from collections.abc import Iterable
 
 from thrice.results.report.blocks import Block
 from thrice.results.report.markdown import markdown
-from thrice.results.report.terminal import show, show_json
+from thrice.results.report.terminal import show, show_json, show_verbatim
 
 
 def print_result(
@@ -14,6 +13,6 @@ def print_result(
     if as_json:
         show_json(document)
     elif as_markdown:
-        sys.stdout.write(markdown(blocks))
+        show_verbatim(markdown(blocks))
     else:
         show(blocks)

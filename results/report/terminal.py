@@ -1,10 +1,12 @@
 """The one way to the terminal. Nothing that passes through here is read as markup or controls."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import IO
 
 from pydantic_core import to_jsonable_python
 from rich import box
@@ -20,10 +22,21 @@ from thrice.results.support.text import printable, printable_lines
 _RUNNER_COMMAND = re.compile(r"(?m)^[^\S\n]*:(?=:)|##(?=(?:vso)?\[)")
 
 
+def _discard_the_rest(stream: IO[str]) -> None:
+    """A reader such as `head` has left. That must not change the command's exit code."""
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        _discard_the_rest(self.file)
+
+
 def console(*, stderr: bool = False) -> Console:
     stream = sys.stderr if stderr else sys.stdout
     # A pipe has no width. A wrapped table is hard on grep, and starts lines in a cell's middle.
-    return Console(file=stream, width=None if stream.isatty() else 1 << 20, highlight=False)
+    return _Console(file=stream, width=None if stream.isatty() else 1 << 20, highlight=False)
 
 
 def inert(lines: str) -> str:
@@ -74,4 +87,12 @@ def json_text(document: object) -> str:
 
 
 def show_json(document: object) -> None:
-    sys.stdout.write(json_text(document))
+    show_verbatim(json_text(document))
+
+
+def show_verbatim(safe_text: str) -> None:
+    try:
+        sys.stdout.write(safe_text)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        _discard_the_rest(sys.stdout)

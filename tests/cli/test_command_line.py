@@ -1,3 +1,4 @@
+import os
 import re
 import shlex
 import subprocess
@@ -9,7 +10,7 @@ import click
 import pytest
 
 from tests.support.inside import thrice_inside
-from tests.support.machine import NOBODY_LISTENS, ROOT, thrice, thrice_json, write
+from tests.support.machine import NOBODY_LISTENS, ROOT, THRICE, thrice, thrice_json, write
 from tests.support.manual import PAGES
 from tests.support.sweeps import job, stored
 from thrice.cli.main import thrice as group
@@ -62,6 +63,17 @@ def test_a_terminal_that_is_not_utf8_still_gets_its_report(store):
     stored(store, job(store, "café", status=Status.CRASHED))
     done = thrice("show", env={"PYTHONIOENCODING": "ascii"})
     assert (done.returncode, "caf\\xe9: on purpose" in done.stdout) == (0, True)
+
+
+@pytest.mark.parametrize("form", [(), ("--json",), ("--markdown",)])
+def test_a_reader_that_has_left_does_not_turn_a_pass_into_a_failure(store, form):
+    stored(store, job(store, "a"))
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as pipe:
+        command = [THRICE, "compare", "latest", "latest", *form]
+        done = subprocess.run(command, stdout=pipe, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_a_heap_that_the_probe_cannot_see_is_not_pinned(store, tmp_path):
