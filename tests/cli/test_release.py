@@ -136,7 +136,7 @@ def test_the_next_release_meets_the_last_that_passed(history, here):
 @pytest.mark.parametrize(
     ("files", "arguments", "message"),
     [
-        ({"tool.toml": subject(FICKLE)}, "--subject tool.toml", "cannot go on with another"),
+        ({"tool.toml": subject(FICKLE)}, "--subject tool.toml", "cannot continue with another"),
         ({"content/more": ""}, "--corpus corpus.toml", "other repositories or pins: a, b"),
         ({}, "--repos a", "other repositories or pins: b"),
         ({}, "--memory 1GiB", "began with another --memory"),
