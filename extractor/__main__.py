@@ -11,6 +11,9 @@ from thrice.extractor.support.console import print_traceback
 
 def run() -> int:
     """Leave without taking the interpreter apart, which is a tenth of a small warm run."""
+    if sys.argv[1:2] != ["serve"]:
+        # msgspec does without it, and its import takes a tenth of a run after an edit.
+        sys.modules.setdefault("typing_extensions", None)  # type: ignore[arg-type]
     try:
         status = main()
     except Exception:

@@ -4,7 +4,7 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from thrice.extractor.commands.common import COULD_NOT_BE_DONE, PASSED
-from thrice.extractor.indexing.index import INDEXING, Index, with_index
+from thrice.extractor.indexing.index import INDEXING, with_index
 from thrice.extractor.indexing.options import Work
 from thrice.extractor.indexing.state import Counts
 from thrice.extractor.support.console import print_errors, print_json, print_lines, warn
@@ -36,19 +36,18 @@ def add_allow_providers(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    def report(current: Index) -> int:
-        receipt = current.receipt() if options.json else None
-        for text in current.state.unrun_providers:
-            warn(text)
-        print_errors(current.state.errors)
-        if receipt:
-            print_json(receipt)
-        else:
-            print_lines(_summary(current.counts(), current.work))
-        return COULD_NOT_BE_DONE if current.state.errors else PASSED
-
     wanted = INDEXING._replace(relink=options.relink, allow_providers=options.allow_providers)
-    return with_index(options.repo, report, wanted)
+    state, work, receipt = with_index(
+        options.repo, lambda it: (it.state, it.work, it.receipt() if options.json else None), wanted
+    )
+    for text in state.unrun_providers:
+        warn(text)
+    print_errors(state.errors)
+    if receipt:
+        print_json(receipt)
+    else:
+        print_lines(_summary(Counts(*state.counts), work))
+    return COULD_NOT_BE_DONE if state.errors else PASSED
 
 
 def _summary(counts: Counts, work: Work) -> list[str]:

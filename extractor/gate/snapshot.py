@@ -13,7 +13,6 @@ from msgspec import Struct, json, msgpack
 
 from thrice.extractor.gate.outlines import SYMBOL, Outline, outline_of
 from thrice.extractor.indexing.index import INDEXING, Index, with_index
-from thrice.extractor.indexing.store import Store
 from thrice.extractor.model.facts import ImportFact, ModuleFact
 from thrice.extractor.model.findings import Finding
 from thrice.extractor.model.receipt import Receipt
@@ -91,13 +90,13 @@ def snapshot_of(index: Index) -> Snapshot:
     digests, outlines = {}, {}
     for path, rows in catalog.rows.items():
         number = catalog.numbers[path]
-        digest = _digest_of(store, number, rows.facts)
+        digest = _digest_of(index, number, rows.facts)
         digests[path] = digest.digests
         for lines, more in zip(kept, digest.lines, strict=True):
             lines += more
         module = _decode_module(digest.lines[0][0])
         if module.file in members or module.package in members:
-            facts = io.BytesIO(store.get("facts", number, rows.facts))
+            facts = io.BytesIO(index.stored_facts.get(number, rows.facts))
             outlined = [it for it in facts if it.startswith((SYMBOL, _IMPORT))]
             outlines[path] = outline_of(module, outlined)
     store.commit()
@@ -116,11 +115,12 @@ def snapshot_of(index: Index) -> Snapshot:
     )
 
 
-def _digest_of(store: Store, number: int, mark: int) -> _Digest:
+def _digest_of(index: Index, number: int, mark: int) -> _Digest:
+    store = index.store
     if (content := store.find("digests", number)) and (known := _decode(content)).mark == mark:
         return known
     digests, kept = [], {it: list[bytes]() for it in _KEPT}
-    for line in io.BytesIO(store.get("facts", number, mark)):
+    for line in io.BytesIO(index.stored_facts.get(number, mark)):
         digests.append(
             b64encode(sha256(b"".join(around_line_number(line))).digest()[:_DIGEST_BYTES])
         )

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import marshal
 from array import array
+from collections.abc import Iterable
+from zlib import crc32
 
 from msgspec import Struct, msgpack
 
@@ -13,6 +15,7 @@ from thrice.extractor.indexing.store import Store
 from thrice.extractor.model.findings import Finding
 from thrice.extractor.model.language import all_languages, language_of
 from thrice.extractor.model.receipt import CensusEntry, FrameworkFailure, Mistake, ProviderRun
+from thrice.extractor.reading.records import STAR
 from thrice.extractor.sources.inventory import Inventory, Source
 
 
@@ -52,7 +55,7 @@ class Catalog(Struct, kw_only=True):
     mistakes: tuple[Mistake, ...] = ()
     providers: tuple[ProviderRun, ...] = ()
     failures: tuple[FrameworkFailure, ...] = ()
-    # What it takes to link some files alone. The last two are as the linker gives them.
+    # What it takes to link some files alone. The last three are as the linker gives them.
     needs_whole_link: bool = False
     has_services: bool = False
     has_declarations: bool = False
@@ -61,6 +64,8 @@ class Catalog(Struct, kw_only=True):
     has_rules: bool = False
     renamed: set[tuple[str, str]] = set()
     visited: set[str] = set()
+    # Packed checksums, which is all that it takes to tell that an export was never asked for.
+    asked: bytes = b""
 
     @staticmethod
     def load(store: Store, state: State) -> Catalog:
@@ -78,7 +83,7 @@ class Catalog(Struct, kw_only=True):
             marks[number], ranks[number] = rows.facts, rank
         state.marks = store.put("parts", "marks", marks.tobytes())
         state.ranks = store.put("parts", "ranks", ranks.tobytes())
-        store.put("parts", "abridged", marshal.dumps(self._abridged()))
+        state.abridged = store.put("parts", "abridged", marshal.dumps(self._abridged()))
         files = count_files(self.whole_census())
         counts = Counts(
             sum(it.fact_count for it in self.rows.values()),
@@ -106,6 +111,14 @@ class Catalog(Struct, kw_only=True):
             if self.census[path].abridged and (language := language_of(path))
         }
 
+    def note_asked(self, exports: Iterable[tuple[str, str]]) -> None:
+        more = {_checksum(file, name) for file, name in exports}
+        self.asked += array("I", sorted(more.difference(array("I", self.asked)))).tobytes()
+
+    def was_asked(self, file: str, name: str) -> bool:
+        """It may say yes where the answer is no."""
+        return any(array("I", [_checksum(file, it)]).tobytes() in self.asked for it in (name, STAR))
+
     def whole_census(self) -> tuple[CensusEntry, ...]:
         return take_census(self.skipped, self.census, self.failures)
 
@@ -131,3 +144,7 @@ class Catalog(Struct, kw_only=True):
         self.sources = [(it.path, it.size, it.key) for it in inventory.sources]
         self.claimed = {path: all_languages().index(it) for path, it in inventory.claimed.items()}
         self.source_digest = inventory.digest()
+
+
+def _checksum(file: str, name: str) -> int:
+    return crc32(f"{file}\0{name}".encode())

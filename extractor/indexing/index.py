@@ -11,6 +11,7 @@ from contextlib import closing
 from functools import cached_property
 from typing import TYPE_CHECKING, Final, TypeVar
 
+from thrice.extractor.indexing.facts import StoredFacts
 from thrice.extractor.indexing.location import discard_store, open_store, store_path
 from thrice.extractor.indexing.options import Options, Work
 from thrice.extractor.indexing.output import OUTPUT_FILES, RECEIPT_FILE, OutputFolder, locked_output
@@ -39,18 +40,20 @@ class Index:
     def __init__(self, repo: str, output: OutputFolder, store: Store, options: Options) -> None:
         self.root, self.store = os.fsencode(repo), store
         self.state = state = State.load(store)
+        self.stored_facts = facts = StoredFacts(store, state, output)
         if state.version:
             recall_version(state.version)
         # A time before anything of the repository is looked at.
         self.since = output.now()
         self.work = Work()
         changes = Changes(self.root, store, state, self.since)
-        if state.has_providers and (options.rerun_providers or self._is_newly_trusted()):
+        is_due = state.has_providers and (options.rerun_providers or self._is_newly_trusted())
+        if not facts.are_whole() or is_due:
             options = options._replace(relink=True)
         if is_changed := bool(changes.needs_walk or changes.sources or options.relink):
             from thrice.extractor.indexing.update import update
 
-            self.catalog, self.work = update(self.root, store, state, changes, output, options)
+            self.catalog, self.work = update(self.root, store, facts, state, changes, options)
         elif store.is_writable:
             is_changed = changes.restamp()
         if options.publish:
@@ -69,11 +72,12 @@ class Index:
         if not all(output.holds(it, state.outputs) for it in OUTPUT_FILES):
             from thrice.extractor.indexing.publish import publish
 
-            publish(self.store, state, self.catalog, output, read)
+            publish(self.stored_facts, state, self.catalog, output, read)
             return True
         if state.read == read or not self.store.is_writable:
             return False
-        old, new = (_CACHE_COUNTS % (self.counts().sources - it, it) for it in (state.read, read))
+        sources = Counts(*state.counts).sources
+        old, new = (_CACHE_COUNTS % (sources - it, it) for it in (state.read, read))
         output.write(RECEIPT_FILE, output.read(RECEIPT_FILE).replace(old, new, 1), state.outputs)
         state.read = read
         return True
@@ -84,19 +88,16 @@ class Index:
 
         return Catalog.load(self.store, self.state)
 
-    def counts(self) -> Counts:
-        return Counts(*self.state.counts)
-
     def facts(self) -> Iterator[bytes]:
         """The lines of facts.jsonl, a source at a time."""
-        from thrice.extractor.indexing.publish import stored_facts
+        from thrice.extractor.indexing.publish import in_order
 
-        return stored_facts(self.store, self.catalog)
+        return in_order(self.stored_facts, self.catalog)
 
     def receipt(self) -> Receipt:
         from thrice.extractor.indexing.publish import receipt_of
 
-        return receipt_of(self.store, self.state, self.catalog, self.work.read)
+        return receipt_of(self.stored_facts, self.state, self.catalog, self.work.read)
 
 
 def with_index(repo: str, use: Callable[[Index], _Result], options: Options = _ASKING) -> _Result:
@@ -113,6 +114,8 @@ def with_index(repo: str, use: Callable[[Index], _Result], options: Options = _A
             except GraphError:
                 _warn_of_failures(current)
                 raise
+            finally:
+                current.stored_facts.close()
             _warn_of_failures(current)
             return result
 

@@ -12,7 +12,7 @@ from contextlib import suppress
 from hashlib import sha256
 
 from thrice.extractor.indexing.output import OutputFolder, locked_folder
-from thrice.extractor.indexing.store import Store
+from thrice.extractor.indexing.store import Store, StoreError
 from thrice.extractor.indexing.version import code_stamp
 
 _PREFIX, _SUFFIX = "index-", ".sqlite"
@@ -40,9 +40,11 @@ def open_store(output: OutputFolder) -> Store:
             if name not in (own, f"{own}-journal") or not stat.S_ISREG(os.lstat(place).st_mode):
                 with suppress(OSError):
                     os.unlink(place)
-    return Store(
-        path, is_writable=is_writable and (os.access(path, os.W_OK) or not os.path.lexists(path))
-    )
+    if not os.path.lexists(path) and is_writable:
+        return Store(path)
+    if os.path.islink(path) or not os.path.isfile(path):
+        raise StoreError("there is none, and none can be made")
+    return Store(path, is_writable=is_writable and os.access(path, os.W_OK))
 
 
 def discard_store(output: OutputFolder) -> bool:

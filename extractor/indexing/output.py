@@ -68,7 +68,9 @@ class OutputFolder:
             written = os.stat(f"{path}.partial").st_mtime_ns
             with suppress(PermissionError):
                 os.utime(f"{path}.partial", ns=(written, written - 1))
-            os.replace(f"{path}.partial", path)
+            # To rename over a file makes ext4 write the new one out first.
+            self.remove(name)
+            os.rename(f"{path}.partial", path)
             stamps[name] = stamp_of(os.lstat(path))
         finally:
             self.remove(partial)

@@ -7,6 +7,7 @@ from functools import partial
 
 from thrice.extractor.indexing.catalog import Catalog
 from thrice.extractor.indexing.census import entry_of
+from thrice.extractor.indexing.facts import Keep
 from thrice.extractor.indexing.findings import find, moved_lines, with_lines_moved
 from thrice.extractor.indexing.readings import readings_on_demand, repository_of, stored_reading
 from thrice.extractor.indexing.rows import keep_file, mark_of_services, stored_dependencies
@@ -15,6 +16,7 @@ from thrice.extractor.linking.edits import Edit, compare
 from thrice.extractor.linking.emit import LinkedFile, link_file
 from thrice.extractor.linking.linker import Linker
 from thrice.extractor.linking.modules import Modules
+from thrice.extractor.linking.referents import Module
 from thrice.extractor.model.facts import Fact
 from thrice.extractor.services.link import Services
 from thrice.extractor.sources.config import Config
@@ -30,12 +32,13 @@ class PartialLink:
         self,
         root: bytes,
         store: Store,
+        keep: Keep,
         catalog: Catalog,
         inventory: Inventory,
         config: Config | None,
     ) -> None:
         self._root, self._store, self._catalog = root, store, catalog
-        self._inventory, self._config = inventory, config
+        self._inventory, self._config, self._keep_facts = inventory, config, keep
         self._sources = {it.path: it for it in inventory.sources}
         self._repository = repository_of(inventory, readings_on_demand(inventory, store))
         self._modules = Modules(self._repository)
@@ -46,6 +49,12 @@ class PartialLink:
 
         None means that all must be. Nothing has then been changed.
         """
+        try:
+            return self._run(before)
+        finally:
+            self._modules.release()
+
+    def _run(self, before: Sequence[Source]) -> int | None:
         edits = self._edits(before)
         affected = None if edits is None else self._affected(edits)
         if edits is None or affected is None:
@@ -86,6 +95,7 @@ class PartialLink:
             catalog.failures, catalog.has_services = tuple(services.failures), services.are_there
         catalog.renamed |= linker.renamed
         catalog.visited |= linker.visited
+        catalog.note_asked(linker.asked)
         for it in edits:
             catalog.census[it.file] = entry_of(self._sources[it.file], it.new)
         self._keep(linked, marks)
@@ -104,7 +114,10 @@ class PartialLink:
                 return None
             old = stored_reading(self._store, source.key)
             edit = compare(path, old, new, module.resolver.implicit_members())
-            if edit is None or not module.resolver.confines(edit):
+            if edit is None:
+                return None
+            edit.names = edit.members | {it for it in edit.names if self._is_asked(module, it)}
+            if not module.resolver.confines(edit):
                 return None
             edits.append(edit)
         return edits
@@ -114,7 +127,12 @@ class PartialLink:
             return {it.file for it in edits}
         from thrice.extractor.linking.spread import affected_files
 
-        return affected_files(edits, self._modules, self._search, self._catalog.renamed, self._most)
+        modules, renamed = self._modules, self._catalog.renamed
+        return affected_files(edits, modules, self._search, renamed, self._is_asked, self._most)
+
+    def _is_asked(self, module: Module, name: str) -> bool:
+        is_known = module.resolver.exports_are_asked_for
+        return not is_known or self._catalog.was_asked(module.path, name)
 
     def _search(self, words: Set[str], folders: Set[str]) -> Iterator[str]:
         """A reading holds its names as they are, so it need not be decoded for this."""
@@ -142,7 +160,8 @@ class PartialLink:
         for file in linked:
             path = file.module.file
             old = stored(path)
-            _, new = keep_file(store, catalog, file, catalog.rows[path], services.get(path, 0))
+            mark = services.get(path, 0)
+            new = keep_file(store, self._keep_facts, catalog, file, catalog.rows[path], mark)
             if (moved := moved_lines(old, new)) is not None:
                 moves[path] = moved
         if len(moves) == len(linked):

@@ -2,59 +2,47 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from hashlib import sha256
 
 from msgspec import Struct, json
 
 from thrice.extractor.indexing.catalog import Catalog
 from thrice.extractor.indexing.census import count_files
+from thrice.extractor.indexing.facts import StoredFacts
 from thrice.extractor.indexing.output import FACTS_FILE, FINDINGS_FILE, RECEIPT_FILE, OutputFolder
 from thrice.extractor.indexing.state import State
-from thrice.extractor.indexing.store import Store
 from thrice.extractor.model.facts import SCHEMA_VERSION
 from thrice.extractor.model.findings import Findings
 from thrice.extractor.model.receipt import CacheCounts, Receipt, Resolutions
 
 
-def publish(store: Store, state: State, catalog: Catalog, output: OutputFolder, read: int) -> None:
+def publish(
+    facts: StoredFacts, state: State, catalog: Catalog, output: OutputFolder, read: int
+) -> None:
     """Write those that are not up to date."""
     # The receipt goes first and comes back last, so it never vouches for a mix of two runs.
     output.remove(RECEIPT_FILE)
     if not output.holds(FACTS_FILE, state.outputs):
-        with writing_facts(output, state) as write:
-            for lines in stored_facts(store, catalog):
-                write(lines)
+        with facts.publishing() as keep:
+            for path, lines in zip(catalog.rows, in_order(facts, catalog), strict=True):
+                keep(catalog.numbers[path], lines)
     if not output.holds(FINDINGS_FILE, state.outputs):
         output.write(FINDINGS_FILE, _findings_text(catalog), state.outputs)
-    output.write(RECEIPT_FILE, _text(receipt_of(store, state, catalog, read)), state.outputs)
+    output.write(RECEIPT_FILE, _text(receipt_of(facts, state, catalog, read)), state.outputs)
     state.read = read
 
 
-@contextmanager
-def writing_facts(output: OutputFolder, state: State) -> Iterator[Callable[[bytes], None]]:
-    def write(lines: bytes) -> None:
-        stream.write(lines)
-        digest.update(lines)
-
-    digest = sha256()
-    output.remove(RECEIPT_FILE)
-    with output.replace(FACTS_FILE, state.outputs) as stream:
-        yield write
-    state.facts_digest = digest.hexdigest()
-
-
-def stored_facts(store: Store, catalog: Catalog) -> Iterator[bytes]:
+def in_order(facts: StoredFacts, catalog: Catalog) -> Iterator[bytes]:
     """facts.jsonl, a source at a time."""
     for path, rows in catalog.rows.items():
-        yield store.get("facts", catalog.numbers[path], rows.facts)
+        yield facts.get(catalog.numbers[path], rows.facts)
 
 
-def receipt_of(store: Store, state: State, catalog: Catalog, read: int) -> Receipt:
+def receipt_of(facts: StoredFacts, state: State, catalog: Catalog, read: int) -> Receipt:
     if not state.facts_digest:
         digest = sha256()
-        for lines in stored_facts(store, catalog):
+        for lines in in_order(facts, catalog):
             digest.update(lines)
         state.facts_digest = digest.hexdigest()
     findings_digest = sha256(_findings_text(catalog)).hexdigest()

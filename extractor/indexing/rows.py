@@ -8,6 +8,7 @@ from typing import Final
 from msgspec import json, msgpack
 
 from thrice.extractor.indexing.catalog import Catalog, Rows
+from thrice.extractor.indexing.facts import Keep
 from thrice.extractor.indexing.findings import Dependencies, dependencies_of
 from thrice.extractor.indexing.store import Store, Table, mark_of
 from thrice.extractor.linking.emit import LinkedFile
@@ -24,15 +25,14 @@ def mark_of_services(facts: Sequence[Fact]) -> int:
 
 
 def keep_file(
-    store: Store, catalog: Catalog, linked: LinkedFile, old: Rows, services: int
-) -> tuple[bytes, Dependencies]:
-    """Returns its lines of facts.jsonl, and its dependencies."""
+    store: Store, keep: Keep, catalog: Catalog, linked: LinkedFile, old: Rows, services: int
+) -> Dependencies:
     path, references = linked.module.file, linked.references
     number, lines = catalog.numbers[path], _encode_lines(linked.facts)
     dependencies = dependencies_of(linked, catalog)
     imports = [it.resolution for it in linked.imports]
     catalog.rows[path] = Rows(
-        store.renew("facts", number, lines, old.facts),
+        keep(number, lines),
         store.renew("places", number, _encode(linked.places), old.places),
         store.renew("dependencies", number, _encode(dependencies), old.dependencies),
         services,
@@ -45,7 +45,7 @@ def keep_file(
         ),
         linked.extends,
     )
-    return lines, dependencies
+    return dependencies
 
 
 def stored_dependencies(store: Store, catalog: Catalog, path: str) -> Dependencies:

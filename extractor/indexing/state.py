@@ -3,10 +3,8 @@
 It is kept with `marshal`, which costs no import. Only rows that we wrote are ever loaded.
 """
 
-from __future__ import annotations
-
 import marshal
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from thrice.extractor.indexing.store import Store
 
@@ -27,7 +25,7 @@ class State:
         self.surroundings = b""
         # The marks of other parts. Without a catalog, nothing has been indexed.
         self.watch: list[int] = []
-        self.catalog = self.marks = self.ranks = 0
+        self.catalog = self.marks = self.ranks = self.abridged = 0
         self.counts: tuple[int, ...] = ()
         self.has_providers = False
         # What the receipt has to tell the user.
@@ -39,10 +37,12 @@ class State:
         # The stamp of each output file that is up to date, and how many sources its run read.
         self.outputs: dict[str, int] = {}
         self.read = 0
+        # The mark of the part that says which facts are in the last facts.jsonl, and its stamp.
+        self.published = self.published_stamp = 0
 
-    @staticmethod
-    def load(store: Store) -> State:
-        state = State()
+    @classmethod
+    def load(cls, store: Store) -> Self:
+        state = cls()
         if content := store.find("parts", "state"):
             vars(state).update(marshal.loads(content))
         return state

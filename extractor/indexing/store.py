@@ -34,6 +34,10 @@ def mark_of(key: Key, content: bytes) -> int:
     return (len(content) + 1) << 32 | crc32(content, crc32(repr(key).encode()))
 
 
+def length_in(mark: int) -> int:
+    return (mark >> 32) - 1
+
+
 class Store:
     """No other process sees a change before `commit`, and none outlasts a kill before it."""
 
@@ -77,12 +81,15 @@ class Store:
 
     def renew(self, table: Table, key: Key, content: bytes, mark: int) -> int:
         """Like `put`, but a row that is whole and has this content is not written again."""
-        if mark >> 32 == len(content) + 1 and self.get(table, key, mark) == content:
+        if length_in(mark) == len(content) and self.get(table, key, mark) == content:
             return mark
         return self.put(table, key, content)
 
     def delete(self, table: Table, key: Key) -> None:
         self._write(f"DELETE FROM {table} WHERE key = ?", key)
+
+    def clear(self, table: Table) -> None:
+        self._write(f"DELETE FROM {table}")
 
     def size_of(self, table: Table) -> int:
         [(size,)] = self._run(f"SELECT total(length(content)) FROM {table}")

@@ -5,9 +5,9 @@ from __future__ import annotations
 from contextlib import nullcontext
 
 from thrice.extractor.indexing.catalog import Catalog
+from thrice.extractor.indexing.facts import StoredFacts
 from thrice.extractor.indexing.options import Options, Work
-from thrice.extractor.indexing.output import RECEIPT_FILE, OutputFolder
-from thrice.extractor.indexing.publish import writing_facts
+from thrice.extractor.indexing.output import RECEIPT_FILE
 from thrice.extractor.indexing.readings import read_missing
 from thrice.extractor.indexing.state import State
 from thrice.extractor.indexing.store import Store
@@ -18,12 +18,7 @@ from thrice.extractor.sources.inventory import Inventory, Source, take_inventory
 
 
 def update(
-    root: bytes,
-    store: Store,
-    state: State,
-    changes: Changes,
-    output: OutputFolder,
-    options: Options,
+    root: bytes, store: Store, facts: StoredFacts, state: State, changes: Changes, options: Options
 ) -> tuple[Catalog, Work]:
     catalog = Catalog.load(store, state)
     old = catalog.inventory()
@@ -47,15 +42,15 @@ def update(
     if edited:
         from thrice.extractor.indexing.partial import PartialLink
 
-        linked = PartialLink(root, store, catalog, inventory, config).run(edited)
+        linked = PartialLink(root, store, facts.keep, catalog, inventory, config).run(edited)
     if edited != []:
         state.facts_digest, state.outputs = "", {}
     if is_whole := linked is None and edited != []:
         from thrice.extractor.indexing.whole import link_everything
 
-        # To write facts.jsonl now saves reading every fact back from the store.
-        with writing_facts(output, state) if options.publish else nullcontext() as facts:
-            link_everything(root, store, catalog, inventory, config, options.allow_providers, facts)
+        # If facts.jsonl is wanted, the facts go there at once, and not through the store.
+        with facts.publishing() if options.publish else nullcontext(facts.keep) as keep:
+            link_everything(root, store, keep, catalog, inventory, config, options.allow_providers)
         linked = len(catalog.rows)
     for key in sorted(known.difference(it.key for it in inventory.sources)):
         store.delete("readings", key)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import count
 
 from thrice.extractor.indexing.catalog import Catalog, Rows
 from thrice.extractor.indexing.census import entry_of
+from thrice.extractor.indexing.facts import Keep
 from thrice.extractor.indexing.findings import find
 from thrice.extractor.indexing.readings import every_reading, repository_of
 from thrice.extractor.indexing.rows import TABLES_BY_FILE, keep_file, mark_of_services
@@ -23,13 +24,12 @@ from thrice.extractor.sources.inventory import Inventory
 def link_everything(
     root: bytes,
     store: Store,
+    keep: Keep,
     catalog: Catalog,
     inventory: Inventory,
     config: Config | None,
     allow_providers: bool | None,
-    write: Callable[[bytes], object] | None,
 ) -> None:
-    """`write` is given the lines of facts.jsonl as they come."""
     files, additions = every_reading(inventory, store), None
     if config or any(path.endswith(PAGE_SUFFIX) for path in inventory.files):
         from thrice.extractor.indexing.additions import Additions
@@ -59,10 +59,8 @@ def link_everything(
     dependencies, nothing = [], Rows()
     for file in additions.merged_with(linked) if additions else linked:
         path = file.module.file
-        lines, found = keep_file(store, catalog, file, old.get(path, nothing), marks.get(path, 0))
+        found = keep_file(store, keep, catalog, file, old.get(path, nothing), marks.get(path, 0))
         dependencies.append(found)
-        if write:
-            write(lines)
     in_use = {catalog.numbers[path] for path in catalog.rows}
     for number in sorted({old_numbers[path] for path in old} - in_use):
         for table in TABLES_BY_FILE:
@@ -72,7 +70,9 @@ def link_everything(
     catalog.census = {it.path: entry_of(it, files[it.path]) for it in inventory.sources}
     catalog.failures, catalog.has_services = tuple(services.failures), services.are_there
     catalog.needs_whole_link = linker.has_deep_extensions or bool(catalog.providers)
-    catalog.renamed, catalog.visited = linker.renamed, linker.visited
+    catalog.renamed, catalog.visited, catalog.asked = linker.renamed, linker.visited, b""
+    catalog.note_asked(linker.asked)
+    source.release()
 
 
 def _numbered(paths: list[str], old: dict[str, int]) -> dict[str, int]:

@@ -32,6 +32,9 @@ def allowed_cpus() -> int:
 def read_sources(root: bytes, sources: Sequence[Source], cpus: int) -> Generator[bytes]:
     """Yield the encoded reading of each source, in order."""
     read_one = partial(_read_source, root)
+    if not gc.isenabled():
+        # Or the collection after the first file would look at all that was imported.
+        gc.freeze()
     workers = min(cpus, sum(source.size for source in sources) // _BYTES_PER_WORKER)
     if workers < 2:
         yield from map(read_one, sources)

@@ -58,6 +58,8 @@ class Edit(Struct, kw_only=True):
     # The names that may mean something else, in any file and in this one alone.
     names: set[str] = set()
     own_names: set[str] = set()
+    # Those of the names that are a member's.
+    members: set[str] = set()
     # The paths of the definitions that are not what they were.
     definitions: set[str] = set()
     # The keys of the notes that differ.
@@ -112,17 +114,18 @@ def compare(file: str, old: Reading, new: Reading, implicit: Sequence[str]) -> E
     for _, _, name in _differing(before.extensions, after.extensions):
         if is_implicit(name, implicit):
             return None
-        edit.names.add(name)
+        edit.members.add(name)
     edit.definitions.update(_differing(before.shapes, after.shapes))
     for path in before.members.keys() & after.members.keys():
         was, now = before.members[path], after.members[path]
         keys = list(_differing(was, now))
         is_type = after.definitions[path].nature in (records.CLASS, records.NAMESPACE)
-        edit.names.update(it for it in keys if not is_implicit(it, implicit))
+        edit.members.update(it for it in keys if not is_implicit(it, implicit))
         if any(is_implicit(it, implicit) for it in keys) or (
             not is_type and was.keys() != now.keys()
         ):
             edit.definitions.add(path)
+    edit.names |= edit.members
     for surface in (before, after):
         found = (surface.definitions.get(path) for path in edit.definitions)
         edit.names.update(it.name for it in found if it)

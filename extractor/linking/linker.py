@@ -31,7 +31,8 @@ from thrice.extractor.model import limits
 from thrice.extractor.reading import records
 from thrice.extractor.reading.records import CLASS, FUNCTION, VARIABLE, WHOLE
 
-_ALIAS_HOPS = 16
+# How many aliases are looked through.
+_HOPS = range(16)
 
 
 class Linker:
@@ -42,6 +43,8 @@ class Linker:
         self.modules = modules
         # Each export that a resolver gave for another name, and that name.
         self.renamed: set[tuple[str, str]] = set()
+        # The exports that were looked for in a file, where its resolver wants that known.
+        self.asked: set[tuple[str, str]] = set()
         # The language folders whose exports another's files have looked into.
         self.visited: set[str] = set()
         self._cache, self._exported, self._known_lineages = cache, cache.exported, cache.lineages
@@ -92,11 +95,18 @@ class Linker:
         if heights[term] == UNSETTLED or depth >= limits.LINK_DEPTH:
             self._cuts += 1
             return self._provisional.get((module, term))
+        terms, at = module.terms, 3 * term
+        operation, first = terms[at], terms[at + 1]
+        if operation == records.SYMBOL:
+            # It needs no other term, and is too common to go the long way.
+            found = referents[term] = self.symbol(module, first)
+            if depth >= self._deepest:
+                self._deepest = depth + 1
+            heights[term] = 1
+            return found
         heights[term] = UNSETTLED
         outer, cuts = self._deepest, self._cuts
         self._deepest = self._depth = depth + 1
-        terms, at = module.terms, 3 * term
-        operation, first = terms[at], terms[at + 1]
         if operation == records.MEMBER:
             # Most terms are members, and most of those are of nothing that the repository has.
             found = referents[first]
@@ -128,8 +138,6 @@ class Linker:
         return True
 
     def _evaluate(self, module: Module, operation: int, first: int, second: int) -> Referent:
-        if operation == records.SYMBOL:
-            return self.symbol(module, first)
         if operation == records.IMPORT:
             wanted = module.reading.imports[first]
             unit = module.resolver.resolve(module.path, wanted.specifier)
@@ -170,6 +178,8 @@ class Linker:
             return self._instance(operand)
         if operation in (records.MANY, records.KEYED):
             return Container(operand, operation == records.KEYED)
+        if operand is None or operand is EXTERNAL:
+            return None
         value = self.value(operand)
         if type(value) is Several:
             return each(value, partial(self._derive, operation))
@@ -197,7 +207,7 @@ class Linker:
 
     def named(self, referent: Referent) -> Referent:
         """A module that is one value, as after `module.exports = f`, stands for that value."""
-        for _ in range(_ALIAS_HOPS):
+        for _ in _HOPS:
             if not isinstance(referent, Unit) or len(referent.files) != 1:
                 break
             module = self.modules.get(referent.files[0])
@@ -212,7 +222,7 @@ class Linker:
         """Look through variables to what they hold."""
         if referent is None or referent is EXTERNAL or type(referent) is Instance:
             return referent
-        for _ in range(_ALIAS_HOPS):
+        for _ in _HOPS:
             if isinstance(referent, Unit):
                 referent = self.named(referent)
             if not isinstance(referent, Symbol):
@@ -236,7 +246,10 @@ class Linker:
         return found
 
     def _instance(self, referent: Referent) -> Referent:
-        referent = self.named(referent)
+        if referent is None or referent is EXTERNAL:
+            return referent
+        if type(referent) is not Symbol:
+            referent = self.named(referent)
         if isinstance(referent, Symbol):
             if referent.definition.alias:
                 return self.resolve(referent.module, referent.definition.alias)
@@ -251,6 +264,8 @@ class Linker:
 
     def _call(self, module: Module, callee: int, count: int) -> Referent:
         named = self.resolve(module, callee)
+        if named is None or named is EXTERNAL:
+            return None
         function = self.value(named)
         if (
             count
@@ -279,16 +294,17 @@ class Linker:
         return self.value(self.resolve(function.module, result))
 
     def member(self, holder: Referent, name: str) -> Referent:
-        for _ in range(_ALIAS_HOPS):
-            if holder is None or holder is EXTERNAL:
-                return holder
-            if isinstance(holder, Container):
-                return EXTERNAL
-            if isinstance(holder, Unit):
+        for _ in _HOPS:
+            if type(holder) is Instance:
+                symbol, skip = holder.of, holder.skip
+            elif type(holder) is Symbol:
+                symbol, skip = holder, 0
+            elif isinstance(holder, Unit):
                 return self.exported(holder, name)
-            if isinstance(holder, Several):
+            elif type(holder) is Several:
                 return self._each(holder, partial(self.member, name=name))
-            symbol, skip = (holder.of, holder.skip) if isinstance(holder, Instance) else (holder, 0)
+            else:
+                return None if holder is None else EXTERNAL
             definition = symbol.definition
             if definition.nature != VARIABLE or (definition.is_type and symbol is not holder):
                 return self.inherited(symbol, name, skip)
@@ -302,7 +318,7 @@ class Linker:
         self._cuts += self._is_extending
         otherwise: Referent = None
         for ancestor in self.lineage(symbol)[skip:]:
-            if isinstance(ancestor, External):
+            if ancestor is EXTERNAL:
                 otherwise = EXTERNAL
             elif (members := ancestor.definition.members) and name in members:
                 return self.resolve(ancestor.module, members[name])
@@ -378,7 +394,7 @@ class Linker:
         found = self._search(module.ambient, name) if module.ambient else None
         if found is None and (implied := module.resolver.implied(module.path, name)):
             unit, there = implied
-            if there and there != name and there.rpartition(".")[2] != name.rpartition("\0")[2]:
+            if there and there != name and not _end_alike(there, name):
                 self.renamed.add((there, name))
             found = self.exported(unit, there) if there and isinstance(unit, Unit) else unit
         if found is None and module.resolver.is_builtin(name):
@@ -403,6 +419,8 @@ class Linker:
         for module in modules:
             if module.resolver is not unit.resolver:
                 self.visited.add(module.language.folder)
+            if module.resolver.exports_are_asked_for:
+                self.asked.add((module.path, name))
             term = module.reading.exports.get(name)
             if term is not None and (found := self.resolve(module, term)) is not None:
                 return found
@@ -440,6 +458,8 @@ class Linker:
                 seen.add(file)
                 if module.resolver is not unit.resolver:
                     self.visited.add(module.language.folder)
+                if module.resolver.exports_are_asked_for:
+                    self.asked.add((file, records.STAR))
                 term = module.reading.exports.get(name)
                 if term is None and not module.stars:
                     continue
@@ -451,6 +471,13 @@ class Linker:
                     else:
                         pending += module.stars
         return several(twins, Bond.TWINS) if twins else otherwise
+
+
+def _end_alike(export: str, name: str) -> bool:
+    """Whether only a scope or a mark sets an export apart from the name that it was found by."""
+    last = name.rpartition("\0")[2]
+    before = export[-len(last) - 1 : -len(last)]
+    return last.isidentifier() and export.endswith(last) and not f"_{before or ' '}".isidentifier()
 
 
 def _is_respelled(module: Module, callee: int, field: Symbol) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Iterator, Mapping
 
 from thrice.extractor.linking.aliases import AliasedModules
@@ -26,6 +27,16 @@ class Modules(Mapping[str, Module]):
         paths = (it for it in self._repository.files if it not in aliases)
         modules = {path: module for path in paths if (module := self._find(path))}
         return AliasedModules(modules, aliases) if aliases else modules
+
+    def release(self) -> None:
+        """Symbols hide from the collector, so in a server their cycles would stay for good.
+
+        A command runs without the collector, and ends sooner if it frees nothing.
+        """
+        if gc.isenabled():
+            self.cache.unload_all()
+            for module in filter(None, self._made.values()):
+                module.extensions.clear()
 
     def resolver_of(self, language: Language) -> Resolver:
         if language.folder not in self._resolvers:

@@ -41,7 +41,7 @@ def places_of(
     external = dict.fromkeys(outside, BEYOND)
     meanings.update(external)
     meanings.update(dict.fromkeys(_surely_external(linker, module, external), ELSEWHERE))
-    beyond = filter(partial(_starts_outside, linker, module), dict.fromkeys(missed))
+    beyond = filter(partial(_starts_outside, linker, module, {}), dict.fromkeys(missed))
     meanings.update({term: BEYOND for term in beyond if term not in meanings})
     if module.resolver.keys_are_aliases:
         meanings.update(
@@ -63,6 +63,7 @@ def _surely_external(linker: Linker, module: Module, external: Iterable[int]) ->
     """A library's `pair.first` may be a value of ours, so `pair.first.run` proves nothing."""
     sure = []
     terms, names, resolve = module.terms, module.reading.names, linker.resolve
+    referents = module.referents
     for term in external:
         inner = term
         while terms[3 * inner] in WRAPPING:
@@ -72,7 +73,9 @@ def _surely_external(linker: Linker, module: Module, external: Iterable[int]) ->
             if _is_builtin(module, terms[3 * term], terms[3 * term + 2]):
                 sure.append(term)
             continue
-        if terms[3 * inner] != MEMBER or resolve(module, inner) is not EXTERNAL:
+        if terms[3 * inner] != MEMBER or (
+            referents[inner] is not EXTERNAL and resolve(module, inner) is not EXTERNAL
+        ):
             sure.append(term)
             continue
         holder = terms[3 * inner + 1]
@@ -82,7 +85,7 @@ def _surely_external(linker: Linker, module: Module, external: Iterable[int]) ->
             or names[terms[3 * holder + 2]].startswith(names[terms[3 * inner + 2]])
         ):
             holder = terms[3 * holder + 1]
-        found = resolve(module, holder)
+        found = referents[holder] or resolve(module, holder)
         is_filled = type(found) is Container and found.item is not None
         if is_filled or (found is EXTERNAL and terms[3 * holder] in _STATED):
             sure.append(term)
@@ -108,12 +111,21 @@ def _is_by_key(linker: Linker, module: Module, term: int) -> bool:
     return whole is None or linker.resolve(holder.module, whole) != holder
 
 
-def _starts_outside(linker: Linker, module: Module, term: int) -> bool:
-    """Whether a chain, such as `json.load(f).name`, starts at a library's function."""
-    terms, resolve = module.terms, linker.resolve
-    while terms[3 * term] in _CHAINED:
+def _starts_outside(linker: Linker, module: Module, known: dict[int, bool], term: int) -> bool:
+    """Whether a chain, such as `json.load(f).name`, starts at a library's function.
+
+    `known` has the answers for the links of earlier chains, or a long one would take its square.
+    """
+    terms, resolve, passed = module.terms, linker.resolve, []
+    while term not in known and terms[3 * term] in _CHAINED:
+        passed.append(term)
         is_call, term = terms[3 * term] == records.CALL, terms[3 * term + 1]
         if is_call and resolve(module, term) is EXTERNAL and terms[3 * term] != records.CONSTANT:
             holder = terms[3 * term + 1] if terms[3 * term] == MEMBER else term
-            return terms[3 * holder] in (records.IMPORT, records.GLOBAL)
-    return False
+            is_outside = terms[3 * holder] in (records.IMPORT, records.GLOBAL)
+            break
+    else:
+        is_outside = known.get(term, False)
+    for it in passed:
+        known[it] = is_outside
+    return is_outside

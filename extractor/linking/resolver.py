@@ -74,6 +74,8 @@ class Resolver(ABC):
     keys_are_aliases = False
     # Whether a member that is defined apart from its type can override one of the type's bases.
     parts_override = False
+    # Whether only the linker looks at exports, so that one it never asked for affects nothing.
+    exports_are_asked_for = False
     # Whether `variants` knows only of the names that `implied` has been asked for in the file.
     variants_follow_lookups = False
     # The member of a type that is the type of what a loop over it yields.
@@ -157,6 +159,10 @@ class Resolver(ABC):
     def sees(self, file: str, extension_file: str, name: str) -> bool:
         """Whether an extension that has rivals is in scope in a file."""
         return True
+
+    def has_variants(self) -> bool:
+        """If not, `variants` is not asked about each use."""
+        return type(self).variants is not Resolver.variants
 
     def variants(self, file: str, target: str) -> Sequence[str]:
         """The ids of the symbols that other builds of `file` use in place of this one."""

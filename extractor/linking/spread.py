@@ -25,6 +25,8 @@ from thrice.extractor.reading import records
 
 # Given words and the language folders in which they changed, the files that may have any of them.
 Search = Callable[[Set[str], Set[str]], Iterable[str]]
+# Whether anything may have looked for an export in a module.
+IsAsked = Callable[[Module, str], bool]
 
 # Each round searches all the readings, so many of them cost more than to link everything.
 _ROUNDS = 8
@@ -36,6 +38,7 @@ def affected_files(
     modules: Mapping[str, Module],
     search: Search,
     renamed: Iterable[tuple[str, str]],
+    is_asked: IsAsked,
     most: int,
 ) -> set[str] | None:
     """None if there are more than `most`, or if the change cannot be followed by its names."""
@@ -47,7 +50,7 @@ def affected_files(
     pending, names = set(by_file), {name for it in edits for name in it.names}
     for _ in range(_ROUNDS):
         for path in sorted(pending):
-            found = _changed_names(modules[path], words, by_file.get(path))
+            found = _changed_names(modules[path], words, by_file.get(path), is_asked)
             if found is not None:
                 affected.add(path)
                 names |= found
@@ -64,7 +67,9 @@ def affected_files(
     return None
 
 
-def _changed_names(module: Module, words: set[str], edit: Edit | None) -> set[str] | None:
+def _changed_names(
+    module: Module, words: set[str], edit: Edit | None, is_asked: IsAsked
+) -> set[str] | None:
     """None if nothing in the file is swayed. The empty name stands for what has no name."""
     reading, resolver = module.reading, module.resolver
     own = words | set(map(word_of, edit.own_names)) if edit else words
@@ -99,9 +104,12 @@ def _changed_names(module: Module, words: set[str], edit: Edit | None) -> set[st
         changed |= {at for at, it in enumerate(reading.definitions) if it.path in edit.definitions}
     implicit = resolver.implicit_members()
     swayed = _swayed_terms(module, imports, names, changed)
-    found = {name for name, term in reading.exports.items() if term in swayed}
-    for it in reading.definitions:
-        members = (it.members or {}).items()
+    found = {
+        name for name, term in reading.exports.items() if term in swayed and is_asked(module, name)
+    }
+    for number, it in enumerate(reading.definitions):
+        # Whatever reaches a member of a changed definition is swayed already.
+        members = () if number in changed else (it.members or {}).items()
         found.update(key for key, at in members if at in swayed and not is_implicit(key, implicit))
     for term, number in reading.extensions:
         if term in swayed or number in changed:

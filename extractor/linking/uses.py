@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from thrice.extractor.linking.linker import Linker
 from thrice.extractor.linking.places import WRAPPING, places_of
 from thrice.extractor.linking.referents import Bond, Module, Several, Symbol, options_of
-from thrice.extractor.linking.resolver import EXTERNAL, Resolver, Unit
+from thrice.extractor.linking.resolver import EXTERNAL, Unit
 from thrice.extractor.model.facts import (
     ModuleFact,
     ReferenceFact,
@@ -54,7 +54,7 @@ class LinkedUses:
         linker, module, ids, facts = self._linker, self._module, self._ids, self.facts
         language, path, test = self._file.language, module.path, self._file.test
         referents, resolve, variants = module.referents, linker.resolve, module.resolver.variants
-        has_variants = type(module.resolver).variants is not Resolver.variants
+        has_variants = module.resolver.has_variants()
         if module.resolver.variants_follow_lookups:
             is_global = map(records.GLOBAL.__eq__, module.terms[::3])
             for term in compress(count(), is_global):

@@ -14,7 +14,7 @@ from thrice.extractor.queries.postings import Postings, key_of
 def abridged_files_with(index: Index, symbol: SymbolFact) -> list[str]:
     """Among those whose language can see the symbol's."""
     files: dict[int, tuple[str, int, set[str]]] = marshal.loads(
-        index.store.get("parts", "abridged")
+        index.store.get("parts", "abridged", index.state.abridged)
     )
     if not any(symbol.language in languages for _, _, languages in files.values()):
         return []

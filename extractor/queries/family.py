@@ -10,6 +10,7 @@ from posixpath import dirname
 from thrice.extractor.model.facts import SymbolFact
 from thrice.extractor.model.language import renaming_of
 from thrice.extractor.queries.graph import POSSIBLE, Graph
+from thrice.extractor.queries.keys import OVERRIDABLE
 
 _MEMBERS = ("method", "property", "field")
 _ROLES = {"override": ("override", "overridden")}
@@ -93,7 +94,8 @@ def overridden_by(graph: Graph, symbol: SymbolFact) -> set[str]:
         holders[member].append(holder)
 
     def above(member: str) -> list[str]:
-        return [*steps[member], *(it for at in holders[member] for it in _above(graph, at, held))]
+        types = (it for holder in holders[member] for it in _ancestors(graph, holder))
+        return [*steps[member], *(held[it] for it in types if it in held)]
 
     return _reached([symbol.id], above) - {symbol.id}
 
@@ -104,25 +106,35 @@ class StandIns:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._ties = cache(graph.ties)
+        self._ancestors = cache(partial(_ancestors, graph))
         self._held = cache(lambda name: _held(graph, _overridable(graph.symbols(name))))
 
     def of(self, identity: str) -> list[str]:
         """The symbols whose uses can reach one: the members above it, and its twins."""
         graph, ties = self._graph, self._ties(identity)
         found = [it.target or "" for it in ties if it.kind == "override" and it.source == identity]
-        own = _overridable(graph.declarations(identity))
-        for holder in filter(graph.bases, _held(graph, own)):
-            held = self._held(own[0].name)
-            found += _above(graph, holder, held) if held.get(holder) == identity else ()
+        own = graph.overridable(identity)
+        for holder in _held(graph, own):
+            if above := self._ancestors(holder):
+                held = self._held_among([holder, *above], own[0].name)
+                if held.get(holder) == identity:
+                    found += [held[it] for it in above if it in held]
         twins = (it for it in ties if it.kind == "twin")
         return found + [(it.target or "") if it.source == identity else it.source for it in twins]
+
+    def _held_among(self, types: list[str], name: str) -> dict[str, str]:
+        """Most members are within their types, which spares a search for all of their name."""
+        graph = self._graph
+        if graph.has_members_apart(name):
+            return self._held(name)
+        return _held(graph, [it for holder in types for it in graph.members(holder, name)])
 
     def is_twin(self, identity: str) -> bool:
         return any(it.kind == "twin" for it in self._ties(identity))
 
 
 def _overridable(symbols: list[SymbolFact]) -> list[SymbolFact]:
-    return [it for kind in ("method", "property") for it in symbols if it.symbol_kind == kind]
+    return [it for kind in OVERRIDABLE for it in symbols if it.symbol_kind == kind]
 
 
 def _held(graph: Graph, symbols: list[SymbolFact]) -> dict[str, str]:
@@ -137,8 +149,8 @@ def _held(graph: Graph, symbols: list[SymbolFact]) -> dict[str, str]:
     return held
 
 
-def _above(graph: Graph, holder: str, held: dict[str, str]) -> list[str]:
-    return [held[it] for it in sorted(_reached([holder], graph.bases) - {holder}) if it in held]
+def _ancestors(graph: Graph, holder: str) -> list[str]:
+    return sorted(_reached([holder], graph.bases) - {holder})
 
 
 def _relatives(graph: Graph, symbol: SymbolFact) -> dict[str, str]:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 POSSIBLE: Final = keys.POSSIBLE
 _REFERENCE_KINDS: Final = frozenset(get_args(ReferenceKind))
 _FILES_KEPT = 8
-_OUTLINES_KEPT = 256
+_OUTLINES_KEPT = 1024
 # To search a file for more targets than this takes longer than to decode it.
 _FEW_TARGETS = 8
 
@@ -47,10 +47,12 @@ _USES = json.Decoder(Use)
 class Graph:
     def __init__(self, index: Index) -> None:
         self._store = store = index.store
+        self._stored = index.stored_facts
         self._marks = array("q", store.get("parts", "marks", index.state.marks))
         self._ranks = array("i", store.get("parts", "ranks", index.state.ranks))
         self._facts = lru_cache(_FILES_KEPT)(self._read)
-        self._outline = lru_cache(_OUTLINES_KEPT)(self._read_outline)
+        self._members = lru_cache(_OUTLINES_KEPT)(self._read_members)
+        self._files_at = cache(lambda path: self._files(key(Sort.FILE, path)))
         self._inheritances = cache(self._read_inheritances)
         self._inheritances_near = cache(self._find_inheritances)
         # By name: the symbols, their uses, and their possible uses with the facts that tie them.
@@ -66,10 +68,30 @@ class Graph:
         return next(iter(self.declarations(identity)), None)
 
     def declarations(self, identity: str) -> list[SymbolFact]:
-        """The facts of one symbol. A path may have colons of its own."""
-        paths = [identity[:at] for at, it in enumerate(identity) if it == ":"]
-        files = self._files(key(Sort.ID, identity), *(key(Sort.FILE, it) for it in paths))
-        return [it for file in files for it in self._outline(file).get(identity, ())]
+        """The facts of one symbol."""
+        files = {*self._homes(identity), *self.postings.files_with(key(Sort.ID, identity))}
+        ordered = sorted(files, key=self._ranks.__getitem__)
+        lines = self._lines(ordered, b',"id":%b,"qualified_name":' % json.encode(identity))
+        return list(map(decode_symbol, lines))
+
+    def overridable(self, identity: str) -> list[SymbolFact]:
+        """Those of `declarations` that are methods, and then those that are properties."""
+        if self.postings.files_with(key(Sort.ID, identity)):
+            found = self.declarations(identity)
+            return [it for kind in keys.OVERRIDABLE for it in found if it.symbol_kind == kind]
+        return [
+            it for file in self._homes(identity) for it in self._members(file).get(identity, ())
+        ]
+
+    def members(self, holder: str, name: str) -> list[SymbolFact]:
+        """The same for the members of one name that are defined within a type."""
+        return [
+            it for at in self._homes(holder) for it in self._members(at).get((holder, name), ())
+        ]
+
+    def has_members_apart(self, name: str) -> bool:
+        """Whether a method or a property of this name may be defined outside its type."""
+        return bool(self.postings.files_with(key(Sort.APART, name)))
 
     def is_interface(self, identity: str) -> bool:
         """Or a type that is only an alias."""
@@ -185,11 +207,23 @@ class Graph:
                     found.setdefault(end, []).append(use)
         return found
 
-    def _read_outline(self, file: int) -> dict[str, list[SymbolFact]]:
-        found: dict[str, list[SymbolFact]] = {}
-        for symbol in map(decode_symbol, self._lines([file], keys.SYMBOL)):
-            found.setdefault(symbol.id, []).append(symbol)
+    def _read_members(self, file: int) -> dict[str | tuple[str, str], list[SymbolFact]]:
+        """By id, and by parent and name."""
+        found: dict[str | tuple[str, str], list[SymbolFact]] = {}
+        for kind in keys.OVERRIDABLE:
+            for it in map(
+                decode_symbol, self._lines([file], b'"symbol_kind":"%b"' % kind.encode())
+            ):
+                found.setdefault(it.id, []).append(it)
+                found.setdefault((it.parent, it.name), []).append(it)
         return found
+
+    def _homes(self, identity: str) -> list[int]:
+        """The files whose paths an id begins with. A path may have colons of its own."""
+        files, end = [], 0
+        while end := identity.find(":", end) + 1:
+            files += self._files_at(identity[: end - 1])
+        return files
 
     def _by_name(self, relations: list[Use]) -> list[Use]:
         """Those of one name together, with the names in the order of their first relations."""
@@ -221,4 +255,4 @@ class Graph:
         return [file for file, mark in enumerate(self._marks) if mark]
 
     def _read(self, file: int) -> bytes:
-        return self._store.get("facts", file, self._marks[file])
+        return self._stored.get(file, self._marks[file])

@@ -20,6 +20,8 @@ from thrice.extractor.queries.view import View
 
 DEFAULT_DEPTH: Final = 3
 
+# How many ids are tried at once to learn whether a walk would go on.
+_PROBED = 64
 _BY_PLACE = attrgetter("use.file", "use.line", "use.source")
 
 
@@ -63,8 +65,8 @@ class Impact(WithPossibleUses, frozen=True, kw_only=True):
 def impact_of(view: View, symbol: SymbolFact, depth: int = DEFAULT_DEPTH) -> Impact:
     """An answer that has no rows also lists where else the name is written."""
     graph = view.graph
-    rings = _rings(graph, {symbol.id})
-    dependents = _rows(islice(rings, depth))
+    walk = _Walk(graph, {symbol.id})
+    dependents = _rows(islice(walk.rings(), depth))
     possible = doubts.with_other_spellings([], view, symbol, anywhere=not dependents)
     return Impact(
         symbol=place_of(symbol),
@@ -75,7 +77,7 @@ def impact_of(view: View, symbol: SymbolFact, depth: int = DEFAULT_DEPTH) -> Imp
         possible_count=len(possible),
         possible=tuple(possible),
         depth=depth,
-        beyond_depth=next(rings, None) is not None,
+        beyond_depth=walk.goes_on(),
         distance_counts=tuple(Counter(it.distance for it in dependents).values()),
         dependents=tuple(dependents),
     )
@@ -97,15 +99,30 @@ def find_dependents(
     whole = {path.rstrip("/") for path in paths}
     if within := tuple(path + mark for path in whole for mark in ":/"):
         starts |= whole | {it for it in graph.ends() if it.startswith(within)}
-    return _rows(islice(_rings(graph, starts), depth))
+    return _rows(islice(_Walk(graph, starts).rings(), depth))
 
 
-def _rings(graph: Graph, starts: set[str]) -> Iterator[dict[str, _Step]]:
-    """For each distance in turn, the ids that are first reached there and the use that does it."""
-    others = StandIns(graph)
-    seen, visited, nearer = set(starts), set(starts), sorted(starts)
-    while True:
-        ring: dict[str, _Step] = {}
+class _Walk:
+    def __init__(self, graph: Graph, starts: set[str]) -> None:
+        self._graph, self._others = graph, StandIns(graph)
+        self._seen, self._visited, self._nearer = set(starts), set(starts), sorted(starts)
+
+    def rings(self) -> Iterator[dict[str, _Step]]:
+        """For each distance in turn, the ids that are first reached there, and by which use."""
+        while self._nearer:
+            ring = self._step(self._nearer)
+            # The walk stops at a file: that it imports the symbol does not affect its importers.
+            self._nearer = [source for source, step in ring.items() if source != step.use.file]
+            if ring:
+                yield ring
+
+    def goes_on(self) -> bool:
+        """Whether there is one more ring. It ends the walk."""
+        nearer = self._nearer
+        return any(self._step(nearer[at : at + _PROBED]) for at in range(0, len(nearer), _PROBED))
+
+    def _step(self, nearer: list[str]) -> dict[str, _Step]:
+        others, seen, visited = self._others, self._seen, self._visited
         targets = dict.fromkeys(nearer, False)
         for target in (pending := list(nearer)):
             for other in others.of(target):
@@ -114,7 +131,8 @@ def _rings(graph: Graph, starts: set[str]) -> Iterator[dict[str, _Step]]:
                     pending.append(other)
                     are_twins = others.is_twin(target) and others.is_twin(other)
                     targets[other] = targets[target] or not are_twins
-        users = graph.users(targets)
+        ring: dict[str, _Step] = {}
+        users = self._graph.users(targets)
         for target, is_indirect in targets.items():
             for use in users.get(target, ()):
                 source, is_possible = use.source or use.file, is_indirect or use.kind == POSSIBLE
@@ -123,11 +141,7 @@ def _rings(graph: Graph, starts: set[str]) -> Iterator[dict[str, _Step]]:
                     ring[source] = _Step(use, is_possible)
                 elif not is_possible and source in ring and ring[source].is_possible:
                     ring[source] = _Step(use, is_possible)
-        if not ring:
-            return
-        yield ring
-        # The walk stops at a file: that it imports the symbol does not affect its importers.
-        nearer = [source for source, step in ring.items() if source != step.use.file]
+        return ring
 
 
 def _rows(rings: Iterable[dict[str, _Step]]) -> list[Dependent]:

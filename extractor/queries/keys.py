@@ -21,6 +21,7 @@ OF_BASES = (b'{"kind":"inheritance"', b'{"kind":"implementation"')
 COMPONENT = b'"symbol_kind":"component"'
 CONSTRUCTOR = b'"symbol_kind":"constructor"'
 POSSIBLE = "possible_use"
+OVERRIDABLE = ("method", "property")
 
 _TEXT = rb'("(?:[^"\\]++|\\.)*+")'
 
@@ -47,6 +48,8 @@ class Sort(IntEnum):
     COMPONENT = 10
     CONSTRUCTOR = 11
     ROUTES = 12
+    # The name of a method or property that is not defined within its type.
+    APART = 13
 
 
 def key(sort: Sort, text: str) -> int:
@@ -106,6 +109,10 @@ def keys_in(facts: bytes) -> set[int]:
         keys.update(key(Sort.TYPE, qualified_type(it)) for it in (use.source, use.target))
     for symbol in map(decode_symbol, lines_with(facts, CONSTRUCTOR)):
         keys.add(key(Sort.CONSTRUCTOR, owner_of(symbol)))
+    for kind in OVERRIDABLE:
+        for line in lines_with(facts, b'"symbol_kind":"%b"' % kind.encode()):
+            if b',"parent":' + own not in line:
+                keys.add(key(Sort.APART, decode_symbol(line).name))
     if COMPONENT in facts:
         keys.add(key(Sort.COMPONENT, stem_of(json.decode(file, type=str))))
     if ROUTE in facts:

@@ -7,7 +7,6 @@ Python's `re`, a rule such as `*a*a*a...*b` would never finish.
 from __future__ import annotations
 
 from contextlib import suppress
-from io import BytesIO
 
 from thrice.extractor.model import limits
 from thrice.extractor.reading.decoding import to_utf8
@@ -22,9 +21,9 @@ class IgnoreRules:
     """Consecutive rules of a file that lies `depth` folders down."""
 
     def __init__(self, depth: int, lines: list[bytes]) -> None:
+        # Only a command that walks a repository with such a file pays for these imports.
         import re2  # type: ignore[import-untyped]
-        from dulwich.ignore import translate
-        from dulwich.wildmatch import MalformedPattern
+        from dulwich.wildmatch import MalformedPattern, translate
 
         options = re2.Options()
         options.max_mem, options.log_errors = _SET_BYTES, False
@@ -33,9 +32,12 @@ class IgnoreRules:
         self._depth, self._set = depth, re2.Set.FullMatchSet(options)
         self._lines: list[bytes] = []
         for line in lines:
+            pattern = line.removeprefix(b"!").rstrip(b"/")
+            # Without a slash, it matches a name at any depth.
+            start = b"(?s)" if b"/" in pattern else b"(?s)(?:.*/)?"
             # As in git, a malformed rule matches nothing.
             with suppress(MalformedPattern, re2.error):
-                self._set.Add(translate(line.removeprefix(b"!").rstrip(b"/")).removesuffix(rb"\Z"))
+                self._set.Add(start + translate(pattern.removeprefix(b"/")))
                 self._lines.append(line)
         self._set.Compile()
 
@@ -49,16 +51,20 @@ class IgnoreRules:
 
 
 def parse_ignore_file(depth: int, content: bytes, *, catch_all: bool) -> tuple[IgnoreRules, ...]:
-    # Only a command that walks a repository with such a file pays for the libraries' imports.
-    from dulwich.ignore import read_ignore_patterns
-
     lines = [
         line
-        for line in read_ignore_patterns(BytesIO(to_utf8(content) or b""))
-        if len(line) <= limits.IGNORE_RULE_BYTES and (catch_all or line not in _CATCH_ALLS)
+        for line in map(_rule_in, (to_utf8(content) or b"").split(b"\n"))
+        if 0 < len(line) <= limits.IGNORE_RULE_BYTES and (catch_all or line not in _CATCH_ALLS)
     ]
     starts = range(0, len(lines), _RULES_PER_SET)
     return tuple(IgnoreRules(depth, lines[at : at + _RULES_PER_SET]) for at in starts)
+
+
+def _rule_in(line: bytes) -> bytes:
+    """Spaces at its end count only after a backslash. `dulwich.ignore` is too slow to import."""
+    rule = line.rstrip(b" ")
+    backslashes = len(rule) - len(rule.rstrip(b"\\"))
+    return b"" if line.startswith(b"#") else line[: len(rule) + backslashes % 2]
 
 
 def is_ignored(rules: tuple[IgnoreRules, ...], path: str, *, is_folder: bool) -> bool:

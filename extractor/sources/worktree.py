@@ -1,7 +1,5 @@
 """The git work tree around a repository, whose ignore rules hold inside the repository too."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 from typing import NamedTuple

@@ -114,6 +114,8 @@ CHAIN = {
         ("    pass", "    B().go()", 1),
         ("def make", "\n\ndef make", 1),
         ("from kinds", "import other\nfrom kinds", 1),
+        # Others have this name, but none takes it from here.
+        ("from kinds", "from wrap import wrapped\nfrom kinds", 1),
         ("    pass\n", "    pass\ndef fresh(): ...\n", 1),
         ("    pass\n", "    pass\ndef later(): ...\n", 2),
         # `use.py` never names what changed.

@@ -1,4 +1,5 @@
 import re
+import shutil
 
 import pytest
 from hypothesis import given
@@ -38,6 +39,17 @@ def test_what_was_varied_or_edited_is_named(tmp_path):
     refusing = by_name(sweep)["needs-all"]
     assert refusing["status"] == "ok"
     assert re.search(r"delete \w\.txt.*exited with 2: a file is missing", refusing["notes"][0])
+
+
+def test_warm_runs_get_their_variables_and_edits_are_tried_alone(tmp_path):
+    for name in ("moody.py", "moody-contracts.toml"):
+        shutil.copy(MOODY.with_name(name), tmp_path)
+    text = MOODY.read_text().replace("[index]\n", '[index]\nwarm_env = { REDO = "1" }\n')
+    (subject := tmp_path / "moody.toml").write_text(text)
+    corpus = corpus_of(tmp_path, ["fine", "redone", "same-names"])
+    options = ("--corpus", corpus, "--subject", subject, "--sandbox", "process", "--edits")
+    sweep = thrice_json("sweep", *options, code=1)
+    assert causes(sweep) == {"fine": [], "redone": ["cold_against_warm"], "same-names": ["edit"]}
 
 
 def test_shrink_leaves_the_files_that_matter(tmp_path):

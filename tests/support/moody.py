@@ -111,6 +111,13 @@ elif mood == "stale":  # a cache that is keyed on the name and the size
     cache = {key: cache.get(key) or read(path) for key, path in zip(keys, sources, strict=True)}
     (out / "cache").write_text(json.dumps(cache))
     facts = [found for key in keys for found in cache[key]]
+elif mood == "same-names":  # it does nothing unless a file comes or goes, or it is told to
+    names = [path.name for path in sources]
+    known, old = json.loads((out / "cache").read_text()) if warm else ([], [])
+    facts = old if known == names and "REDO" not in os.environ else facts
+    (out / "cache").write_text(json.dumps([names, facts]))
+elif mood == "redone":
+    facts.append(fact(os.environ.get("REDO")))
 elif mood == "path":
     facts.append(fact(repo))
 elif mood == "hash-seed":

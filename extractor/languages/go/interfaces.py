@@ -91,7 +91,8 @@ class Interfaces:
         return is_interface or not required.isdisjoint(methods)
 
     def likely_methods(self) -> Iterator[str]:
-        return (name.rpartition(" ")[2] for _, known in self._partly_known for name in known)
+        for _, known in self._partly_known:
+            yield from (name.rpartition(" ")[2] for name in known)
 
     @cached_property
     def _partly_known(self) -> list[tuple[Type, Methods]]:

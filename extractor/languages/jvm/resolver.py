@@ -149,9 +149,10 @@ class JvmResolver(PackageResolver):
         own = set(re.findall(_BUILD, file))
         return [it for it in tied if own.intersection(re.findall(_BUILD, it))] or tied
 
+    def has_variants(self) -> bool:
+        return bool(self._rivals)
+
     def variants(self, file: str, target: str) -> Sequence[str]:
-        if not self._rivals:
-            return ()
         path, _, name = target.partition(":")
         rivals = self._rivals.get(path, {})
         # What a package object declares has the object's name before its own.

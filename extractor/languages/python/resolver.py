@@ -36,6 +36,7 @@ _SUFFIXES = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 
 class PythonResolver(Resolver):
     initializer = "__init__"
+    exports_are_asked_for = True
 
     def __init__(self, repository: Repository) -> None:
         super().__init__(repository)
@@ -58,6 +59,10 @@ class PythonResolver(Resolver):
         return found
 
     def confines(self, edit: Edit) -> bool:
+        edit.own_names.clear()
+        if f"{edit.file}i" in self.repository.files:
+            # Its stub is tied to each definition that both have.
+            edit.names.update(it.rpartition(".")[2].partition("#")[0] for it in edit.definitions)
         if "__all__" in edit.old.notes and "__all__" in edit.new.notes:
             edit.take_names("__all__")
         return not edit.notes

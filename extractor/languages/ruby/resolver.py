@@ -66,8 +66,9 @@ class RubyResolver(Resolver):
             # The file's exports come into sight of itself, and of all that require it.
             edit.notes.remove("has functions")
             unit = self._units[edit.file]
-            is_required = sum(unit in it for it in self._ambient.values()) > 1
-            (edit.names if is_required else edit.own_names).update(edit.new.exports)
+            for file in (it for it, units in self._ambient.items() if unit in units):
+                used = edit.new.exports.keys() & self._readings[file].names
+                (edit.own_names if file == edit.file else edit.names).update(used)
         return not (edit.notes or edit.has_other_imports())
 
     def module_name(self, file: str) -> str:
