@@ -1,7 +1,9 @@
 """The reader's inner loops, in C. docs/contributing/native-core.md says what belongs here."""
 
+from importlib import import_module
+
 try:
-    import thrice.extractor.native.core  # noqa: F401
+    import_module(f"{__name__}.core")
 except ImportError as error:
     raise ImportError(
         f"thrice-graph cannot load its native core: {error}. Install thrice again, or in a plain"
