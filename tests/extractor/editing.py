@@ -24,7 +24,7 @@ Fact = dict[str, Any]
 FUNCTIONS = {
     "c": "int NAME(void) { return OTHER(); }",
     "cpp": "int NAME() { return OTHER(); }",
-    "csharp": "static class Added { public static object NAME(this object it) => OTHER(); }",
+    "csharp": "static class NAME { public static OTHER Run(this object it) => new OTHER(); }",
     "dart": "OTHER NAME() => OTHER();",
     "fsharp": "let NAME () = OTHER ()",
     "go": "func NAME() OTHER { return OTHER() }",

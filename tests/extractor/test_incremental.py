@@ -156,6 +156,22 @@ def test_a_go_method_can_make_another_files_type_satisfy_an_interface(
     assert edited(tmp_path, GO, edits).is_whole == is_whole
 
 
+@pytest.mark.parametrize(
+    ("user", "is_whole"),
+    [("class U { Made made; }", False), ("using static N.Made;\nclass U { int n = Count; }", True)],
+)
+def test_a_new_csharp_type_is_followed_by_its_name(
+    tmp_path: Path, user: str, is_whole: bool
+) -> None:
+    files = {
+        "a.cs": "namespace N;\nclass A {}\n",
+        "u.cs": f"using N;\n{user}\n",
+        "z.cs": "class Z {}",
+    }
+    edits = {"a.cs": files["a.cs"] + "class Made { public const int Count = 1; }\n"}
+    assert edited(tmp_path, files, edits) == Work(1, 3 if is_whole else 2, is_whole)
+
+
 def test_a_prefix_moves_the_routes_of_another_file(tmp_path: Path) -> None:
     files = {
         "paths.py": "BASE = '/a'\n",

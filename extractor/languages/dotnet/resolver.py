@@ -92,8 +92,31 @@ class DotnetResolver(Resolver):
                 for name, offers in catalogue.extensions.items()
                 if any(it.namespace.endswith(used) for it in offers)
             )
+        types = edit.take_rows("types", 3)
+        if types and not self._are_new_names(edit, types):
+            return False
+        for _, name, _ in types:
+            stem = name.partition("`")[0]
+            edit.names.update(
+                (name, stem.removesuffix("Attribute"), stem.removesuffix("Extension"))
+            )
         # Whether a file has a part of a type decides its place among its namespace's files.
         return not edit.notes and bool(edit.old.extensions) == bool(edit.new.extensions)
+
+    def _are_new_names(self, edit: Edit, types: list[tuple[str, ...]]) -> bool:
+        """Whether the types that came or went have no rival or other part, and no directive."""
+        catalogue = self._catalogue
+        for _, name, traits in types:
+            places = catalogue.types.get(name, {}).values()
+            if "file" in traits or any(it.file != edit.file for at in places for it in at):
+                return False
+        directives = [
+            it for at in set(self._projects.of.values()) for it in (*at.usings, *at.statics)
+        ]
+        for reading in catalogue.readings.values():
+            for key, note in reading.notes.items():
+                directives += note if key.endswith(("statics", "usings", "opens")) else ()
+        return not edit.touches(directives, [name for _, name, _ in types])
 
     def rewritten(self) -> Sequence[str]:
         return [it for it in self._catalogue.readings if not it.endswith(".cs")]
