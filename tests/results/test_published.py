@@ -6,6 +6,7 @@ from click.testing import CliRunner
 from tests.support.machine import ROOT
 from tests.support.reports import released, swept, with_runs
 from tests.support.sweeps import fact, job
+from thrice.results.graders.ceilings_pin import pin_to_file
 from thrice.results.records.job import Status
 from tools.benchmarks_page.__main__ import PAGE, RECORDS, publish, terminal
 from tools.benchmarks_page.page import page
@@ -23,8 +24,8 @@ def records(store, cpu_s=(1, 1), last=Status.OK):
     return [*timed, job(store, "last", status=last).model_copy(update={"reason": "a | <b>"})]
 
 
-def run(root, ours, peer, *speed):
-    words = ["--root", root, "records", "--ours", ours.id, "--peer", peer.id, "--speed"]
+def run(root, ours, peer, *speed, more=()):
+    words = ["--root", root, "records", *more, "--ours", ours.id, "--peer", peer.id, "--speed"]
     return CliRunner().invoke(publish, [*map(str, words), *(it.id for it in speed)])
 
 
@@ -38,7 +39,7 @@ def test_unflattering_rows_are_published(store, tmp_path):
     wanted = [
         "| first sweep | fail: 1 fail, 2 pass | pass: 3 pass |",
         "| ratchet | not run: `thrice ratchet` runs it | not run: `thrice ratchet` runs it |",
-        "| cold time | 1.000x | 0.50x, missed | 1 of 2 | slow, 4.00x | 9 / 6 s |",
+        "| cold time | 1.000x | 0.45x, missed | 1 of 2 | slow, 4.00x | 9 / 6 s |",
         "Left out of every ratio, since a run failed: last.",
         "| python | 2 | 0.25x | 0.25x | 1.00x | 1 of 2 / 2 of 2 |",
         "| last | python | - | timeout / 1.00 | - / 1.00 | - / 150 | - / 100 |",
@@ -64,6 +65,15 @@ def test_figures_that_do_not_belong_together_are_refused(store, tmp_path, condit
     peer = swept(store, job(store), subject="peer", probe="none")
     assert why in str(run(tmp_path, checked, peer, ours, peer).exception)
     assert not (tmp_path / RECORDS).exists()
+
+
+def test_ceilings_that_were_pinned_from_the_graded_sweep_are_refused(store, tmp_path):
+    checked, file = swept(store, job(store)), tmp_path / "ceilings.toml"
+    ours = swept(store, job(store), probe="none")
+    peer = swept(store, job(store), subject="peer", probe="none")
+    pin_to_file([checked], file)
+    done = run(tmp_path, checked, peer, ours, peer, more=("--ceilings", file))
+    assert f"pinned from {checked.id}, which cannot exceed them" in str(done.exception)
 
 
 def test_the_picture_of_a_sweep_fetches_no_font(store):

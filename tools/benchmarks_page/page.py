@@ -9,7 +9,15 @@ from thrice.results.report import figures
 from thrice.results.report.site.figures import mean_ratio
 from thrice.results.report.site.tables import spelled
 from thrice.results.support.text import MIB, format_size, plural, printable
-from tools.benchmarks_page.records import Checked, Method, Peak, Published, Speed, Timed
+from tools.benchmarks_page.records import (
+    WORST_TARGET,
+    Checked,
+    Method,
+    Peak,
+    Published,
+    Speed,
+    Timed,
+)
 
 _SHOWN: dict[str, Callable[[float], str]] = {
     "cold": lambda value: f"{value:,.2f}",
@@ -72,6 +80,20 @@ def _speed(published: Published) -> Iterator[str]:
         )
     yield "## Speed and memory"
     yield _table(["", ">geometric mean", "target", ">worse on", "worst", ">in all"], rows)
+    slow = [name for name in names if (speed.peer.repos[name].cold or 0) > 1]
+    if worst := max(slow, key=lambda it: _ratio(speed, "cold", [it]) or 0, default=None):
+        ratio = _ratio(speed, "cold", [worst]) or 0
+        yield _prose(
+            f"Where {speed.peer.method.subject} takes over a second cold, which it does on "
+            f"{len(slow)}, the worst ratio is {figures.times(ratio)}, on {worst}. The target of "
+            f"{figures.times(WORST_TARGET)} is {'met' if ratio <= WORST_TARGET else 'missed'}."
+        )
+    yield _prose(
+        "A cold run reads, links and writes everything. A warm run follows it with no change. "
+        "There, thrice-graph is made to link and write everything again from its stored readings, "
+        "which it would otherwise skip. [Speed](graph/speed.md) has the times after an edit. These "
+        "repositories were in view when thrice-graph's rules were written and its code was tuned."
+    )
     if left_out := [name for name in speed.ours.repos if name not in names]:
         yield _prose(f"Left out of every ratio, since a run failed: {', '.join(left_out)}.")
 
@@ -198,8 +220,8 @@ def _method(published: Published) -> Iterator[str]:
         "says what each figure includes."
     )
     yield _prose(
-        "`results/published/ceilings.toml` names the sweeps that its ceilings were pinned from. "
-        "Those cannot exceed them, so their pass says nothing until a later build is graded."
+        "The ceilings were pinned from other sweeps than the graded ones. "
+        "`results/published/ceilings.toml` names them."
     )
     for checked, timed in zip(methods[:2], methods[2:], strict=True):
         if checked.build != timed.build:

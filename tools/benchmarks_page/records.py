@@ -18,7 +18,9 @@ from thrice.results.report.site.figures import Figure, main_languages
 from thrice.results.report.site.tables import paired, peak_readings
 
 # The most that the graph should take, as a share of what its peer takes.
-TARGETS = {"cold": 0.5, "warm": 0.33, "rss": 1.0}
+TARGETS = {"cold": 0.45, "warm": 0.33, "rss": 0.48}
+# The most for any one repository, cold, among those on which the peer takes over a second.
+WORST_TARGET = 1.25
 
 D = TypeVar("D", bound=Document)
 
@@ -159,6 +161,11 @@ def _method(sweep: Sweep) -> Method:
 def _checked(contents: Contents) -> Checked:
     if contents.notices:
         _refuse(" ".join(contents.notices))
+    sections = contents.ceilings.shape if contents.ceilings else ()
+    pinned_from = {id_ for it in sections for repo in it.repos.values() for id_ in repo.sweeps}
+    graded = contents.release.sweeps if contents.release else [contents.sweep.id]
+    if own := pinned_from.intersection(graded):
+        _refuse(f"The ceilings were pinned from {min(own)}, which cannot exceed them.")
     readings, peaks = peak_readings(contents), {}
     for record in contents.sweep.records:
         figure = Figure.RSS if record.peak_heap_bytes is None else Figure.HEAP
