@@ -55,7 +55,7 @@ def _policies(text: str) -> list[str]:
     names = [name.strip() for name in text.split(",")]
     for name in names:
         if name not in POLICIES:
-            raise ArgumentTypeError(f'"{name}" is no policy. Choose from {", ".join(POLICIES)}.')
+            raise ArgumentTypeError(f'"{name}" is not a policy. Choose from {", ".join(POLICIES)}.')
     return names
 
 

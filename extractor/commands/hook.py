@@ -105,7 +105,7 @@ def _verdict(hooks: Hooks, session: Session, event: _Event) -> dict[str, object]
     lines = [f"{NAME}: regressions since this session began: {len(new)}"]
     for regression in new[:_MOST_TOLD]:
         lines += [describe(regression), *witness_lines(regression)]
-    reason = as_text([*lines, "Mend them, or tell the user why they should stay."])
+    reason = as_text([*lines, "Fix them, or tell the user why they should stay."])
     return {"followup_message": reason} if hooks.flat else {"decision": "block", "reason": reason}
 
 

@@ -21,7 +21,7 @@ def add_query_arguments(parser: ArgumentParser) -> None:
         "--budget",
         type=count,
         metavar="TOKENS",
-        help=f"print at most this many; 0 for no bound (default: {DEFAULT_TOKENS}, 0 with --json)",
+        help=f"limit the tokens printed; 0 for all (default: {DEFAULT_TOKENS}, 0 with --json)",
     )
     parser.add_argument("--json", action="store_true", help="print one JSON document")
 

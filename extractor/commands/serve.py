@@ -13,7 +13,7 @@ EXAMPLE = "thrice-graph serve --repo requests"
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--repo", default=".", help="the repository (default: `.`, the one that holds this folder)"
+        "--repo", default=".", help="the repository (default: the one that holds this folder)"
     )
     parser.add_argument(
         "--schemas", action="store_true", help="print the tools as JSON, and do not start"

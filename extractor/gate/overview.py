@@ -35,7 +35,7 @@ def overview_of(snapshot: Snapshot) -> Overview:
     governed = [it for it in components if any(it.name in rule.governed() for rule in rules)]
     errors += [
         f"{entry.file} is not read ({entry.reason}), so no rule is checked on it."
-        " Mend that, or put it in its component's `exclude`."
+        " Fix that, or put it in its component's `exclude`."
         for entry in snapshot.receipt.unread_sources()
         if any(it.holds(entry.file.removesuffix("/")) for it in governed)
     ]

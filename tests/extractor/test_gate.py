@@ -211,7 +211,7 @@ def test_bad_usage_exits_2(run: Run, tmp_path: Path, capsys: pytest.CaptureFixtu
     assert run(f"baseline pin --baseline {tmp_path}")[0] == 2
     with pytest.raises(SystemExit, match="2"):
         run("check --fail-on cycle")
-    assert '"cycle" is no policy. Choose from cycles, layers' in capsys.readouterr().err
+    assert '"cycle" is not a policy. Choose from cycles, layers' in capsys.readouterr().err
 
 
 def test_the_report_points_at_the_import_that_was_added(

@@ -258,7 +258,7 @@ def test_the_stop_hook_tells_of_a_new_cycle_once(tmp_path: Path) -> None:
     reason = (
         "thrice-graph: regressions since this session began: 1\n"
         "Import cycle between files: a.py, b.py.\n  b.py:1 imports a.py\n  a.py:1 imports b.py\n"
-        "Mend them, or tell the user why they should stay."
+        "Fix them, or tell the user why they should stay."
     )
     assert fire(repo, "claude", "Stop", session_id="1") == {"decision": "block", "reason": reason}
     assert fire(repo, "claude", "Stop", session_id="1") == {}

@@ -84,11 +84,11 @@ def test_a_client_drives_every_tool(repo: Path, capsys: pytest.CaptureFixture[st
 @pytest.mark.parametrize(
     ("name", "arguments", "error"),
     [
-        ("grep", {}, '"grep" is no tool. Choose from references, impact, rename_plan, routes'),
+        ("grep", {}, '"grep" is not a tool. Choose from references, impact, rename_plan, routes'),
         ("references", {}, "references: Object missing required field `symbol`. Its arguments"),
         ("impact", {"symbol": "run", "depth": 0}, "impact: Expected `int` >= 1 - at `$.depth`."),
         ("routes", {"path": "/"}, "routes: Object contains unknown field `path`. Its arguments"),
-        ("check", {"fail_on": ["all"]}, '"all" is no policy. Choose from cycles'),
+        ("check", {"fail_on": ["all"]}, '"all" is not a policy. Choose from cycles'),
     ],
 )
 def test_a_bad_call_says_what_to_send(repo: Path, name: str, arguments: dict, error: str) -> None:

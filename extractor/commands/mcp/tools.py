@@ -102,7 +102,7 @@ class _Check(_Tool, frozen=True, kw_only=True):
 
     def run(self, repo: str) -> str:
         if unknown := [it for it in self.fail_on if it not in POLICIES]:
-            raise GraphError(f'"{unknown[0]}" is no policy. Choose from {", ".join(POLICIES)}.')
+            raise GraphError(f'"{unknown[0]}" is not a policy. Choose from {", ".join(POLICIES)}.')
         arguments = ["check", *(f"--fail-on={it}" for it in self.fail_on), "--", repo]
         options = parser_for(arguments).parse_args(arguments)
         printed = io.BytesIO()
@@ -128,7 +128,7 @@ _TOOLS: Final[Mapping[str, type[_Tool]]] = {
 
 def call(repo: str, name: str, arguments: Mapping[str, object]) -> str:
     if name not in _TOOLS:
-        raise GraphError(f'"{name}" is no tool. Choose from {", ".join(_TOOLS)}.')
+        raise GraphError(f'"{name}" is not a tool. Choose from {", ".join(_TOOLS)}.')
     # Models send null for an argument that they mean to leave out, and numbers in quotes.
     given = {key: value for key, value in arguments.items() if value is not None}
     try:
