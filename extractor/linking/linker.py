@@ -33,6 +33,8 @@ from thrice.extractor.reading.records import CLASS, FUNCTION, VARIABLE, WHOLE
 
 # How many aliases are looked through.
 _HOPS = range(16)
+# How many of a file's failed terms are tried again. Each can cost the whole of its cycle.
+_RETRIES = 64
 
 
 class Linker:
@@ -53,6 +55,7 @@ class Linker:
         self._deepest = 0
         self._cuts = 0
         self._provisional: dict[tuple[Module, int], Referent] = {}
+        self._retried: set[tuple[Module, int]] = set()
         self._lineages: dict[str, Lineage] = {}
         self._choosing: list[tuple[int, Several]] = []
         self._unwrapping: list[tuple[Unit, str]] = []
@@ -65,6 +68,7 @@ class Linker:
                     if isinstance(it, Symbol) and it.module.resolver is module.resolver:
                         choices.extend(it, member)
                 self._forget_provisional()
+                self._retried.clear()
         self._is_extending = False
         # Then one extension can decide where another goes, without any name in common.
         self.has_deep_extensions = self.is_near_limit()
@@ -77,6 +81,7 @@ class Linker:
 
     def start_file(self, *, from_nothing: bool = False) -> None:
         self._forget_provisional()
+        self._retried.clear()
         self._deepest = 0
         if from_nothing:
             self._cache.unload_all()
@@ -94,7 +99,13 @@ class Linker:
             return found
         if heights[term] == UNSETTLED or depth >= limits.LINK_DEPTH:
             self._cuts += 1
-            return self._provisional.get((module, term))
+            found = self._provisional.get((module, term))
+            is_spent = (module, term) in self._retried or len(self._retried) >= _RETRIES
+            if found is not None or depth or is_spent:
+                return found
+            # It may have failed only because it was met inside a cycle, so it is asked for itself.
+            self._forget_provisional()
+            self._retried.add((module, term))
         terms, at = module.terms, 3 * term
         operation, first = terms[at], terms[at + 1]
         if operation == records.SYMBOL:

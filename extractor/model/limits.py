@@ -37,7 +37,7 @@ LINK_DEPTH: Final = 120
 # These two bound memory and skip nothing. Past the first, readings stay in the store until
 # they are needed. Past the second, an estimate, linked files are unloaded.
 DECODED_AT_ONCE_BYTES: Final = 128 * 1024 * 1024
-LOADED_BYTES: Final = 448 * 1024 * 1024
+LOADED_BYTES: Final = 368 * 1024 * 1024
 
 # How many mounts deep a router may be, and how many prefixes it may be served under.
 MOUNT_DEPTH: Final = 40

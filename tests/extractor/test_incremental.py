@@ -10,7 +10,7 @@ import pytest
 
 from tests.extractor.declared import LAYERS, config
 from tests.extractor.editing import follow_edits, indexed, written
-from tests.extractor.support import FIXTURES, Files, fixture_files, write
+from tests.extractor.support import FIXTURES, Files, fixture_files, uses_of, write
 from thrice.corpus.downloads import obtain_sdist
 from thrice.corpus.files import load_corpus
 from thrice.corpus.packages import unpack_packages
@@ -205,3 +205,14 @@ def test_a_chain_that_another_file_has_followed_is_no_shorter(tmp_path: Path) ->
     files[f"y{last * 2}.py"] = "class K:\n    def run(self): ...\nv = K()\n"
     files |= {"a.py": f"import y{last}\n", "b.py": "from y0 import v\nv.run()\n"}
     assert edited(tmp_path, files, {"a.py": f"import y{last}\ny{last}.v.run()\n"}) == Work(1, 1)
+
+
+def test_a_use_that_failed_inside_a_cycle_is_tried_for_itself(tmp_path: Path) -> None:
+    # `org` could be a member of `Site`, whose base is what the second import names.
+    files = {
+        "Site.scala": "package org.a\nimport org.a.Site._\nimport org.a.util.Shown\n"
+        "sealed trait Site extends Shown\nobject Site {\n  case object Lax extends Site\n}\n",
+        "Shown.scala": "package org.a.util\ntrait Shown\n",
+    }
+    uses = uses_of(tmp_path, files, "Shown.scala:Shown")
+    assert uses == ["Site.scala:3 import_use", "Site.scala:4 inheritance"]
