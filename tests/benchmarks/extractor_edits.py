@@ -1,20 +1,17 @@
 """Random edits of each repository of the full corpus. The index must equal a cold run's."""
 
-import os
 import shutil
 from collections import Counter
 
-from tests.benchmarks.sources import unpacked
+from tests.benchmarks.sources import chosen_repos, unpacked
 from tests.extractor.editing import follow_edits
-from thrice.corpus.files import load_corpus
 
 STEPS = 30
 
 
 def incremental(folder):
-    wanted = os.environ.get("THRICE_REPOS", "").replace(",", " ").split()
     total = Counter()
-    for name in wanted or [it.name for it in load_corpus("full").repos]:
+    for name in chosen_repos():
         ways, differences = follow_edits(unpacked(name, folder), folder / "twin", 0, STEPS)
         total += ways
         yield f"{name}, how it was linked", dict(sorted(ways.items())), None

@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass
 from statistics import geometric_mean
 
-from tests.benchmarks.sources import archive_of, mirrors
+from tests.benchmarks.sources import archive_of, copies_of_django, mirrors
 from tests.support.machine import write
 from thrice.checks.three_runs import ThreeRuns
 from thrice.cluster.options import Options
@@ -107,23 +107,12 @@ def kernel(folder):
 
 
 def scaling(folder):
-    """Copies of Django's package, each under its own name so that no two files are alike."""
-    with archive_of("django") as tar:
-        wanted = [it for it in tar if it.name.startswith("django/") and it.name.endswith(".py")]
-        sources = {it.name: tar.extractfile(it).read() for it in wanted}
-    for copies in (1, 10):
-        for name in (f"django{number}" for number in range(copies)):
-            files = {
-                path.replace("django", name, 1): b"# %b\n%b"
-                % (name.encode(), text.replace(b"django", name.encode()))
-                for path, text in sources.items()
-            }
-            write(folder / f"x{copies}", files)
+    files = copies_of_django(folder)
     corpus = "".join(f'[[repo]]\nname = "{it}"\npath = "{it}"\n' for it in ("x1", "x10"))
     write(folder, {"corpus.toml": corpus})
     (sweep,) = swept("graph", corpus=str(folder / "corpus.toml"), repos=(), slots=1)
     few, many = sorted(sweep.records, key=lambda record: record.facts)
-    yield "files", [len(sources) * copies for copies in (1, 10)], None
+    yield "files", [files * copies for copies in (1, 10)], None
     for small, large in zip(few.runs[:2], many.runs, strict=False):
         yield f"{small.kind} CPU seconds", [small.cpu_s, large.cpu_s], None
         yield f"{small.kind}, ten times the files", large.cpu_s / small.cpu_s, 12

@@ -16,8 +16,7 @@ from statistics import geometric_mean
 import docker
 
 from tests.benchmarks.extractor_load import swept
-from tests.benchmarks.sources import unpacked
-from thrice.corpus.files import load_corpus
+from tests.benchmarks.sources import chosen_repos, unpacked
 from thrice.images.in_docker import ROOT
 
 COMMANDS = {
@@ -43,11 +42,6 @@ sys.exit(os.waitstatus_to_exitcode(status))
 FUNCTIONS = ("function", "method")
 
 
-def names():
-    chosen = os.environ.get("THRICE_REPOS", "").replace(",", " ").split()
-    return chosen or [it.name for it in load_corpus("full").repos]
-
-
 def images():
     sweeps = swept(*COMMANDS, corpus="quick", repos=("requests",), sandbox="docker")
     return {it.plan.subject.name: it.plan.subject.image for it in sweeps}
@@ -58,7 +52,7 @@ def timer(images, folder, cores):
     """Gives a function that indexes a subject's copy of a repository, for CPU and wall seconds."""
 
     def run(subject, name):
-        command = ["python3", "-ISc", LAUNCHER, *COMMANDS[subject], f"/work/{subject}/{name}"]
+        command = ["python3", "-ISc", LAUNCHER, *COMMANDS[subject], f"/repos/{subject}/{name}"]
         status, output = containers[subject].exec_run(command, environment=ENVIRONMENT)
         assert status == 0, (subject, name, status)
         return tuple(map(float, output.split()))
@@ -73,7 +67,7 @@ def timer(images, folder, cores):
                 network_mode="none",
                 user=f"{os.getuid()}:{os.getgid()}",
                 cpuset_cpus=",".join(map(str, cores)),
-                volumes=[f"{folder}:/work"],
+                volumes=[f"{folder}:/repos"],
             )
             stack.callback(containers[subject].remove, force=True)
         yield run
@@ -140,7 +134,7 @@ def after_an_edit(folder):
     with ExitStack() as stack, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         for core in os.sched_getaffinity(0):
             timers.put(stack.enter_context(timer(built, folder, [core])))
-        measured = list(pool.map(measure, names()))
+        measured = list(pool.map(measure, chosen_repos()))
     for what, most in (("cold", 0.45), ("a call", 0.07), ("a rename", 0.07)):
         pairs = [it[what] for it in measured if what in it]
         ratio = geometric_mean(ours / peer for ours, peer in pairs)
@@ -162,7 +156,7 @@ def on_two_cores(folder):
     """Wall seconds of a cold run. It needs an idle machine."""
     ratios = []
     with timer(images(), folder, sorted(os.sched_getaffinity(0))[:2]) as run:
-        for name in names():
+        for name in chosen_repos():
             with copies(folder, name):
                 ours, peer = (run(subject, name)[1] for subject in COMMANDS)
             print(f"{name} {ours:.3f} / {peer:.3f}", flush=True)

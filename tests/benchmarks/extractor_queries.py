@@ -14,8 +14,7 @@ import anyio
 import psutil
 from mcp import Client, StdioServerParameters
 
-from tests.benchmarks.sources import archive_of, unpacked
-from tests.support.machine import write
+from tests.benchmarks.sources import copies_of_django, unpacked
 from thrice.corpus.files import load_corpus
 from thrice.corpus.sources import open_source, pinned
 from thrice.extractor.indexing.index import current_facts
@@ -142,19 +141,9 @@ def start_up(folder):
 
 
 def growth(folder):
-    """Copies of Django's package, each under its own name so that no two files are alike."""
-    with archive_of("django") as tar:
-        wanted = [it for it in tar if it.name.startswith("django/") and it.name.endswith(".py")]
-        sources = {it.name: tar.extractfile(it).read() for it in wanted}
+    copies_of_django(folder)
     symbols = [it.replace("django", "django0") for it in DJANGO_SYMBOLS]
     for copies in (1, 10):
-        for name in (f"django{number}" for number in range(copies)):
-            files = {
-                path.replace("django", name, 1): b"# %b\n%b"
-                % (name.encode(), text.replace(b"django", name.encode()))
-                for path, text in sources.items()
-            }
-            write(folder / f"x{copies}", files)
         ready(folder / f"x{copies}", symbols[0])
     for symbol in symbols:
         one, ten = side_by_side(
