@@ -144,12 +144,9 @@ def after_an_edit(folder):
             [round(geometric_mean(it), 3) for it in zip(*pairs, strict=True)],
             None,
         )
-        slow = [ours / peer for ours, peer in pairs if peer > 1]
-        yield (
-            f"{what}, on the {len(slow)} where Enola takes over a second",
-            geometric_mean(slow),
-            None,
-        )
+        if slow := [ours / peer for ours, peer in pairs if peer > 1]:
+            label = f"{what}, on the {len(slow)} where Enola takes over a second"
+            yield label, geometric_mean(slow), None
 
 
 def on_two_cores(folder):
