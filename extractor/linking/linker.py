@@ -1,9 +1,4 @@
-"""Work out what terms mean, across files, by scope, imports and declared types alone.
-
-An answer must not depend on which files were linked before, or one file could not be linked alone.
-A term that needs itself is cut off, and where depends on the term that was asked for first. So an
-answer that rests on a cut is provisional: it is forgotten before the next file.
-"""
+"""Work out what terms mean, across files, by scope, imports and declared types alone."""
 
 from __future__ import annotations
 
@@ -11,9 +6,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
 from thrice.extractor.linking import choices
+from thrice.extractor.linking.answers import Answers
 from thrice.extractor.linking.module_cache import ModuleCache
 from thrice.extractor.linking.referents import (
-    UNSETTLED,
     Bond,
     Container,
     Instance,
@@ -33,15 +28,16 @@ from thrice.extractor.reading.records import CLASS, FUNCTION, VARIABLE, WHOLE
 
 # How many aliases are looked through.
 _HOPS = range(16)
-# How many of a file's failed terms are tried again. Each can cost the whole of its cycle.
-_RETRIES = 64
+# How many alternatives are tried in a loop. Any more take a level of depth.
+_ALTERNATIVES = range(256)
 
 
-class Linker:
+class Linker(Answers):
     def __init__(
         self, modules: Mapping[str, Module], cache: ModuleCache, extending: Iterable[Module]
     ) -> None:
         """`extending` are the modules that add members to types, in path order."""
+        super().__init__(cache)
         self.modules = modules
         # Each export that a resolver gave for another name, and that name.
         self.renamed: set[tuple[str, str]] = set()
@@ -49,14 +45,6 @@ class Linker:
         self.asked: set[tuple[str, str]] = set()
         # The language folders whose exports another's files have looked into.
         self.visited: set[str] = set()
-        self._cache, self._exported, self._known_lineages = cache, cache.exported, cache.lineages
-        self._depth = 0
-        # The depth that the work in hand would have reached if no answer had been kept.
-        self._deepest = 0
-        self._cuts = 0
-        self._provisional: dict[tuple[Module, int], Referent] = {}
-        self._retried: set[tuple[Module, int]] = set()
-        self._lineages: dict[str, Lineage] = {}
         self._choosing: list[tuple[int, Several]] = []
         self._unwrapping: list[tuple[Unit, str]] = []
         self._is_extending = True
@@ -72,81 +60,6 @@ class Linker:
         self._is_extending = False
         # Then one extension can decide where another goes, without any name in common.
         self.has_deep_extensions = self.is_near_limit()
-
-    def _forget_provisional(self) -> None:
-        for module, term in self._provisional:
-            module.heights[term] = 0
-        self._provisional.clear()
-        self._lineages.clear()
-
-    def start_file(self, *, from_nothing: bool = False) -> None:
-        self._forget_provisional()
-        self._retried.clear()
-        self._deepest = 0
-        if from_nothing:
-            self._cache.unload_all()
-
-    def is_near_limit(self) -> bool:
-        """Whether the limit on depth was met in this file, or would have been with less known."""
-        return self._deepest >= limits.LINK_DEPTH
-
-    def resolve(self, module: Module, term: int) -> Referent:
-        referents = module.referents
-        found, heights, depth = referents[term], module.heights, self._depth
-        if found is not False:
-            if depth + heights[term] > self._deepest:
-                self._deepest = depth + heights[term]
-            return found
-        if heights[term] == UNSETTLED or depth >= limits.LINK_DEPTH:
-            self._cuts += 1
-            found = self._provisional.get((module, term))
-            is_spent = (module, term) in self._retried or len(self._retried) >= _RETRIES
-            if found is not None or depth or is_spent:
-                return found
-            # It may have failed only because it was met inside a cycle, so it is asked for itself.
-            self._forget_provisional()
-            self._retried.add((module, term))
-        terms, at = module.terms, 3 * term
-        operation, first = terms[at], terms[at + 1]
-        if operation == records.SYMBOL:
-            # It needs no other term, and is too common to go the long way.
-            found = referents[term] = self.symbol(module, first)
-            if depth >= self._deepest:
-                self._deepest = depth + 1
-            heights[term] = 1
-            return found
-        heights[term] = UNSETTLED
-        outer, cuts = self._deepest, self._cuts
-        self._deepest = self._depth = depth + 1
-        if operation == records.MEMBER:
-            # Most terms are members, and most of those are of nothing that the repository has.
-            found = referents[first]
-            if found is False:
-                found = self.resolve(module, first)
-            else:
-                self._deepest += heights[first]
-            if found is not None and found is not EXTERNAL:
-                found = self.member(found, module.reading.names[terms[at + 2]])
-        else:
-            found = self._evaluate(module, operation, first, terms[at + 2])
-        self._depth, deepest = depth, self._deepest
-        if cuts == self._cuts:
-            referents[term] = found
-            heights[term] = deepest - depth if deepest < UNSETTLED else UNSETTLED - 1
-        else:
-            self._provisional[module, term] = found
-        if outer > deepest:
-            self._deepest = outer
-        return found
-
-    def _descend(self) -> bool:
-        """Go one level down, unless that is too deep."""
-        if self._depth >= limits.LINK_DEPTH:
-            self._cuts += 1
-            return False
-        self._depth += 1
-        self._deepest = max(self._deepest, self._depth)
-        return True
 
     def _evaluate(self, module: Module, operation: int, first: int, second: int) -> Referent:
         if operation == records.IMPORT:
@@ -176,14 +89,6 @@ class Linker:
             return choices.choose(self, module, operation, first, second)
         return self._derive(operation, self.resolve(module, first))
 
-    def symbol(self, module: Module, number: int) -> Symbol:
-        symbol = module.symbols[number]
-        if symbol is None:
-            definition = module.reading.definitions[number]
-            symbol = Symbol(module, number, definition, f"{module.path}:{definition.path}")
-            module.symbols[number] = symbol
-        return symbol
-
     def _derive(self, operation: int, operand: Referent) -> Referent:
         if operation == records.INSTANCE:
             return self._instance(operand)
@@ -209,12 +114,20 @@ class Linker:
         return value if is_class and operation == records.ITEM else None
 
     def _either(self, module: Module, first: int, second: int) -> Referent:
-        one = self.value(self.resolve(module, first))
-        if one is not None and one is not EXTERNAL:
-            return one
-        if one is EXTERNAL and module.terms[3 * first] == records.INSTANCE:
-            return one
-        return self.value(self.resolve(module, second)) or one
+        terms, otherwise = module.terms, None
+        for _ in _ALTERNATIVES:
+            if (one := self.resolve(module, first)) is not None:
+                one = self.value(one)
+                if one is not None and (
+                    one is not EXTERNAL or terms[3 * first] == records.INSTANCE
+                ):
+                    return one
+                otherwise = otherwise or one
+            rest = second
+            if terms[3 * rest] != records.EITHER:
+                break
+            first, second = terms[3 * rest + 1], terms[3 * rest + 2]
+        return self.value(self.resolve(module, rest)) or otherwise
 
     def named(self, referent: Referent) -> Referent:
         """A module that is one value, as after `module.exports = f`, stands for that value."""
@@ -328,7 +241,8 @@ class Linker:
         # While members are still being added, no answer about one is final.
         self._cuts += self._is_extending
         otherwise: Referent = None
-        for ancestor in self.lineage(symbol)[skip:]:
+        lineage = self.lineage(symbol) if symbol.definition.bases else (symbol,)
+        for ancestor in lineage[skip:]:
             if ancestor is EXTERNAL:
                 otherwise = EXTERNAL
             elif (members := ancestor.definition.members) and name in members:
@@ -336,7 +250,7 @@ class Linker:
             elif (added := ancestor.module.extensions) and name in added.get(ancestor.number, ()):
                 return added[ancestor.number][name]
         if symbol.module.resolver.folds_case:
-            for ancestor in self.lineage(symbol)[skip:]:
+            for ancestor in lineage[skip:]:
                 if isinstance(ancestor, Symbol):
                     members = ancestor.definition.members
                     if found := self._in_any_case(ancestor.module, members or {}, name):
@@ -353,42 +267,40 @@ class Linker:
                     return found
         return None
 
-    def lineage(self, symbol: Symbol) -> Lineage:
-        """Itself and its base classes, in the order that members are looked up."""
-        depth = self._depth
-        if known := self._known_lineages.get(symbol.id):
-            if depth + known[1] > self._deepest:
-                self._deepest = depth + known[1]
-            return known[0]
-        if symbol.id in self._lineages:
-            self._cuts += 1
-            return self._lineages[symbol.id]
-        outer, cuts = self._deepest, self._cuts
-        if not self._descend():
-            return (symbol,)
-        self._deepest = self._depth
-        self._lineages[symbol.id] = (symbol,)  # A class that inherits from itself finds this.
+    def _find_lineage(self, symbol: Symbol) -> Lineage:
         is_by_distance = symbol.module.resolver.nearest_base_wins
-        found = self._by_distance(symbol) if is_by_distance else self._as_listed(symbol)
-        if cuts == self._cuts:
-            self._known_lineages[symbol.id] = (found, self._deepest - depth)
-            del self._lineages[symbol.id]
-        else:
-            self._lineages[symbol.id] = found
-        self._depth, self._deepest = depth, max(outer, self._deepest)
-        return found
+        return self._by_distance(symbol) if is_by_distance else self._as_listed(symbol)
 
     def _as_listed(self, symbol: Symbol) -> Lineage:
-        order: list[Symbol | External] = []
+        """A shared base comes after all that derive from it, so the order is built backwards.
+
+        It asks for no other lineage. Classes that derive from each other then make no cycle.
+        """
+        backwards: list[Symbol | External] = []
+        seen, pending = {symbol.id}, [(symbol, self._bases(symbol))]
+        while pending:
+            derived, bases = pending[-1]
+            if not bases:
+                backwards.append(derived)
+                pending.pop()
+            elif (base := bases.pop()) is EXTERNAL:
+                if "" not in seen:
+                    seen.add("")
+                    backwards.append(base)
+            elif base.id not in seen and len(pending) < limits.LINK_DEPTH:
+                seen.add(base.id)
+                pending.append((base, self._bases(base)))
+        return tuple(reversed(backwards))
+
+    def _bases(self, symbol: Symbol) -> list[Symbol | External]:
+        found: list[Symbol | External] = []
         for term in symbol.definition.bases:
-            base = self._instance(self.resolve(symbol.module, term))
-            for it in options_of(base):
+            for it in options_of(self._instance(self.resolve(symbol.module, term))):
                 if isinstance(it, Instance):
-                    order += self.lineage(it.of)
+                    found.append(it.of)
                 elif it is EXTERNAL:
-                    order.append(EXTERNAL)
-        # Keeping the last mention puts a shared base after all that derive from it.
-        return (symbol, *reversed(dict.fromkeys(reversed(order))))
+                    found.append(it)
+        return found
 
     def _by_distance(self, symbol: Symbol) -> Lineage:
         order: list[Symbol | External] = [symbol]
@@ -410,19 +322,6 @@ class Linker:
             found = self.exported(unit, there) if there and isinstance(unit, Unit) else unit
         if found is None and module.resolver.is_builtin(name):
             return EXTERNAL
-        return found
-
-    def exported(self, unit: Unit, name: str) -> Referent:
-        key, depth, outer = (unit, name), self._depth, self._deepest
-        if known := self._exported.get(key):
-            found, height = known
-        else:
-            cuts, self._deepest = self._cuts, depth
-            found = self._find_export(unit, name)
-            height = self._deepest - depth
-            if cuts == self._cuts:
-                self._exported[key] = (found, height)
-        self._deepest = outer if outer > depth + height else depth + height
         return found
 
     def _find_export(self, unit: Unit, name: str) -> Referent:
