@@ -37,7 +37,7 @@ class Rows(Struct, frozen=True, array_like=True, gc=False):
 class Catalog(Struct, kw_only=True):
     # The inventory, with a language as its place among all.
     files: list[str] = []
-    sources: list[tuple[str, int, bytes]] = []
+    sources: list[tuple[str, bytes]] = []
     manifests: dict[str, bytes] = {}
     skipped: dict[str, str] = {}
     claimed: dict[str, int] = {}
@@ -107,7 +107,7 @@ class Catalog(Struct, kw_only=True):
             seen.setdefault(it.folder, set()).add(it.name)
         return {
             self.numbers[path]: (path, 1 + int.from_bytes(key[:7]), seen[language.folder])
-            for path, _, key in self.sources
+            for path, key in self.sources
             if self.census[path].abridged and (language := language_of(path))
         }
 
@@ -128,8 +128,8 @@ class Catalog(Struct, kw_only=True):
         return Inventory(
             files=self.files,
             sources=[
-                Source(path, language, size, key)
-                for path, size, key in self.sources
+                Source(path, language, key)
+                for path, key in self.sources
                 if (language := claimed.get(path) or language_of(path))
             ],
             manifests=self.manifests,
@@ -141,7 +141,7 @@ class Catalog(Struct, kw_only=True):
     def take(self, inventory: Inventory) -> None:
         self.files, self.skipped = inventory.files, inventory.skipped
         self.manifests, self.aliases = inventory.manifests, inventory.aliases
-        self.sources = [(it.path, it.size, it.key) for it in inventory.sources]
+        self.sources = [(it.path, it.key) for it in inventory.sources]
         self.claimed = {path: all_languages().index(it) for path, it in inventory.claimed.items()}
         self.source_digest = inventory.digest()
 

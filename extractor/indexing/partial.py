@@ -9,7 +9,12 @@ from thrice.extractor.indexing.catalog import Catalog
 from thrice.extractor.indexing.census import entry_of
 from thrice.extractor.indexing.facts import Keep
 from thrice.extractor.indexing.findings import find, moved_lines, with_lines_moved
-from thrice.extractor.indexing.readings import readings_on_demand, repository_of, stored_reading
+from thrice.extractor.indexing.readings import (
+    readings_on_demand,
+    repository_of,
+    stored_positions,
+    stored_reading,
+)
 from thrice.extractor.indexing.rows import keep_file, mark_of_services, stored_dependencies
 from thrice.extractor.indexing.store import Store
 from thrice.extractor.linking.edits import Edit, compare
@@ -81,8 +86,10 @@ class PartialLink:
                 it for it, rows in catalog.rows.items() if rows.services != marks.get(it, 0)
             }
         aliases = self._repository.aliases
+        positions = {it: stored_positions(self._store, self._sources[it].key) for it in affected}
         linked = [
-            link_file(linker, modules[it], served.get(it, []), aliases) for it in sorted(affected)
+            link_file(linker, modules[it], positions[it], served.get(it, []), aliases)
+            for it in sorted(affected)
         ]
         left_out = {self._sources[it].language.folder for it in extending if it not in needed}
         # What a page declares is merged with its own facts.

@@ -2,39 +2,70 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from contextlib import closing
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from msgspec import msgpack
+from msgspec.structs import replace
 
+from thrice.extractor.indexing.sharing import Sharing
 from thrice.extractor.indexing.store import Store
 from thrice.extractor.linking.resolver import Repository
 from thrice.extractor.model import limits
+from thrice.extractor.model.places import Positions
 from thrice.extractor.reading.records import Reading
-from thrice.extractor.sources.inventory import Inventory
+from thrice.extractor.sources.inventory import Inventory, Source
 
 _Value = TypeVar("_Value")
 _decode = msgpack.Decoder(Reading).decode
+_decode_positions = msgpack.Decoder(Positions).decode
 
 
 def read_missing(
-    root: bytes, inventory: Inventory, known: Container[bytes], store: Store, cpus: int | None
-) -> int:
-    """Say how many sources had no reading. Fresh ones are stored first, so all runs link alike."""
-    sources = [it for it in inventory.sources if it.key not in known]
-    if missing := {it.key: it for it in sources}:
-        from thrice.extractor.indexing.workers import allowed_cpus, read_sources
+    root: bytes, inventory: Inventory, known: Set[bytes], store: Store, cpus: int | None
+) -> Inventory:
+    """Give each source its key, or skip it. Fresh readings are stored, so all runs link alike."""
+    unread = [it for it in inventory.sources if not it.key]
+    if not unread:
+        return inventory
+    from thrice.extractor.indexing.workers import allowed_cpus, read_sources
 
-        with closing(read_sources(root, list(missing.values()), cpus or allowed_cpus())) as fresh:
-            for key, reading in zip(missing, fresh, strict=True):
-                store.put("readings", key, reading)
-    return len(sources)
+    unread.sort(key=lambda it: it.language.grammar)
+    keys, skipped = {}, {}
+    with closing(read_sources(root, unread, known, cpus or allowed_cpus())) as outcomes:
+        for source, it in zip(unread, outcomes, strict=True):
+            keys[source.path] = it.key
+            if it.skipped:
+                skipped[source.path] = it.skipped
+            elif it.reading:
+                store.put("readings", it.key, it.reading)
+                store.put("positions", it.key, it.positions)
+    return replace(
+        inventory,
+        sources=[
+            it if it.key else Source(it.path, it.language, keys[it.path])
+            for it in inventory.sources
+            if it.path not in skipped
+        ],
+        skipped=inventory.skipped | skipped,
+        consulted=[*inventory.consulted, *skipped],
+    )
+
+
+def forget_reading(store: Store, key: bytes) -> None:
+    store.delete("readings", key)
+    store.delete("positions", key)
 
 
 def stored_reading(store: Store, key: bytes) -> Reading:
+    """Without its positions."""
     return _decode(store.get("readings", key))
+
+
+def stored_positions(store: Store, key: bytes) -> Positions:
+    return _decode_positions(store.get("positions", key))
 
 
 def every_reading(inventory: Inventory, store: Store) -> Mapping[str, Reading | None]:
@@ -42,7 +73,8 @@ def every_reading(inventory: Inventory, store: Store) -> Mapping[str, Reading | 
     keys = _keys_by_path(inventory)
     if store.size_of("readings") > limits.DECODED_AT_ONCE_BYTES:
         return _OnDemand(keys, store, 0)
-    readings = {key: stored_reading(store, key) for key in dict.fromkeys(keys.values()) if key}
+    shared, distinct = Sharing().shared, filter(None, dict.fromkeys(keys.values()))
+    readings = {key: shared(stored_reading(store, key)) for key in distinct}
     return {path: readings[key] if key else None for path, key in keys.items()}
 
 

@@ -6,7 +6,9 @@ import sqlite3
 from typing import Final, Literal, get_args
 from zlib import crc32
 
-Table = Literal["parts", "readings", "facts", "places", "dependencies", "postings", "digests"]
+Table = Literal[
+    "parts", "readings", "positions", "facts", "places", "dependencies", "postings", "digests"
+]
 Key = int | str | bytes
 
 # A store that lasts only as long as its connection.

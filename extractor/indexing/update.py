@@ -8,7 +8,7 @@ from thrice.extractor.indexing.catalog import Catalog
 from thrice.extractor.indexing.facts import StoredFacts
 from thrice.extractor.indexing.options import Options, Work
 from thrice.extractor.indexing.output import RECEIPT_FILE
-from thrice.extractor.indexing.readings import read_missing
+from thrice.extractor.indexing.readings import forget_reading, read_missing
 from thrice.extractor.indexing.state import State
 from thrice.extractor.indexing.store import Store
 from thrice.extractor.indexing.version import extractor_version
@@ -22,13 +22,16 @@ def update(
 ) -> tuple[Catalog, Work]:
     catalog = Catalog.load(store, state)
     old = catalog.inventory()
-    inventory = None if changes.needs_walk else with_edits(root, old, changes.sources)
-    if is_walked := inventory is None:
-        changed = set(changes.sources)
-        inventory = take_inventory(
-            root, {it.path: it for it in old.sources if it.path not in changed}
-        )
-    assert inventory is not None
+    known, changed = {it.key for it in old.sources}, set(changes.sources)
+    inventory, is_walked = old, changes.needs_walk
+    if not is_walked:
+        inventory = read_missing(root, with_edits(old, changed), known, store, options.cpus)
+        # Only a walk knows how to watch a source that can no longer be read.
+        is_walked = inventory.skipped != old.skipped
+        changed = set()
+    if is_walked:
+        unchanged = {it.path: it for it in inventory.sources if it.path not in changed}
+        inventory = read_missing(root, take_inventory(root, unchanged), known, store, options.cpus)
     config = read_config(root)
     config_digest = config.digest() if config else None
     is_alike = bool(state.catalog) and not options.relink and config_digest == catalog.config_digest
@@ -37,8 +40,7 @@ def update(
     if is_same and not store.is_writable:
         return catalog, Work()
 
-    known = {it.key for it in old.sources}
-    read, linked = read_missing(root, inventory, known, store, options.cpus), None
+    read, linked = sum(it.key not in known for it in inventory.sources), None
     if edited:
         from thrice.extractor.indexing.partial import PartialLink
 
@@ -53,7 +55,7 @@ def update(
             link_everything(root, store, keep, catalog, inventory, config, options.allow_providers)
         linked = len(catalog.rows)
     for key in sorted(known.difference(it.key for it in inventory.sources)):
-        store.delete("readings", key)
+        forget_reading(store, key)
 
     if is_walked:
         sources = (it.path for it in inventory.sources)

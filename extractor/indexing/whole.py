@@ -9,7 +9,7 @@ from thrice.extractor.indexing.catalog import Catalog, Rows
 from thrice.extractor.indexing.census import entry_of
 from thrice.extractor.indexing.facts import Keep
 from thrice.extractor.indexing.findings import find
-from thrice.extractor.indexing.readings import every_reading, repository_of
+from thrice.extractor.indexing.readings import every_reading, repository_of, stored_positions
 from thrice.extractor.indexing.rows import TABLES_BY_FILE, keep_file, mark_of_services
 from thrice.extractor.indexing.store import Store
 from thrice.extractor.layers.survey import Survey
@@ -52,8 +52,15 @@ def link_everything(
     linker = Linker(modules, source.cache, (it for it in modules.values() if it.extends))
     served = services.facts(repository, linker)
     marks = {path: mark_of_services(facts) for path, facts in served.items()}
+    keys = {it.path: it.key for it in inventory.sources}
     linked: Iterable[LinkedFile] = (
-        link_file(linker, it, served.get(it.path, []), repository.aliases)
+        link_file(
+            linker,
+            it,
+            stored_positions(store, keys[it.path]),
+            served.get(it.path, []),
+            repository.aliases,
+        )
         for it in modules.values()
     )
     dependencies, nothing = [], Rows()

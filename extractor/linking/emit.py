@@ -25,7 +25,7 @@ from thrice.extractor.model.facts import (
     SymbolFact,
     UnresolvedFact,
 )
-from thrice.extractor.model.places import Places
+from thrice.extractor.model.places import Places, Positions
 from thrice.extractor.reading import records
 from thrice.extractor.reading.records import Import
 from thrice.extractor.support.urls import redacted
@@ -45,15 +45,19 @@ class LinkedFile(Struct, frozen=True, kw_only=True):
 
 
 def link_file(
-    linker: Linker, module: Module, services: list[Fact], aliases: Mapping[str, str]
+    linker: Linker,
+    module: Module,
+    positions: Positions,
+    services: list[Fact],
+    aliases: Mapping[str, str],
 ) -> LinkedFile:
     """It is the same whichever files were linked before."""
     linker.start_file()
-    linked = _Emitter(linker, module).emit(services)
+    linked = _Emitter(linker, module).emit(positions, services)
     if linker.is_near_limit():
         # Where the limit cuts a chain depends on how much of it was known, so nothing may be.
         linker.start_file(from_nothing=True)
-        linked = _Emitter(linker, module).emit(services)
+        linked = _Emitter(linker, module).emit(positions, services)
     if aliases:
         use_real_paths(linked.facts, aliases)
     return linked
@@ -69,12 +73,12 @@ class _Emitter:
         self._ids = [f"{module.path}:{it.path}" for it in module.reading.definitions]
         self._ids.append(module.path)
 
-    def emit(self, services: list[Fact]) -> LinkedFile:
+    def emit(self, positions: Positions, services: list[Fact]) -> LinkedFile:
         path, resolver = self._module.path, self._module.resolver
         name, package = resolver.module_name(path), resolver.package(path)
         module = ModuleFact("module", self._language, path, 1, name, package, self._test)
         imports = self._imports()
-        uses = LinkedUses(self._linker, self._module, self._ids, module)
+        uses = LinkedUses(self._linker, self._module, positions, self._ids, module)
         unresolved = uses.unresolved()
         facts: list[Fact] = [module]
         if unresolved:

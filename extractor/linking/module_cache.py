@@ -31,7 +31,6 @@ class ModuleCache:
         self._size += (
             len(reading.definitions) * _DEFINITION_BYTES
             + len(reading.terms) * _BYTES_PER_PACKED_TERM_BYTE
-            + len(reading.uses)
         )
 
     def unload_all(self) -> None:

@@ -35,9 +35,6 @@ def places_of(
     missed: Iterable[int],
 ) -> Places:
     """Add to the meanings of the resolved terms what is known of the others."""
-    reading = module.reading
-    if not reading.use_offsets and not reading.defining_offsets:
-        return Places()
     external = dict.fromkeys(outside, BEYOND)
     meanings.update(external)
     meanings.update(dict.fromkeys(_surely_external(linker, module, external), ELSEWHERE))
@@ -47,16 +44,7 @@ def places_of(
         meanings.update(
             dict.fromkeys(list(filter(partial(_is_by_key, linker, module), meanings)), ELSEWHERE)
         )
-    uses = memoryview(reading.uses).cast("i")
-    return Places(
-        reading.use_offsets,
-        uses[1::4].tobytes(),
-        bytes(uses[2::4].tolist()),
-        meanings,
-        reading.local_offsets,
-        reading.defining_offsets,
-        [it.path for it in reading.definitions],
-    )
+    return Places(meanings, [it.path for it in module.reading.definitions])
 
 
 def _surely_external(linker: Linker, module: Module, external: Iterable[int]) -> list[int]:

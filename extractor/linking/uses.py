@@ -20,14 +20,14 @@ from thrice.extractor.model.facts import (
     RelationFact,
     Resolution,
 )
-from thrice.extractor.model.places import BEYOND, ELSEWHERE, UNSEEN, Candidates, Places
+from thrice.extractor.model.places import BEYOND, ELSEWHERE, UNSEEN, Candidates, Places, Positions
 from thrice.extractor.reading import records
-from thrice.extractor.reading.records import AS_KEY, MEMBER
+from thrice.extractor.reading.records import AS_CALLEE, AS_EVALUATED, AS_KEY, CLASS, MEMBER
 
 _KINDS: Mapping[int, ReferenceKind] = {
     records.AS_VALUE: "value_use",
     records.AS_TYPE: "type_use",
-    records.AS_CALLEE: "call",
+    AS_CALLEE: "call",
     records.AS_CONSTRUCTOR: "construction",
     records.AS_BASE: "inheritance",
     records.AS_IMPORT: "import_use",
@@ -38,10 +38,16 @@ _KINDS: Mapping[int, ReferenceKind] = {
 
 class LinkedUses:
     def __init__(
-        self, linker: Linker, module: Module, ids: Sequence[str], fact: ModuleFact
+        self,
+        linker: Linker,
+        module: Module,
+        positions: Positions,
+        ids: Sequence[str],
+        fact: ModuleFact,
     ) -> None:
         """`ids` has those of the file's definitions, and then its own."""
         self._linker, self._module, self._ids, self._file = linker, module, ids, fact
+        self._positions = positions
         self.facts: dict[ReferenceFact | RelationFact, None] = {}
         self._meanings: dict[int, str | Candidates] = {}
         self._missed: list[int] = []
@@ -60,7 +66,7 @@ class LinkedUses:
             for term in compress(count(), is_global):
                 resolve(module, term)
         meanings, external = self._meanings, self._external
-        numbers = iter(memoryview(module.reading.uses).cast("i"))
+        numbers = iter(memoryview(self._positions.uses).cast("i"))
         uses = zip(numbers, numbers, numbers, numbers, strict=True)
         for number, (line, term, role, owner) in enumerate(uses):
             found = referents[term]
@@ -76,9 +82,10 @@ class LinkedUses:
                 found = linker.named(found) or found
             if type(found) is Symbol:
                 # This repeats `_refer`, because it is the linker's hottest loop.
-                if role in (records.AS_CALLEE, records.AS_EVALUATED):
+                definition = found.definition
+                if role == AS_EVALUATED or (role == AS_CALLEE and definition.nature == CLASS):
                     role = _role_of(found, role)
-                name = found.definition.name
+                name = definition.name
                 target = meanings[term] = found.id
                 fact = ReferenceFact(
                     _KINDS[role], language, path, line, name, ids[owner], target, test
@@ -166,9 +173,7 @@ class LinkedUses:
             self._meanings[term] = found.id
             self._refer(found, line, role, owner)
         if symbols and role in (AS_KEY, records.AS_OVERRIDE):
-            defined = self._defined.get(
-                memoryview(self._module.reading.use_offsets).cast("i")[number]
-            )
+            defined = self._defined.get(memoryview(self._positions.use_offsets).cast("i")[number])
             for symbol in symbols:
                 if defined is not None and self._ids[defined] != symbol.id:
                     self._relate("override", line, self._ids[defined], symbol)
@@ -181,12 +186,12 @@ class LinkedUses:
 
     @cached_property
     def _defined(self) -> dict[int, int]:
-        numbers = memoryview(self._module.reading.defining_offsets).cast("i")
+        numbers = memoryview(self._positions.defining_offsets).cast("i")
         return dict(zip(numbers[::2], numbers[1::2], strict=True))
 
     def counts(self) -> dict[Resolution, int]:
         external, missed = len(self._external), len(self._missed)
-        resolved = len(self._module.reading.uses) // 16 - self._uncounted - external - missed
+        resolved = len(self._positions.uses) // 16 - self._uncounted - external - missed
         return {"resolved": resolved, "external": external, "unresolved": missed}
 
     def unresolved(self) -> Counter[str]:
@@ -194,6 +199,8 @@ class LinkedUses:
         return Counter(map(written.__getitem__, self._missed))
 
     def places(self) -> Places:
+        if not self._positions.use_offsets and not self._positions.defining_offsets:
+            return Places()
         return places_of(self._linker, self._module, self._meanings, self._external, self._missed)
 
     def _written_name(self, term: int) -> str:
@@ -211,6 +218,6 @@ class LinkedUses:
 
 def _role_of(symbol: Symbol, role: int) -> int:
     nature = symbol.definition.nature
-    if role == records.AS_EVALUATED:
-        return records.AS_CALLEE if nature == records.FUNCTION else records.AS_VALUE
-    return records.AS_CONSTRUCTOR if role == records.AS_CALLEE and nature == records.CLASS else role
+    if role == AS_EVALUATED:
+        return AS_CALLEE if nature == records.FUNCTION else records.AS_VALUE
+    return records.AS_CONSTRUCTOR if role == AS_CALLEE and nature == CLASS else role

@@ -3,6 +3,8 @@
 These records are private, and are written beside the facts.
 """
 
+from array import array
+from collections.abc import Callable, Sequence
 from typing import Final
 
 from msgspec import Struct
@@ -21,14 +23,29 @@ class Candidates(Struct, frozen=True, array_like=True, gc=False):
     are_certain: bool
 
 
-class Places(Struct, frozen=True, array_like=True, gc=False):
-    # Packed C ints, with an entry for each use.
-    offsets: bytes = b""
-    terms: bytes = b""
-    roles: bytes = b""
-    # By term: the id of a symbol, a mark from above, or candidates. An absent one is not known.
-    meanings: dict[int, str | Candidates] = {}
-    # As in a reading. `paths` has each definition's id after the colon.
+class Positions(Struct, frozen=True, array_like=True, gc=False):
+    """Where a file's names stand, as packed C ints. No other file's facts depend on this."""
+
+    # (line, term, role, owner) for each use.
+    uses: bytes = b""
+    # Where the reader knows them: the offset of each use's name, or -1; those of the names that
+    # are locals; and (offset, definition) for each name that defines something.
+    use_offsets: bytes = b""
     local_offsets: bytes = b""
     defining_offsets: bytes = b""
+
+    def moved(self, move: Callable[[Sequence[int]], list[int]]) -> "Positions":
+        """With other offsets."""
+        defining = array("i", self.defining_offsets)
+        defining[::2] = array("i", move(defining[::2]))
+        uses, locals_ = (
+            array("i", move(array("i", it))) for it in (self.use_offsets, self.local_offsets)
+        )
+        return Positions(self.uses, uses.tobytes(), locals_.tobytes(), defining.tobytes())
+
+
+class Places(Struct, frozen=True, array_like=True, gc=False):
+    # By term: the id of a symbol, a mark from above, or candidates. An absent one is not known.
+    meanings: dict[int, str | Candidates] = {}
+    # Each definition's id after the colon.
     paths: list[str] = []

@@ -49,6 +49,7 @@ extern TypeSpec source_spec, scopes_spec, meanings_spec, uses_spec;
 static Method functions[] = {
     {"know_records", know_records, TAKES_SEVERAL},
     {"look_up", look_up, TAKES_SEVERAL},
+    {"release_memory", release_memory, TAKES_NOTHING},
     {"principal", principal, TAKES_ONE},
     {0},
 };

@@ -43,6 +43,9 @@ class Grammar:
     def flatten(self, tree: tree_sitter.Tree, /) -> Node:
         """The root of a copy that needs the tree no more."""
 
+def release_memory() -> None:
+    """Give the system back what parsing has freed, and the grammars' tables until their next use."""
+
 @final
 class Matcher:
     def __new__(cls, grammar: Grammar, patterns: tuple[Any, ...], /) -> Matcher:
@@ -87,6 +90,8 @@ class Source:
     def string(self, node: Node, /) -> str: ...
     def claim(self, name: Node, /) -> bytes:
         """Take a name's text, without its quotes, and keep it from counting as a use."""
+    def has_any(self, texts: tuple[bytes, ...], start: int = 0, /) -> bool:
+        """Many times as quick as `in`. Neither side may hold a NUL."""
     def line(self, offset: int, /) -> int:
         """An offset that is outside the text has the nearest line."""
     def line_span(self, line: int, /) -> tuple[int, int]: ...

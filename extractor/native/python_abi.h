@@ -47,12 +47,10 @@ typedef struct {
     void *value;
 } Slot;
 enum {
-    SLOT_CLEAR = 51,
     SLOT_DEALLOC = 52,
     SLOT_INIT = 60,
     SLOT_METHODS = 64,
     SLOT_NEW = 65,
-    SLOT_TRAVERSE = 71,
     SLOT_MEMBERS = 72,
     SLOT_PROPERTIES = 73,
     SLOT_FREE = 74,
@@ -64,7 +62,7 @@ typedef struct {
     unsigned flags;
     Slot *slots;
 } TypeSpec;
-enum { NO_CONSTRUCTOR = 1 << 7, IMMUTABLE = 1 << 8, BASE_CLASS = 1 << 10, COLLECTED = 1 << 14 };
+enum { NO_CONSTRUCTOR = 1 << 7, IMMUTABLE = 1 << 8, BASE_CLASS = 1 << 10 };
 
 typedef struct {
     Object head;
@@ -79,7 +77,7 @@ typedef struct {
 enum { STABLE_ABI = 3 };
 
 extern Object _Py_NoneStruct, _Py_TrueStruct, _Py_FalseStruct;
-extern Object PyBytes_Type, PyDict_Type, PyList_Type, PyLong_Type, PySet_Type, PyTuple_Type;
+extern Object PyBytes_Type, PyDict_Type, PyList_Type, PySet_Type, PyTuple_Type;
 extern Object *PyExc_ImportError, *PyExc_IndexError, *PyExc_TypeError, *PyExc_ValueError;
 
 Object *PyModule_Create2(ModuleSpec *, int);
@@ -87,7 +85,6 @@ int PyModule_AddType(Object *, Object *);
 Object *PyImport_ImportModule(const char *);
 Object *PyType_FromSpec(TypeSpec *);
 void *PyType_GetSlot(Object *, int);
-int PyType_IsSubtype(Object *, Object *);
 Object *Py_GenericAlias(Object *, Object *);
 Object *PyType_GenericAlloc(Object *, Size);
 Object *PyType_GenericNew(Object *, Object *, Object *);
@@ -99,7 +96,6 @@ void PyMem_Free(void *);
 void *PyObject_Malloc(size_t);
 void PyObject_Free(void *);
 Object *PyObject_Init(Object *, Object *);
-void PyObject_GC_UnTrack(void *);
 void _Py_Dealloc(Object *);
 
 Object *PyErr_Occurred(void);
@@ -143,5 +139,11 @@ int PySet_Contains(Object *, Object *);
 void qsort(void *, size_t, size_t, int (*)(const void *, const void *));
 int strcmp(const char *, const char *);
 void *memchr(const void *, int, size_t);
+char *strstr(const char *, const char *);
+int getpagesize(void);
+int madvise(void *, size_t, int);
+enum { NOT_NEEDED = 4 };
+/* Only glibc has it. */
+__attribute__((weak)) int malloc_trim(size_t);
 
 #pragma GCC visibility pop

@@ -33,6 +33,21 @@ static Object *claim(Source *source, Node *node) {
     return text_between(source, start + is_quoted, node->entry->end - is_quoted);
 }
 
+static Object *has_any(Source *source, Object **arguments, Size count) {
+    int32_t start = 0;
+    if (!takes(count, 1, 2) || !expect(arguments[0], &PyTuple_Type) ||
+        (count == 2 && !to_int(arguments[1], &start)))
+        return NULL;
+    bool is_inside = source->text && 0 <= start && start <= source->size;
+    for (Size at = 0; is_inside && at < PyTuple_Size(arguments[0]); at++) {
+        char *wanted;
+        if (PyBytes_AsStringAndSize(PyTuple_GetItem(arguments[0], at), &wanted, NULL) < 0)
+            return NULL;
+        if (strstr(source->text + start, wanted)) return hold(TRUE);
+    }
+    return hold(FALSE);
+}
+
 static Object *line(Source *source, Object *given) {
     long offset = PyLong_AsLong(given);
     if (offset == -1 && PyErr_Occurred()) return NULL;
@@ -77,8 +92,13 @@ static Member members[] = {
 };
 
 static Method methods[] = {
-    {"text", text, TAKES_ONE}, {"string", string, TAKES_ONE},       {"claim", claim, TAKES_ONE},
-    {"line", line, TAKES_ONE}, {"line_span", line_span, TAKES_ONE}, {0},
+    {"text", text, TAKES_ONE},
+    {"string", string, TAKES_ONE},
+    {"claim", claim, TAKES_ONE},
+    {"has_any", has_any, TAKES_SEVERAL},
+    {"line", line, TAKES_ONE},
+    {"line_span", line_span, TAKES_ONE},
+    {0},
 };
 
 TypeSpec source_spec = {

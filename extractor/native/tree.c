@@ -3,6 +3,7 @@
 #include "tree.h"
 
 Object *GrammarType, *TreeType;
+static Grammar *grammars;
 
 /* A branch whose children are being listed: the entry's own, or a hidden one within it. */
 typedef struct {
@@ -200,6 +201,7 @@ static Object *grammar_new(Object *type, Object *arguments, Object *keywords) {
     if (!PyArg_ParseTuple(arguments, "O!", RawGrammarType, &language)) return NULL;
     Grammar *grammar = (Grammar *)PyType_GenericAlloc(type, 0);
     if (!grammar) return NULL;
+    grammar->next = grammars, grammars = grammar;
     grammar->language = hold(language);
     grammar->raw = ((RawGrammarObject *)language)->grammar;
     grammar->kind_count = grammar->raw->kind_count + grammar->raw->alias_count;
@@ -211,7 +213,31 @@ static Object *grammar_new(Object *type, Object *arguments, Object *keywords) {
     return NULL;
 }
 
+/* The pages are read-only ones of a file, so the system brings them back if they are needed. */
+static void unmap(const uint16_t *table, size_t length) {
+    uintptr_t inside = getpagesize() - 1;
+    uintptr_t start = ((uintptr_t)table + inside) & ~inside,
+              end = (uintptr_t)(table + length) & ~inside;
+    if (start < end) madvise((void *)start, end - start, NOT_NEEDED);
+}
+
+Object *release_memory(Object *module, Object *unused) {
+    for (const Grammar *it = grammars; it; it = it->next) {
+        const RawGrammar *raw = it->raw;
+        uint32_t small_count = raw->state_count - raw->large_state_count;
+        unmap(raw->large_states, (size_t)raw->large_state_count * raw->kind_count);
+        if (small_count) unmap(raw->small_states, raw->small_state_starts[small_count - 1]);
+    }
+#ifdef __linux__
+    if (malloc_trim) malloc_trim(0);
+#endif
+    return hold(NONE);
+}
+
 static void grammar_dealloc(Grammar *grammar) {
+    Grammar **place = &grammars;
+    while (*place != grammar) place = &(*place)->next;
+    *place = grammar->next;
     for (uint32_t at = 0; grammar->kind_names && at <= grammar->kind_count; at++)
         drop(grammar->kind_names[at]);
     PyMem_Free(grammar->kind_names);

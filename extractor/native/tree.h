@@ -4,8 +4,10 @@
 #include "core.h"
 #include "tree_sitter_layout.h"
 
-typedef struct {
+typedef struct Grammar {
     Object head;
+    /* The next in the list of all grammars. */
+    struct Grammar *next;
     Object *language;
     const RawGrammar *raw;
     /* By kind, its name once a node has needed it. The last is that of an error. */
@@ -61,3 +63,6 @@ Object *node_of(Tree *tree, uint32_t number);
 uint32_t child_in_field(const Tree *tree, const Entry *entry, uint16_t field);
 /* 0 if the grammar has no such field, and -1 on an error. */
 int field_number(const Grammar *grammar, Object *name);
+
+/* A function of the module. */
+Object *release_memory(Object *module, Object *unused);

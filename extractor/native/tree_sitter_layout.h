@@ -34,10 +34,15 @@ typedef struct {
 typedef struct {
     uint32_t : 32;
     uint32_t kind_count, alias_count;
-    uint32_t : 32, : 32, : 32, : 32, : 32;
+    uint32_t : 32, : 32;
+    uint32_t state_count, large_state_count;
+    uint32_t : 32;
     uint32_t field_count;
     uint16_t aliases_per_rule;
-    const void *parse_tables[4];
+    /* A row for each large state, and lists for the others. They are most of a grammar's file. */
+    const uint16_t *large_states, *small_states;
+    const uint32_t *small_state_starts;
+    const void *actions;
     const char *const *kind_names, *const *field_names;
     const RawSpan *fields_of_rule;
     const RawField *fields;

@@ -11,7 +11,7 @@ from operator import or_
 
 from msgspec import Struct
 
-from thrice.extractor.model.places import BEYOND, ELSEWHERE, UNSEEN, Candidates, Places
+from thrice.extractor.model.places import BEYOND, ELSEWHERE, UNSEEN, Candidates, Places, Positions
 from thrice.extractor.queries.lexing import Word
 from thrice.extractor.reading import records
 
@@ -50,7 +50,13 @@ class Meaning(Struct, gc=False):
 
 class Meanings:
     def __init__(
-        self, path: str, text: str, words: Sequence[Word], places: Places, family: Container[str]
+        self,
+        path: str,
+        text: str,
+        words: Sequence[Word],
+        positions: Positions,
+        places: Places,
+        family: Container[str],
     ) -> None:
         """The words are in order."""
         self._text, self._family = text, family
@@ -65,8 +71,8 @@ class Meanings:
             for (at, it), word in zip(self._starts.items(), words, strict=True)
             if word.before[-1:] in _SIGILS
         }
-        self._add_uses(places)
-        self._add_declarations(path, places)
+        self._add_uses(positions, places)
+        self._add_declarations(path, positions, places)
         self._pin(words)
 
     def _in_bytes(self, words: Sequence[Word]) -> list[int]:
@@ -93,14 +99,15 @@ class Meanings:
             else Verdict.POSSIBLE
         )
 
-    def _add_uses(self, places: Places) -> None:
+    def _add_uses(self, positions: Positions, places: Places) -> None:
         starts, marked, family, meanings = self._starts, self._marked, self._family, places.meanings
         ours = set(compress(meanings, map(family.__contains__, meanings.values())))
-        offsets, terms = memoryview(places.offsets).cast("i"), memoryview(places.terms).cast("i")
+        offsets, uses = (memoryview(it).cast("i") for it in (positions.use_offsets, positions.uses))
+        terms, roles = uses[1::4], uses[2::4]
         # Few of a file's uses matter, and this finds them without a step in Python for each.
         wanted = map(or_, map(starts.__contains__, offsets), map(ours.__contains__, terms))
         for number in compress(count(), wanted):
-            offset, term, role = offsets[number], terms[number], places.roles[number]
+            offset, term, role = offsets[number], terms[number], roles[number]
             word = starts.get(offset)
             if word is None and (term not in ours or (word := marked.get(offset)) is None):
                 if term in ours and offset >= 0 and role != records.AS_TWIN:
@@ -119,11 +126,11 @@ class Meanings:
                 outside = (BEYOND, ELSEWHERE) if role == records.AS_OVERRIDE else (BEYOND,)
                 word.implements_outside |= meanings.get(term) in outside
 
-    def _add_declarations(self, path: str, places: Places) -> None:
+    def _add_declarations(self, path: str, positions: Positions, places: Places) -> None:
         known = self._marked | self._starts
-        for offset in known.keys() & memoryview(places.local_offsets).cast("i"):
+        for offset in known.keys() & memoryview(positions.local_offsets).cast("i"):
             known[offset].value = max(known[offset].value, Verdict.OTHER)
-        numbers = memoryview(places.defining_offsets).cast("i")
+        numbers = memoryview(positions.defining_offsets).cast("i")
         pairs = zip(numbers[::2], numbers[1::2], strict=True)
         for offset, number in compress(pairs, map(known.__contains__, numbers[::2])):
             if (word := known[offset]) and number < len(places.paths):

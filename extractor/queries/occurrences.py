@@ -151,7 +151,7 @@ class Occurrences:
         }
         words = sorted([*own, *(it for it, _ in respelled.values())], key=attrgetter("offset"))
         account = Account(path, file, own, [], [])
-        meanings = Meanings(path, text, words, self._texts.places_of(path), self.roles)
+        meanings = Meanings(path, text, words, *self._texts.places_of(path), self.roles)
         unproven = []
         is_own_language = language is not None and language.name == self._symbol.language
         for word in words:

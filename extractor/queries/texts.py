@@ -11,7 +11,7 @@ from msgspec import msgpack
 
 from thrice.extractor.indexing.index import Index
 from thrice.extractor.model.language import Language, all_languages, language_of
-from thrice.extractor.model.places import Places
+from thrice.extractor.model.places import Places, Positions
 from thrice.extractor.queries.postings import FLEETING, Postings, key_of
 from thrice.extractor.queries.words import content_of, keys_in, words_in
 from thrice.extractor.sources.stamps import UNSURE, take_stamps
@@ -32,11 +32,17 @@ class Texts:
     def text_of(self, path: str) -> str:
         return self._content(path).decode()
 
-    def places_of(self, path: str) -> Places:
-        if (rows := self._catalog.rows.get(path)) is None:
-            return Places()
-        content = self._index.store.get("places", self._catalog.numbers[path], rows.places)
-        return msgpack.decode(content, type=Places)
+    def places_of(self, path: str) -> tuple[Positions, Places]:
+        store, catalog = self._index.store, self._catalog
+        if path not in catalog.rows or path not in self._keys:
+            return Positions(), Places()
+        positions = store.get("positions", self._keys[path])
+        places = store.get("places", catalog.numbers[path], catalog.rows[path].places)
+        return msgpack.decode(positions, type=Positions), msgpack.decode(places, type=Places)
+
+    @cached_property
+    def _keys(self) -> dict[str, bytes]:
+        return dict(self._catalog.sources)
 
     def holding(
         self, names: Iterable[str], also: Collection[str], *, any_case: bool

@@ -7,9 +7,8 @@ by pairing braces, which takes a small part of the time that parsing them would.
 from __future__ import annotations
 
 import re
-from array import array
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -50,17 +49,10 @@ class Abridged(Struct, frozen=True):
 
     def restored(self, reading: Reading) -> Reading:
         """The text's reading, with the offsets of the source."""
-        defining = array("i", reading.defining_offsets)
-        defining[::2] = self._moved(defining[::2])
-        return replace(
-            reading,
-            use_offsets=self._moved(array("i", reading.use_offsets)).tobytes(),
-            local_offsets=self._moved(array("i", reading.local_offsets)).tobytes(),
-            defining_offsets=defining.tobytes(),
-        )
+        return replace(reading, positions=reading.positions.moved(self._moved))
 
-    def _moved(self, offsets: array[int]) -> array[int]:
-        return array("i", [it + self.shifts[bisect_right(self.starts, it)] for it in offsets])
+    def _moved(self, offsets: Sequence[int]) -> list[int]:
+        return [it + self.shifts[bisect_right(self.starts, it)] for it in offsets]
 
 
 def abridged(source: bytes) -> Abridged | None:

@@ -9,6 +9,7 @@ from operator import itemgetter
 from msgspec.structs import replace
 
 from thrice.extractor.model.language import Language
+from thrice.extractor.model.places import Positions
 from thrice.extractor.native.core import Node, principal
 from thrice.extractor.reading.captures import BODIES, HANDLERS, Declarer
 from thrice.extractor.reading.declarations import Draft
@@ -105,6 +106,8 @@ def _finish(declared: Declarer, marks: Marks, language: Language, roots: list[No
         imports = _mark_erased(declared, uses.only_in_types())
     extensions = tuple((expressions.term(node), number) for node, number in declared.extensions)
     names, terms = declared.terms.pack()
+    local_offsets = array("i", declared.locals).tobytes()
+    defining_offsets = array("i", declared.defining).tobytes()
     return Reading(
         extensions=extensions,
         definitions=definitions,
@@ -114,12 +117,9 @@ def _finish(declared: Declarer, marks: Marks, language: Language, roots: list[No
         test_lines=tuple(declared.test_lines),
         names=names,
         terms=terms,
-        uses=packed_uses,
+        positions=Positions(packed_uses, use_offsets, local_offsets, defining_offsets),
         strings=strings,
         wiring=wiring,
-        use_offsets=use_offsets,
-        local_offsets=array("i", declared.locals).tobytes(),
-        defining_offsets=array("i", declared.defining).tobytes(),
     )
 
 

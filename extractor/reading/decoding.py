@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from io import BytesIO
-from json import detect_encoding
 
 _SNIFFED_BYTES = 8000
 _AS_LATIN_1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
@@ -10,7 +9,14 @@ _AS_LATIN_1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
 
 def decode(content: bytes, errors: str = "strict") -> str:
     """JSON's rule tells UTF-8, UTF-16 and UTF-32 apart, with or without a byte-order mark."""
-    return content.decode(detect_encoding(content), errors)
+    return content.decode(_encoding_of(content), errors)
+
+
+def _encoding_of(content: bytes) -> str:
+    # Most runs after an edit meet only ASCII, and are spared this import.
+    from json import detect_encoding
+
+    return detect_encoding(content)
 
 
 def to_utf8(content: bytes) -> bytes | None:
@@ -20,7 +26,8 @@ def to_utf8(content: bytes) -> bytes | None:
         head = _decode_source(content[:_SNIFFED_BYTES])
         if head.count("\0") > 1 + len(head) // 500:
             return None
-    content = _decode_source(content).encode(errors="replace")
+    if 0 in content or not content.isascii():
+        content = _decode_source(content).encode(errors="replace")
     if b"\r" in content:
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return content.replace(b"\0", b" ")
@@ -33,7 +40,7 @@ def _decode_source(content: bytes) -> str:
     """
     with suppress(UnicodeDecodeError):
         return decode(content)
-    if not detect_encoding(content).startswith("utf-8"):
+    if not _encoding_of(content).startswith("utf-8"):
         # What is not valid in UTF-16 or UTF-32 counts as a sign of a binary file.
         return decode(content, "replace").replace("\ufffd", "\0")
     import tokenize

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 
 from msgspec import msgpack
@@ -37,28 +37,18 @@ def _with_offsets(reading: Reading, source: bytes, pieces: list[Piece]) -> Readi
     starts = list(accumulate((len(text) + 1 for _, text in pieces), initial=0))
     origins = [at if at >= 0 and source.startswith(text, at) else -1 for at, text in pieces]
 
-    def moved(offsets: array[int]) -> array[int]:
+    def moved(offsets: Sequence[int]) -> list[int]:
         numbers = [min(bisect_right(starts, it), len(pieces)) - 1 for it in offsets]
-        return array(
-            "i",
-            [
-                -1 if number < 0 or origins[number] < 0 else origins[number] + it - starts[number]
-                for it, number in zip(offsets, numbers, strict=True)
-            ],
-        )
+        return [
+            -1 if number < 0 or origins[number] < 0 else origins[number] + it - starts[number]
+            for it, number in zip(offsets, numbers, strict=True)
+        ]
 
-    defining = array("i", reading.defining_offsets)
-    defining[::2] = moved(defining[::2])
-    return replace(
-        reading,
-        use_offsets=moved(array("i", reading.use_offsets)).tobytes(),
-        local_offsets=moved(array("i", reading.local_offsets)).tobytes(),
-        defining_offsets=defining.tobytes(),
-    )
+    return replace(reading, positions=reading.positions.moved(moved))
 
 
 def _with_lines(reading: Reading, moved: Callable[[int], int]) -> Reading:
-    uses = array("i", reading.uses)
+    uses = array("i", reading.positions.uses)
     uses[::4] = array("i", map(moved, uses[::4]))
     return replace(
         reading,
@@ -68,7 +58,7 @@ def _with_lines(reading: Reading, moved: Callable[[int], int]) -> Reading:
             for it in reading.definitions
         ),
         imports=tuple(replace(it, line=moved(it.line)) for it in reading.imports),
-        uses=uses.tobytes(),
+        positions=replace(reading.positions, uses=uses.tobytes()),
         wiring=reading.wiring and _moved_wiring(reading.wiring, moved),
     )
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from array import array
+from itertools import chain
 
 from msgspec import Struct
 
+from thrice.extractor.model.places import Positions
 from thrice.extractor.native.core import Source, Terms
 from thrice.extractor.reading.records import (
     AS_VALUE,
@@ -113,7 +115,7 @@ class Outline:
             notes=self.notes.frozen(),
             names=names,
             terms=terms,
-            uses=array("i", [number for use in sorted(self._uses) for number in use]).tobytes(),
+            positions=Positions(array("i", chain.from_iterable(sorted(self._uses))).tobytes()),
         )
 
 

@@ -10,6 +10,8 @@ from typing import Final
 
 from msgspec import Struct
 
+from thrice.extractor.model.places import Positions
+
 # Operations. They are plain numbers because the linker compares them millions of times.
 CONSTANT: Final = 0  # UNKNOWN or LITERAL
 SYMBOL: Final = 1  # a definition of this file
@@ -134,19 +136,15 @@ class Reading(Struct, frozen=True, array_like=True, weakref=True):
     # The first and last line of each stretch that is a test, whatever the file is.
     test_lines: tuple[tuple[int, int], ...] = ()
     names: tuple[str, ...] = ()
-    # Packed C ints: (operation, operand, operand) for a term; (line, term, role, owner) for a use.
+    # Packed C ints: (operation, operand, operand) for each term.
     terms: bytes = b""
-    uses: bytes = b""
+    # The store keeps these apart, so that they are in memory only while their file is linked.
+    positions: Positions = Positions()
     # The language that the content turned out to be in, if not the one of its suffix.
     dialect: str | None = None
     # The text of the variables that could be part of a path, by their own `path`.
     strings: dict[str, tuple[str | int, ...]] = {}
     # An encoded `Wiring` of `frameworks/records.py`, or nothing.
     wiring: bytes = b""
-    # Packed C ints, where the reader knows them: the offset of each use's name, or -1; those of
-    # the names that are locals; and (offset, definition) for each name that defines something.
-    use_offsets: bytes = b""
-    local_offsets: bytes = b""
-    defining_offsets: bytes = b""
     # "generated" or "vendored", if function bodies were left out for that reason.
     abridged: str | None = None

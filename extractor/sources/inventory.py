@@ -1,8 +1,8 @@
-"""Take stock of a repository: which files are source, what they hash to, and the manifests."""
+"""Take stock of a repository: which files are source, and what the manifests hold."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Container, Mapping
 from hashlib import sha256
 
 from msgspec import Struct
@@ -11,16 +11,15 @@ from msgspec.structs import replace
 from thrice.extractor.model import limits
 from thrice.extractor.model.language import Language, all_languages, language_of
 from thrice.extractor.reading.decoding import to_utf8
-from thrice.extractor.reading.provenance import is_vendored
 from thrice.extractor.sources.files import read_bytes
 
 
 class Source(Struct, frozen=True, gc=False):
     path: str
     language: Language
-    size: int
-    # The cache's key for its reading: a hash of the content, the language and the grammar.
-    key: bytes
+    # The cache's key for its reading: a hash of the content, the language and the grammar. It is
+    # empty until the file has been read.
+    key: bytes = b""
 
 
 class Inventory(Struct, frozen=True, kw_only=True):
@@ -53,15 +52,8 @@ class Inventory(Struct, frozen=True, kw_only=True):
         return digest.hexdigest()
 
 
-def reading_key(path: str, language: Language, content: bytes) -> bytes:
-    place = " vendored" * (language.has_braces and is_vendored(path))
-    digest = sha256(f"{language.name} {language.grammar}{place}\0".encode())
-    digest.update(content)
-    return digest.digest()
-
-
 def take_inventory(root: bytes, known: Mapping[str, Source] | None = None) -> Inventory:
-    """The `known` sources have not changed, and are not read again."""
+    """The `known` sources have not changed, and keep their keys."""
     from thrice.extractor.sources.claims import Unclaimed, claim_files
     from thrice.extractor.sources.links import aliases_of, link_targets
     from thrice.extractor.sources.walk import walk
@@ -97,29 +89,15 @@ def take_inventory(root: bytes, known: Mapping[str, Source] | None = None) -> In
                 inventory.skipped[path] = "manifest" if is_manifest else "no_language"
             elif known and path in known and known[path].language is language:
                 inventory.sources.append(known[path])
-            elif (content := read_bytes(root, path, limits.SOURCE_BYTES)) is None:
-                inventory.skipped[path] = "too_large"
-                inventory.consulted.append(path)
             else:
-                key = reading_key(path, language, content)
-                inventory.sources.append(Source(path, language, len(content), key))
+                inventory.sources.append(Source(path, language))
         except OSError:
             inventory.skipped[path] = "unreadable"
             inventory.consulted.append(path)
     return inventory
 
 
-def with_edits(root: bytes, inventory: Inventory, paths: Collection[str]) -> Inventory | None:
-    """After these sources alone have changed. None if one of them can no longer be read."""
-    sources, edited = list(inventory.sources), set(paths)
-    for number, source in enumerate(sources):
-        if source.path in edited:
-            try:
-                content = read_bytes(root, source.path, limits.SOURCE_BYTES)
-            except OSError:
-                return None
-            if content is None:
-                return None
-            key = reading_key(source.path, source.language, content)
-            sources[number] = Source(source.path, source.language, len(content), key)
+def with_edits(inventory: Inventory, paths: Container[str]) -> Inventory:
+    """After these sources alone have changed."""
+    sources = [Source(it.path, it.language) if it.path in paths else it for it in inventory.sources]
     return replace(inventory, sources=sources)

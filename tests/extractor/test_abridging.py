@@ -9,6 +9,7 @@ import pytest
 from tests.extractor.support import FIXTURES, facts_of, mutate, uses_of, write
 from thrice.extractor.commands.cli import main
 from thrice.extractor.indexing.index import index
+from thrice.extractor.model.places import Positions
 from thrice.extractor.native.core import Source
 from thrice.extractor.reading.abridging import abridged
 from thrice.extractor.reading.provenance import is_generated, is_vendored
@@ -124,10 +125,12 @@ def test_all_that_is_kept_has_its_line_and_gets_its_offset_back():
             source = mutate(chance, path.read_bytes()).replace(b") {", b") {" + FILLER.encode(), 2)
             if shorter := abridged(source):
                 kept = [at for at, byte in enumerate(shorter.text) if byte != ord("\n")]
-                reading = shorter.restored(Reading(use_offsets=array("i", kept).tobytes()))
+                reading = shorter.restored(
+                    Reading(positions=Positions(use_offsets=array("i", kept).tobytes()))
+                )
                 ours, whole = Source(shorter.text), Source(source)
                 assert [(shorter.text[at], ours.line(at)) for at in kept] == [
-                    (source[at], whole.line(at)) for at in array("i", reading.use_offsets)
+                    (source[at], whole.line(at)) for at in array("i", reading.positions.use_offsets)
                 ]
                 changed += 1
     assert changed > 50

@@ -174,7 +174,16 @@ def run_sql(repo: Path, script: str) -> None:
         connection.executescript(script)
 
 
-TABLES = ("parts", "readings", "facts", "places", "dependencies", "postings", "digests")
+TABLES = (
+    "parts",
+    "readings",
+    "positions",
+    "facts",
+    "places",
+    "dependencies",
+    "postings",
+    "digests",
+)
 
 
 @pytest.mark.parametrize("table", TABLES)

@@ -45,7 +45,10 @@ def linked(files: dict[str, Reading | None], kind: str, *keys: str) -> list[list
     source = modules.Modules(repository)
     linker = Linker(source.all(), source.cache, ())
     served = Services().facts(repository, linker)
-    every = [emit.link_file(linker, it, served.get(path, []), {}) for path, it in source.items()]
+    every = [
+        emit.link_file(linker, it, it.reading.positions, served.get(path, []), {})
+        for path, it in source.items()
+    ]
     facts = [to_builtins(fact) for file in every for fact in file.facts if fact.kind == kind]
     return [[fact.get(key) for key in keys] for fact in facts]
 

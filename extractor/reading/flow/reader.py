@@ -16,6 +16,7 @@ from typing import ClassVar
 from msgspec.structs import replace
 
 from thrice.extractor.model.language import Language
+from thrice.extractor.model.places import Positions
 from thrice.extractor.native.core import Node
 from thrice.extractor.reading.brackets import blanked
 from thrice.extractor.reading.flow.chains import ARGUMENT_START, CLOSURE, DOT, Chains
@@ -161,12 +162,11 @@ class Flow(Chains, ABC):
         self.extensions.finish(self, adds_bases=self.adds_bases)
         reading = self.outline.finish()
         self.local_offsets += [at for at, role in self.roles.items() if role == CLAIMED]
-        offsets = [-1] * (len(reading.uses) // 16) + self.uses[::4]
+        unplaced = reading.positions.uses
+        offsets = [-1] * (len(unplaced) // 16) + self.uses[::4]
         self.uses[::4] = map(self.outline.line, self.uses[::4])
-        return replace(
-            reading,
-            uses=reading.uses + array("i", self.uses).tobytes(),
-            use_offsets=array("i", offsets).tobytes(),
-            defining_offsets=array("i", self.defining).tobytes(),
-            local_offsets=array("i", self.local_offsets).tobytes(),
+        uses, *others = (
+            array("i", it).tobytes()
+            for it in (self.uses, offsets, self.local_offsets, self.defining)
         )
+        return replace(reading, positions=Positions(unplaced + uses, *others))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from thrice.extractor.model.language import Framework, Language
-from thrice.extractor.native.core import Node
+from thrice.extractor.native.core import Node, Source
 from thrice.extractor.reading.declarations import Declarations, Draft
 from thrice.extractor.reading.expressions import Expressions
 from thrice.extractor.reading.nodes import value_at
@@ -24,30 +24,32 @@ _SUM = re.compile(rb"""(?:[A-Z][\w.]*+|"[\w.-]*+")(?:\s*+\+\s*+(?:[A-Z][\w.]*+|"
 _ASSIGNED = re.compile(rb"""[^=\n"]{0,60}=>?\s{0,40}""")
 
 
-def is_shown(framework: Framework, specifiers: str, source: bytes) -> bool:
+def _is_shown(framework: Framework, specifiers: str, text: Source) -> bool:
     """Whether a file with these imports shows signs of a framework."""
-    has_sign = any(map(specifiers.__contains__, framework.imports)) or any(
-        map(source.__contains__, framework.marks)
-    )
-    return has_sign and (not framework.pattern or bool(re.search(framework.pattern, source)))
+    if not text.has_any(framework.marks):
+        for it in framework.imports:
+            if it in specifiers:
+                break
+        else:
+            return False
+    return not framework.pattern or re.search(framework.pattern, text.source) is not None
 
 
 def may_serve_or_call(source: bytes, language: Language) -> bool:
     """Before a file is parsed, its first lines stand for its imports."""
-    head = source[:_IMPORTS_BYTES].decode("utf-8", "replace")
-    return any(is_shown(it, head, source) for it in language.frameworks if it.serves or it.clients)
+    head, text = source[:_IMPORTS_BYTES].decode("utf-8", "replace"), Source(source)
+    return any(_is_shown(it, head, text) for it in language.frameworks if it.serves or it.clients)
 
 
 def read_wiring(expressions: Expressions, roots: Sequence[Node], language: Language) -> bytes:
     """Run the reader of each framework that the file shows signs of."""
     if not language.frameworks:
         return b""
-    source = expressions.declared.source
     specifiers = " ".join([it.specifier for it in expressions.declared.imports])
     readers: dict[str, Framework] = {}
     for it in language.frameworks:
-        if is_shown(it, specifiers, source):
-            readers.setdefault(it.read_in, it)
+        if it.read_in not in readers and _is_shown(it, specifiers, expressions.declared):
+            readers[it.read_in] = it
     if not readers:
         return b""
     from thrice.extractor.reading.frameworks.runs import run_readers
@@ -72,7 +74,7 @@ def read_strings(
         span = (declared.source, start, end)
         if not (plain or _PATH_INSIDE.search(*span) or _SUM.fullmatch(*span)):
             continue
-        is_changed = _may_change(draft, declared.source, end)
+        is_changed = _may_change(draft, declared, end)
         if plain and not is_changed:
             strings[draft.path] = (plain[2].decode("utf-8", "replace"),)
             continue
@@ -84,13 +86,9 @@ def read_strings(
     return strings
 
 
-def _may_change(draft: Draft, source: bytes, offset: int) -> bool:
+def _may_change(draft: Draft, text: Source, offset: int) -> bool:
     name = draft.name.encode()
-    return (
-        len(draft.origins) > 1
-        or source.find(name + b" = ", offset) >= 0
-        or source.find(name + b" += ", offset) >= 0
-    )
+    return len(draft.origins) > 1 or text.has_any((name + b" = ", name + b" += "), offset)
 
 
 def _value_of(draft: Draft, declared: Declarations, roots: Sequence[Node]) -> Node | None:

@@ -56,7 +56,8 @@ def _with_tags(reading: Reading, page: Page, line_of: Callable[[int], int]) -> R
     """Add the uses of components and their parameters. As C#, they would be slow to read."""
     if not reading.definitions:
         return reading
-    terms, uses, names = array("i", reading.terms), array("i", reading.uses), list(reading.names)
+    terms, uses = array("i", reading.terms), array("i", reading.positions.uses)
+    names = list(reading.names)
     known: dict[tuple[int, bytes], int] = {}
 
     def term(holder: int, name: bytes) -> int:
@@ -76,4 +77,5 @@ def _with_tags(reading: Reading, page: Page, line_of: Callable[[int], int]) -> R
             uses.extend((line, slot, AS_VALUE, owner))
         for at, name in tag.parameters:
             uses.extend((line_of(at), term(component, name), AS_VALUE, owner))
-    return replace(reading, terms=terms.tobytes(), uses=uses.tobytes(), names=tuple(names))
+    positions = replace(reading.positions, uses=uses.tobytes())
+    return replace(reading, terms=terms.tobytes(), positions=positions, names=tuple(names))

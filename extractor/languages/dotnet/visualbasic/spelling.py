@@ -48,12 +48,14 @@ class Spelling:
             fields = notes.get(key, ())
             notes[key] = tuple(self._name(it) if at % 2 else it for at, it in enumerate(fields))
         imports = (replace(it, specifier=self._specifier(it.specifier)) for it in reading.imports)
-        uses = self._indexed(reading, names)
-        return replace(reading, names=names, notes=notes, imports=tuple(imports), uses=uses)
+        positions = replace(reading.positions, uses=self._indexed(reading, names))
+        return replace(
+            reading, names=names, notes=notes, imports=tuple(imports), positions=positions
+        )
 
     def _indexed(self, reading: Reading, names: tuple[str, ...]) -> bytes:
         """`a.B(1)` is written as a call, but is none if no method has that name."""
-        terms, uses = array("i", reading.terms), array("i", reading.uses)
+        terms, uses = array("i", reading.terms), array("i", reading.positions.uses)
         for at in range(0, len(uses), 4):
             term = uses[at + 1]
             term = terms[3 * term + 2] if terms[3 * term] == OR_ELSE else term
