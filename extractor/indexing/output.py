@@ -19,7 +19,7 @@ RECEIPT_FILE: Final = "receipt.json"
 OUTPUT_FILES: Final = (FACTS_FILE, FINDINGS_FILE, RECEIPT_FILE)
 IGNORE_FILE: Final = ".gitignore"
 _COARSEST_TICK_NS = 2 * 10**9
-_BUFFER_BYTES = 256 * 1024
+_BUFFER_BYTES = 64 * 1024
 # Any JSON file that is not ours is a baseline, under the usual name or one that the user chose.
 _IGNORE_RULES = b"""\
 # Written by thrice-graph. Only baselines are left for you to commit.

@@ -22,10 +22,14 @@ class Sharing:
             name = share(it.name, it.name)
             force_setattr(it, "name", name)
             force_setattr(it, "sites", share(it.sites, it.sites))
+            force_setattr(it, "value", share(it.value, it.value))
             if it.path == name:
                 force_setattr(it, "path", name)
             if it.members:
                 force_setattr(it, "members", self._by_name(it.members))
+        for wanted in reading.imports:
+            force_setattr(wanted, "specifier", share(wanted.specifier, wanted.specifier))
+            force_setattr(wanted, "name", share(wanted.name, wanted.name))
         force_setattr(reading, "names", self._each(reading.names))
         force_setattr(reading, "imports", self._each(reading.imports))
         force_setattr(reading, "exports", self._by_name(reading.exports))
@@ -37,4 +41,6 @@ class Sharing:
         return tuple(map(self._share, values, values))
 
     def _by_name(self, terms: dict[str, int]) -> dict[str, int]:
-        return dict(zip(map(self._share, terms, terms), terms.values(), strict=True))
+        return dict(
+            zip(map(self._share, terms, terms), self._each(tuple(terms.values())), strict=True)
+        )

@@ -20,7 +20,7 @@ _SCHEMA = [
 # Each row is checked against the row that names it, so a write that a power cut loses is noticed
 # and none has to be waited for. What is deleted may be a secret that was taken out of a source.
 _SETTINGS = """
-    PRAGMA page_size = 16384; PRAGMA cache_size = -512; PRAGMA synchronous = OFF;
+    PRAGMA page_size = 8192; PRAGMA cache_size = -256; PRAGMA synchronous = OFF;
     PRAGMA secure_delete = ON; PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON; BEGIN
 """
 # A damaged file can make SQLite's own message invalid, or have it ask for any amount of memory.

@@ -73,13 +73,13 @@ def link_everything(
         for table in TABLES_BY_FILE:
             store.delete(table, number)
 
-    find(catalog, dependencies, survey, additions)
     catalog.census = {it.path: entry_of(it, files[it.path]) for it in inventory.sources}
     catalog.failures, catalog.has_services = tuple(services.failures), services.are_there
     catalog.needs_whole_link = linker.has_deep_extensions or bool(catalog.providers)
     catalog.renamed, catalog.visited, catalog.asked = linker.renamed, linker.visited, b""
     catalog.note_asked(linker.asked)
     source.release()
+    find(catalog, dependencies, survey, additions)
 
 
 def _numbered(paths: list[str], old: dict[str, int]) -> dict[str, int]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Iterator, Mapping
 
 from thrice.extractor.linking.aliases import AliasedModules
@@ -29,14 +28,10 @@ class Modules(Mapping[str, Module]):
         return AliasedModules(modules, aliases) if aliases else modules
 
     def release(self) -> None:
-        """Symbols hide from the collector, so in a server their cycles would stay for good.
-
-        A command runs without the collector, and ends sooner if it frees nothing.
-        """
-        if gc.isenabled():
-            self.cache.unload_all()
-            for module in filter(None, self._made.values()):
-                module.extensions.clear()
+        """Symbols hide from the collector, so their cycles would stay for good."""
+        self.cache.unload_all()
+        for module in filter(None, self._made.values()):
+            module.extensions.clear()
 
     def resolver_of(self, language: Language) -> Resolver:
         if language.folder not in self._resolvers:
