@@ -44,7 +44,7 @@ static bool find_tree_sitter(void) {
 }
 
 extern TypeSpec grammar_spec, tree_spec, node_spec, matcher_spec, terms_spec;
-extern TypeSpec source_spec, scopes_spec, meanings_spec, uses_spec;
+extern TypeSpec source_spec, scopes_spec, meanings_spec, uses_spec, tokens_spec;
 
 static Method functions[] = {
     {"know_records", know_records, TAKES_SEVERAL},
@@ -66,6 +66,7 @@ __attribute__((visibility("default"))) Object *PyInit_core(void) {
         {&grammar_spec, &GrammarType}, {&tree_spec, &TreeType},         {&node_spec, &NodeType},
         {&matcher_spec, &unused},      {&terms_spec, &TermsType},       {&source_spec, &SourceType},
         {&scopes_spec, &ScopesType},   {&meanings_spec, &MeaningsType}, {&uses_spec, &unused},
+        {&tokens_spec, &unused},
     };
     Object *module = find_tree_sitter() ? PyModule_Create2(&module_spec, STABLE_ABI) : NULL;
     for (size_t at = 0; module && at < sizeof types / sizeof *types; at++) {

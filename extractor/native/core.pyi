@@ -96,6 +96,14 @@ class Source:
         """An offset that is outside the text has the nearest line."""
     def line_span(self, line: int, /) -> tuple[int, int]: ...
 
+@final
+class Tokens:
+    """The offset and text of each name, number, bracket and operator."""
+
+    def __new__(cls, code: bytes, /) -> Tokens: ...
+    def __iter__(self) -> Tokens: ...
+    def __next__(self) -> tuple[int, bytes]: ...
+
 # The records are those of `reading/scopes.py`, which lies above this package.
 _Scope = TypeVar("_Scope")
 _Binding = TypeVar("_Binding")

@@ -49,6 +49,8 @@ typedef struct {
 enum {
     SLOT_DEALLOC = 52,
     SLOT_INIT = 60,
+    SLOT_ITER = 62,
+    SLOT_NEXT = 63,
     SLOT_METHODS = 64,
     SLOT_NEW = 65,
     SLOT_MEMBERS = 72,
@@ -106,6 +108,7 @@ Object *PyObject_GetAttr(Object *, Object *);
 Object *PyObject_GetAttrString(Object *, const char *);
 Object *PyObject_CallFunctionObjArgs(Object *, ...);
 Object *PyObject_CallMethodObjArgs(Object *, Object *, ...);
+Object *PyObject_SelfIter(Object *);
 int PyObject_IsTrue(Object *);
 int PyObject_RichCompareBool(Object *, Object *, int);
 enum { EQUAL = 2 };

@@ -6,7 +6,6 @@ how to take the tokens, and `@hook.declare`, which calls the hook for the node's
 
 from __future__ import annotations
 
-import re
 from abc import ABC, abstractmethod
 from array import array
 from collections.abc import Callable, Iterable, Mapping
@@ -17,7 +16,7 @@ from msgspec.structs import replace
 
 from thrice.extractor.model.language import Language
 from thrice.extractor.model.places import Positions
-from thrice.extractor.native.core import Node
+from thrice.extractor.native.core import Node, Tokens
 from thrice.extractor.reading.brackets import blanked
 from thrice.extractor.reading.flow.chains import ARGUMENT_START, CLOSURE, DOT, Chains
 from thrice.extractor.reading.flow.extensions import Extensions
@@ -26,11 +25,6 @@ from thrice.extractor.reading.grammar import Event, Matches, grammar_of
 from thrice.extractor.reading.outline import Entry
 from thrice.extractor.reading.records import AS_TYPE, ELEMENT, Reading
 
-# A `?` or `!` that only unwraps is no token. Bytes 1 to 3 are brackets that `_code` writes.
-_TOKEN = re.compile(
-    rb"([A-Za-z_$\x80-\xff][\w$\x80-\xff]*|[(),;:{}\[\]\\\x01-\x03]|\.\.[.<]?|\."
-    rb"|\d\w*(?:\.\d\w*)?|[-+*/%&|^~<>=]+|!=+|\?\?=?|\?(?<=\s\?))\s*+"
-)
 _BEFORE_LABELS = (ARGUMENT_START, CLOSURE)
 _NAME_STARTS = tuple(it in b"_$" or it > 127 or chr(it).isalpha() for it in range(256))
 
@@ -131,8 +125,7 @@ class Flow(Chains, ABC):
         nodes.append((size + 2, "", root, {}))
         nodes.reverse()
         action_of, next_stop, name, select = self.actions.get, 0, self.name, self.select
-        for found in _TOKEN.finditer(code):
-            start, token = found.start(), found[1]
+        for start, token in Tokens(code):
             if start >= next_stop:
                 next_stop = self._catch_up(start, nodes)
                 if start < self.skip_to:
@@ -143,7 +136,7 @@ class Flow(Chains, ABC):
                 last = self.last
                 if last == DOT:
                     select(token, start)
-                elif last in _BEFORE_LABELS and code[found.end(1)] == 58:
+                elif last in _BEFORE_LABELS and code[start + len(token)] == 58:
                     self.labelled(token, start)
                 elif action is None:
                     name(token, start)
