@@ -21,6 +21,8 @@ from thrice.extractor.reading.records import (
 _KINDS = {"mixin_declaration": "trait", "enum_declaration": "enum"}
 _CLAUSES = ("superclass", "mixins", "interfaces", "mixin_application")
 _VARIABLES = ("initialized_identifier_list", "static_final_declaration_list", "identifier_list")
+_MEMBERS = frozenset(("method_signature", "declaration", *functions.SIGNATURES))
+_OF_A_TYPE = ("type_", "final", "const", "nullable", "late")
 _TYPE_PATH = re.compile(rb"[\w$.]*")
 
 
@@ -110,21 +112,23 @@ def members(dart: Dart, node: Node) -> None:
     """Plan the reading of each function and variable of a file or a type."""
     if dart.place.in_code:
         return
-    children, start = node.children, node.start_byte
-    for number, child in enumerate(children):
+    children = node.children
+    # A variable's type is all between the last thing that is no type and its name.
+    start: int | None = node.start_byte
+    for number, child in enumerate(children, 1):
         sort = child.type
-        if sort in _VARIABLES:
-            dart.at(start, dart.call, (_variables, child, start))
-        elif sort in ("method_signature", "declaration") or sort in functions.SIGNATURES:
-            after = number + 1
-            while after < len(children) and children[after].is_extra:
-                after += 1
-            has_body = after < len(children) and children[after].type == "function_body"
-            end = (children[after] if has_body else child).end_byte
+        start = child.start_byte if start is None else start
+        if sort in _MEMBERS:
+            while number < len(children) and children[number].is_extra:
+                number += 1
+            has_body = number < len(children) and children[number].type == "function_body"
+            end = (children[number] if has_body else child).end_byte
             dart.at(child.start_byte, dart.call, (_member, child, end))
-        # A variable's type is all between the last thing that is no type and its name.
-        if not (sort.startswith(("type_", "final", "const", "nullable", "late")) or sort == "."):
-            start = children[number + 1].start_byte if number + 1 < len(children) else start
+        elif sort in _VARIABLES:
+            dart.at(start, dart.call, (_variables, child, start))
+        elif sort.startswith(_OF_A_TYPE) or sort == ".":
+            continue
+        start = None
 
 
 def _member(dart: Dart, node: Node, end: int) -> None:

@@ -90,8 +90,15 @@ def _claim_names(dart: Dart, node: Node) -> None:
 
 def function(dart: Dart, node: Node, end: int) -> None:
     kind, parts = SIGNATURES[node.type], node.named_children
-    names = [it for it in parts if it.type == "identifier"]
-    listed = next((it for it in parts if it.type == "formal_parameter_list"), None)
+    names, listed, is_generic = [], None, False
+    for part in parts:
+        sort = part.type
+        if sort == "identifier":
+            names.append(part)
+        elif sort == "formal_parameter_list":
+            listed = listed or part
+        elif sort == "type_parameters":
+            is_generic = len(parts) > 2
     if kind == "operator":
         type_end = dart.source.find(b"operator", *node.byte_range)
         at = type_end + len(b"operator")
@@ -99,7 +106,8 @@ def function(dart: Dart, node: Node, end: int) -> None:
     elif names and not names[0].is_missing:
         if listed is not None and len(names) > 1:
             names = [it for it in names if it.start_byte < listed.start_byte] or names
-        name = [dart.claim(it) for it in names][-1]
+        for it in names:
+            name = dart.claim(it)
         type_end = at = names[-1].start_byte
     else:
         return
@@ -116,7 +124,7 @@ def function(dart: Dart, node: Node, end: int) -> None:
         return
     entry = dart.define_member(name, kind, at, VARIABLE if kind == "property" else FUNCTION)
     dart.enter(end, entry)
-    if len(parts) > 2:
+    if is_generic:
         type_parameters(dart, parts)
     if kind == "constructor":
         entry.value = entry.value or dart.place.body.receiver

@@ -27,6 +27,7 @@ _PICKING = (
 )
 _KEEPING = b"where toList toSet take skip sublist"
 _VISITING = b"map forEach any every expand indexWhere removeWhere listen"
+_NO_TYPE = (b"", UNKNOWN)
 
 
 class Dart(Flow):
@@ -39,6 +40,11 @@ class Dart(Flow):
         **dict.fromkeys(_KEEPING.split(), KEEPS),
         **dict.fromkeys(_VISITING.split(), VISITS),
     }
+
+    def __init__(self, source: bytes) -> None:
+        super().__init__(source)
+        # By a type's text: its first name, and its term wherever no local has that name.
+        self._types: dict[bytes, tuple[bytes, int]] = {}
 
     def interpolations(self, string: Node) -> Iterable[tuple[int, int]]:
         if not string.named_child_count:
@@ -53,7 +59,14 @@ class Dart(Flow):
         planned[0](self, planned[1], planned[2])
 
     def type_between(self, start: int, end: int) -> int:
-        return self.typed(steps_of(self.source[start:end])) if start < end else UNKNOWN
+        text = self.source[start:end]
+        name, term = self._types.get(text, _NO_TYPE)
+        if not term or name in self.locals:
+            steps = steps_of(text)
+            term = self.typed(steps)
+            if steps and isinstance(steps[0], bytes) and steps[0] not in self.locals:
+                self._types[text] = (steps[0], term)
+        return term
 
     def define_member(self, name: bytes, kind: str, offset: int, nature: int) -> Entry:
         """A member of an extension is also one of the type that it extends."""

@@ -10,10 +10,13 @@ from thrice.extractor.languages.dart.reader import Dart
 from thrice.extractor.model.language import Language
 from thrice.extractor.reading.records import Reading
 
-# What the grammar rejects: a pattern with no fields, `library;` and a null-aware element.
+# What the grammar rejects: a pattern with no fields, `library;`, a null-aware element and a
+# variable called `get` or `set`.
 _EMPTY_PATTERN = re.compile(rb"\(\)(?=\s{0,40}(?:(:)|=>|\|\||when\b))")
 _PATTERN_START = re.compile(rb"(?:(\bcase|\|\|)|[{,])\s+(?:\w+\.)?_?[A-Z][\w$]*(?:<[\w<>?, ]*>)?\Z")
 _NULL_AWARE = re.compile(rb"\n[ \t]+\?(?=[\w(])")
+_ACCESSOR_AS_NAME = re.compile(rb"et(?<= [gs]et)(?=;| = )")
+_OVERRIDE = re.compile(rb"@override(?=\s)")
 _LOOK_BACK = 120
 
 
@@ -27,6 +30,7 @@ def _prepare(source: bytes) -> bytes:
         return found[0].replace(b"?", b" ") if is_element else found[0]
 
     mended = _NULL_AWARE.sub(element, _EMPTY_PATTERN.sub(empty_pattern, source))
+    mended = _ACCESSOR_AS_NAME.sub(b"__", mended)
     # Lines are counted in the source, so the name may take the place of two line ends.
     return (b"\n" + mended).replace(b"\nlibrary;\n\n", b"\nlibrary a;", 1)[1:]
 
@@ -69,4 +73,6 @@ class _WithHooks(Dart):
 
 
 def read(source: bytes, language: Language) -> Reading:
+    # It means nothing here, and can be a fifth of the tokens.
+    source = _OVERRIDE.sub(b" " * len(b"@override"), source)
     return _WithHooks(source).read(language, _prepare(source))

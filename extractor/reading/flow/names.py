@@ -94,12 +94,13 @@ class Names:
 
     def claim(self, name: Node) -> bytes:
         """Take a name's text, and keep it from counting as a use."""
-        start, end = name.byte_range
-        if self.source[start : start + 1] == b"`":
-            start, end = start + 1, end - 1
-            self.roles.update(dict.fromkeys(range(start, end), CLAIMED))
+        start = name.start_byte
+        text = self.source[start : name.end_byte]
+        if text[:1] == b"`":
+            start, text = start + 1, text[1:-1]
+            self.roles.update(dict.fromkeys(range(start, start + len(text)), CLAIMED))
         self.roles[start] = CLAIMED
-        return self.source[start:end]
+        return text
 
     def at(self, offset: int, action: Callable[[Any], None], argument: object = None) -> None:
         """Call `action` once every token before `offset` has been read."""
@@ -154,19 +155,14 @@ class Names:
             parent.members[text] = entry.term
             if kind != "constructor":
                 place.body.known[name] = entry.term
-                self._prefer_member(name)
+                # It outranks a top-level name, also in the uses that came before it.
+                if earlier := self._undecided.pop((place.body.receiver, name), None):
+                    self.terms.swap(earlier)
         else:
             self.outline.exports[text] = entry.term
         if nature == CLASS:
             entry.nature = CLASS
         return entry
-
-    def _prefer_member(self, name: bytes) -> None:
-        """A type's own member outranks a top-level name, also in the uses that came before it."""
-        if not self.members_first:
-            term = self._undecided.pop((self.place.body.receiver, name), None)
-            if term is not None:
-                self.terms.swap(term)
 
     def open_body(self, body: Body) -> None:
         self.place.body = body
