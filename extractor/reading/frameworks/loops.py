@@ -80,9 +80,15 @@ class Loops:
         """What a variable, or a part of one, stands for in this run."""
         if not self.is_enabled or self._depth > _HOPS:
             return None
+        if is_name := node.type in NAMES:
+            name = self._view.declared.text(node)
+            if name not in self._targets and name not in self._parameters:
+                return None
+        elif node.type not in self._syntax.members and node.type not in self._syntax.subscripts:
+            return None
         self._depth += 1
         try:
-            return self._named(node) if node.type in NAMES else self._part(node)
+            return self._named(node) if is_name else self._part(node)
         finally:
             self._depth -= 1
 
