@@ -17,6 +17,21 @@ from thrice.extractor.indexing.store import Store, StoreError, length_in, mark_o
 Keep = Callable[[int, bytes], int]
 
 
+class Publisher:
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream, self._size = stream, 0
+        self.digest, self.places = sha256(), array("q")
+
+    def keep(self, number: int, lines: bytes, mark: int = 0) -> int:
+        """Lines that were just checked come with their mark."""
+        mark, places = mark or mark_of(number, lines), self.places
+        places.extend([0] * (2 * number + 2 - len(places)))
+        places[2 * number], places[2 * number + 1] = mark, self._size
+        self._size += self._stream.write(lines)
+        self.digest.update(lines)
+        return mark
+
+
 class StoredFacts:
     def __init__(self, store: Store, state: State, output: OutputFolder) -> None:
         self._store, self._state, self._output = store, state, output
@@ -50,26 +65,16 @@ class StoredFacts:
         return mark
 
     @contextmanager
-    def publishing(self) -> Iterator[Keep]:
+    def publishing(self) -> Iterator[Publisher]:
         """Write facts.jsonl anew. Every file must be given, in order."""
-        state, digest, places, size = self._state, sha256(), array("q"), 0
-
-        def keep(number: int, lines: bytes) -> int:
-            nonlocal size
-            mark = mark_of(number, lines)
-            places.extend([0] * (2 * number + 2 - len(places)))
-            places[2 * number], places[2 * number + 1] = mark, size
-            size += stream.write(lines)
-            digest.update(lines)
-            return mark
-
+        state = self._state
         self._output.remove(RECEIPT_FILE)
         with self._output.replace(FACTS_FILE, state.outputs) as stream:
-            yield keep
+            yield (publisher := Publisher(stream))
         self.close()
         self._store.clear("facts")
-        self._places, state.facts_digest = places, digest.hexdigest()
-        state.published = self._store.put("parts", "published", places.tobytes())
+        self._places, state.facts_digest = publisher.places, publisher.digest.hexdigest()
+        state.published = self._store.put("parts", "published", self._places.tobytes())
         state.published_stamp = self._stamp()
 
     def close(self) -> None:

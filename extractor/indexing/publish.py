@@ -24,9 +24,10 @@ def publish(
     # The receipt goes first and comes back last, so it never vouches for a mix of two runs.
     output.remove(RECEIPT_FILE)
     if not output.holds(FACTS_FILE, state.outputs):
-        with facts.publishing() as keep:
-            for path, lines in zip(catalog.rows, in_order(facts, catalog), strict=True):
-                keep(catalog.numbers[path], lines)
+        with facts.publishing() as publisher:
+            for path, rows in catalog.rows.items():
+                number = catalog.numbers[path]
+                publisher.keep(number, facts.get(number, rows.facts), rows.facts)
     if not output.holds(FINDINGS_FILE, state.outputs):
         output.write(FINDINGS_FILE, _findings_text(catalog), state.outputs)
     output.write(RECEIPT_FILE, _text(receipt_of(facts, state, catalog, read)), state.outputs)

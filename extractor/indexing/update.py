@@ -51,8 +51,10 @@ def update(
         from thrice.extractor.indexing.whole import link_everything
 
         # If facts.jsonl is wanted, the facts go there at once, and not through the store.
-        with facts.publishing() if options.publish else nullcontext(facts.keep) as keep:
-            link_everything(root, store, keep, catalog, inventory, config, options.allow_providers)
+        with facts.publishing() if options.publish else nullcontext(facts) as keeper:
+            link_everything(
+                root, store, keeper.keep, catalog, inventory, config, options.allow_providers
+            )
         linked = len(catalog.rows)
     for key in sorted(known.difference(it.key for it in inventory.sources)):
         forget_reading(store, key)

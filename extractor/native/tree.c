@@ -16,7 +16,8 @@ typedef struct {
 } Level;
 typedef Array(Level) Levels;
 
-static Entry entry_of(const Grammar *grammar, RawNode raw, uint16_t alias, int32_t start) {
+static inline __attribute__((always_inline)) Entry entry_of(const Grammar *grammar, RawNode raw,
+                                                            uint16_t alias, int32_t start) {
     Entry entry = {.start = start, .raw = raw};
     if (raw.token.is_packed) {
         entry.end = start + raw.token.length;
