@@ -52,6 +52,7 @@ def link_file(
     aliases: Mapping[str, str],
 ) -> LinkedFile:
     """It is the same whichever files were linked before."""
+    positions = module.resolver.with_roles(module.path, positions)
     linker.start_file()
     linked = _Emitter(linker, module).emit(positions, services)
     if linker.is_near_limit():

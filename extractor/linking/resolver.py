@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from thrice.extractor.model.language import Language
+from thrice.extractor.model.places import Positions
 from thrice.extractor.reading.records import Definition, Reading
 
 if TYPE_CHECKING:
@@ -116,6 +117,10 @@ class Resolver(ABC):
     def placed(self, file: str, reading: Reading) -> Reading:
         """A reading with what only the file's place can say, such as a class named after it."""
         return reading
+
+    def with_roles(self, file: str, positions: Positions) -> Positions:
+        """A file's uses, where it takes other files to tell a call from a value."""
+        return positions
 
     def is_loaded(self, file: str) -> bool:
         """Whether importing the file, or its package, runs its imports. A stub's never run."""

@@ -35,6 +35,7 @@ from thrice.extractor.linking.resolver import (
     Rivalry,
     Unit,
 )
+from thrice.extractor.model.places import Positions
 from thrice.extractor.reading.records import Definition, Reading
 
 if TYPE_CHECKING:
@@ -64,8 +65,8 @@ class DotnetResolver(Resolver):
         if caseless := [file for file in self._roots if file.endswith(VISUAL_BASIC.suffixes)]:
             from thrice.extractor.languages.dotnet.visualbasic.spelling import Spelling
 
-            spelling = Spelling(self._catalogue)
-            readings.update({file: spelling.respell(readings[file]) for file in caseless})
+            self._spelling = Spelling(self._catalogue)
+            readings.update({file: self._spelling.respell(readings[file]) for file in caseless})
         self._view = View(self, self._projects, self._catalogue)
         self._levels = cache(self._find_levels)
         self._global_level = cache(self._find_global_level)
@@ -123,6 +124,11 @@ class DotnetResolver(Resolver):
 
     def placed(self, file: str, reading: Reading) -> Reading:
         return self._catalogue.readings[file]
+
+    def with_roles(self, file: str, positions: Positions) -> Positions:
+        if not file.endswith(VISUAL_BASIC.suffixes):
+            return positions
+        return self._spelling.indexed(self._catalogue.readings[file], positions)
 
     def resolve(self, file: str, specifier: str) -> Unit | External | None:
         if file.endswith(FSHARP.suffixes):

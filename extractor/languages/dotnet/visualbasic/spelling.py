@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from thrice.extractor.languages.dotnet import VISUAL_BASIC
 from thrice.extractor.languages.dotnet.catalogue import Catalogue
+from thrice.extractor.model.places import Positions
 from thrice.extractor.reading.records import AS_CALLEE, AS_VALUE, FUNCTION, MEMBER, OR_ELSE, Reading
 
 _WORD = re.compile(r"\w+")
@@ -48,18 +49,15 @@ class Spelling:
             fields = notes.get(key, ())
             notes[key] = tuple(self._name(it) if at % 2 else it for at, it in enumerate(fields))
         imports = (replace(it, specifier=self._specifier(it.specifier)) for it in reading.imports)
-        positions = replace(reading.positions, uses=self._indexed(reading, names))
-        return replace(
-            reading, names=names, notes=notes, imports=tuple(imports), positions=positions
-        )
+        return replace(reading, names=names, notes=notes, imports=tuple(imports))
 
-    def _indexed(self, reading: Reading, names: tuple[str, ...]) -> bytes:
+    def indexed(self, reading: Reading, positions: Positions) -> Positions:
         """`a.B(1)` is written as a call, but is none if no method has that name."""
-        terms, uses = array("i", reading.terms), array("i", reading.positions.uses)
+        terms, names, uses = array("i", reading.terms), reading.names, array("i", positions.uses)
         for at in range(0, len(uses), 4):
             term = uses[at + 1]
             term = terms[3 * term + 2] if terms[3 * term] == OR_ELSE else term
             is_member = uses[at + 2] == AS_CALLEE and terms[3 * term] == MEMBER
             if is_member and names[terms[3 * term + 2]] not in self._methods:
                 uses[at + 2] = AS_VALUE
-        return uses.tobytes()
+        return replace(positions, uses=uses.tobytes())
