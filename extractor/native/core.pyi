@@ -44,7 +44,7 @@ class Grammar:
         """The root of a copy that needs the tree no more."""
 
 def release_memory() -> None:
-    """Give the system back what parsing has freed, and the grammars' tables until their next use."""
+    """Give back what parsing has freed, and the grammars' tables until their next use."""
 
 @final
 class Matcher:

@@ -42,17 +42,19 @@ sys.exit(os.waitstatus_to_exitcode(status))
 FUNCTIONS = ("function", "method")
 
 
-def images():
-    sweeps = swept(*COMMANDS, corpus="quick", repos=("requests",), sandbox="docker")
+def images(subjects=tuple(COMMANDS)):
+    sweeps = swept(*subjects, corpus="quick", repos=("requests",), sandbox="docker")
     return {it.plan.subject.name: it.plan.subject.image for it in sweeps}
 
 
 @contextmanager
-def timer(images, folder, cores):
-    """Gives a function that indexes a subject's copy of a repository, for CPU and wall seconds."""
+def timer(images, folder, cores, launcher=("-ISc", LAUNCHER)):
+    """Gives a function that indexes a subject's copy of a repository, and returns the numbers that
+    the launcher prints. The usual one prints CPU and wall seconds.
+    """
 
     def run(subject, name):
-        command = ["python3", "-ISc", LAUNCHER, *COMMANDS[subject], f"/repos/{subject}/{name}"]
+        command = ["python3", *launcher, *COMMANDS[subject], f"/repos/{subject}/{name}"]
         status, output = containers[subject].exec_run(command, environment=ENVIRONMENT)
         assert status == 0, (subject, name, status)
         return tuple(map(float, output.split()))
@@ -74,8 +76,8 @@ def timer(images, folder, cores):
 
 
 @contextmanager
-def copies(folder, name):
-    repos = [unpacked(name, folder / subject) for subject in COMMANDS]
+def copies(folder, name, subjects=COMMANDS):
+    repos = [unpacked(name, folder / subject) for subject in subjects]
     yield repos
     for repo in repos:
         shutil.rmtree(repo)
@@ -113,28 +115,35 @@ def edits_for(repo):
     return [(path, *it) for path in by_size[len(by_size) // 2 :][:1] for it in found[path].items()]
 
 
-def after_an_edit(folder):
-    """CPU seconds of `index`, which also writes the three output files."""
-    timers, built = SimpleQueue(), images()
+def cold_and_after_edits(folder, subjects=tuple(COMMANDS), **options):
+    """For each repository: by the kind of run, what `timer` gave for each subject."""
+    timers, built = SimpleQueue(), images(subjects)
 
     def measure(name):
-        run, times = timers.get(), {}
+        run, found = timers.get(), {}
         try:
-            with copies(folder, name) as repos:
-                times["cold"] = [run(subject, name)[0] for subject in COMMANDS]
+            with copies(folder, name, subjects) as repos:
+                found["cold"] = [run(subject, name) for subject in subjects]
                 for path, what, content in edits_for(repos[0]):
                     for repo in repos:
                         (repo / path).write_bytes(content)
-                    times[what] = [run(subject, name)[0] for subject in COMMANDS]
+                    found[what] = [run(subject, name) for subject in subjects]
         finally:
             timers.put(run)
-        print(name, *(f"{k} {a:.3f} / {b:.3f};" for k, (a, b) in times.items()), flush=True)
-        return times
+        return found
 
     with ExitStack() as stack, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         for core in os.sched_getaffinity(0):
-            timers.put(stack.enter_context(timer(built, folder, [core])))
-        measured = list(pool.map(measure, chosen_repos()))
+            timers.put(stack.enter_context(timer(built, folder, [core], **options)))
+        yield from zip(chosen_repos(), pool.map(measure, chosen_repos()), strict=True)
+
+
+def after_an_edit(folder):
+    """CPU seconds of `index`, which also writes the three output files."""
+    measured = []
+    for name, found in cold_and_after_edits(folder):
+        measured.append(times := {what: [it[0] for it in runs] for what, runs in found.items()})
+        print(name, *(f"{k} {a:.3f} / {b:.3f};" for k, (a, b) in times.items()), flush=True)
     for what, most in (("cold", 0.45), ("a call", 0.07), ("a rename", 0.07)):
         pairs = [it[what] for it in measured if what in it]
         ratio = geometric_mean(ours / peer for ours, peer in pairs)

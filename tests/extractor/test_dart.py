@@ -160,3 +160,31 @@ def test_a_syntax_error_costs_only_its_statement(tmp_path: Path) -> None:
 def test_deep_nesting_leaves_the_rest_of_the_file(tmp_path: Path, opening: str) -> None:
     source = "first() {}\nf() " + opening * DEEP + "}" * DEEP
     assert "a.dart:first" in [it.get("id") for it in facts_of(tmp_path, {"a.dart": source})]
+
+
+def test_a_field_may_be_called_set_and_a_record_may_follow_override(tmp_path: Path) -> None:
+    source = """\
+class Part {}
+class Update {
+  @override
+  List<Part> set;
+  int get = 1;
+  @override
+  (Part, int) split() => (set.first, get);
+}
+"""
+    files = {"a.dart": source}
+    assert uses_of(tmp_path, files, "a.dart:Part") == ["a.dart:4 type_use", "a.dart:7 type_use"]
+    assert uses_of(tmp_path, files, "a.dart:Update.set") == ["a.dart:7 value_use"]
+    assert census_of(tmp_path) == {"a.dart": "parsed"}
+
+
+def test_a_type_parameter_hides_a_class_that_was_named_before(tmp_path: Path) -> None:
+    source = """\
+class Item { void use() {} }
+void one(Item it) { it.use(); }
+void two<Item>(Item it) { it.use(); }
+void three(Item it) { it.use(); }
+"""
+    found = uses_of(tmp_path, {"a.dart": source}, "a.dart:Item.use")
+    assert found == ["a.dart:2 call", "a.dart:4 call"]

@@ -2,6 +2,7 @@
 
 import gc
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -95,6 +96,8 @@ def test_wrong_arguments_are_errors_and_not_crashes():
         (TypeError, lambda: core.look_up(root, b"x", 0)),
         (TypeError, lambda: terms.follow(1, [b"x"])),
         (TypeError, core.Node),
+        (TypeError, lambda: core.Tokens("text")),
+        (TypeError, lambda: core.Source(b"a").has_any(("a",))),
         (ValueError, lambda: go_matcher.match(root, {}, 1)),
         (ValueError, lambda: native.tools_of(PYTHON)[1].flatten(Parser(go_tables).parse(b""))),
         (ValueError, lambda: terms.add(records.MEMBER, 1 << 40)),
@@ -126,6 +129,33 @@ def test_each_offset_is_in_the_span_of_its_line(source):
     assert [source[slice(*text.line_span(it + 1))] for it in range(len(lines))] == lines
     wanted = [number for number, line in enumerate(lines, 1) for _ in line]
     assert list(map(text.line, range(-1, len(source) + 2))) == [1, *wanted, *[len(lines)] * 2]
+
+
+def test_tokens_are_those_of_a_regular_expression():
+    pattern = re.compile(
+        rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*|[(),;:{}\[\]\\\x01-\x03]|\.\.[.<]?|\."
+        rb"|\d\w*(?:\.\d\w*)?|[-+*/%&|^~<>=]+|!=+|\?\?=?|(?<=\s)\?"
+    )
+    chance, alphabet = random.Random(5), bytes(range(256)) + b"..??!!==<  \n19aZ" * 20
+    for _ in range(3000):
+        code = bytes(chance.choices(alphabet, k=chance.randrange(12)))
+        assert list(core.Tokens(code)) == [(it.start(), it[0]) for it in pattern.finditer(code)]
+
+
+def test_texts_are_found_where_bytes_would_find_them():
+    chance = random.Random(6)
+    for _ in range(3000):
+        source, *texts = (bytes(chance.choices(b"ab", k=chance.randrange(it))) for it in (9, 5, 5))
+        start = chance.randrange(10)
+        wanted = any(source.find(it, start) >= 0 for it in texts)
+        assert core.Source(source).has_any(tuple(texts), start) == wanted
+
+
+@EACH_GRAMMAR
+def test_a_grammar_reads_the_same_after_its_memory_is_released(language):
+    before = read(SOURCES[language][0], language)
+    core.release_memory()
+    assert read(SOURCES[language][0], language) == before
 
 
 def test_reading_again_and_again_takes_no_more_memory():

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pytest
+from msgspec import msgpack
 
 from tests.extractor.support import (
     census_of,
@@ -22,10 +23,13 @@ from tests.extractor.support import (
     write,
 )
 from thrice.extractor.indexing.index import INDEXING, Index, index, with_index
+from thrice.extractor.indexing.sharing import Sharing
 from thrice.extractor.indexing.version import extractor_version
 from thrice.extractor.model import limits
 from thrice.extractor.model.language import all_languages, language_of
 from thrice.extractor.model.receipt import CacheCounts, Receipt
+from thrice.extractor.reading.reader import read
+from thrice.extractor.reading.records import Reading
 
 EVERYTHING = {
     f"{language}/{name}": content
@@ -98,6 +102,23 @@ def test_a_damaged_cache_is_read_anew(tmp_path: Path, damage: Callable[[bytes], 
     cache.write_bytes(damage(cache.read_bytes()))
     assert relink(tmp_path).cache == CacheCounts(reused=0, read=len(SOURCES))
     assert outputs(tmp_path) == expected
+
+
+def test_a_source_that_outgrows_the_limit_is_skipped_until_it_shrinks(tmp_path: Path) -> None:
+    small, large = "def run(): ...\n", "#" * limits.SOURCE_BYTES + "\n"
+    for content, status in ((small, "parsed"), (large, "too_large"), (small, "parsed")):
+        write(tmp_path, {"a.py": content, "b.py": "from a import run\n"})
+        assert census_of(tmp_path) == {"a.py": status, "b.py": "parsed"}
+        assert outputs(tmp_path) == cold(tmp_path)
+
+
+def test_readings_that_share_their_values_stay_equal() -> None:
+    shared, names = Sharing().shared, {}
+    for path in filter(language_of, EVERYTHING):
+        encoded = msgpack.encode(read(EVERYTHING[path], language_of(path)))
+        reading = shared(msgpack.decode(encoded, type=Reading))
+        assert msgpack.encode(reading) == encoded
+        assert all(names.setdefault(it, it) is it for it in (*reading.names, *reading.exports))
 
 
 def test_workers_change_nothing(tmp_path: Path) -> None:

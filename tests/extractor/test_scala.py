@@ -179,3 +179,22 @@ def test_deep_and_mutated_sources_are_read(tmp_path: Path) -> None:
         start = chance.randrange(len(source))
         files[f"M{number}.scala"] = source[:start] + source[start + chance.randrange(30) :]
     assert set(census_of(write(tmp_path, files)).values()) == {"parsed", "syntax_error", "too_deep"}
+
+
+def test_classes_that_derive_from_each_other_see_all_their_bases(tmp_path: Path) -> None:
+    files = {
+        "Coder.scala": "trait Coder extends Deflate { def encode = 1 }\n",
+        "Deflate.scala": "trait Deflate { def level = 1 }\nobject Deflate extends Coder\n",
+        "Use.scala": "object Use {\n  def a(it: Coder) = it.level\n  def b = Deflate.encode\n}\n",
+    }
+    assert uses_of(tmp_path, files, "Deflate.scala:Deflate.level") == ["Use.scala:2 call"]
+    assert uses_of(tmp_path, files, "Coder.scala:Coder.encode") == ["Use.scala:3 call"]
+
+
+def test_a_method_of_the_last_of_many_self_types_is_found(tmp_path: Path) -> None:
+    names = [f"Service{number}" for number in range(64)]
+    files = {
+        "Services.scala": "".join(f"trait {it} {{ def run{it}(n: Int) = n }}\n" for it in names),
+        "Page.scala": f"trait Page {{ self: {' with '.join(names)} =>\n  runService63(1)\n}}\n",
+    }
+    assert targets(tmp_path, files, "Page.scala") == ["2 Services.scala:Service63.runService63"]

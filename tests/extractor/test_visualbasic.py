@@ -93,3 +93,11 @@ def test_a_missing_end_costs_no_later_member(tmp_path: Path) -> None:
     code = "Class A\nSub F()\nIf a Then\nG()\nSub G()\nEnd Sub\nEnd Class"
     assert targets(tmp_path, {"A.vb": code}, "A.vb") == ["4 A.vb:A.G"]
     assert census_of(tmp_path) == {"A.vb": "syntax_error"}
+
+
+def test_an_indexed_property_of_another_file_is_no_call(tmp_path: Path) -> None:
+    files = {
+        "Grid.vb": "Class Grid\n  Property Cell(at As Integer) As String\nEnd Class\n",
+        "Use.vb": "Class Use\n  Sub Run(it As Grid)\n  Dim a = it.Cell(1)\n  End Sub\nEnd Class\n",
+    }
+    assert uses_of(tmp_path, files, "Grid.vb:Grid.Cell") == ["Use.vb:3 value_use"]
