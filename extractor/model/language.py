@@ -45,6 +45,8 @@ class Language(Struct, frozen=True, kw_only=True):
     grammar: str = ""
     # Whether the body of a function stands in braces, so that it can be left out unparsed.
     has_braces: bool = False
+    # The folder's module whose `repeats` gives more stretches to leave out of a generated file.
+    repeats_in: str | None = None
     suffixes: tuple[str, ...]
     # Files that it reads whatever their suffix, such as `Rakefile`.
     file_names: tuple[str, ...] = ()

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -40,7 +40,7 @@ _HEADER_BYTES = 4000
 
 
 class Abridged(Struct, frozen=True):
-    """Of each long body it has only the line ends, so that no line moves."""
+    """Of what is left out it has only the line ends, so that no line moves."""
 
     text: bytes
     # From each of these offsets of the text on, the source is longer by so much more.
@@ -55,10 +55,12 @@ class Abridged(Struct, frozen=True):
         return [it + self.shifts[bisect_right(self.starts, it)] for it in offsets]
 
 
-def abridged(source: bytes) -> Abridged | None:
-    """None if it has no long body."""
+def abridged(source: bytes, repeats: Iterable[tuple[int, int]] = ()) -> Abridged | None:
+    """Without its long bodies and these other stretches. None if it has neither."""
     text, starts, shifts, done = bytearray(), [], [0], 0
-    for start, end in _long_bodies(source):
+    for start, end in sorted([*_long_bodies(source), *repeats]):
+        if start < done:
+            continue
         text += source[done:start] + b"\n" * source.count(b"\n", start, end)
         starts.append(len(text))
         shifts.append(end - len(text))

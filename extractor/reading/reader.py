@@ -23,7 +23,8 @@ def read(content: bytes, language: Language, *, is_vendored: bool = False) -> Re
     if language.has_braces and (reason := _why_abridged(source, language, is_vendored)):
         from thrice.extractor.reading.abridging import abridged
 
-        if shorter := abridged(source):
+        finder = language.repeats_in if reason == "generated" else None
+        if shorter := abridged(source, language.module(finder).repeats(source) if finder else ()):
             return replace(shorter.restored(_read_dialect(shorter.text, language)), abridged=reason)
     return _read_dialect(source, language)
 

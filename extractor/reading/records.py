@@ -146,5 +146,5 @@ class Reading(Struct, frozen=True, array_like=True, weakref=True):
     strings: dict[str, tuple[str | int, ...]] = {}
     # An encoded `Wiring` of `frameworks/records.py`, or nothing.
     wiring: bytes = b""
-    # "generated" or "vendored", if function bodies were left out for that reason.
+    # "generated" or "vendored", if parts were left out for that reason.
     abridged: str | None = None

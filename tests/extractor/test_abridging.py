@@ -159,3 +159,41 @@ def test_a_folder_is_vendored_only_where_its_name_can_mean_nothing_else():
     ours = "src/vendors/list.ts app/vendor/a.php api/deps/db/a.go deps/a.go Sources/Pods/a.swift"
     paths = (theirs + " " + ours).split()
     assert list(filter(is_vendored, paths)) == theirs.split()
+
+
+@pytest.mark.parametrize("is_generated", [True, False])
+def test_a_private_dart_class_loses_only_its_plain_overrides(tmp_path, capsys, is_generated):
+    source = """\
+class Base { String get title => ''; String get long => ''; void run() {} int get sum => 0; }
+class _Made extends Base {
+  @override
+  String get title => 'a';
+  @override
+  String get long =>
+      'b';
+  @override
+  void run() {
+    title;
+  }
+  @override
+  int get sum => // one;
+1;
+  int get own => 1;
+}
+class Open extends Base {
+  @override
+  String get title => 'c';
+}
+_Made make() => _Made();
+"""
+    head = MARK * is_generated + PADDING
+    files = {"a.g.dart": head + source, "b.dart": "import 'a.g.dart';\nvar a = make().title;\n"}
+    facts = facts_of(tmp_path, files)
+    members = [it["name"] for it in facts if it.get("parent", "").endswith((":_Made", ":Open"))]
+    assert members == [*["title", "long"] * (not is_generated), "run", "sum", "own", "title"]
+    holder = "Base" if is_generated else "_Made"
+    assert "b.dart:2 value_use" in uses_of(tmp_path, files, f"a.g.dart:{holder}.title")
+    assert main(["rename-plan", "a.g.dart:Base.long", f"--repo={tmp_path}", "--json"]) == 0
+    plan = json.loads(capsys.readouterr().out)
+    lines = sorted(it["line"] - head.count("\n") for it in plan["sites"] + plan["mentions"])
+    assert lines == [1, 6]

@@ -13,6 +13,7 @@ LANGUAGES = (
         folder="dart",
         grammar="dart",
         has_braces=True,
+        repeats_in="generated",
         suffixes=(".dart",),
         queries=("dart.scm",),
         statement_start=(rb"[A-Za-z_]"),
