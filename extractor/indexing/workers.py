@@ -140,7 +140,7 @@ def _follow_parent() -> None:
 def _read(path: str, content: bytes, language: Language, is_vendored: bool) -> Reading:
     try:
         reading = read(content, language, is_vendored=is_vendored)
-    except (LookupError, RecursionError, AttributeError, TypeError) as error:
+    except (LookupError, RecursionError, AttributeError, TypeError, ValueError) as error:
         # A tree of a shape that no rule foresaw costs its own file, not the whole index.
         print_errors([f"{path}: skipped for {error!r}. Please report it."])
         reading = Reading(skipped="internal_error")

@@ -4,7 +4,8 @@
 
 It indexes each repository in place. Definitions match by file, line and name; in formats whose
 names the two spell differently, by file and line. Variables and properties are left out, since
-Ctags lists locals and object keys among them. The target leaves out what `is_left_out` recognises.
+Ctags lists locals and object keys among them. The target leaves out what `is_left_out` recognises,
+and what is missed in the generated and vendored files that the receipt says are abridged.
 
 In C and C++, Ctags names a function that a macro makes, as in `TEST(a) {`, after the macro: the
 extractor's `TEST(a)` matches that, and spaces in an operator's name do not count. On the JVM,
@@ -125,7 +126,10 @@ def main() -> int:
     seen: dict[str, dict[tuple[Path, int, str], tuple[bool, bool]]] = defaultdict(dict)
     for repo in map(Path.resolve, options.repos):
         files, ours = our_definitions(repo)
+        census = json.loads((repo / ".thrice/receipt.json").read_bytes())["census"]
+        abridged = {it["file"] for it in census if it.get("abridged")}
         for language, place, left_out in ctags_definitions(repo, files):
+            left_out = left_out or place[0] in abridged
             seen[language][repo / place[0], *place[1:]] = (place in ours, left_out)
     print("| language | Ctags' definitions | recall | comparable |\n|---|---|---|---|")
     passed = True

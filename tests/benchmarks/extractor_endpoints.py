@@ -81,4 +81,5 @@ def endpoints(folder):
 def is_shown(repo, step):
     line = (repo / step.file).read_text().splitlines()[step.line - 1]
     name = re.split(r"[:.]", step.target)[-1].removesuffix("=")
-    return step.how not in NAMED or name in line
+    # A getter that Lombok writes leads to its field.
+    return step.how not in NAMED or name in line or f"get{name[:1].upper()}{name[1:]}(" in line

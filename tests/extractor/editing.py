@@ -70,8 +70,10 @@ class Editor:
         self._undone: list[tuple[Path, bytes]] = []
         self._facts: dict[str, list[Fact]] = {}
         self._branch = "one"
-        git(repo, "init", "--quiet", "--initial-branch=one")
+        git(repo, "init", "--quiet")
         self._commit()
+        # A repository of the corpus already has a branch.
+        git(repo, "branch", "-M", "one")
         git(repo, "branch", "other")
 
     def learn(self) -> None:

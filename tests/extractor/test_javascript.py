@@ -188,3 +188,8 @@ def test_a_class_without_a_name_has_methods_and_its_own_this(tmp_path: Path) -> 
     source = "class A { b() {}\n a() { use(class {\n b() {}\n c() { this.b() } }) } }"
     assert uses_of(tmp_path, {"a.js": source}, "a.js:A.a.<anonymous>.b") == ["a.js:4 call"]
     assert uses_of(tmp_path, {}, "a.js:A.b") == []
+
+
+def test_a_broken_literal_among_arguments_costs_no_other_fact(tmp_path: Path) -> None:
+    files = {"a.ts": "function f() {}\nf(( a } , ));\nf();\n"}
+    assert "a.ts:3 call" in uses_of(tmp_path, files, "a.ts:f")

@@ -25,7 +25,8 @@ def records(store, cpu_s=(1, 1), last=Status.OK):
 
 
 def run(root, ours, peer, *speed, more=()):
-    words = ["--root", root, "records", *more, "--ours", ours.id, "--peer", peer.id, "--speed"]
+    peers = ["--peer", peer.id] if peer else []
+    words = ["--root", root, "records", *more, "--ours", ours.id, *peers, "--speed"]
     return CliRunner().invoke(publish, [*map(str, words), *(it.id for it in speed)])
 
 
@@ -65,6 +66,19 @@ def test_figures_that_do_not_belong_together_are_refused(store, tmp_path, condit
     peer = swept(store, job(store), subject="peer", probe="none")
     assert why in str(run(tmp_path, checked, peer, ours, peer).exception)
     assert not (tmp_path / RECORDS).exists()
+
+
+def test_the_peers_checks_are_kept_only_for_the_build_that_they_checked(store, tmp_path):
+    ours, newer = (swept(store, job(store), probe="none", build=it) for it in ("old", "new"))
+    peer, other = (
+        swept(store, job(store), subject="peer", probe="none", build=it) for it in ("old", "new")
+    )
+    assert run(tmp_path, ours, peer, ours, peer).exit_code == 0
+    before = Published.read(tmp_path / RECORDS)
+    assert "timed another build of peer" in str(run(tmp_path, newer, None, newer, other).exception)
+    assert run(tmp_path, newer, None, newer, peer).exit_code == 0
+    after = Published.read(tmp_path / RECORDS)
+    assert (after.peer, after.ours.method.sweep) == (before.peer, newer.id)
 
 
 def test_ceilings_that_were_pinned_from_the_graded_sweep_are_refused(store, tmp_path):

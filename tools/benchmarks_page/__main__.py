@@ -14,7 +14,7 @@ from thrice.results.errors import ThriceError, explained
 from thrice.results.records.ceilings import read_ceilings
 from thrice.results.records.sweep import Sweep
 from thrice.results.report.blocks import Line, Table
-from thrice.results.report.site.contents import gather
+from thrice.results.report.site.contents import Contents, gather
 from thrice.results.report.terminal import drawn_table, text
 from thrice.results.store.sweeps import open_store
 from tools.benchmarks_page.page import page
@@ -38,7 +38,7 @@ def publish(context: click.Context, root: Path) -> None:
 
 @publish.command()
 @click.option("--ours", required=True, help="A release, or a sweep of the build that was checked.")
-@click.option("--peer", required=True, help="The same, of the other subject.")
+@click.option("--peer", help="The same, of the other subject. [default: keep its published checks]")
 @click.option("--speed", nargs=2, required=True, help="A sweep of each, with the probe off.")
 @click.option("--ceilings", type=Path, help="For a subject that has no release.")
 @click.option("--other-builds", is_flag=True, help="Allow timed builds that were not checked.")
@@ -47,7 +47,7 @@ def publish(context: click.Context, root: Path) -> None:
 def records(
     context: click.Context,
     ours: str,
-    peer: str,
+    peer: str | None,
     speed: tuple[str, str],
     ceilings: Path | None,
     other_builds: bool,
@@ -55,13 +55,15 @@ def records(
 ) -> None:
     """Boil stored sweeps down to the records, and write the page."""
     store, pinned = open_store(location), read_ceilings(ceilings) if ceilings else None
-    checked = [gather(store, CHECKS, it) for it in (ours, peer)]
-    if pinned:
-        checked = [
-            it if it.release else gather(store, CHECKS, it.sweep.id, None, pinned) for it in checked
-        ]
+
+    def checked(id_: str) -> Contents:
+        found = gather(store, CHECKS, id_)
+        is_graded = found.release or not pinned
+        return found if is_graded else gather(store, CHECKS, found.sweep.id, None, pinned)
+
+    theirs = checked(peer) if peer else Published.read(context.obj / RECORDS).peer
     timed = [store.load_measured(it) for it in speed]
-    published = boil_down(checked[0], checked[1], timed, other_builds=other_builds)
+    published = boil_down(checked(ours), theirs, timed, other_builds=other_builds)
     published.write(context.obj / RECORDS)
     context.invoke(write_page)
 

@@ -105,18 +105,22 @@ class Published(Record):
 
 
 def boil_down(
-    ours: Contents, peer: Contents, timed: Sequence[Sweep], *, other_builds: bool = False
+    ours: Contents, peer: Contents | Checked, timed: Sequence[Sweep], *, other_builds: bool = False
 ) -> Published:
-    """`timed` has one sweep of each subject, in either order."""
-    subjects = [it.sweep.plan.subject for it in (ours, peer)]
-    sides = [it for subject in subjects for it in timed if it.plan.subject.name == subject.name]
-    names = [it.name for it in subjects]
-    if names[0] == names[1] or [it.plan.subject.name for it in sides] != names:
+    """`timed` has one sweep of each subject, in either order. The peer's checks may be kept."""
+    own = ours.sweep.plan.subject
+    sides = sorted(timed, key=lambda it: it.plan.subject.name != own.name)
+    first, second = (it.plan.subject for it in sides)
+    if isinstance(peer, Checked):
+        name, is_same = peer.method.subject.partition("@")[0], second.key == peer.method.build
+    else:
+        name, is_same = peer.sweep.plan.subject.name, second.is_same_build(peer.sweep.plan.subject)
+    if own.name == name or (first.name, second.name) != (own.name, name):
         _refuse("Name two different subjects, and one timed sweep of each.")
-    for side, subject in zip(sides, subjects, strict=True):
-        if not (other_builds or side.plan.subject.is_same_build(subject)):
+    for side, fits in zip(sides, (first.is_same_build(own), is_same), strict=True):
+        if not (other_builds or fits):
             _refuse(
-                f"{side.id} timed another build of {subject} than was checked. "
+                f"{side.id} timed another build of {side.plan.subject} than was checked. "
                 "With --other-builds, the page says so."
             )
     if any(it.plan.invocation.probe for it in sides):
@@ -131,10 +135,11 @@ def boil_down(
     speed = Speed(
         ours=_side(sides[0]),
         peer=_side(sides[1]),
-        languages=main_languages([peer.sweep, sides[1], ours.sweep, sides[0]]),
+        languages=main_languages([sides[1], ours.sweep, sides[0]]),
         targets=TARGETS,
     )
-    return Published(ours=_checked(ours), peer=_checked(peer), speed=speed)
+    theirs = peer if isinstance(peer, Checked) else _checked(peer)
+    return Published(ours=_checked(ours), peer=theirs, speed=speed)
 
 
 def _refuse(why: str) -> NoReturn:

@@ -194,7 +194,8 @@ def _within(expressions: Expressions, node: Node, parent: Node, depth: int) -> i
         return expressions.term(parent.child_by_field_name("left"))
     if _is_assign(expressions, parent) and parent.parent is not None:
         return expected(expressions, parent.parent, depth)
-    if kind == "arguments":
+    # A stretch with a syntax error is no argument.
+    if kind == "arguments" and not node.is_extra:
         return _parameter(expressions, parent, children_of(parent).index(node))
     if kind == "jsx_attribute" and (tag := parent.parent) is not None:
         component = expressions.term(tag.child_by_field_name("name"))
