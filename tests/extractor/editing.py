@@ -72,8 +72,8 @@ class Editor:
         self._branch = "one"
         git(repo, "init", "--quiet")
         self._commit()
-        # A repository of the corpus already has a branch.
-        git(repo, "branch", "-M", "one")
+        # A repository of the corpus is one already, and is on no branch.
+        git(repo, "switch", "--quiet", "--force-create", "one")
         git(repo, "branch", "other")
 
     def learn(self) -> None:
