@@ -17,6 +17,7 @@ from thrice.extractor.indexing.readings import (
 )
 from thrice.extractor.indexing.rows import keep_file, mark_of_services, stored_dependencies
 from thrice.extractor.indexing.store import Store
+from thrice.extractor.linking.answers import room_to_link
 from thrice.extractor.linking.edits import Edit, compare
 from thrice.extractor.linking.emit import LinkedFile, link_file
 from thrice.extractor.linking.linker import Linker
@@ -49,6 +50,7 @@ class PartialLink:
         self._modules = Modules(self._repository)
         self._most = max(_FEW_FILES, len(catalog.rows) // _SHARE)
 
+    @room_to_link()
     def run(self, before: Sequence[Source]) -> int | None:
         """Given the edited sources as they were, say how many files were linked.
 

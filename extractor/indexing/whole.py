@@ -13,6 +13,7 @@ from thrice.extractor.indexing.readings import every_reading, repository_of, sto
 from thrice.extractor.indexing.rows import TABLES_BY_FILE, keep_file, mark_of_services
 from thrice.extractor.indexing.store import Store
 from thrice.extractor.layers.survey import Survey
+from thrice.extractor.linking.answers import room_to_link
 from thrice.extractor.linking.emit import LinkedFile, link_file
 from thrice.extractor.linking.linker import Linker
 from thrice.extractor.linking.modules import Modules
@@ -21,6 +22,7 @@ from thrice.extractor.sources.config import PAGE_SUFFIX, Config
 from thrice.extractor.sources.inventory import Inventory
 
 
+@room_to_link()
 def link_everything(
     root: bytes,
     store: Store,

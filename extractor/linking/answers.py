@@ -7,7 +7,10 @@ forgotten before the next file.
 
 from __future__ import annotations
 
+import sys
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from thrice.extractor.linking.module_cache import ModuleCache
 from thrice.extractor.linking.referents import UNSETTLED, Lineage, Module, Referent, Symbol
@@ -17,6 +20,19 @@ from thrice.extractor.reading.records import CALL, MEMBER, SYMBOL
 
 # How many of a file's failed terms are tried again. Each can cost the whole of its cycle.
 _RETRIES = 64
+# The most calls from one level of depth to the next.
+_FRAMES_PER_LEVEL = 12
+
+
+@contextmanager
+def room_to_link() -> Iterator[None]:
+    """Our limit on depth must be met before Python's."""
+    usual = sys.getrecursionlimit()
+    sys.setrecursionlimit(usual + _FRAMES_PER_LEVEL * limits.LINK_DEPTH)
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(usual)
 
 
 class Answers(ABC):

@@ -32,7 +32,8 @@ ERROR_WIDTH: Final = 20_000
 
 SCOPE_DEPTH: Final = 200
 EXPRESSION_DEPTH: Final = 60
-LINK_DEPTH: Final = 120
+# A depth must fit in a byte. A file that comes near the limit is linked twice.
+LINK_DEPTH: Final = 240
 
 # These two bound memory and skip nothing. Past the first, readings stay in the store until
 # they are needed. Past the second, an estimate, linked files are unloaded.

@@ -161,3 +161,15 @@ def test_a_defect_in_a_rule_costs_one_file(tmp_path: Path, monkeypatch: pytest.M
     monkeypatch.delitem(SYNTAX.hooks, "import")
     files = {"a.py": "import b", "b.py": ""}
     assert census_of(write(tmp_path, files)) == {"a.py": "internal_error", "b.py": "parsed"}
+
+
+def test_a_chain_of_choices_across_files_ends_at_our_limit_on_depth(tmp_path: Path) -> None:
+    def link(number: int) -> str:
+        return (
+            f"from m{number + 1} import make as one, other\n"
+            "def make(): return (one if x else other)()\ndef other(): return make()\n"
+        )
+
+    files = {f"m{number}.py": link(number) for number in range(2 * limits.LINK_DEPTH)}
+    files["a.py"] = "from m0 import make\nmake().run()\n"
+    assert "a.py:2 call" in uses_of(tmp_path, files, "m0.py:make")
