@@ -1,4 +1,4 @@
-"""Let readings share the values that they repeat. That more than halves their memory."""
+"""Let readings share the values that they repeat, so that linking takes less memory."""
 
 from __future__ import annotations
 

@@ -26,13 +26,8 @@ _ASSIGNED = re.compile(rb"""[^=\n"]{0,60}=>?\s{0,40}""")
 
 def _is_shown(framework: Framework, specifiers: str, text: Source) -> bool:
     """Whether a file with these imports shows signs of a framework."""
-    if not text.has_any(framework.marks):
-        for it in framework.imports:
-            if it in specifiers:
-                break
-        else:
-            return False
-    return not framework.pattern or re.search(framework.pattern, text.source) is not None
+    has_sign = text.has_any(framework.marks) or any(map(specifiers.__contains__, framework.imports))
+    return has_sign and (not framework.pattern or bool(re.search(framework.pattern, text.source)))
 
 
 def may_serve_or_call(source: bytes, language: Language) -> bool:
